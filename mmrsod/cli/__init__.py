@@ -1,0 +1,1 @@
+"""The `mmrsod` command: one module per subcommand."""

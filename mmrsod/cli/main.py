@@ -1,0 +1,45 @@
+"""Picks the subcommand and turns a user's mistake into a message.
+
+A subcommand is a module with `add_arguments(parser)` and `run(args)`, which may return an exit
+status. It imports torch only inside `run`, so that `--help` is instant.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from mmrsod import UserError, __version__
+
+COMMANDS = {
+    "demo": "train and score a small RDNet on synthetic scenes; needs no data",
+    "train": "train a config",
+    "test": "score a checkpoint on the test split, and write its maps",
+    "check": "inspect a dataset's folder for faults and duplicates",
+    "eval": "score and compare folders of saliency maps",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="mmrsod", description="Salient object detection in optical remote sensing images."
+    )
+    parser.add_argument("--version", action="version", version=f"mmrsod {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        if argv and argv[0] == name:
+            command = import_module(f"mmrsod.cli.{name}")
+            command.add_arguments(subparser)
+    args = parser.parse_args(argv)
+    try:
+        return command.run(args) or 0
+    except (UserError, OSError) as error:
+        # A data loader's worker puts its traceback in front of the message.
+        message = str(error).rpartition("mmrsod.errors.UserError: ")[2].strip()
+        print(f"mmrsod {args.command}: {message}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print(f"mmrsod {args.command}: interrupted", file=sys.stderr)
+        return 130

@@ -1,0 +1,97 @@
+"""The one picture reader and the one mask reader."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from mmrsod.errors import UserError
+
+MAX_PIXELS = 8192 * 8192
+# Named, because Pillow would otherwise hand a PostScript file to Ghostscript, whatever its suffix.
+_FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "GIF", "PPM", "JPEG2000")
+
+
+def open_picture(path: str | Path) -> Image.Image:
+    """Decode a file, turned upright as a viewer would show it."""
+    try:
+        with Image.open(path, formats=_FORMATS) as picture:
+            if picture.width * picture.height > MAX_PIXELS:
+                raise UserError(
+                    f"{path} is {picture.width} x {picture.height}, past the limit of "
+                    f"{MAX_PIXELS:,} pixels. Cut it into tiles or shrink it."
+                )
+            ImageOps.exif_transpose(picture, in_place=True)
+            return picture
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise UserError(f"{path} cannot be read ({error}). Replace or remove it.") from error
+
+
+def _is_deep(picture: Image.Image) -> bool:
+    """Whether it has over 8 bits per pixel, which Pillow's `convert` would clip, not scale."""
+    return picture.mode[0] in "IF"
+
+
+def read_image(path: str | Path) -> NDArray[np.uint8]:
+    """Return a picture as H x W x 3 RGB. 16-bit files are scaled from their full range."""
+    picture = open_picture(path)
+    if _is_deep(picture):
+        values = np.asarray(picture)
+        if picture.mode == "F" or values.min() < 0 or values.max() > 65535:
+            raise UserError(f"{path} has no known brightness range. Save it as 8-bit or 16-bit.")
+        picture = Image.fromarray((values >> 8).astype(np.uint8))
+    return np.array(picture.convert("RGB"))
+
+
+def read_mask(path: str | Path) -> NDArray[np.bool_]:
+    """Return a mask's foreground as H x W booleans, however the file encodes it.
+
+    Zero and one other level: that level is foreground. More levels: those above 128 of 255 are.
+    """
+    levels = _mask_levels(open_picture(path), path)
+    low, top = levels.min(), levels.max()
+    if not (low >= 0 and np.isfinite(top)):
+        raise UserError(f"{path} holds negative or undefined values. Save the mask as 0/255.")
+    nonzero = levels > 0
+    if (low == 0 or top == 1) and np.array_equal(nonzero, (levels == top) & nonzero):
+        return nonzero
+
+    # Divided, not multiplied, so that 128 * 257 is exactly 128.
+    levels = levels * 255 if top <= 1 else levels / 257 if top > 255 else levels
+    foreground = levels > 128
+    class_indices = low <= 1 and top == 255 and _holds_class_indices(levels)
+    if class_indices or not foreground.any():
+        shown = ", ".join(f"{level:g}" for level in np.unique(levels)[:6])
+        raise UserError(
+            f"{path} is ambiguous as a mask: its levels ({shown}, ... of 255) may be classes or "
+            "shades. Save it with 0 for background and 255 for objects."
+        )
+    return foreground
+
+
+def _holds_class_indices(levels: NDArray) -> bool:
+    """Whether it follows mmseg's convention (0, 1, ... and 255 to ignore), which would invert.
+
+    A soft edge also has low levels, but beside middle ones; stray specks are too few to matter.
+    """
+    between = levels[(levels > 0) & (levels < 255)]
+    return between.size > 0.001 * levels.size and bool(between.max() <= 2)
+
+
+def _mask_levels(picture: Image.Image, path: str | Path) -> NDArray:
+    """One brightness per pixel: the strongest channel, so that red counts as white, on black."""
+    if _is_deep(picture) or picture.mode == "L":
+        return np.asarray(picture)
+    red, green, blue, alpha = map(np.asarray, picture.convert("RGBA").split())
+    colour = np.maximum(np.maximum(red, green), blue)
+    if alpha.min() == 255:
+        if picture.mode == "P" and colour.min() == colour.max() and np.ptp(np.asarray(picture)):
+            raise UserError(
+                f"{path} is ambiguous as a mask: its palette colours are equally bright. "
+                "Save it with 0 for background and 255 for objects."
+            )
+        return colour
+    on_black = (colour * (alpha / 255)).round().astype(np.uint8)
+    # Black paint on a clear ground shows only in the alpha channel.
+    return on_black if on_black.any() else alpha if alpha.min() < alpha.max() else colour

@@ -1,0 +1,26 @@
+"""Finds the configs that ship with the package."""
+
+import difflib
+from pathlib import Path
+
+from mmrsod.errors import UserError
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel holds them inside the package, a checkout beside it.
+CONFIG_DIR = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+
+def config_path(name: str) -> str:
+    """Return the file of a shipped config.
+
+    `rdnet_lite_eorssd`, `rdnet/rdnet_lite_eorssd.py` and `configs/rdnet/rdnet_lite_eorssd.py`
+    all name the same one.
+    """
+    wanted = Path(name).as_posix().removeprefix("configs/").removesuffix(".py")
+    files = sorted(CONFIG_DIR.rglob("*.py"))
+    for file in files:
+        if wanted in (file.stem, file.relative_to(CONFIG_DIR).with_suffix("").as_posix()):
+            return str(file)
+    close = difflib.get_close_matches(Path(wanted).name, [file.stem for file in files])
+    hint = f"Did you mean {' or '.join(close)}?" if close else f"They are in {CONFIG_DIR}."
+    raise UserError(f"{name} is neither a file nor a shipped config. {hint}")
