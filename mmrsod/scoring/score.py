@@ -1,0 +1,128 @@
+"""Scores one map, and sums up many."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from mmrsod.errors import UserError
+from mmrsod.scoring import measures
+from mmrsod.scoring.protocols import PROTOCOLS, resize
+
+METRICS = ("S", "MAE", "F_max", "F_mean", "F_adp", "E_max", "E_mean", "E_adp")
+EXTRAS = ("wF", "IoU")
+CURVES = ("precision", "recall", "F", "E")
+
+
+@dataclass(frozen=True, eq=False)
+class ImageScore:
+    """One image's figures, and its `CURVES` at thresholds 0 to 255: 8 KiB whatever its size."""
+
+    figures: dict[str, float]
+    curves: dict[str, NDArray[np.float64]]
+
+
+def align(
+    saliency: NDArray[np.uint8], mask: NDArray[np.bool_], protocol: str, size: int | None
+) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+    """Return map and mask at the size at which they are scored."""
+    if size is not None:
+        shape, bilinear = (size, size), Image.Resampling.BILINEAR
+        shades = mask * np.uint8(255)
+        return resize(saliency, shape, bilinear), resize(shades, shape, bilinear) > 128
+    if saliency.shape != mask.shape:
+        return PROTOCOLS[protocol].fit(saliency, mask.shape), mask
+    return saliency, mask
+
+
+def score_map(
+    saliency: NDArray[np.uint8],
+    mask: NDArray[np.bool_],
+    protocol: str = "matlab",
+    size: int | None = None,
+    extras: Collection[str] = (),
+) -> ImageScore:
+    """Score an 8-bit H x W map against a boolean mask.
+
+    `size` first resizes both to size x size. `extras` adds any of `EXTRAS`.
+    """
+    _check_arguments(saliency, mask, protocol, size, extras)
+    rules = PROTOCOLS[protocol]
+    saliency, mask = align(saliency, mask, protocol, size)
+    quadrants = measures.count_quadrants(saliency, mask, rules)
+    counts = np.sum([quadrant.counts for quadrant in quadrants], axis=0)
+    histogram = counts.sum(axis=0)
+    present = np.flatnonzero(histogram)
+    values = rules.scale(present[0], present[-1])
+
+    mean = histogram @ values / mask.size
+    if mean > 0 and np.abs(values[present] - 2 * mean).min() < 1e-12:
+        # A level lies on the adaptive threshold, so the sum's last bit decides: sum as others do.
+        mean = values[saliency].mean()
+    # The adaptive threshold rides along as a 257th.
+    f_cuts, e_cuts = rules.curve_cuts(values)
+    f_cuts = np.append(f_cuts, values.searchsorted(min(2 * mean, 1)))
+    e_cuts = np.append(e_cuts, rules.adaptive_e_cut(values, mean))
+    positives = measures.count_from_level(counts)
+    precision, recall, f = measures.f_measure(positives, f_cuts)
+    e = measures.e_measure(positives, e_cuts)
+
+    figures = {
+        "S": measures.s_measure(quadrants, values, rules, mask.shape),
+        "MAE": float(counts[0] @ values + counts[1] @ (1 - values)) / mask.size,
+        "F_adp": float(f[-1]),
+        "E_adp": float(e[-1]),
+    }
+    if "wF" in extras:
+        from mmrsod.scoring.weighted_f import weighted_f  # SciPy is slow to import
+
+        figures["wF"] = weighted_f(values[saliency], mask)
+    if "IoU" in extras:
+        false, true = positives[:, values.searchsorted(0.5, "right")]
+        figures["IoU"] = float(true / max(false + positives[1, 0], 1))
+    curves = zip(CURVES, (precision, recall, f, e), strict=True)
+    return ImageScore(figures, {name: curve[:-1] for name, curve in curves})
+
+
+def _check_arguments(
+    saliency: NDArray, mask: NDArray, protocol: str, size: int | None, extras: Collection[str]
+) -> None:
+    if protocol not in PROTOCOLS:
+        raise UserError(f"There is no protocol {protocol!r}. Use {' or '.join(PROTOCOLS)}.")
+    if size is not None and size < 1:
+        raise UserError(f"Maps cannot be scored at size {size}. Give a positive size, or none.")
+    if not set(extras) <= set(EXTRAS):
+        raise UserError(f"Unknown extra figures {extras!r}. List any of {', '.join(EXTRAS)}.")
+    for name, array, dtype in ("map", saliency, "uint8"), ("mask", mask, "bool"):
+        if array.dtype.type is not np.dtype(dtype).type or array.ndim != 2 or not array.size:
+            raise UserError(
+                f"The {name} is {array.dtype} of shape {array.shape}. Pass H x W {dtype}."
+            )
+
+
+def mean_curve(scores: Sequence[ImageScore], name: str) -> NDArray[np.float64]:
+    return np.mean([score.curves[name] for score in scores], axis=0)
+
+
+def per_image(scores: Sequence[ImageScore]) -> dict[str, NDArray[np.float64]]:
+    """One column per figure, whose mean is that figure.
+
+    So F_max and E_max are taken at the threshold that is best for all the images together.
+    """
+    if not scores:
+        raise UserError("There are no scores to sum up. Score at least one image.")
+    columns = {
+        name: np.array([score.figures[name] for score in scores]) for name in scores[0].figures
+    }
+    for name in "F", "E":
+        curves = np.array([score.curves[name] for score in scores])
+        columns[f"{name}_max"] = curves[:, curves.mean(axis=0).argmax()].copy()
+        columns[f"{name}_mean"] = curves.mean(axis=1)
+    return {name: columns[name] for name in METRICS + EXTRAS if name in columns}
+
+
+def summarise(scores: Iterable[ImageScore]) -> dict[str, float]:
+    """The figures of a set of images: `METRICS`, then any extras."""
+    return {name: float(column.mean()) for name, column in per_image(list(scores)).items()}
