@@ -15,10 +15,6 @@ LEVELS = np.arange(256)
 THRESHOLDS = LEVELS / 255
 
 
-def resize(plane: NDArray[np.uint8], shape: tuple[int, ...], how: Image.Resampling) -> NDArray:
-    return np.asarray(Image.fromarray(plane).resize((shape[1], shape[0]), how))
-
-
 class Protocol(ABC):
     @abstractmethod
     def fit(self, saliency: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:
@@ -52,7 +48,8 @@ class Matlab(Protocol):
 
     def fit(self, saliency: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:
         # Pillow's bicubic has imresize's kernel and antialiasing; OpenCV's has neither.
-        return resize(saliency, shape, Image.Resampling.BICUBIC)
+        size = shape[1], shape[0]
+        return np.asarray(Image.fromarray(saliency).resize(size, Image.Resampling.BICUBIC))
 
     def scale(self, low: int, high: int) -> NDArray[np.float64]:
         return THRESHOLDS if low == high else ((LEVELS - low) / (high - low)).clip(0, 1)

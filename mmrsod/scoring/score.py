@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from mmrsod.errors import UserError
 from mmrsod.scoring import measures
-from mmrsod.scoring.protocols import PROTOCOLS, resize
+from mmrsod.scoring.protocols import PROTOCOLS
 
 METRICS = ("S", "MAE", "F_max", "F_mean", "F_adp", "E_max", "E_mean", "E_adp")
 EXTRAS = ("wF", "IoU")
 CURVES = ("precision", "recall", "F", "E")
+MAX_SIZE = 8192
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +29,11 @@ def align(
 ) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
     """Return map and mask at the size at which they are scored."""
     if size is not None:
-        shape, bilinear = (size, size), Image.Resampling.BILINEAR
-        shades = mask * np.uint8(255)
-        return resize(saliency, shape, bilinear), resize(shades, shape, bilinear) > 128
+        # Bilinear without antialiasing, unlike Pillow's: only this reproduces RDNet's Table I.
+        import cv2
+
+        shades = cv2.resize(mask * np.uint8(255), (size, size))
+        return np.asarray(cv2.resize(saliency, (size, size)), np.uint8), shades > 128
     if saliency.shape != mask.shape:
         return PROTOCOLS[protocol].fit(saliency, mask.shape), mask
     return saliency, mask
@@ -91,8 +93,8 @@ def _check_arguments(
 ) -> None:
     if protocol not in PROTOCOLS:
         raise UserError(f"There is no protocol {protocol!r}. Use {' or '.join(PROTOCOLS)}.")
-    if size is not None and size < 1:
-        raise UserError(f"Maps cannot be scored at size {size}. Give a positive size, or none.")
+    if size is not None and not 2 <= size <= MAX_SIZE:
+        raise UserError(f"Maps cannot be scored at size {size}. Give 2 to {MAX_SIZE}, or none.")
     if not set(extras) <= set(EXTRAS):
         raise UserError(f"Unknown extra figures {extras!r}. List any of {', '.join(EXTRAS)}.")
     for name, array, dtype in ("map", saliency, "uint8"), ("mask", mask, "bool"):
