@@ -50,7 +50,8 @@ def score_map(
 
     `size` first resizes both to size x size. `extras` adds any of `EXTRAS`.
     """
-    _check_arguments(saliency, mask, protocol, size, extras)
+    check_settings(protocol, size, extras)
+    _check_arrays(saliency, mask)
     rules = PROTOCOLS[protocol]
     saliency, mask = align(saliency, mask, protocol, size)
     quadrants = measures.count_quadrants(saliency, mask, rules)
@@ -88,15 +89,16 @@ def score_map(
     return ImageScore(figures, {name: curve[:-1] for name, curve in curves})
 
 
-def _check_arguments(
-    saliency: NDArray, mask: NDArray, protocol: str, size: int | None, extras: Collection[str]
-) -> None:
+def check_settings(protocol: str, size: int | None, extras: Collection[str] = ()) -> None:
     if protocol not in PROTOCOLS:
         raise UserError(f"There is no protocol {protocol!r}. Use {' or '.join(PROTOCOLS)}.")
     if size is not None and not 2 <= size <= MAX_SIZE:
         raise UserError(f"Maps cannot be scored at size {size}. Give 2 to {MAX_SIZE}, or none.")
     if not set(extras) <= set(EXTRAS):
         raise UserError(f"Unknown extra figures {extras!r}. List any of {', '.join(EXTRAS)}.")
+
+
+def _check_arrays(saliency: NDArray, mask: NDArray) -> None:
     for name, array, dtype in ("map", saliency, "uint8"), ("mask", mask, "bool"):
         if array.dtype.type is not np.dtype(dtype).type or array.ndim != 2 or not array.size:
             raise UserError(
