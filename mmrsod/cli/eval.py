@@ -8,7 +8,7 @@ from pathlib import Path
 from mmrsod.atomic import atomic_write
 from mmrsod.errors import UserError, some_of
 from mmrsod.imaging import list_pictures
-from mmrsod.imaging.maps import find_maps
+from mmrsod.imaging.released_maps import find_maps
 from mmrsod.imaging.pairing import SUFFIXES
 from mmrsod.scoring import PROTOCOLS
 from mmrsod.scoring.console import format_comparison
