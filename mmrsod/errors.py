@@ -1,5 +1,7 @@
 """The error that commands show without a traceback."""
 
+from collections.abc import Collection
+
 
 class UserError(Exception):
     """Something the user can put right. The message names the cause and the remedy."""
@@ -9,3 +11,13 @@ def some_of(names: list[str], limit: int = 5) -> str:
     """List the first few names and count the rest, to keep a message short."""
     rest = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + rest
+
+
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if value not in choices:
+        raise UserError(f"{name}={value!r} is unknown. Use {' or '.join(map(repr, choices))}.")
+
+
+def first_line(error: BaseException) -> str:
+    """A library's reason, without the paragraphs of advice that follow it."""
+    return (str(error).strip() or type(error).__name__).splitlines()[0][:300]

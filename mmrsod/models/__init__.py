@@ -1,0 +1,31 @@
+"""Backbones, necks, heads and losses. Importing this registers them with mmseg."""
+
+import mmrsod._compat  # noqa: F401
+from mmrsod.models.backbones.dual_encoder import DualEncoder
+from mmrsod.models.backbones.mcim import MCIM
+from mmrsod.models.backbones.timm_encoder import TimmEncoder
+from mmrsod.models.decode_heads.dcpnet_head import DCPNetHead
+from mmrsod.models.decode_heads.proportion_head import ProportionHead
+from mmrsod.models.decode_heads.rdnet_head import RDNetHead
+from mmrsod.models.losses import FMeasureLoss, SoftIoULoss
+from mmrsod.models.necks.dad import DADNeck
+from mmrsod.models.necks.fce import FCENeck
+from mmrsod.models.necks.fwbm import FWBMNeck
+from mmrsod.models.necks.rpl import RPLNeck
+from mmrsod.models.tta import SODTTAModel
+
+__all__ = [
+    "MCIM",
+    "DADNeck",
+    "DCPNetHead",
+    "DualEncoder",
+    "FCENeck",
+    "FMeasureLoss",
+    "FWBMNeck",
+    "ProportionHead",
+    "RDNetHead",
+    "RPLNeck",
+    "SODTTAModel",
+    "SoftIoULoss",
+    "TimmEncoder",
+]

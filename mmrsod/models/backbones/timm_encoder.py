@@ -1,0 +1,145 @@
+"""Any timm feature pyramid as an mmseg backbone."""
+
+import pickle
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import timm
+import torch
+from mmengine.logging import print_log
+from mmengine.model import BaseModule
+from mmseg.registry import MODELS
+from timm.models import FeatureListNet
+from timm.models.efficientnet import EfficientNetFeatures
+from timm.models.mobilenetv3 import MobileNetV3Features
+from torch import Tensor, nn
+
+from mmrsod.errors import UserError, first_line
+
+
+@MODELS.register_module()
+class TimmEncoder(BaseModule):
+    """Returns N x C x H x W maps, finest first, whatever layout the timm model works in.
+
+    Args:
+        model_name: A timm name, best with its weight tag, as in `resnet50.tv_in1k`.
+        pretrained: True fetches the named weights from huggingface.co; a path reads them from
+            that file; False starts at random. Only `init_weights` loads, so testing fetches nothing.
+        out_indices: Which of timm's levels to return; all by default.
+        with_stem: Put the stem's output first. It gives a four-stage transformer the five levels
+            that a CNN's pyramid has already.
+        timm_args: Passed to `timm.create_model`, such as `drop_path_rate`.
+    """
+
+    def __init__(
+        self,
+        model_name: str,
+        pretrained: bool | str = True,
+        out_indices: Sequence[int] | None = None,
+        with_stem: bool = False,
+        init_cfg: None = None,
+        **timm_args: Any,
+    ) -> None:
+        super().__init__()
+        if init_cfg is not None:
+            raise UserError("TimmEncoder takes its weights from pretrained=FILE, not init_cfg.")
+        if not timm.is_model(model_name):
+            raise UserError(f"timm has no model {model_name!r}. See timm.list_models().")
+        if model_name.startswith("swin"):
+            timm_args.setdefault("strict_img_size", False)
+        if out_indices is not None:
+            timm_args["out_indices"] = tuple(out_indices)
+        self.model_name, self.pretrained, self.timm_args = model_name, pretrained, timm_args
+
+        self.net = self._create()
+        if isinstance(self.net, EfficientNetFeatures | MobileNetV3Features):
+            # These families have a wrapper of their own, which cannot be walked stage by stage.
+            timm_args["feature_cfg"] = dict(flatten_sequential=True)
+            self.net = self._create()
+        self.out_channels: list[int] = list(self.net.feature_info.channels())
+        is_nhwc = getattr(self.net, "output_fmt", None) == "NHWC"
+        self._is_nhwc = [is_nhwc] * len(self.out_channels)
+        self._stages = self._split_stages()
+        if with_stem:
+            self._split_off_stem()
+
+    def _create(self, **weights: Any) -> Any:
+        return timm.create_model(self.model_name, features_only=True, **self.timm_args, **weights)
+
+    def _split_stages(self) -> list[list[str]]:
+        """Name the layers that lead up to each level; none if timm's wrapper is not a chain."""
+        if not isinstance(self.net, FeatureListNet):
+            return []
+        stages: list[list[str]] = [[]]
+        for name in self.net:
+            stages[-1].append(name)
+            if name in self.net.return_layers:
+                stages.append([])
+        return stages[:-1]
+
+    def _split_off_stem(self) -> None:
+        if not self._stages or len(self._stages[0]) < 2:
+            raise UserError(f"{self.model_name} has no separate stem. Set with_stem=False.")
+        self._stages[:1] = [self._stages[0][:-1], self._stages[0][-1:]]
+        # timm does not record a stem's width or layout, so look at what it makes of a 2:5 picture.
+        stem = nn.Sequential(*(self.net[name] for name in self._stages[0]))
+        with torch.no_grad():
+            _, first, second, third = stem.eval()(torch.zeros(1, 3, 64, 160)).shape
+        stem.train()
+        is_nhwc = 5 * first == 2 * second
+        self._is_nhwc.insert(0, is_nhwc)
+        self.out_channels.insert(0, third if is_nhwc else first)
+
+    def init_weights(self) -> None:
+        if self.pretrained and not self.is_init:
+            self.net.load_state_dict(self._fetch().state_dict())
+            source = "huggingface.co" if self.pretrained is True else self.pretrained
+            print_log(f"Loaded {self.model_name} from {source}", "current")
+        self.is_init = True
+
+    def _fetch(self) -> nn.Module:
+        """Have timm load the weights: it converts the original releases' keys, and is strict."""
+        source: dict[str, Any]
+        if self.pretrained is True:
+            # Without a URL timm cannot fall back to torch.hub, which may unpickle anything.
+            source = dict(url="")
+            remedy = (
+                "Check the connection to huggingface.co, or download the weights elsewhere and "
+                "give this encoder pretrained=FILE (as in --cfg-options model.backbone.pretrained="
+                "FILE; in a DualEncoder, model.backbone.transformer.pretrained or "
+                "model.backbone.cnn.pretrained). pretrained=False starts from random weights."
+            )
+        else:
+            source = dict(file=str(Path(str(self.pretrained)).expanduser()))
+            remedy = f"Check that {self.pretrained} holds this model's ImageNet weights."
+        try:
+            return self._create(pretrained=True, pretrained_cfg_overlay=source)
+        except Exception as error:  # the hub, safetensors and torch share no narrower base
+            unsafe = isinstance(error, pickle.UnpicklingError)
+            reason = "the file holds more than plain weights" if unsafe else first_line(error)
+            raise UserError(
+                f"The pretrained weights of {self.model_name} could not be loaded ({reason}).\n"
+                f"{remedy}"
+            ) from error
+
+    def forward_stage(self, index: int, x: Tensor) -> Tensor:
+        """Turn level `index - 1` (the picture, for 0) into level `index`."""
+        if not self._stages:
+            raise UserError(f"timm's {self.model_name} cannot be run stage by stage. Use another.")
+        # Convolutions keep their input's memory format, and are faster in this one.
+        x = x.contiguous(memory_format=torch.channels_last)
+        if index > 0 and self._is_nhwc[index - 1]:
+            x = x.permute(0, 2, 3, 1)
+        for name in self._stages[index]:
+            x = self.net[name](x)
+        return x.permute(0, 3, 1, 2) if self._is_nhwc[index] else x
+
+    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
+        if not self._stages:
+            return tuple(f.permute(0, 3, 1, 2) if self._is_nhwc[0] else f for f in self.net(x))
+        features = []
+        for index in range(len(self._stages)):
+            x = self.forward_stage(index, x)
+            features.append(x)
+        return tuple(features)

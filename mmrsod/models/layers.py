@@ -1,0 +1,64 @@
+"""Small layers that several parts share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from mmcv.cnn import ConvModule
+from torch import Tensor, nn
+
+Config = dict[str, Any]
+
+# About 5% of the benchmarks' pixels are foreground. An output whose bias starts at 0 spends its
+# first hundreds of steps learning that.
+PRIOR_LOGIT = -3.0
+
+
+def conv_block(
+    in_channels: int, channels: int, kernel_size: int, norm_cfg: Config | None
+) -> ConvModule:
+    """Convolution, normalisation (BN unless given) and ReLU, keeping the size."""
+    return ConvModule(
+        in_channels,
+        channels,
+        kernel_size,
+        padding=kernel_size // 2,
+        norm_cfg=norm_cfg or dict(type="BN"),
+    )
+
+
+def resize_to(x: Tensor, size: Sequence[int]) -> Tensor:
+    if x.shape[2:] == tuple(size):
+        return x
+    return F.interpolate(x, size=tuple(size), mode="bilinear", align_corners=False)
+
+
+class ChannelAttention(nn.Module):
+    """Weights per channel, N x C x 1 x 1: global pooling, two 1 x 1 convolutions, sigmoid.
+
+    With `with_max` it is CBAM's form: one bias-free MLP for the mean and for the maximum, summed.
+    """
+
+    def __init__(self, channels: int, reduction: int, with_max: bool = False) -> None:
+        super().__init__()
+        hidden = max(channels // reduction, 1)
+        self.with_max = with_max
+        self.fc1 = nn.Conv2d(channels, hidden, 1, bias=not with_max)
+        self.fc2 = nn.Conv2d(hidden, channels, 1, bias=not with_max)
+
+    def forward(self, x: Tensor) -> Tensor:
+        logits = self.fc2(self.fc1(F.adaptive_avg_pool2d(x, 1)).relu())
+        if self.with_max:
+            logits = logits + self.fc2(self.fc1(x.amax((2, 3), keepdim=True)).relu())
+        return logits.sigmoid()
+
+
+def channel_max(x: Tensor) -> Tensor:
+    """N x 1 x H x W. Unlike `amax`, `max` has a backward pass that skips the other channels."""
+    return torch.max(x, dim=1, keepdim=True).values
+
+
+def spatial_attention(x: Tensor) -> Tensor:
+    """RDNet's weights per pixel, N x 1 x H x W: the maximum over channels, then a sigmoid."""
+    return channel_max(x).sigmoid()

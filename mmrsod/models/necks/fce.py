@@ -1,0 +1,99 @@
+"""RDNet's frequency-matching context enhancement module (eq. 8-11)."""
+
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from mmengine.model import BaseModule
+from mmseg.registry import MODELS
+from pytorch_wavelets import DWTForward, DWTInverse
+from torch import Tensor, nn
+
+from mmrsod.models.layers import (
+    ChannelAttention,
+    Config,
+    conv_block,
+    resize_to,
+    spatial_attention,
+)
+from mmrsod.models.slots import Features, check_slot_count, read_slots, replace_slot
+
+
+class WaveletInteraction(nn.Module):
+    """Eq. 8-10: two N x C x H x W maps, H and W even, attend to each other band by band."""
+
+    def __init__(self, wavelet: str, scale: float | None) -> None:
+        super().__init__()
+        self.scale = scale
+        self.dwt = DWTForward(J=1, wave=wavelet, mode="zero")
+        self.idwt = DWTInverse(wave=wavelet, mode="zero")
+
+    def forward(self, f2: Tensor, f3: Tensor) -> tuple[Tensor, Tensor]:
+        # pytorch-wavelets' backward pass fails under autocast, and eq. 9's products can overflow.
+        with torch.autocast(f2.device.type, enabled=False):
+            low, (high,) = self.dwt(torch.cat([f2, f3]).to(self.dwt.h0_col.dtype))
+            bands = torch.cat([low[:, :, None], high], dim=2)  # 2N x C x 4 x H/2 x W/2
+            own = bands.flatten(3).permute(0, 2, 3, 1).contiguous()  # the bands act as heads
+            other = own.roll(len(f2), dims=0)
+            mixed = F.scaled_dot_product_attention(own, other, own, scale=self.scale)  # eq. 9
+            bands = bands + mixed.permute(0, 3, 1, 2).reshape(bands.shape)
+            both = self.idwt((bands[:, :, 0], [bands[:, :, 1:]]))
+        i2, i3 = both.to(f2.dtype, memory_format=torch.channels_last).chunk(2)
+        return i2, i3
+
+
+@MODELS.register_module()
+class FCENeck(BaseModule):
+    """Fuses two middle levels, F2 and F3, into F^W: N x `channels` at F2's size, in F2's slot.
+
+    They interact at F3's size, where eq. 9 costs a sixteenth of what it would at F2's.
+
+    Args:
+        interaction, enhancement: The two stages (Table VI). With neither, the levels are added.
+        wavelet: A PyWavelets name.
+        softmax_scale: The factor inside eq. 9's softmax: 1 / sqrt(channels) unless given. The
+            paper prints none, which is 1.
+    """
+
+    def __init__(
+        self,
+        in_channels: Sequence[int],
+        channels: int = 64,
+        in_index: Sequence[int] = (1, 2),
+        interaction: bool = True,
+        enhancement: bool = True,
+        wavelet: str = "haar",
+        softmax_scale: float | None = None,
+        norm_cfg: Config | None = None,
+        init_cfg: Config | None = None,
+    ) -> None:
+        super().__init__(init_cfg)
+        check_slot_count(self, in_index, in_channels, 2)
+        self.in_channels, self.in_index, self.enhancement = in_channels, in_index, enhancement
+        self.project2, self.project3 = (conv_block(c, channels, 1, norm_cfg) for c in in_channels)
+        self.interaction = WaveletInteraction(wavelet, softmax_scale) if interaction else None
+        if enhancement:
+            width = 2 * channels if interaction else channels
+            self.attention2 = ChannelAttention(width, reduction=4)
+            self.attention3 = ChannelAttention(width, reduction=4)
+            self.fuse = conv_block(2 * width, channels, 3, norm_cfg)
+
+    def forward(self, inputs: Features) -> tuple[Tensor, ...]:
+        raw2, raw3 = read_slots(self, inputs, self.in_index, self.in_channels)
+        f2, f3 = self.project2(raw2), self.project3(raw3)
+        size2, size3 = f2.shape[2:], f3.shape[2:]
+        if self.interaction is not None:
+            even = [side + side % 2 for side in size3]
+            i2, i3 = self.interaction(resize_to(f2, even), resize_to(f3, even))
+            i2, i3 = resize_to(i2, size2), resize_to(i3, size3)
+            if self.enhancement:
+                f2, f3 = torch.cat([i2, f2], dim=1), torch.cat([i3, f3], dim=1)
+            else:
+                f2, f3 = i2, i3
+        if self.enhancement:  # eq. 11
+            f2, f3 = f2 * self.attention2(f2), f3 * self.attention3(f3)
+            f2, f3 = f2 * spatial_attention(f2), f3 * spatial_attention(f3)
+            fused = self.fuse(torch.cat([f2, resize_to(f3, size2)], dim=1))
+        else:
+            fused = f2 + resize_to(f3, size2)
+        return replace_slot(inputs, self.in_index[0], fused)

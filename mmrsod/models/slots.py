@@ -1,0 +1,64 @@
+"""The slot rule, by which necks chain in any mmseg model.
+
+A neck takes the tuple of feature maps, reads the slots in its `in_index`, replaces the first of
+them and passes the rest on. `RPLNeck` also appends the proportion, N x 1 x 1 x 1, as the last slot.
+"""
+
+from collections.abc import Sequence
+
+from torch import Tensor
+
+from mmrsod.errors import UserError
+
+Features = Sequence[Tensor]
+
+
+def check_slot_count(
+    owner: object, in_index: Sequence[int], in_channels: Sequence[int], count: int | None = None
+) -> None:
+    """Check at build time that there is one width per slot, and `count` slots if that is fixed."""
+    lists = isinstance(in_index, Sequence) and isinstance(in_channels, Sequence)
+    if not lists or not len(in_index) == len(in_channels) == (count or len(in_index)):
+        raise UserError(
+            f"{type(owner).__name__} needs in_index and in_channels as lists of "
+            f"{count or 'equally many'} entries, not in_index={in_index} and "
+            f"in_channels={in_channels}."
+        )
+
+
+def read_slots(
+    owner: object, inputs: Features, in_index: Sequence[int], in_channels: Sequence[int]
+) -> list[Tensor]:
+    """Return the chosen slots, or say what to change in the config."""
+    widths = [feature.shape[1] for feature in inputs]
+    if not all(-len(inputs) <= index < len(inputs) for index in in_index):
+        raise UserError(
+            f"{type(owner).__name__} has in_index={list(in_index)} but gets only {len(inputs)} "
+            f"feature maps, of widths {widths}. Change its in_index, or the backbone's out_indices."
+        )
+    found = [widths[index] for index in in_index]
+    if found != list(in_channels):
+        raise UserError(
+            f"{type(owner).__name__} has in_channels={list(in_channels)} but slots "
+            f"{list(in_index)} have widths {found} (all slots: {widths}). Change its in_channels "
+            "or in_index. An earlier neck gives the first slot it reads a new width, and RPLNeck "
+            "appends a slot, which moves negative indices."
+        )
+    return [inputs[index] for index in in_index]
+
+
+def replace_slot(inputs: Features, index: int, feature: Tensor) -> tuple[Tensor, ...]:
+    outputs = list(inputs)
+    outputs[index] = feature
+    return tuple(outputs)
+
+
+def read_proportion(owner: object, inputs: Features) -> Tensor:
+    """Return each sample's estimated foreground share, as N values."""
+    if inputs[-1].shape[1:] != (1, 1, 1):
+        raise UserError(
+            f"{type(owner).__name__} needs the proportion in the last slot, but that has shape "
+            f"{tuple(inputs[-1].shape)}. Put an RPLNeck, with `proportion` not None, before it in "
+            "model.neck; or do without: thresholds=() for DADNeck, and no ProportionHead."
+        )
+    return inputs[-1].flatten()
