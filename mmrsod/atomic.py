@@ -7,16 +7,25 @@ from pathlib import Path
 from typing import BinaryIO
 
 
+def partial_path(path: Path) -> Path:
+    """Where a file lies while it is being written: hidden, and with another suffix."""
+    return path.with_name(f".{path.name}.partial")
+
+
 @contextmanager
-def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """Yield a hidden file beside `path`, which takes its name once it is whole and on disk."""
+def atomic_write(path: Path, sync: bool = True) -> Iterator[BinaryIO]:
+    """Yield a hidden file beside `path`, which takes its name once it is whole.
+
+    `sync` also waits for the disk, which guards against a power cut but is slow for many files.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
+    partial = partial_path(path)
     try:
         with partial.open("wb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

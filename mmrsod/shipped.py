@@ -7,7 +7,9 @@ from mmrsod.errors import UserError
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel holds them inside the package, a checkout beside it.
-CONFIG_DIR = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+CONFIG_DIR = (
+    _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+)
 
 
 def config_path(name: str) -> str:

@@ -1,84 +1,36 @@
-"""Reads saliency maps as their authors release them, and finds the map of each mask."""
+"""Turns a network's output into an 8-bit map, and stores results beside no input."""
 
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
+from scipy.special import expit
 
-from mmrsod.errors import UserError, some_of
-from mmrsod.imaging.pairing import pictures_by_stem
-from mmrsod.imaging.read import open_picture
-
-
-def read_map(path: str | Path) -> NDArray[np.uint8]:
-    """Return a map as H x W 8-bit grey."""
-    picture = open_picture(path)
-    if picture.mode[0] in "IF":
-        return _to_8_bits(np.asarray(picture), path)
-    if picture.mode == "L":
-        return np.asarray(picture)
-    grey, alpha = map(np.asarray, picture.convert("RGBA").convert("LA").split())
-    # One flat colour under a varying alpha: the map is the alpha channel.
-    return alpha if np.ptp(alpha) and not np.ptp(grey) else grey
+from mmrsod.atomic import atomic_write
+from mmrsod.errors import UserError
 
 
-def _to_8_bits(values: NDArray, path: str | Path) -> NDArray[np.uint8]:
-    low, top = values.min(), values.max()
-    if not (low >= 0 and top <= 65535):
-        raise UserError(
-            f"{path} holds values from {low:g} to {top:g}. "
-            "Save probabilities as 8-bit, 16-bit, or floats from 0 to 1."
-        )
-    # 0-255 in a deep file stays as it is: dividing would leave two levels for scaling to stretch.
-    factor = 255 if values.dtype.kind == "f" and top <= 1 else 1 if top <= 255 else 1 / 257
-    return np.rint(values * float(factor)).astype(np.uint8)
+def to_map(seg_logits: NDArray, source: str) -> NDArray[np.uint8]:
+    """mmseg's C x H x W `seg_logits` for the picture `source`, as probability times 255.
 
-
-def find_maps(folder: Path, stems: Collection[str]) -> tuple[dict[str, Path], list[Path]]:
-    """Return each stem's map, and the pictures left over.
-
-    A map is named by its stem and a suffix, often empty, that is the same for the whole folder.
+    One channel already holds the probability; two hold logits.
     """
-    groups = pictures_by_stem(folder)
-    if not groups:
-        raise UserError(f"{folder} holds no pictures (subfolders are not searched). Check the path.")
-    stems_by_suffix = _stems_by_suffix(groups, set(stems))
-    suffix = min(stems_by_suffix, key=lambda s: (-len(stems_by_suffix[s]), len(s)), default="")
+    if len(seg_logits) > 2:
+        raise UserError(f"A saliency map needs 2 classes, but the model has {len(seg_logits)}.")
+    probability = seg_logits[0] if len(seg_logits) == 1 else expit(seg_logits[1] - seg_logits[0])
+    if np.isnan(probability).any():
+        raise UserError(f"The model's output for {source} is not finite. Its weights are broken.")
+    return (probability * 255).round().astype(np.uint8)
 
-    missing = [repr(stem) for stem in stems if stem + suffix not in groups]
-    if missing:
-        named = f"STEM{suffix}" if stems_by_suffix else "by the mask's stem, with or without a suffix"
-        raise UserError(
-            f"{folder} has no map for {len(missing)} of {len(stems)} masks: {some_of(missing)}. "
-            f"Add a map for each, named {named}, or check that both folders are of one split."
-        )
-    used = {stem + suffix for stem in stems}
-    rivals = {stem: list(groups[stem + suffix]) for stem in stems}
-    for other, covered in stems_by_suffix.items():
-        # Beside exact names, a stray `tile_90` is another picture, not a second map of `tile`.
-        if suffix or len(covered) == len(stems):
-            for stem in covered:
-                if stem + other not in used:
-                    rivals[stem] += groups[stem + other]
-    for stem, paths in rivals.items():
-        if len(paths) > 1:
+
+def write_png(pixels: NDArray[np.uint8], path: Path, inputs: Iterable[str]) -> None:
+    """Write a result, unless it would replace or join the `inputs` that it came from."""
+    for source in inputs:
+        if path.parent.exists() and path.parent.samefile(Path(source).parent):
             raise UserError(
-                f"The map of {stem!r} in {folder} is ambiguous: "
-                f"{some_of([path.name for path in paths])}. Keep one map per mask in a folder."
+                f"{path.parent} holds the dataset's own files. Write to another folder."
             )
-    unused = [path for name, paths in groups.items() if name not in used for path in paths]
-    return {stem: paths[0] for stem, paths in rivals.items()}, unused
-
-
-def _stems_by_suffix(names: Collection[str], stems: set[str]) -> dict[str, list[str]]:
-    """Every way to read a name as a stem and a suffix. `12` is never `1` with a suffix."""
-    found = defaultdict(list)
-    for name in names:
-        for end in range(1, len(name) + 1):
-            stem, suffix = name[:end], name[end:]
-            seam = stem[-1] + suffix[:1]
-            if stem in stems and not (suffix and (seam.isdigit() or seam.isalpha())):
-                found[suffix].append(stem)
-    return found
+    with atomic_write(path, sync=False) as file:
+        Image.fromarray(pixels).save(file, "PNG", compress_level=3)

@@ -37,7 +37,9 @@ def list_pictures(folder: str | Path) -> dict[str, Path]:
     """Map each stem of a folder to its one picture."""
     groups = pictures_by_stem(folder)
     if not groups:
-        raise UserError(f"{folder} holds no pictures (subfolders are not searched). Check the path.")
+        raise UserError(
+            f"{folder} holds no pictures (subfolders are not searched). Check the path."
+        )
     for paths in groups.values():
         if len(paths) > 1:
             raise UserError(f"{paths[0]} and {paths[1].name} have the same stem. Keep only one.")

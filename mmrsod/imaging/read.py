@@ -80,11 +80,15 @@ def _holds_class_indices(levels: NDArray) -> bool:
 
 
 def _mask_levels(picture: Image.Image, path: str | Path) -> NDArray:
-    """One brightness per pixel: the strongest channel, so that red counts as white, on black."""
+    """One brightness per pixel, as seen on a black ground."""
     if _is_deep(picture) or picture.mode == "L":
         return np.asarray(picture)
-    red, green, blue, alpha = map(np.asarray, picture.convert("RGBA").split())
-    colour = np.maximum(np.maximum(red, green), blue)
+    rgba = picture.convert("RGBA")
+    *channels, alpha = map(np.asarray, rgba.split())
+    strongest = np.maximum.reduce(channels)
+    # Paint (red, say) counts at full strength; a tinted grey edge by its luminance, as is usual.
+    is_paint = np.minimum.reduce(channels) < strongest // 2
+    colour = np.where(is_paint, strongest, np.asarray(rgba.convert("L")))
     if alpha.min() == 255:
         if picture.mode == "P" and colour.min() == colour.max() and np.ptp(np.asarray(picture)):
             raise UserError(

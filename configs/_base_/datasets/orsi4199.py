@@ -1,0 +1,4 @@
+_base_ = "eorssd.py"
+
+train_dataloader = dict(dataset=dict(type="ORSI4199Dataset"))
+test_dataloader = dict(dataset=dict(type="ORSI4199Dataset"))

@@ -1,0 +1,36 @@
+# Slots: 0 the stem, 1-4 the stages. The necks leave F^P in 0, F^W in 1 and F^A in 3.
+model = dict(
+    type="EncoderDecoder",
+    data_preprocessor=dict(
+        type="SegDataPreProcessor",
+        mean=[123.675, 116.28, 103.53],
+        std=[58.395, 57.12, 57.375],
+        bgr_to_rgb=True,
+        size_divisor=1,
+    ),
+    backbone=dict(
+        type="TimmEncoder",
+        model_name="swin_base_patch4_window12_384.ms_in22k_ft_in1k",
+        pretrained=True,
+        with_stem=True,
+    ),
+    neck=[
+        dict(type="RPLNeck", in_index=(3, 4), in_channels=(512, 1024), channels=64),
+        dict(type="FCENeck", in_index=(1, 2), in_channels=(128, 256), channels=64),
+        dict(type="DADNeck", in_index=0, in_channels=128, channels=64),
+    ],
+    decode_head=dict(
+        type="RDNetHead",
+        in_index=(0, 1, 3),
+        in_channels=(64, 64, 64),
+        channels=64,
+        loss_decode=[
+            dict(type="CrossEntropyLoss", use_sigmoid=True, avg_non_ignore=True),
+            dict(type="SoftIoULoss"),
+            dict(type="FMeasureLoss"),
+        ],
+    ),
+    auxiliary_head=dict(type="ProportionHead"),
+    train_cfg=dict(),
+    test_cfg=dict(mode="whole"),
+)

@@ -1,0 +1,11 @@
+# For a few epochs on a CPU. The cosine ends with training, whatever max_epochs is.
+optim_wrapper = dict(
+    type="OptimWrapper",
+    optimizer=dict(type="AdamW", lr=2e-3, weight_decay=0.01, fused=True),
+    paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.3))),
+)
+param_scheduler = [
+    dict(type="LinearLR", start_factor=0.1, by_epoch=False, end=50),
+    dict(type="CosineAnnealingLR", eta_min=0, convert_to_iter_based=True),
+]
+train_cfg = dict(type="EpochBasedTrainLoop", max_epochs=10, val_interval=2)

@@ -1,0 +1,5 @@
+_base_ = "rdnet_lite_eorssd.py"
+
+train_dataloader = dict(dataset=dict(type="ORSI4199Dataset"))
+val_dataloader = dict(dataset=dict(type="ORSI4199Dataset"))
+test_dataloader = dict(dataset=dict(type="ORSI4199Dataset"))

@@ -1,0 +1,60 @@
+"""Runs a config on mmengine's stock runner, with mmrsod's safeguards in place."""
+
+import ctypes
+import os
+import platform
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from mmengine.config import Config
+from mmengine.device import get_device
+from mmengine.runner import Runner
+from mmseg.registry import RUNNERS
+
+import mmrsod.datasets
+import mmrsod.engine
+import mmrsod.evaluation
+import mmrsod.models  # noqa: F401
+from mmrsod.errors import UserError, first_line
+
+
+@contextmanager
+def open_runner(cfg: Config) -> Iterator[Runner]:
+    _keep_freed_memory()
+    _add_safeguards(cfg)
+    if cfg.get("launcher") == "pytorch" and get_device() == "cpu":
+        torch.distributed.init_process_group("gloo")  # mmengine's own start needs a GPU
+    try:
+        yield RUNNERS.build(cfg) if "runner_type" in cfg else Runner.from_cfg(cfg)
+    except (KeyError, TypeError) as error:
+        # An unknown type or argument fails in the builder itself; deeper down it is a bug.
+        if traceback.extract_tb(error.__traceback__)[-1].name != "build_from_cfg":
+            raise
+        raise UserError(f"{cfg.filename} cannot be built: {first_line(error)}") from error
+    finally:
+        if torch.distributed.is_initialized():
+            torch.distributed.destroy_process_group()
+
+
+def _add_safeguards(cfg: Config) -> None:
+    """A config built on mmseg's own runtime gets what `_base_/default_runtime.py` has."""
+    cfg.setdefault("default_scope", "mmseg")
+    hooks = cfg.setdefault("default_hooks", {})
+    hooks.setdefault("guard", dict(type="SODGuardHook"))
+    if (hooks.get("checkpoint") or {}).get("type", "CheckpointHook") == "CheckpointHook":
+        hooks["checkpoint"] = dict(hooks.get("checkpoint") or {}, type="SODCheckpointHook")
+    unused = cfg.get("find_unused_parameters", False)
+    wrapper = cfg.setdefault("model_wrapper_cfg", dict(type="AnyDeviceDDP"))
+    if unused:  # mmengine ignores this setting once a wrapper is named
+        wrapper["find_unused_parameters"] = True
+
+
+def _keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. Otherwise each big tensor is mapped and zeroed anew."""
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_MMAP_MAX_" not in os.environ:
+        trim_threshold, mmap_max = -1, -4  # from malloc.h
+        libc = ctypes.CDLL(None)
+        libc.mallopt(mmap_max, 0)
+        libc.mallopt(trim_threshold, 2**31 - 1)

@@ -1,0 +1,36 @@
+"""`mmrsod train`"""
+
+import argparse
+
+from mmrsod import UserError
+from mmrsod.cli._options import add_run_arguments, config_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    parser.add_argument("--resume", action="store_true", help="continue the run in --work-dir")
+    parser.add_argument(
+        "--amp", action="store_true", help="mixed precision: float16 on a GPU, bfloat16 on a CPU"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    cfg = config_from(args)
+    cfg.resume = args.resume or cfg.get("resume", False)
+
+    from mmengine.device import get_device
+
+    from mmrsod.cli._runner import open_runner
+    from mmrsod.engine.run_folder import RunFolder
+
+    if args.amp:
+        wrapper = cfg.optim_wrapper.get("type", "OptimWrapper")
+        if wrapper not in ("OptimWrapper", "AmpOptimWrapper", "BFloat16OptimWrapper"):
+            raise UserError(f"--amp cannot be combined with this config's {wrapper}.")
+        if wrapper == "OptimWrapper":
+            scaled = get_device() not in ("cpu", "mps")
+            cfg.optim_wrapper.type = "AmpOptimWrapper" if scaled else "BFloat16OptimWrapper"
+    # The hook checks again, but by then the runner has overwritten the folder's copy of the config.
+    RunFolder(cfg.work_dir).plan(cfg.get("load_from"), cfg.resume)
+    with open_runner(cfg) as runner:
+        runner.train()

@@ -1,0 +1,20 @@
+"""Datasets and transforms. Importing this registers them with mmseg."""
+
+import mmrsod._compat  # noqa: F401
+from mmrsod.datasets.augment import RandomBorderCrop, RandomFlipTurn
+from mmrsod.datasets.loading import LoadSODImage, LoadSODMask
+from mmrsod.datasets.sod import EORSSDDataset, ORSI4199Dataset, ORSSDDataset, SODDataset
+from mmrsod.datasets.soft_labels import PackSoftSegInputs, SoftResize
+
+__all__ = [
+    "EORSSDDataset",
+    "LoadSODImage",
+    "LoadSODMask",
+    "ORSI4199Dataset",
+    "ORSSDDataset",
+    "PackSoftSegInputs",
+    "RandomBorderCrop",
+    "RandomFlipTurn",
+    "SODDataset",
+    "SoftResize",
+]

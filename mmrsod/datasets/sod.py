@@ -1,0 +1,147 @@
+"""Datasets of pictures and binary masks."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, ClassVar
+
+from mmengine.logging import print_log
+from mmseg.datasets import BaseSegDataset
+from mmseg.registry import DATASETS
+
+from mmrsod.errors import UserError, check_choice, some_of
+from mmrsod.imaging import BENCHMARKS, Pair, check_pair, find_split, offline_copies, pair_folders
+
+# Configs must name mmseg's loaders, because its inference APIs look for those very names.
+# Its mask loader would take all foreground of a 0/255 file for `ignore_index`.
+_READERS = {"LoadImageFromFile": "LoadSODImage", "LoadAnnotations": "LoadSODMask"}
+
+
+@DATASETS.register_module()
+class SODDataset(BaseSegDataset):
+    """Pictures and masks, paired by stem and all decoded once when the dataset is built.
+
+    Args:
+        data_root: A folder in one of the known layouts, unless `data_prefix` is given.
+        data_prefix: `img_path` and `seg_map_path`: any two folders, relative to `data_root`.
+        split: `train`, `test`, or `val`: the part of the training folders that `train` leaves out.
+        val_fraction: How much that is. Give `train` and `val` the same value.
+        kwargs: As for any mmseg dataset.
+    """
+
+    METAINFO: ClassVar = dict(
+        classes=("background", "salient"), palette=[[0, 0, 0], [255, 255, 255]]
+    )
+
+    def __init__(
+        self,
+        data_root: str | None = None,
+        data_prefix: dict[str, str] | None = None,
+        split: str = "train",
+        val_fraction: float = 0.0,
+        pipeline: Sequence[Any] = (),
+        **kwargs: Any,
+    ) -> None:
+        check_choice("split", split, ("train", "val", "test"))
+        if not 0 <= val_fraction < 1 or (split == "val" and not val_fraction):
+            raise UserError(f"The {split} split needs a val_fraction between 0 and 1.")
+        if kwargs.get("ann_file") or kwargs.get("reduce_zero_label"):
+            raise UserError(f"{type(self).__name__} takes no ann_file or reduce_zero_label.")
+        if data_prefix and set(data_prefix) != {"img_path", "seg_map_path"}:
+            raise UserError(f"data_prefix needs img_path and seg_map_path, not {data_prefix}.")
+        self.split, self.val_fraction = split, val_fraction
+        self.source_split = "test" if split == "test" else "train"
+        root = Path(data_root or ".").expanduser()
+        self.image_dir, self.mask_dir = (
+            (root / data_prefix["img_path"], root / data_prefix["seg_map_path"])
+            if data_prefix
+            else find_split(root, self.source_split)
+        )
+        steps = [
+            dict(type=_READERS[step["type"]])
+            if isinstance(step, dict) and step["type"] in _READERS
+            else step
+            for step in pipeline
+        ]
+        super().__init__(data_root=str(root), pipeline=steps, **kwargs)
+
+    def find_pairs(self) -> list[Pair]:
+        pairs, lone_masks = pair_folders(self.image_dir, self.mask_dir)
+        if lone_masks:
+            names = some_of([mask.name for mask in lone_masks])
+            message = f"Masks in {self.mask_dir} without an image are left out: {names}"
+            print_log(message, "current", logging.WARNING)
+        return pairs
+
+    def load_data_list(self) -> list[dict[str, Any]]:
+        pairs = self.find_pairs()
+        if self.split != "test" and self.val_fraction:
+            held_out = self._held_out([pair.stem for pair in pairs])
+            pairs = [pair for pair in pairs if (pair.stem in held_out) == (self.split == "val")]
+        print_log(f"Checking the {len(pairs)} {self.split} pairs in {self.image_dir}", "current")
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(check_pair, pairs))
+        return [
+            dict(img_path=str(pair.image), seg_map_path=str(pair.mask), seg_fields=[])
+            for pair in pairs
+        ]
+
+    def _held_out(self, stems: list[str]) -> set[str]:
+        """Choose by a hash of the stem: the same on every machine, and a copy with its original."""
+        copies = offline_copies(stems)
+        originals = sorted(
+            set(stems) - set(copies),
+            key=lambda stem: hashlib.sha256(stem.encode(errors="surrogateescape")).digest(),
+        )
+        count = max(round(self.val_fraction * len(originals)), 1)
+        if count >= len(originals):
+            raise UserError(f"{self.image_dir} has too few pictures to both train and validate.")
+        chosen = set(originals[:count])
+        return {stem for stem in stems if copies.get(stem, stem) in chosen}
+
+
+class BenchmarkDataset(SODDataset):
+    """A public benchmark, whose official counts are known."""
+
+    NAME: ClassVar[str]
+
+    def __init__(self, data_root: str | None = None, **kwargs: Any) -> None:
+        super().__init__(data_root or f"data/{self.NAME}", **kwargs)
+
+    def find_pairs(self) -> list[Pair]:
+        pairs = super().find_pairs()
+        # The recipes flip and turn as they go; with the copies an epoch would be eight epochs.
+        if self.source_split == "train" and (copies := offline_copies([p.stem for p in pairs])):
+            print_log(
+                f"Leaving out {len(copies)} flipped and turned copies among the {len(pairs)} "
+                f"pictures in {self.image_dir}. SODDataset would keep them.",
+                "current",
+                logging.WARNING,
+            )
+            pairs = [pair for pair in pairs if pair.stem not in copies]
+        official = BENCHMARKS[self.NAME][self.source_split]
+        if len(pairs) != official:
+            print_log(
+                f"{self.image_dir} has {len(pairs)} pictures, but {self.NAME}'s official "
+                f"{self.source_split} split has {official}. Scores will not compare with papers'.",
+                "current",
+                logging.WARNING,
+            )
+        return pairs
+
+
+@DATASETS.register_module()
+class ORSSDDataset(BenchmarkDataset):
+    NAME = "ORSSD"
+
+
+@DATASETS.register_module()
+class EORSSDDataset(BenchmarkDataset):
+    NAME = "EORSSD"
+
+
+@DATASETS.register_module()
+class ORSI4199Dataset(BenchmarkDataset):
+    NAME = "ORSI-4199"

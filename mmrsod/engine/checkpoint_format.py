@@ -1,0 +1,98 @@
+"""What a checkpoint file holds, and reading one without running code."""
+
+import pickle
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from mmrsod.errors import UserError, first_line, some_of
+
+FORMAT_VERSION = 1
+FORMAT_KEY = "mmrsod_format"  # in `meta`
+
+Checkpoint = dict[str, Any]
+
+
+def plain(value: Any) -> Any:
+    """The same data in the types that `torch.load(weights_only=True)` accepts."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {plain(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return (tuple if isinstance(value, tuple) else list)(map(plain, value))
+    if isinstance(value, Path):
+        return str(value)
+    if value is None or isinstance(value, Tensor | bool | int | float | str):
+        return value
+    raise UserError(f"A checkpoint holds only plain data, but was given a {type(value).__name__}.")
+
+
+def read_plain_file(path: str | Path) -> dict[str, Any]:
+    """Load a dictionary saved by torch, refusing anything that could run code."""
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise UserError(f"{path} is not a file. Give a checkpoint on this machine.")
+    try:
+        content = torch.load(path, map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError as error:
+        raise UserError(
+            f"{path} is not a checkpoint of plain weights. It is another kind of file, or holds "
+            "Python objects that could run code, as those of mmengine's own CheckpointHook do."
+        ) from error
+    except Exception as error:  # a damaged file fails in many ways
+        raise UserError(f"{path} is damaged or not a checkpoint ({first_line(error)}).") from error
+    if not isinstance(content, dict):
+        raise UserError(f"{path} holds a {type(content).__name__}, not a checkpoint.")
+    return content
+
+
+def read_checkpoint(path: str | Path) -> Checkpoint:
+    checkpoint = read_plain_file(path)
+    version = checkpoint.get("meta", {}).get(FORMAT_KEY, FORMAT_VERSION)
+    if version != FORMAT_VERSION:
+        raise UserError(
+            f"{path} has checkpoint format {version}, but this release reads {FORMAT_VERSION}. "
+            "Upgrade mmrsod."
+        )
+    return checkpoint
+
+
+def weights_of(checkpoint: Checkpoint) -> dict[str, Any]:
+    """The weights as mmengine finds them: wrapped or bare, with or without DDP's prefix."""
+    weights = checkpoint.get("state_dict", checkpoint)
+    return {str(name).removeprefix("module."): value for name, value in weights.items()}
+
+
+def check_fit(model: nn.Module, weights: dict[str, Any], path: str, only: str = "") -> None:
+    """Stop unless the weights named `only...` are exactly those of the model."""
+    ours, theirs = (
+        {
+            name: tuple(getattr(value, "shape", ()))
+            for name, value in state.items()
+            if name.startswith(only) and not name.endswith("num_batches_tracked")
+        }
+        for state in (model.state_dict(), weights)
+    )
+    faults = {
+        "lacks": [name for name in ours if name not in theirs],
+        "has no place for": [name for name in theirs if name not in ours],
+        "has other shapes for": [
+            f"{name} {theirs[name]} instead of {shape}"
+            for name, shape in ours.items()
+            if theirs.get(name, shape) != shape
+        ],
+    }
+    if any(faults.values()):
+        raise UserError(
+            f"{path} does not fit this config's model. Use the config it was trained with.\n"
+            + "\n".join(
+                f"  {'The model' if 'place' in fault else 'It'} {fault} {some_of(names, 2)}"
+                for fault, names in faults.items()
+                if names
+            )
+        )

@@ -1,0 +1,192 @@
+"""Saves and loads checkpoints so that nothing is lost and no file runs code."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import torch
+from mmengine.dist import broadcast_object_list, get_rank, is_main_process
+from mmengine.hooks import Hook
+from mmengine.model import BaseTTAModel, is_model_wrapper
+from mmengine.runner import BaseLoop, EpochBasedTrainLoop, Runner, set_random_seed
+from mmseg.registry import HOOKS
+
+from mmrsod.atomic import atomic_write, partial_path
+from mmrsod.engine.checkpoint_format import (
+    FORMAT_KEY,
+    FORMAT_VERSION,
+    Checkpoint,
+    check_fit,
+    plain,
+    read_checkpoint,
+    weights_of,
+)
+from mmrsod.engine.run_folder import RunFolder
+from mmrsod.engine.schedule import adopt_current_schedule, describe_schedule
+from mmrsod.errors import UserError, check_choice
+
+
+@HOOKS.register_module()
+class SODCheckpointHook(Hook):
+    """Takes the place of mmengine's `CheckpointHook` in `default_hooks.checkpoint`.
+
+    Args:
+        interval: Epochs between checkpoints, or iterations in an iteration-based loop. The last is
+            always saved.
+        max_keep_ckpts: How many to keep; -1 keeps all.
+        save_best: A validation figure, such as `S`, by which to keep the best weights too.
+        rule: `greater` or `less`; by default `less` for MAE and losses.
+        by_epoch: Follows the loop. Accepted so that stock configs can be inherited.
+    """
+
+    priority = "VERY_LOW"
+
+    def __init__(
+        self,
+        interval: int = 1,
+        max_keep_ckpts: int = -1,
+        save_best: str | None = None,
+        rule: str | None = None,
+        by_epoch: bool | None = None,
+    ) -> None:
+        check_choice("The checkpoint hook's rule", rule, ("greater", "less", None))
+        if not isinstance(save_best, str | None):
+            raise UserError(f"save_best takes the name of one figure, not {save_best}.")
+        self.interval, self.max_keep_ckpts, self.by_epoch = interval, max_keep_ckpts, by_epoch
+        self.save_best = save_best
+        lower_is_better = any(word in str(save_best) for word in ("MAE", "loss"))
+        self._sign = -1 if rule == "less" or (rule is None and lower_is_better) else 1
+        self._best_prefix = f"best_{save_best}_".replace("/", "_")
+        self._best_score = -math.inf
+        self._training = False
+
+    def before_run(self, runner: Runner) -> None:
+        # Only `train` has built its loop by now, and only once.
+        self._training = isinstance(runner._train_loop, BaseLoop) and not hasattr(self, "_folder")
+        if self._training:
+            self._claim_folder(runner)
+        if runner._load_from and not runner._has_loaded:
+            self._check_source(runner, runner._load_from)
+
+    def _claim_folder(self, runner: Runner) -> None:
+        by_epoch = isinstance(runner.train_loop, EpochBasedTrainLoop)
+        if self.by_epoch not in (None, by_epoch):
+            raise UserError(
+                f"The checkpoint hook has by_epoch={self.by_epoch}, but train_cfg counts the other "
+                "way, so a run would resume at the wrong place. Remove by_epoch."
+            )
+        self.by_epoch = by_epoch
+        self._folder = RunFolder(runner.work_dir)
+        start = [self._folder.claim(runner._load_from, runner._resume) if is_main_process() else ()]
+        broadcast_object_list(start)
+        if runner._resume and not start[0][1]:
+            runner.logger.info("The run stopped before its first checkpoint, so it starts again.")
+        runner._load_from, runner._resume = start[0]
+
+    def _check_source(self, runner: Runner, path: str) -> None:
+        """Read it before mmengine does, which would only warn of weights that do not fit."""
+        checkpoint = read_checkpoint(path)
+        model = runner.model
+        while is_model_wrapper(model) or isinstance(model, BaseTTAModel):
+            model = model.module
+        fine_tuning = self._training and not runner._resume
+        check_fit(model, weights_of(checkpoint), path, only="backbone." if fine_tuning else "")
+        if self._training:
+            model.backbone.is_init = True  # so no pretrained weights are fetched, to be replaced
+            if runner._resume and "optimizer" not in checkpoint:
+                raise UserError(
+                    f"{path} holds weights but no optimiser state, so it cannot be resumed. Leave "
+                    "out --resume to fine-tune from it."
+                )
+
+    def after_load_checkpoint(self, runner: Runner, checkpoint: Checkpoint) -> None:
+        checkpoint.get("meta", {}).pop("config", None)  # mmengine would execute it
+        if self._training and runner._resume:
+            adopt_current_schedule(runner, checkpoint)
+
+    def before_train(self, runner: Runner) -> None:
+        if not (self.save_best and runner.iter):
+            return
+        # A best is known by its file in this folder, so another run's is never touched.
+        if best := self._folder.checkpoints(self._best_prefix):
+            self._best_score = self._sign * read_checkpoint(best[-1])["meta"]["score"]
+        # A kill may have come between the last checkpoint and its validation.
+        loop, step = runner.train_loop, self._step(runner)
+        due = step % loop.val_interval == 0 or runner.iter == runner.max_iters
+        if runner.val_loop is not None and due and step >= loop.val_begin:
+            runner.val_loop.run()
+
+    def before_train_epoch(self, runner: Runner) -> None:
+        # An epoch's randomness then does not depend on whether the run was interrupted before it.
+        set_random_seed((runner.seed + 1000003 * runner.iter + get_rank()) % 2**32)
+
+    def after_train_epoch(self, runner: Runner) -> None:
+        if self.by_epoch and (
+            self.every_n_epochs(runner, self.interval) or self.is_last_train_epoch(runner)
+        ):
+            self._save_latest(runner, f"epoch_{runner.epoch + 1}.pth")
+
+    def after_train_iter(self, runner: Runner, *args: Any, **kwargs: Any) -> None:
+        if not self.by_epoch and (
+            self.every_n_train_iters(runner, self.interval) or self.is_last_train_iter(runner)
+        ):
+            self._save_latest(runner, f"iter_{runner.iter + 1}.pth")
+
+    def after_val_epoch(self, runner: Runner, metrics: dict[str, float]) -> None:
+        if not (self._training and self.save_best and is_main_process()):
+            return
+        check_choice("save_best", self.save_best, list(metrics))
+        score = float(metrics[self.save_best])
+        if self._sign * score > self._best_score:
+            self._best_score = self._sign * score
+            name = f"{self._best_prefix}{'epoch' if self.by_epoch else 'iter'}_{self._step(runner)}"
+            meta = dict(epoch=runner.epoch, iter=runner.iter, score=score)
+            self._save(runner, f"{name}.pth", resumable=False, meta=meta)
+            for old in self._folder.checkpoints(self._best_prefix)[:-1]:
+                old.unlink()
+
+    def after_train(self, runner: Runner) -> None:
+        self._training = False
+        self._folder.release()
+
+    def _step(self, runner: Runner) -> int:
+        return int(runner.epoch if self.by_epoch else runner.iter)
+
+    def _save_latest(self, runner: Runner, name: str) -> None:
+        if not is_main_process():
+            return
+        path = self._save(runner, name, resumable=True, meta={})
+        with atomic_write(self._folder.path / "last_checkpoint") as file:
+            file.write(os.fsencode(path))
+        if self.max_keep_ckpts > 0:
+            for old in self._folder.checkpoints()[: -self.max_keep_ckpts]:
+                old.unlink()
+
+    def _save(self, runner: Runner, name: str, resumable: bool, meta: dict[str, Any]) -> Path:
+        path = self._folder.path / name
+        # mmengine opens the file itself; syncing ours syncs the same file.
+        with atomic_write(path):
+            runner.save_checkpoint(
+                str(path.parent),
+                partial_path(path).name,
+                save_optimizer=resumable,
+                save_param_scheduler=resumable and runner.param_schedulers is not None,
+                meta=meta | dict(schedule=describe_schedule(runner)),
+                by_epoch=bool(self.by_epoch),
+            )
+        runner.logger.info(f"Saved {path}")
+        return path
+
+    def before_save_checkpoint(self, runner: Runner, checkpoint: Checkpoint) -> None:
+        for name, weight in checkpoint["state_dict"].items():
+            if not torch.isfinite(weight).all():
+                raise UserError(
+                    f"{name} is not finite after step {runner.iter}, so no checkpoint was saved. "
+                    "Earlier ones are intact. Lower the learning rate, or train without --amp."
+                )
+        checkpoint["meta"][FORMAT_KEY] = FORMAT_VERSION
+        # The log history is Python objects, and the next run sets the rest afresh.
+        checkpoint["message_hub"] = dict(log_scalars={}, runtime_info={}, resumed_keys={})
+        # The weights stay as they are, to keep the layer versions that torch attaches to them.
+        checkpoint |= {key: plain(part) for key, part in checkpoint.items() if key != "state_dict"}

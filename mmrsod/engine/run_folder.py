@@ -1,0 +1,85 @@
+"""A training run's folder: which checkpoints it has, and whether a run may start there."""
+
+import json
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from mmrsod.atomic import atomic_write
+from mmrsod.errors import UserError
+
+
+class Start(NamedTuple):
+    """The runner's two settings: a checkpoint, and whether to take more than its weights."""
+
+    load_from: str | None
+    resume: bool
+
+
+class RunFolder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        # How the run began, so that a kill before the first checkpoint can be told from a typo.
+        self._record = self.path / ".started.json"
+        self._lock = FileLock(self.path / ".training.lock", timeout=0)
+
+    def checkpoints(self, prefix: str = "") -> list[Path]:
+        """The files `epoch_N.pth` or `iter_N.pth` behind `prefix`, oldest first."""
+        pattern = re.compile(re.escape(prefix) + r"(?:epoch|iter)_(\d+)\.pth")
+        matches = {path: pattern.fullmatch(path.name) for path in self.path.glob("*.pth")}
+        steps = {path: int(match[1]) for path, match in matches.items() if match}
+        return sorted(steps, key=steps.__getitem__)
+
+    def plan(self, load_from: str | None, resume: bool) -> Start:
+        """Decide where training starts, without changing anything."""
+        load_from = load_from and str(Path(load_from).expanduser().resolve())
+        if not resume:
+            if existing := sorted(self.path.glob("*.pth")):
+                raise UserError(
+                    f"{self.path} already holds checkpoints ({existing[-1].name}). Continue that "
+                    "run with --resume, or choose another --work-dir."
+                )
+            return Start(load_from, False)
+
+        began = Start(*json.loads(self._record.read_text())) if self._record.exists() else None
+        if checkpoints := self.checkpoints():
+            latest = str(checkpoints[-1].resolve())
+            if load_from not in (None, latest, began and began.load_from):
+                raise UserError(
+                    f"Resuming from {load_from} would overwrite the run in {self.path}. Choose "
+                    "another --work-dir, or leave out load_from to continue that run."
+                )
+            return Start(latest, True)
+        if began and load_from in (None, began.load_from) and not any(self.path.glob("*.pth")):
+            return began
+        if load_from is None:
+            raise UserError(
+                f"{self.path} holds no run to resume. Give the run's --work-dir, or leave out "
+                "--resume to start one."
+            )
+        return Start(self.plan(load_from, False).load_from, True)
+
+    def claim(self, load_from: str | None, resume: bool) -> Start:
+        """Keep other runs out until `release` or this process's end, and return the plan."""
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise UserError(
+                f"Another run is training in {self.path}. Choose another --work-dir."
+            ) from None
+        try:
+            start = self.plan(load_from, resume)
+        except UserError:
+            self.release()
+            raise
+        if not self.checkpoints():
+            with atomic_write(self._record) as file:
+                file.write(json.dumps(start).encode())
+        for leftover in self.path.glob(".*.pth.partial"):
+            leftover.unlink()
+        return start
+
+    def release(self) -> None:
+        self._lock.release()

@@ -1,0 +1,60 @@
+"""Makes a resumed run follow today's config, where mmengine would keep the checkpoint's."""
+
+import warnings
+
+from mmengine.runner import EpochBasedTrainLoop, Runner
+
+from mmrsod.engine.checkpoint_format import Checkpoint
+from mmrsod.errors import UserError
+
+
+def describe_schedule(runner: Runner) -> dict[str, object]:
+    """All that decides the optimiser's settings at a given step."""
+    optim_wrapper = runner.cfg.get("optim_wrapper") or {}
+    return dict(
+        max_iters=runner.max_iters,
+        epoch_length=len(runner.train_dataloader),
+        optimizer=type(runner.optim_wrapper.optimizer).__name__,
+        settings=repr([optim_wrapper.get(key) for key in ("optimizer", "paramwise_cfg")]),
+        schedulers=repr(runner.cfg.get("param_scheduler")),
+    )
+
+
+def adopt_current_schedule(runner: Runner, checkpoint: Checkpoint) -> None:
+    """If the schedule has changed, put the new one's state at this point into `checkpoint`."""
+    meta, current = checkpoint["meta"], describe_schedule(runner)
+    saved = meta.get("schedule", {})
+    if saved == current:
+        return
+    fresh = runner.optim_wrapper.state_dict()
+    groups = [
+        [group["params"] for group in state["param_groups"]]
+        for state in (fresh, checkpoint["optimizer"])
+    ]
+    if saved.get("optimizer") != current["optimizer"] or groups[0] != groups[1]:
+        raise UserError(
+            "The checkpoint was trained with another optimiser, so it cannot be resumed. To start "
+            "from its weights, use a new --work-dir and --cfg-options load_from=FILE."
+        )
+    if isinstance(runner.train_loop, EpochBasedTrainLoop):
+        meta["iter"] = meta["epoch"] * current["epoch_length"]
+    if meta["iter"] > runner.max_iters:
+        raise UserError(
+            "The checkpoint is past this config's last step. Raise train_cfg's maximum."
+        )
+
+    schedulers = runner.param_schedulers or []
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Detected call of `scheduler.step")
+        for step in range(1, meta["iter"] + 1):
+            ends_epoch = meta["epoch"] and step % current["epoch_length"] == 0
+            for by_epoch in (False, True) if ends_epoch else (False,):
+                for scheduler in schedulers:
+                    if scheduler.by_epoch == by_epoch:
+                        scheduler.step()
+    checkpoint["param_schedulers"] = [scheduler.state_dict() for scheduler in schedulers]
+    replayed = runner.optim_wrapper.state_dict()
+    checkpoint["optimizer"] |= {
+        key: replayed[key] for key in ("param_groups", "base_param_settings") if key in replayed
+    }
+    runner.logger.info("The schedule has changed. Continuing on the new one from this step.")

@@ -1,0 +1,33 @@
+"""Mixed precision and several processes on a CPU, where mmengine's wrappers insist on a GPU."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from mmengine.model import MMDistributedDataParallel
+from mmengine.optim import OptimWrapper
+from mmengine.registry import MODEL_WRAPPERS
+from mmseg.registry import OPTIM_WRAPPERS
+from torch import nn
+
+
+@OPTIM_WRAPPERS.register_module()
+class BFloat16OptimWrapper(OptimWrapper):
+    """Runs the forward pass in bfloat16, which has float32's range and needs no loss scaling."""
+
+    @contextmanager
+    def optim_context(self, model: nn.Module) -> Iterator[None]:
+        device = next(model.parameters()).device.type
+        with super().optim_context(model), torch.autocast(device, torch.bfloat16):
+            yield
+
+
+# In mmengine's own registry, which is the only one its `is_model_wrapper` is sure to consult.
+@MODEL_WRAPPERS.register_module()
+class AnyDeviceDDP(MMDistributedDataParallel):
+    """mmengine's DDP, without the `device_ids` that it gives even to a model on the CPU."""
+
+    def __init__(self, module: nn.Module, device_ids: list[int], **kwargs: Any) -> None:
+        on_cpu = next(module.parameters()).device.type == "cpu"
+        super().__init__(module, device_ids=None if on_cpu else device_ids, **kwargs)

@@ -1,0 +1,79 @@
+"""The eight saliency figures as an mmengine metric."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mmengine.evaluator import BaseMetric
+from mmengine.logging import print_log
+from mmseg.registry import METRICS
+
+from mmrsod.errors import UserError, check_choice
+from mmrsod.imaging import read_mask
+from mmrsod.imaging.maps import to_map, write_png
+from mmrsod.scoring import PROTOCOLS, score_map, summarise
+
+
+@METRICS.register_module()
+class SODMetric(BaseMetric):
+    """Scores the 8-bit maps that it can also write, against the mask files at their own size.
+
+    Args:
+        protocol: `matlab` or `pysod`.
+        size: Resize map and mask to this side first.
+        also: More settings to report, as `dict(LABEL=dict(protocol=..., size=...))`. Their figures
+            are named `LABEL/S` and so on.
+        output_dir: Where to write `STEM.png` maps.
+        keep_results: Unused; mmseg's `test.py --out` passes it.
+        collect_device: `gpu` gathers over the process group, on CPUs too, and needs no shared disk.
+    """
+
+    def __init__(
+        self,
+        protocol: str = "matlab",
+        size: int | None = None,
+        also: dict[str, dict[str, Any]] | None = None,
+        output_dir: str | None = None,
+        keep_results: bool = False,
+        collect_device: str = "gpu",
+        prefix: str | None = None,
+    ) -> None:
+        self.default_prefix = ""  # None would draw a warning
+        super().__init__(collect_device, prefix)
+        self.settings: dict[str, dict[str, Any]] = {"": dict(protocol=protocol, size=size)}
+        for label, setting in (also or {}).items():
+            self.settings[f"{label}/"] = dict(protocol=protocol, size=size) | dict(setting)
+        for setting in self.settings.values():
+            check_choice("protocol", setting["protocol"], PROTOCOLS)
+        self.output_dir = output_dir
+
+    def process(self, data_batch: object, data_samples: Sequence[dict[str, Any]]) -> None:
+        for sample in data_samples:
+            image_file, mask_file = sample["img_path"], sample["seg_map_path"]
+            saliency = to_map(sample["seg_logits"]["data"].float().cpu().numpy(), image_file)
+            mask = read_mask(mask_file)
+            if mask.shape != saliency.shape:
+                raise UserError(f"{mask_file} and {image_file} differ in size. Make them equal.")
+            if self.output_dir is not None:
+                path = Path(self.output_dir).expanduser() / f"{Path(image_file).stem}.png"
+                write_png(saliency, path, (image_file, mask_file))
+            # One record per image: that is how mmengine drops the repeats that even out the ranks.
+            self.results.append(
+                {label: score_map(saliency, mask, **args) for label, args in self.settings.items()}
+            )
+
+    def compute_metrics(self, results: list[dict[str, Any]]) -> dict[str, float]:
+        metrics = {}
+        for label, setting in self.settings.items():
+            figures = summarise([result[label] for result in results])
+            metrics |= {label + name: value for name, value in figures.items()}
+            size = "{0} x {0}".format(setting["size"]) if setting["size"] else "their own size"
+            print_log(
+                f"{label.replace('/', ' setting: ')}{len(results)} images at {size}, "
+                f"{setting['protocol']} protocol\n"
+                + "".join(f"{name:>8}" for name in figures)
+                + "\n"
+                + "".join(f"{value:8.4f}" for value in figures.values()),
+                "current",
+            )
+        return metrics
