@@ -1,6 +1,6 @@
 """Times `mmrsod eval` against PySODMetrics on the same folders, whole process, in turns.
 
-    python benchmarks/eval_speed.py --gt EORSSD/test-labels --pred maps/DCPNet/EORSSD
+python benchmarks/eval_speed.py --gt EORSSD/test-labels --pred maps/DCPNet/EORSSD
 """
 
 import argparse

@@ -8,8 +8,8 @@ from pathlib import Path
 from mmrsod.atomic import atomic_write
 from mmrsod.errors import UserError, some_of
 from mmrsod.imaging import list_pictures
-from mmrsod.imaging.released_maps import find_maps
 from mmrsod.imaging.pairing import SUFFIXES
+from mmrsod.imaging.released_maps import find_maps
 from mmrsod.scoring import PROTOCOLS
 from mmrsod.scoring.console import format_comparison
 from mmrsod.scoring.folders import Evaluation, evaluate

@@ -14,7 +14,9 @@ _MAX_THREADS = 8  # decoding releases the GIL, but the Python between calls does
 _LOG_EVERY_S = 10
 
 
-def map_in_threads(work: Callable[[Item], Result], items: Sequence[Item], doing: str) -> list[Result]:
+def map_in_threads(
+    work: Callable[[Item], Result], items: Sequence[Item], doing: str
+) -> list[Result]:
     """Return `work(item)` for each item, in order. The first error cancels the rest."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     pool = ThreadPoolExecutor(min(cores or 1, _MAX_THREADS))

@@ -43,13 +43,17 @@ def find_maps(folder: Path, stems: Collection[str]) -> tuple[dict[str, Path], li
     """
     groups = pictures_by_stem(folder)
     if not groups:
-        raise UserError(f"{folder} holds no pictures (subfolders are not searched). Check the path.")
+        raise UserError(
+            f"{folder} holds no pictures (subfolders are not searched). Check the path."
+        )
     stems_by_suffix = _stems_by_suffix(groups, set(stems))
     suffix = min(stems_by_suffix, key=lambda s: (-len(stems_by_suffix[s]), len(s)), default="")
 
     missing = [repr(stem) for stem in stems if stem + suffix not in groups]
     if missing:
-        named = f"STEM{suffix}" if stems_by_suffix else "by the mask's stem, with or without a suffix"
+        named = (
+            f"STEM{suffix}" if stems_by_suffix else "by the mask's stem, with or without a suffix"
+        )
         raise UserError(
             f"{folder} has no map for {len(missing)} of {len(stems)} masks: {some_of(missing)}. "
             f"Add a map for each, named {named}, or check that both folders are of one split."

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.errors import UserError
-from mmrsod.imaging.released_maps import read_map
 from mmrsod.imaging.parallel import map_in_threads
 from mmrsod.imaging.read import read_mask
+from mmrsod.imaging.released_maps import read_map
 from mmrsod.scoring.score import ImageScore, check_settings, per_image, score_map
 
 

@@ -40,10 +40,10 @@ def _default_names(folders: list[Path]) -> list[str]:
     """The last part of each path that tells it from the others and is not a benchmark's name."""
     benchmarks = {name.lower() for name in BENCHMARKS}
     paths = [
-        [part for part in Path(os.path.abspath(folder)).parts if part.lower() not in benchmarks]
+        tuple(p for p in Path(os.path.abspath(folder)).parts if p.lower() not in benchmarks)
         for folder in folders
     ]
-    while len(paths) > 1 and all(len(p) > 1 and p[-1] == paths[0][-1] for p in paths):
+    while len(set(paths)) > 1 and all(p[1:] and p[-1] == paths[0][-1] for p in paths):
         paths = [parts[:-1] for parts in paths]
-    last = [parts[-1] for parts in paths]
+    last = [parts[-1] for parts in set(paths)]
     return [parts[-1] if last.count(parts[-1]) == 1 else "/".join(parts[-2:]) for parts in paths]

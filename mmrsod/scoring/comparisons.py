@@ -1,0 +1,98 @@
+"""Statistics over per-image scores: paired t-tests, bootstrap intervals, scores by object size."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtr
+
+from mmrsod.imaging.object_sizes import SIZE_BINS, size_bin
+from mmrsod.scoring.folders import Evaluation
+from mmrsod.scoring.score import summarise
+
+RESAMPLES = 10_000
+_BATCH = 100  # resamples held in memory at once
+
+
+class PairedTest(NamedTuple):
+    """The reference minus `method`, with the difference's 95% bootstrap interval."""
+
+    reference: str
+    method: str
+    metric: str
+    difference: float
+    low: float
+    high: float
+    t: float
+    p: float
+    p_holm: float
+
+
+class SizeGroup(NamedTuple):
+    name: str
+    images: int
+    figures: dict[str, dict[str, float]]
+
+
+def paired_t(differences: NDArray) -> tuple[float, float]:
+    """t and the two-sided p. Identical scores give p = 1, not NaN."""
+    mean, error = differences.mean(), differences.std(ddof=1) / np.sqrt(differences.size)
+    if error == 0:
+        return (0.0, 1.0) if mean == 0 else (float(np.copysign(np.inf, mean)), 0.0)
+    t = float(mean / error)
+    return t, float(2 * stdtr(differences.size - 1, -abs(t)))
+
+
+def holm(p_values: NDArray) -> NDArray:
+    """Holm's step-down correction, which holds however the tests depend on each other."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def bootstrap(columns: NDArray) -> NDArray:
+    """K x images -> K x 2: each mean's 95% percentile interval, from seeded resamples."""
+    images = columns.shape[1]
+    random = np.random.default_rng(0)
+    means = []
+    for _ in range(RESAMPLES // _BATCH):
+        draws = random.integers(images, size=(_BATCH, images))
+        weights = np.array([np.bincount(draw, minlength=images) for draw in draws]) / images
+        means.append(columns @ weights.T)
+    return np.percentile(np.hstack(means), [2.5, 97.5], axis=1).T
+
+
+def confidence_intervals(evaluation: Evaluation) -> dict[tuple[str, str], list[float]]:
+    """(method, metric) -> [low, high]. Empty for a single image."""
+    if len(evaluation.masks) < 2:
+        return {}
+    keys = [(method, metric) for method in evaluation.columns for metric in evaluation.metrics]
+    bounds = bootstrap(np.array([evaluation.columns[method][metric] for method, metric in keys]))
+    return dict(zip(keys, bounds.tolist(), strict=True))
+
+
+def paired_tests(evaluation: Evaluation) -> list[PairedTest]:
+    """Test the first method against each other one on each metric, as one family of tests."""
+    reference, *others = columns = evaluation.columns
+    keys = [(method, metric) for method in others for metric in evaluation.metrics]
+    if not keys or len(evaluation.masks) < 2:
+        return []
+    gaps = np.array([columns[reference][metric] - columns[other][metric] for other, metric in keys])
+    t, p = np.array([paired_t(row) for row in gaps]).T
+    numbers = np.column_stack([gaps.mean(axis=1), bootstrap(gaps), t, p, holm(p)]).tolist()
+    return [PairedTest(reference, *key, *row) for key, row in zip(keys, numbers, strict=True)]
+
+
+def by_object_size(evaluation: Evaluation) -> list[SizeGroup]:
+    """Each bin, scored as if it were the whole set. A bin without images has no figures."""
+    groups = []
+    for name in SIZE_BINS:
+        members = [i for i, share in enumerate(evaluation.shares) if size_bin(share) == name]
+        figures = {
+            method: summarise(scores[i] for i in members)
+            for method, scores in evaluation.scores.items()
+            if members
+        }
+        groups.append(SizeGroup(name, len(members), figures))
+    return groups

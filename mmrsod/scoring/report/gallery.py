@@ -1,0 +1,62 @@
+"""Picks the images worth a look, and draws each method's errors on them."""
+
+import io
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from mmrsod.imaging.error_map import draw_error_map
+from mmrsod.imaging.read import read_image, read_mask
+from mmrsod.imaging.released_maps import read_map
+from mmrsod.scoring.folders import Evaluation
+from mmrsod.scoring.protocols import PROTOCOLS
+from mmrsod.scoring.score import align
+
+ROWS = 12
+_TILE_PIXELS = 400
+
+
+class Tile(NamedTuple):
+    caption: str
+    kind: str
+    content: bytes
+
+
+def _s_measures(evaluation: Evaluation) -> NDArray:
+    return np.array([columns["S"] for columns in evaluation.columns.values()])
+
+
+def worst(evaluation: Evaluation) -> list[int]:
+    """The images with the lowest S, averaged over the methods."""
+    return np.argsort(_s_measures(evaluation).mean(axis=0), kind="stable")[:ROWS].tolist()
+
+
+def most_disputed(evaluation: Evaluation) -> list[int]:
+    """The images with the widest gap in S between the best method and the worst."""
+    gaps = np.ptp(_s_measures(evaluation), axis=0)
+    return [int(index) for index in np.argsort(-gaps, kind="stable")[:ROWS] if gaps[index] > 0]
+
+
+def draw_row(evaluation: Evaluation, index: int, pictures: dict[str, Path]) -> list[Tile]:
+    stem = list(evaluation.masks)[index]
+    mask = read_mask(evaluation.masks[stem])
+    zoom = min(1, _TILE_PIXELS / max(mask.shape))
+    size = max(1, round(mask.shape[1] * zoom)), max(1, round(mask.shape[0] * zoom))
+
+    def tile(caption: str, pixels: NDArray[np.uint8], kind: str = "png") -> Tile:
+        content = io.BytesIO()
+        Image.fromarray(pixels).resize(size, Image.Resampling.BOX).save(content, kind)
+        return Tile(caption, kind, content.getvalue())
+
+    tiles = [tile("Picture", read_image(pictures[stem]), "jpeg")] if pictures else []
+    tiles.append(tile(f"Mask, {evaluation.shares[index]:.2%} foreground", mask * np.uint8(255)))
+    for method, paths in evaluation.maps.items():
+        saliency, truth = align(read_map(paths[stem]), mask, evaluation.protocol, evaluation.size)
+        # Drawn as it was scored: stretching can turn faint noise into a false object.
+        values = PROTOCOLS[evaluation.protocol].scale(int(saliency.min()), int(saliency.max()))
+        errors = draw_error_map(np.rint(values * 255).astype(np.uint8)[saliency], truth)
+        tiles.append(tile(f"{method}, S {evaluation.columns[method]['S'][index]:.3f}", errors))
+    return tiles
