@@ -1,5 +1,6 @@
 """Salient object detection in optical remote sensing images, as an MMSegmentation plugin."""
 
+from mmrsod import _compat  # noqa: F401
 from mmrsod.errors import UserError
 from mmrsod.shipped import config_path
 

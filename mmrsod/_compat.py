@@ -1,6 +1,6 @@
-"""The only place that works round third-party packaging. Import it before mmseg."""
+"""The only place that works round third-party packaging. Importing mmrsod applies it."""
 
-import importlib.util
+import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -9,28 +9,42 @@ from types import ModuleType
 from typing import NoReturn
 
 
-class _AbsentOps(ModuleType):
-    """Lets `mmcv.ops` import under mmcv-lite, which mmseg needs even when it calls no op."""
+def _absent_op(name: str) -> Callable[..., NoReturn]:
+    if name.startswith("__"):
+        raise AttributeError(name)
 
-    def __getattr__(self, name: str) -> Callable[..., NoReturn]:
-        if name.startswith("__"):
-            raise AttributeError(name)
+    def absent(*args: object, **kwargs: object) -> NoReturn:
+        raise RuntimeError(
+            f"{name} is a compiled op, which mmcv-lite lacks. Replace mmcv-lite with full mmcv: "
+            "pip uninstall mmcv-lite, then pip install 'mmcv>=2.1,<2.2'."
+        )
 
-        def absent(*args: object, **kwargs: object) -> NoReturn:
-            raise RuntimeError(
-                f"{name} is a compiled op, which mmcv-lite lacks. Replace mmcv-lite with full "
-                "mmcv: pip uninstall mmcv-lite, then pip install 'mmcv>=2.1,<2.2'."
-            )
+    return absent
 
-        return absent
 
+class _StandInForOps:
+    """Supplies the `mmcv._ext` that mmseg imports even when it calls no compiled op."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name == "mmcv._ext" else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__getattr__"] = _absent_op
+
+
+# Last in line, so that it is asked only when full mmcv is absent.
+sys.meta_path.append(_StandInForOps())
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # The libraries raise these among themselves; a user can do nothing about them.
-warnings.filterwarnings("ignore", "pkg_resources is deprecated")
-warnings.filterwarnings("ignore", "``build_loss`` would be deprecated")
-warnings.filterwarnings("ignore", "Fail to import ``MultiScaleDeformableAttention``")
-warnings.filterwarnings("ignore", r"`torch\.jit\.\w+` is deprecated")
-
-if importlib.util.find_spec("mmcv._ext") is None:
-    sys.modules["mmcv._ext"] = _AbsentOps("mmcv._ext")
-    sys.modules["mmcv._ext"].__spec__ = ModuleSpec("mmcv._ext", loader=None)
+for _message in (
+    "pkg_resources is deprecated",
+    "``build_loss`` would be deprecated",
+    "Fail to import ``MultiScaleDeformableAttention``",
+    r"`torch\.jit\.\w+` is deprecated",
+):
+    warnings.filterwarnings("ignore", _message)

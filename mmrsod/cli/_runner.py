@@ -43,6 +43,7 @@ def _add_safeguards(cfg: Config) -> None:
     cfg.setdefault("default_scope", "mmseg")
     hooks = cfg.setdefault("default_hooks", {})
     hooks.setdefault("guard", dict(type="SODGuardHook"))
+    hooks.setdefault("pretrained", dict(type="PretrainedCheckHook"))
     if (hooks.get("checkpoint") or {}).get("type", "CheckpointHook") == "CheckpointHook":
         hooks["checkpoint"] = dict(hooks.get("checkpoint") or {}, type="SODCheckpointHook")
     unused = cfg.get("find_unused_parameters", False)

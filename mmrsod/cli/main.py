@@ -15,6 +15,7 @@ COMMANDS = {
     "demo": "train and score a small RDNet on synthetic scenes; needs no data",
     "train": "train a config",
     "test": "score a checkpoint on the test split, and write its maps",
+    "convert": "turn a checkpoint released by a paper's authors into ours",
     "check": "inspect a dataset's folder for faults and duplicates",
     "eval": "score and compare folders of saliency maps",
 }

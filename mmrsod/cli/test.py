@@ -1,7 +1,9 @@
 """`mmrsod test`"""
 
 import argparse
+from pathlib import Path
 
+from mmrsod import UserError
 from mmrsod.cli._options import add_run_arguments, config_from
 
 
@@ -10,15 +12,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("checkpoint", help="a .pth file from train or convert")
     parser.add_argument("--out", metavar="DIR", help="write 8-bit STEM.png maps here")
     parser.add_argument("--tta", action="store_true", help="average the four flips")
+    parser.add_argument("--show-dir", metavar="DIR", help="draw picture, mask, map and errors here")
+    parser.add_argument(
+        "--show-features",
+        nargs="+",
+        default=[],
+        metavar="MODULE",
+        help="also draw the feature maps before and after these modules, such as neck.2",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.show_features and not args.show_dir:
+        raise UserError("--show-features needs a --show-dir to draw into.")
+    if args.out and args.show_dir and Path(args.out).resolve() == Path(args.show_dir).resolve():
+        raise UserError("--out and --show-dir both write STEM.png. Give them different folders.")
     # A subfolder, because the runner stores its config, and would replace the training run's.
     cfg = config_from(args, subfolder="test")
     cfg.load_from, cfg.resume = args.checkpoint, False
     if args.out:
         evaluator = cfg.test_evaluator
         (evaluator[0] if isinstance(evaluator, list) else evaluator).output_dir = args.out
+    if args.show_dir:
+        cfg.setdefault("default_hooks", {})["visualization"] = dict(
+            type="SODPictureHook", draw=True, out_dir=args.show_dir, features=args.show_features
+        )
     if args.tta:
         cfg.model = dict(type="SODTTAModel", module=cfg.model)
 

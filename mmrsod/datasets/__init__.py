@@ -1,6 +1,5 @@
 """Datasets and transforms. Importing this registers them with mmseg."""
 
-import mmrsod._compat  # noqa: F401
 from mmrsod.datasets.augment import RandomBorderCrop, RandomFlipTurn
 from mmrsod.datasets.loading import LoadSODImage, LoadSODMask
 from mmrsod.datasets.sod import EORSSDDataset, ORSI4199Dataset, ORSSDDataset, SODDataset

@@ -23,7 +23,7 @@ class LoadSODImage(BaseTransform):
 
 @TRANSFORMS.register_module()
 class LoadSODMask(BaseTransform):
-    """Reads `seg_map_path` as 0 and 1. mmseg's inference APIs give no such path, and get no mask."""
+    """Reads `seg_map_path` as 0 and 1. mmseg's inference APIs give no path, and get no mask."""
 
     def transform(self, results: Results) -> Results:
         if "seg_map_path" in results:

@@ -1,15 +1,18 @@
 """Hooks and wrappers for mmengine's runner. Importing this registers them with mmseg."""
 
-import mmrsod._compat  # noqa: F401
 from mmrsod.engine.bin_logging import DADBinHook
 from mmrsod.engine.checkpoint_hook import SODCheckpointHook
 from mmrsod.engine.guard_hook import SODGuardHook
+from mmrsod.engine.picture_hook import SODPictureHook
+from mmrsod.engine.pretrained_hook import PretrainedCheckHook
 from mmrsod.engine.wrappers import AnyDeviceDDP, BFloat16OptimWrapper
 
 __all__ = [
     "AnyDeviceDDP",
     "BFloat16OptimWrapper",
     "DADBinHook",
+    "PretrainedCheckHook",
     "SODCheckpointHook",
     "SODGuardHook",
+    "SODPictureHook",
 ]

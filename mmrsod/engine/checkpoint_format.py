@@ -68,8 +68,8 @@ def weights_of(checkpoint: Checkpoint) -> dict[str, Any]:
     return {str(name).removeprefix("module."): value for name, value in weights.items()}
 
 
-def check_fit(model: nn.Module, weights: dict[str, Any], path: str, only: str = "") -> None:
-    """Stop unless the weights named `only...` are exactly those of the model."""
+def misfits(model: nn.Module, weights: dict[str, Any], only: str = "") -> str:
+    """Say how the weights named `only...` differ from the model's; empty if they fit exactly."""
     ours, theirs = (
         {
             name: tuple(getattr(value, "shape", ()))
@@ -79,20 +79,12 @@ def check_fit(model: nn.Module, weights: dict[str, Any], path: str, only: str = 
         for state in (model.state_dict(), weights)
     )
     faults = {
-        "lacks": [name for name in ours if name not in theirs],
-        "has no place for": [name for name in theirs if name not in ours],
-        "has other shapes for": [
+        "missing": [name for name in ours if name not in theirs],
+        "not in the model": [name for name in theirs if name not in ours],
+        "other shape": [
             f"{name} {theirs[name]} instead of {shape}"
             for name, shape in ours.items()
             if theirs.get(name, shape) != shape
         ],
     }
-    if any(faults.values()):
-        raise UserError(
-            f"{path} does not fit this config's model. Use the config it was trained with.\n"
-            + "\n".join(
-                f"  {'The model' if 'place' in fault else 'It'} {fault} {some_of(names, 2)}"
-                for fault, names in faults.items()
-                if names
-            )
-        )
+    return "\n".join(f"  {fault}: {some_of(names, 2)}" for fault, names in faults.items() if names)

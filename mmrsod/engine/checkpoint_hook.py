@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from mmengine.dist import broadcast_object_list, get_rank, is_main_process
 from mmengine.hooks import Hook
-from mmengine.model import BaseTTAModel, is_model_wrapper
 from mmengine.runner import BaseLoop, EpochBasedTrainLoop, Runner, set_random_seed
 from mmseg.registry import HOOKS
 
@@ -17,13 +16,14 @@ from mmrsod.engine.checkpoint_format import (
     FORMAT_KEY,
     FORMAT_VERSION,
     Checkpoint,
-    check_fit,
+    misfits,
     plain,
     read_checkpoint,
     weights_of,
 )
 from mmrsod.engine.run_folder import RunFolder
 from mmrsod.engine.schedule import adopt_current_schedule, describe_schedule
+from mmrsod.engine.wrappers import unwrap
 from mmrsod.errors import UserError, check_choice
 
 
@@ -87,11 +87,13 @@ class SODCheckpointHook(Hook):
     def _check_source(self, runner: Runner, path: str) -> None:
         """Read it before mmengine does, which would only warn of weights that do not fit."""
         checkpoint = read_checkpoint(path)
-        model = runner.model
-        while is_model_wrapper(model) or isinstance(model, BaseTTAModel):
-            model = model.module
+        model = unwrap(runner.model)
         fine_tuning = self._training and not runner._resume
-        check_fit(model, weights_of(checkpoint), path, only="backbone." if fine_tuning else "")
+        if faults := misfits(model, weights_of(checkpoint), "backbone." if fine_tuning else ""):
+            raise UserError(
+                f"{path} does not fit this config's model. Use the config it was trained with."
+                f"\n{faults}"
+            )
         if self._training:
             model.backbone.is_init = True  # so no pretrained weights are fetched, to be replaced
             if runner._resume and "optimizer" not in checkpoint:

@@ -5,11 +5,18 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-from mmengine.model import MMDistributedDataParallel
+from mmengine.model import BaseTTAModel, MMDistributedDataParallel, is_model_wrapper
 from mmengine.optim import OptimWrapper
 from mmengine.registry import MODEL_WRAPPERS
 from mmseg.registry import OPTIM_WRAPPERS
 from torch import nn
+
+
+def unwrap(model: Any) -> Any:
+    """The segmentor inside any distributed and TTA wrappers."""
+    while is_model_wrapper(model) or isinstance(model, BaseTTAModel):
+        model = model.module
+    return model
 
 
 @OPTIM_WRAPPERS.register_module()

@@ -1,6 +1,5 @@
 """Backbones, necks, heads and losses. Importing this registers them with mmseg."""
 
-import mmrsod._compat  # noqa: F401
 from mmrsod.models.backbones.dual_encoder import DualEncoder
 from mmrsod.models.backbones.mcim import MCIM
 from mmrsod.models.backbones.timm_encoder import TimmEncoder
@@ -12,6 +11,7 @@ from mmrsod.models.necks.dad import DADNeck
 from mmrsod.models.necks.fce import FCENeck
 from mmrsod.models.necks.fwbm import FWBMNeck
 from mmrsod.models.necks.rpl import RPLNeck
+from mmrsod.models.necks.select import SelectNeck
 from mmrsod.models.tta import SODTTAModel
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "RDNetHead",
     "RPLNeck",
     "SODTTAModel",
+    "SelectNeck",
     "SoftIoULoss",
     "TimmEncoder",
 ]

@@ -26,16 +26,21 @@ def check_slot_count(
         )
 
 
-def read_slots(
-    owner: object, inputs: Features, in_index: Sequence[int], in_channels: Sequence[int]
-) -> list[Tensor]:
-    """Return the chosen slots, or say what to change in the config."""
-    widths = [feature.shape[1] for feature in inputs]
+def check_slots_exist(owner: object, inputs: Features, in_index: Sequence[int]) -> None:
     if not all(-len(inputs) <= index < len(inputs) for index in in_index):
+        widths = [feature.shape[1] for feature in inputs]
         raise UserError(
             f"{type(owner).__name__} has in_index={list(in_index)} but gets only {len(inputs)} "
             f"feature maps, of widths {widths}. Change its in_index, or the backbone's out_indices."
         )
+
+
+def read_slots(
+    owner: object, inputs: Features, in_index: Sequence[int], in_channels: Sequence[int]
+) -> list[Tensor]:
+    """Return the chosen slots, or say what to change in the config."""
+    check_slots_exist(owner, inputs, in_index)
+    widths = [feature.shape[1] for feature in inputs]
     found = [widths[index] for index in in_index]
     if found != list(in_channels):
         raise UserError(

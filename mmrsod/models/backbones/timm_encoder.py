@@ -25,7 +25,7 @@ class TimmEncoder(BaseModule):
     Args:
         model_name: A timm name, best with its weight tag, as in `resnet50.tv_in1k`.
         pretrained: True fetches the named weights from huggingface.co; a path reads them from
-            that file; False starts at random. Only `init_weights` loads, so testing fetches nothing.
+            that file; False starts at random. Only `init_weights` loads, so tests fetch nothing.
         out_indices: Which of timm's levels to return; all by default.
         with_stem: Put the stem's output first. It gives a four-stage transformer the five levels
             that a CNN's pyramid has already.
@@ -102,7 +102,7 @@ class TimmEncoder(BaseModule):
         """Have timm load the weights: it converts the original releases' keys, and is strict."""
         source: dict[str, Any]
         if self.pretrained is True:
-            # Without a URL timm cannot fall back to torch.hub, which may unpickle anything.
+            # No URL, so that huggingface.co is the only host ever asked.
             source = dict(url="")
             remedy = (
                 "Check the connection to huggingface.co, or download the weights elsewhere and "
@@ -116,7 +116,7 @@ class TimmEncoder(BaseModule):
         try:
             return self._create(pretrained=True, pretrained_cfg_overlay=source)
         except Exception as error:  # the hub, safetensors and torch share no narrower base
-            unsafe = isinstance(error, pickle.UnpicklingError)
+            unsafe = isinstance(error.__cause__ or error, pickle.UnpicklingError)
             reason = "the file holds more than plain weights" if unsafe else first_line(error)
             raise UserError(
                 f"The pretrained weights of {self.model_name} could not be loaded ({reason}).\n"

@@ -1,0 +1,4 @@
+_base_ = "dcpnet_pvt_r50_eorssd.py"
+
+train_dataloader = dict(dataset=dict(dataset=dict(type="ORSSDDataset")))
+test_dataloader = dict(dataset=dict(type="ORSSDDataset"))

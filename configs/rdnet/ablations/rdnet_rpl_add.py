@@ -1,0 +1,2 @@
+# Table X's "Addition" is Table IV's "w/o RPL": the paper prints the same figures for both.
+_base_ = "rdnet_no_rpl.py"

@@ -1,0 +1,91 @@
+"""Draws what a model makes of each test picture."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
+from mmseg.registry import HOOKS
+from mmseg.structures import SegDataSample
+
+from mmrsod.engine.feature_maps import FeatureRecorder
+from mmrsod.engine.wrappers import unwrap
+from mmrsod.errors import UserError
+from mmrsod.imaging import read_image, read_mask
+from mmrsod.imaging.error_map import draw_error_map
+from mmrsod.imaging.maps import to_map, write_png
+from mmrsod.imaging.panels import Panel, colour_heat, draw_panels
+
+
+@HOOKS.register_module()
+class SODPictureHook(Hook):
+    """Writes `STEM.png`: picture, mask, map and error map, and a row for each of `features`.
+
+    Args:
+        draw: Off until `--show-dir` turns it on.
+        out_dir: By default the visualizer's `save_dir`, which mmseg's `test.py --show-dir` sets,
+            or else the run's log folder.
+        features: Modules, by their dotted names, whose inputs and outputs to draw.
+        show, wait_time: Passed by mmseg's `test.py --show`, which is refused.
+    """
+
+    def __init__(
+        self,
+        draw: bool = False,
+        out_dir: str | None = None,
+        features: Sequence[str] = (),
+        show: bool = False,
+        wait_time: float = 0,
+    ) -> None:
+        if show:
+            raise UserError("SODPictureHook opens no windows. Use --show-dir.")
+        self.draw, self.out_dir = draw, out_dir
+        self.features = [features] if isinstance(features, str) else features
+
+    def before_test(self, runner: Runner) -> None:
+        model = unwrap(runner.model)
+        if self.features and model.test_cfg.get("mode") == "slide":
+            raise UserError("Feature maps need the whole picture. Set model.test_cfg.mode=whole.")
+        self._recorder = FeatureRecorder(model, self.features if self.draw else ())
+
+    def before_test_iter(self, runner: Runner, batch_idx: int, data_batch: dict[str, Any]) -> None:
+        if self.draw:
+            self._recorder.start(data_batch["inputs"][0].shape[1:])
+
+    def after_test_iter(
+        self, runner: Runner, batch_idx: int, data_batch: object, outputs: Sequence[SegDataSample]
+    ) -> None:
+        if not self.draw:
+            return
+        save_dir = (runner.cfg.get("visualizer") or {}).get("save_dir")
+        folder = Path(self.out_dir or save_dir or Path(runner.log_dir, "pictures")).expanduser()
+        for index, sample in enumerate(outputs):
+            saliency = to_map(sample.seg_logits.data.float().cpu().numpy(), sample.img_path)
+            mask = read_mask(sample.seg_map_path)
+            overview = [
+                ("picture", read_image(sample.img_path)),
+                ("mask", mask * np.uint8(255)),
+                ("map", saliency),
+                ("red: false, blue: missed", draw_error_map(saliency, mask)),
+            ]
+            features = [self._feature_row(name, index, len(outputs)) for name in self.features]
+            path = folder / f"{Path(sample.img_path).stem}.png"
+            inputs = sample.img_path, sample.seg_map_path
+            write_png(draw_panels([overview, *features]), path, inputs)
+
+    def _feature_row(self, name: str, index: int, batch_size: int) -> list[Panel]:
+        row = [
+            (f"{when} {name}", colour_heat(heat[index].numpy()))
+            for when, heat in self._recorder.maps.get(name, ())
+            if len(heat) == batch_size
+        ]
+        if not row:
+            raise UserError(
+                f"No feature map passes {name} at test time. Name a module around or in it."
+            )
+        return row
+
+    def after_test(self, runner: Runner) -> None:
+        self._recorder.close()
