@@ -1,0 +1,121 @@
+import math
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+import torch
+from support import TINY, mmrsod, run
+from torch.testing import assert_close
+
+from mmrsod.engine.run_folder import RunFolder
+
+
+def load(path):
+    return torch.load(path, weights_only=True)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+@pytest.fixture
+def train(data):
+    def train(work_dir, *args):
+        return mmrsod("train", TINY, "--data-root", data, "--work-dir", work_dir, *args)
+
+    return train
+
+
+def test_a_run_killed_again_and_again_ends_as_if_never_killed(data, tmp_path):
+    args = [TINY, "--data-root", data, "--work-dir"]
+    run("-m", "mmrsod", "train", *args, tmp_path / "calm")
+    moments = {
+        "step:2": [],  # before there is any checkpoint
+        "writing:best": ["epoch_1.pth"],
+        "writing:epoch_2": ["epoch_1.pth"],
+        "renamed:epoch_3": ["epoch_1.pth", "epoch_2.pth", "epoch_3.pth"],  # the pointer is stale
+        "step:14": ["epoch_1.pth", "epoch_2.pth", "epoch_3.pth"],
+    }
+    work_dir, script = tmp_path / "killed", Path(__file__).with_name("killed_run.py")
+    for index, (moment, saved) in enumerate(moments.items()):
+        done = run(script, moment, *args, work_dir, *["--resume"][:index], check=False)
+        assert done.returncode == -signal.SIGKILL, done.stderr
+        assert sorted(path.name for path in work_dir.glob("epoch*")) == saved
+        assert all(load(path)["meta"]["mmrsod_format"] == 1 for path in work_dir.glob("*.pth"))
+    run("-m", "mmrsod", "train", *args, work_dir, "--resume")
+
+    assert contents(work_dir).keys() == contents(tmp_path / "calm").keys()
+    calm, killed = (load(folder / "epoch_4.pth") for folder in (tmp_path / "calm", work_dir))
+    assert_close(killed["state_dict"], calm["state_dict"], rtol=0, atol=0)
+    assert_close(killed["optimizer"]["state"], calm["optimizer"]["state"], rtol=0, atol=0)
+    assert killed["param_schedulers"] == calm["param_schedulers"]
+
+
+def test_raising_max_epochs_stretches_the_schedule(train, trained, tmp_path):
+    work_dir = shutil.copytree(trained, tmp_path / "moved")
+    options = ["train_cfg.max_epochs=8", "default_hooks.checkpoint.max_keep_ckpts=-1"]
+    assert train(work_dir, "--resume", "--cfg-options", *options) == 0
+    for epoch in (5, 6, 7):
+        rate = load(work_dir / f"epoch_{epoch}.pth")["optimizer"]["param_groups"][0]["lr"]
+        assert rate == pytest.approx(0.02 * (1 + math.cos(math.pi * epoch / 8)) / 2)
+
+
+def test_resuming_into_a_new_folder_leaves_the_first_run_alone(train, trained, tmp_path):
+    before = contents(trained)
+    assert train(tmp_path, "--resume", "--cfg-options", f"load_from={trained}/epoch_3.pth") == 0
+    assert contents(trained) == before
+    assert {path.name for path in tmp_path.glob("epoch*")} == {"epoch_4.pth"}
+
+
+def test_resuming_a_fine_tuning_run_continues_it_not_its_source(train, trained, tmp_path):
+    options = ["--cfg-options", f"load_from={trained}/epoch_4.pth"]
+    assert train(tmp_path, *options, "train_cfg.max_epochs=1") == 0
+    assert train(tmp_path, "--resume", *options, "train_cfg.max_epochs=2") == 0
+    assert load(tmp_path / "epoch_2.pth")["meta"]["iter"] == 8
+
+
+def test_an_iteration_based_run_resumes(train, tmp_path):
+    options = [
+        "--cfg-options",
+        "train_cfg._delete_=True",
+        "train_cfg.type=IterBasedTrainLoop",
+        "param_scheduler=None",
+        "log_processor.by_epoch=False",
+    ]
+    assert train(tmp_path, *options, "train_cfg.max_iters=3") == 0
+    assert train(tmp_path, "--resume", *options, "train_cfg.max_iters=5") == 0
+    assert load(tmp_path / "iter_5.pth")["optimizer"]["state"][0]["step"] == 5
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        ([], "already holds checkpoints"),
+        (["--resume", "--cfg-options", "load_from={}/epoch_3.pth"], "would overwrite the run"),
+    ],
+)
+def test_a_run_is_never_overwritten(train, trained, capfd, args, message):
+    before = contents(trained)
+    assert train(trained, *(arg.format(trained) for arg in args)) == 1
+    assert message in capfd.readouterr().err
+    assert contents(trained) == before
+
+
+def test_two_runs_cannot_share_a_folder(train, tmp_path, capfd):
+    first = RunFolder(tmp_path)
+    first.claim(None, False)
+    assert train(tmp_path) == 1
+    assert "Another run is training" in capfd.readouterr().err
+
+
+def test_what_cannot_be_resumed_says_so(train, trained, tmp_path, capfd):
+    best = next(trained.glob("best*"))
+    for options, message in (
+        ([], "no run to resume"),
+        ([f"load_from={best}"], "no optimiser state"),
+        ([f"load_from={trained}/epoch_3.pth", "optim_wrapper.optimizer.type=Adam"], "another opt"),
+        ([f"load_from={trained}/epoch_4.pth", "train_cfg.max_epochs=2"], "past this config's last"),
+    ):
+        assert train(tmp_path / message, "--resume", "--cfg-options", "resume=True", *options) == 1
+        assert message in capfd.readouterr().err

@@ -1,0 +1,63 @@
+"""The package as a user gets it."""
+
+import ast
+import re
+import shutil
+
+import pytest
+from support import REPO, mmrsod, run
+
+LAYERS = {
+    "imaging": set(),
+    "scoring": {"imaging"},
+    "models": {"imaging", "scoring"},
+    "datasets": {"imaging", "scoring"},
+    "evaluation": {"imaging", "scoring"},
+    "engine": {"imaging", "scoring"},
+}
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_point_down(layer):
+    imported = {
+        node.module.split(".")[1]
+        for path in (REPO / "mmrsod" / layer).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("mmrsod.")
+    }
+    assert imported & {*LAYERS, "cli"} <= {layer, *LAYERS[layer]}
+
+
+@pytest.mark.parametrize("command", [[], ["train"], ["test"], ["demo"], ["convert"]])
+def test_help_imports_no_torch(command):
+    done = run("-X", "importtime", "-m", "mmrsod", *command, "--help")
+    assert "usage: mmrsod" in done.stdout and "torch" not in done.stderr
+
+
+def test_a_misspelt_config_gets_a_suggestion(capfd):
+    assert mmrsod("train", "rdnet_lite_eorsd") == 1
+    assert "Did you mean rdnet_lite_eorssd" in capfd.readouterr().err
+
+
+def test_the_wheel_runs_the_demo_offline_outside_the_checkout(tmp_path):
+    source, site, home = tmp_path / "source", tmp_path / "site", tmp_path / "home"
+    for folder in ("mmrsod", "configs"):
+        shutil.copytree(REPO / folder, source / folder)
+    for file in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
+        shutil.copy(REPO / file, source)
+    run("-m", "build", "--no-isolation", source)  # the wheel is built from the source archive
+    (wheel,) = source.glob("dist/*.whl")
+    shutil.unpack_archive(wheel, site, "zip")
+    for folder, installed in (("configs", "mmrsod/configs"), ("mmrsod", "mmrsod")):
+        for path in (REPO / folder).rglob("*.*"):
+            if path.suffix not in (".pyc", ".md"):
+                assert (site / installed / path.relative_to(REPO / folder)).exists()
+
+    home.mkdir()
+    user = dict(cwd=home, PYTHONPATH=site, HF_HUB_OFFLINE=1, HF_HOME=home, PATH="")
+    where = run("-c", "import mmrsod; print(mmrsod.config_path('rdnet_demo'))", **user).stdout
+    assert where.startswith(str(site))
+    printed = run("-m", "mmrsod", "demo", **user).stdout
+    assert float(re.search(r"unseen synthetic scenes: S ([\d.]+)", printed)[1]) > 0.85
+    assert len(list(home.glob("work_dirs/demo-1/pictures/*.png"))) == 24
+    assert "not empty" in run("-m", "mmrsod", "demo", "--out", home, check=False, **user).stderr
