@@ -30,9 +30,7 @@ SHALLOW = {
 
 def shrink(node):
     if isinstance(node, dict):
-        for key, off in (("pretrained", False), ("init_cfg", None)):
-            if node.get(key):
-                node[key] = off if node["type"] != "EncoderDecoder" else None
+        node.update({key: None for key in ("pretrained", "init_cfg") if key in node})
         if node.get("type") == "TimmEncoder":
             node["pretrained"] = False
         for start, changes in SHALLOW.items():
@@ -76,7 +74,7 @@ def root(data, tmp_path_factory):
 
 def small_config(path):
     cfg = Config.fromfile(path)
-    shrink(cfg._cfg_dict)
+    shrink([part for name, part in cfg.items() if name == "model" or "dataloader" in name])
     return cfg
 
 

@@ -29,8 +29,10 @@ def open_runner(cfg: Config) -> Iterator[Runner]:
     try:
         yield RUNNERS.build(cfg) if "runner_type" in cfg else Runner.from_cfg(cfg)
     except (KeyError, TypeError) as error:
-        # An unknown type or argument fails in the builder itself; deeper down it is a bug.
-        if traceback.extract_tb(error.__traceback__)[-1].name != "build_from_cfg":
+        # An unknown type fails in the builder itself. Anything else deeper down is a bug.
+        frames = [frame.name for frame in traceback.extract_tb(error.__traceback__)]
+        unknown_argument = "build_from_cfg" in frames and "unexpected keyword" in str(error)
+        if frames[-1] != "build_from_cfg" and not unknown_argument:
             raise
         raise UserError(f"{cfg.filename} cannot be built: {first_line(error)}") from error
     finally:

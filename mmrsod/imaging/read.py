@@ -88,6 +88,7 @@ def _mask_levels(picture: Image.Image, path: str | Path) -> NDArray:
     strongest = np.maximum.reduce(channels)
     # Paint (red, say) counts at full strength; a tinted grey edge by its luminance, as is usual.
     is_paint = np.minimum.reduce(channels) < strongest // 2
+    strongest[strongest == 128] = 255  # the VOC palette's colours
     colour = np.where(is_paint, strongest, np.asarray(rgba.convert("L")))
     if alpha.min() == 255:
         if picture.mode == "P" and colour.min() == colour.max() and np.ptp(np.asarray(picture)):
@@ -97,5 +98,7 @@ def _mask_levels(picture: Image.Image, path: str | Path) -> NDArray:
             )
         return colour
     on_black = (colour * (alpha / 255)).round().astype(np.uint8)
-    # Black paint on a clear ground shows only in the alpha channel.
-    return on_black if on_black.any() else alpha if alpha.min() < alpha.max() else colour
+    if on_black.any():
+        return on_black
+    # Black paint on a clear ground shows only in the alpha, and an unused alpha may be all zero.
+    return alpha if np.ptp(alpha) or not np.ptp(colour) else colour

@@ -44,13 +44,17 @@ def test_weights_that_cannot_be_fetched_stop_with_the_remedy(monkeypatch, tmp_pa
         encoder.init_weights()
 
 
-@pytest.mark.parametrize("content", ["other model", "one weight short", "code", "missing"])
+@pytest.mark.parametrize(
+    "content", ["other model", "other names", "one weight short", "code", "missing"]
+)
 def test_a_wrong_file_never_leaves_random_weights(tmp_path, content):
     weights = timm.create_model(
         "resnet14t" if content == "other model" else "resnet10t"
     ).state_dict()
     if content == "one weight short":
         del weights["layer2.0.conv1.weight"]
+    if content == "other names":
+        weights = {f"encoder.{name}": weight for name, weight in weights.items()}
     if content == "code":
         weights["extra"] = Trap(tmp_path / "ran")
     if content != "missing":

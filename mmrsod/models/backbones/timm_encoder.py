@@ -1,8 +1,6 @@
 """Any timm feature pyramid as an mmseg backbone."""
 
-import pickle
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import timm
@@ -10,12 +8,14 @@ import torch
 from mmengine.logging import print_log
 from mmengine.model import BaseModule
 from mmseg.registry import MODELS
+from timm.layers import PatchEmbed
 from timm.models import FeatureListNet
 from timm.models.efficientnet import EfficientNetFeatures
 from timm.models.mobilenetv3 import MobileNetV3Features
 from torch import Tensor, nn
 
-from mmrsod.errors import UserError, first_line
+from mmrsod.errors import UserError
+from mmrsod.models.backbones.timm_weights import fetch_weights
 
 
 @MODELS.register_module()
@@ -57,6 +57,9 @@ class TimmEncoder(BaseModule):
             # These families have a wrapper of their own, which cannot be walked stage by stage.
             timm_args["feature_cfg"] = dict(flatten_sequential=True)
             self.net = self._create()
+        for layer in self.net.modules():
+            if isinstance(layer, PatchEmbed):
+                layer.dynamic_img_pad = True  # or it refuses sizes that its patches do not divide
         self.out_channels: list[int] = list(self.net.feature_info.channels())
         is_nhwc = getattr(self.net, "output_fmt", None) == "NHWC"
         self._is_nhwc = [is_nhwc] * len(self.out_channels)
@@ -93,35 +96,10 @@ class TimmEncoder(BaseModule):
 
     def init_weights(self) -> None:
         if self.pretrained and not self.is_init:
-            self.net.load_state_dict(self._fetch().state_dict())
-            source = "huggingface.co" if self.pretrained is True else self.pretrained
-            print_log(f"Loaded {self.model_name} from {source}", "current")
+            file = None if self.pretrained is True else str(self.pretrained)
+            self.net.load_state_dict(fetch_weights(self._create, self.model_name, file))
+            print_log(f"Loaded {self.model_name} from {file or 'huggingface.co'}", "current")
         self.is_init = True
-
-    def _fetch(self) -> nn.Module:
-        """Have timm load the weights: it converts the original releases' keys, and is strict."""
-        source: dict[str, Any]
-        if self.pretrained is True:
-            # No URL, so that huggingface.co is the only host ever asked.
-            source = dict(url="")
-            remedy = (
-                "Check the connection to huggingface.co, or download the weights elsewhere and "
-                "give this encoder pretrained=FILE (as in --cfg-options model.backbone.pretrained="
-                "FILE; in a DualEncoder, model.backbone.transformer.pretrained or "
-                "model.backbone.cnn.pretrained). pretrained=False starts from random weights."
-            )
-        else:
-            source = dict(file=str(Path(str(self.pretrained)).expanduser()))
-            remedy = f"Check that {self.pretrained} holds this model's ImageNet weights."
-        try:
-            return self._create(pretrained=True, pretrained_cfg_overlay=source)
-        except Exception as error:  # the hub, safetensors and torch share no narrower base
-            unsafe = isinstance(error.__cause__ or error, pickle.UnpicklingError)
-            reason = "the file holds more than plain weights" if unsafe else first_line(error)
-            raise UserError(
-                f"The pretrained weights of {self.model_name} could not be loaded ({reason}).\n"
-                f"{remedy}"
-            ) from error
 
     def forward_stage(self, index: int, x: Tensor) -> Tensor:
         """Turn level `index - 1` (the picture, for 0) into level `index`."""
