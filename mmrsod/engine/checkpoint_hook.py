@@ -21,7 +21,7 @@ from mmrsod.engine.checkpoint_format import (
     read_checkpoint,
     weights_of,
 )
-from mmrsod.engine.run_folder import RunFolder
+from mmrsod.engine.run_folder import RunFolder, Start
 from mmrsod.engine.schedule import adopt_current_schedule, describe_schedule
 from mmrsod.engine.wrappers import unwrap
 from mmrsod.errors import UserError, check_choice
@@ -78,11 +78,13 @@ class SODCheckpointHook(Hook):
             )
         self.by_epoch = by_epoch
         self._folder = RunFolder(runner.work_dir)
-        start = [self._folder.claim(runner._load_from, runner._resume) if is_main_process() else ()]
-        broadcast_object_list(start)
-        if runner._resume and not start[0][1]:
+        starts = [Start(runner._load_from, runner._resume)]
+        if is_main_process():
+            starts = [self._folder.claim(*starts[0])]
+        broadcast_object_list(starts)
+        if runner._resume and not starts[0].resume:
             runner.logger.info("The run stopped before its first checkpoint, so it starts again.")
-        runner._load_from, runner._resume = start[0]
+        runner._load_from, runner._resume = starts[0]
 
     def _check_source(self, runner: Runner, path: str) -> None:
         """Read it before mmengine does, which would only warn of weights that do not fit."""

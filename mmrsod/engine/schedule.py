@@ -1,6 +1,7 @@
 """Makes a resumed run follow today's config, where mmengine would keep the checkpoint's."""
 
 import warnings
+from typing import Any
 
 from mmengine.runner import EpochBasedTrainLoop, Runner
 
@@ -8,7 +9,7 @@ from mmrsod.engine.checkpoint_format import Checkpoint
 from mmrsod.errors import UserError
 
 
-def describe_schedule(runner: Runner) -> dict[str, object]:
+def describe_schedule(runner: Runner) -> dict[str, Any]:
     """All that decides the optimiser's settings at a given step."""
     optim_wrapper = runner.cfg.get("optim_wrapper") or {}
     return dict(

@@ -63,7 +63,7 @@ class SODMetric(BaseMetric):
             )
 
     def compute_metrics(self, results: list[dict[str, Any]]) -> dict[str, float]:
-        metrics = {}
+        metrics: dict[str, float] = {}
         for label, setting in self.settings.items():
             figures = summarise([result[label] for result in results])
             metrics |= {label + name: value for name, value in figures.items()}

@@ -68,7 +68,7 @@ class SaliencyHead(BaseDecodeHead):
             **kwargs,
         )
         losses = self.loss_decode
-        self._losses = list(losses) if isinstance(losses, nn.ModuleList) else [losses]
+        self._losses: list[Any] = list(losses) if isinstance(losses, nn.ModuleList) else [losses]
         self._check_losses()
 
         deeper = [*widths[1:], in_channels[-1]]

@@ -1,6 +1,7 @@
 """RDNet's dynamic adaptive detail-aware module (eq. 5-7)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -36,12 +37,13 @@ class KernelBank(nn.Module):
         size = self.kernel_sizes[count - 1]
         # Idle kernels are cropped and count zero times. That keeps them in the graph, without which
         # distributed training stops when ranks fall in different bins.
-        weights, biases = [], []
-        for index, (conv, own_size) in enumerate(zip(self.convs, self.kernel_sizes, strict=True)):
-            used = float(index < count)
-            weights.append(used * F.pad(conv.weight, [(size - own_size) // 2] * 4))
-            biases.append(used * conv.bias)
-        return F.conv2d(x, torch.stack(weights).sum(0), torch.stack(biases).sum(0), padding="same")
+        weight, bias = torch.zeros(()), torch.zeros(())
+        conv: Any
+        for index, conv in enumerate(self.convs):
+            used, margin = float(index < count), (size - self.kernel_sizes[index]) // 2
+            weight = weight + used * F.pad(conv.weight, [margin] * 4)
+            bias = bias + used * conv.bias
+        return F.conv2d(x, weight, bias, padding=size // 2)
 
 
 @MODELS.register_module()
