@@ -1,6 +1,7 @@
 """Datasets and transforms. Importing this registers them with mmseg."""
 
 from mmrsod.datasets.augment import RandomBorderCrop, RandomFlipTurn
+from mmrsod.datasets.jitter import RandomColours, RandomView
 from mmrsod.datasets.loading import LoadSODImage, LoadSODMask
 from mmrsod.datasets.sod import EORSSDDataset, ORSI4199Dataset, ORSSDDataset, SODDataset
 from mmrsod.datasets.soft_labels import PackSoftSegInputs, SoftResize
@@ -13,7 +14,9 @@ __all__ = [
     "ORSSDDataset",
     "PackSoftSegInputs",
     "RandomBorderCrop",
+    "RandomColours",
     "RandomFlipTurn",
+    "RandomView",
     "SODDataset",
     "SoftResize",
 ]

@@ -5,6 +5,7 @@ from mmrsod.engine.checkpoint_hook import SODCheckpointHook
 from mmrsod.engine.guard_hook import SODGuardHook
 from mmrsod.engine.picture_hook import SODPictureHook
 from mmrsod.engine.pretrained_hook import PretrainedCheckHook
+from mmrsod.engine.size_hook import RisingSizeHook
 from mmrsod.engine.wrappers import AnyDeviceDDP, BFloat16OptimWrapper
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "BFloat16OptimWrapper",
     "DADBinHook",
     "PretrainedCheckHook",
+    "RisingSizeHook",
     "SODCheckpointHook",
     "SODGuardHook",
     "SODPictureHook",

@@ -76,3 +76,13 @@ def test_each_branch_of_a_dual_encoder_loads_its_own_file(tmp_path):
         assert_close(getattr(encoder, branch).net.conv1[0].weight, state["conv1.0.weight"])
     with pytest.raises(UserError, match="equally many"):
         DualEncoder(branches["transformer"], dict(branches["cnn"], out_indices=(1, 2)))
+
+
+def test_frozen_levels_keep_their_weights_and_statistics():
+    encoder = TimmEncoder("mobilenetv3_small_100", pretrained=False, frozen_levels=2).train()
+    x = torch.randn(2, 3, 64, 64)
+    before = encoder(x)
+    before[-1].square().sum().backward()
+    torch.optim.Adam(encoder.parameters(), 0.1).step()
+    pairs = zip(before, encoder.eval()(x), strict=True)
+    assert [torch.equal(old, new) for old, new in pairs] == [True, True, False, False, False]

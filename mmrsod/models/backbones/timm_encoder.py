@@ -15,6 +15,7 @@ from timm.models.mobilenetv3 import MobileNetV3Features
 from torch import Tensor, nn
 
 from mmrsod.errors import UserError
+from mmrsod.models.backbones.depthwise import speed_up_depthwise
 from mmrsod.models.backbones.timm_weights import fetch_weights
 
 
@@ -29,8 +30,12 @@ class TimmEncoder(BaseModule):
         out_indices: Which of timm's levels to return; all by default.
         with_stem: Put the stem's output first. It gives a four-stage transformer the five levels
             that a CNN's pyramid has already.
+        frozen_levels: Keep the weights and statistics that make the first few levels as they
+            are. Their maps are the largest, so a CPU saves much of a step.
         timm_args: Passed to `timm.create_model`, such as `drop_path_rate`.
     """
+
+    is_init: bool
 
     def __init__(
         self,
@@ -38,6 +43,7 @@ class TimmEncoder(BaseModule):
         pretrained: bool | str = True,
         out_indices: Sequence[int] | None = None,
         with_stem: bool = False,
+        frozen_levels: int = 0,
         init_cfg: None = None,
         **timm_args: Any,
     ) -> None:
@@ -59,13 +65,26 @@ class TimmEncoder(BaseModule):
             self.net = self._create()
         for layer in self.net.modules():
             if isinstance(layer, PatchEmbed):
-                layer.dynamic_img_pad = True  # or it refuses sizes that its patches do not divide
+                # Or it refuses sizes that its patches do not divide. Swin has no argument for this.
+                layer.dynamic_img_pad = True  # type: ignore[misc]
+        speed_up_depthwise(self.net)
         self.out_channels: list[int] = list(self.net.feature_info.channels())
         is_nhwc = getattr(self.net, "output_fmt", None) == "NHWC"
         self._is_nhwc = [is_nhwc] * len(self.out_channels)
         self._stages = self._split_stages()
         if with_stem:
             self._split_off_stem()
+        if frozen_levels > len(self._stages):
+            raise UserError(f"At most {len(self._stages)} levels of {model_name} can be frozen.")
+        self._frozen = [name for stage in self._stages[:frozen_levels] for name in stage]
+        for name in self._frozen:
+            self.net[name].requires_grad_(False).eval()
+
+    def train(self, mode: bool = True) -> "TimmEncoder":
+        super().train(mode)
+        for name in self._frozen:
+            self.net[name].eval()
+        return self
 
     def _create(self, **weights: Any) -> Any:
         return timm.create_model(self.model_name, features_only=True, **self.timm_args, **weights)

@@ -1,0 +1,38 @@
+# The model in the package: RPL and RDNet's head over every level of a small backbone.
+_base_ = "rdnet_lite_eorssd.py"
+
+model = dict(
+    backbone=dict(model_name="efficientnet_b0.ra_in1k", frozen_levels=2),
+    neck=[dict(type="RPLNeck", in_channels=(112, 320), channels=96, proportion=None)],
+    decode_head=dict(
+        in_index=(0, 1, 2, 3),
+        in_channels=(16, 24, 40, 96),
+        channels=(16, 32, 64),
+        loss_decode=_base_.model.decode_head.loss_decode[:2],
+    ),
+    auxiliary_head=None,
+)
+
+resize = dict(_base_.resize, scale=(352, 352))
+train_pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadSODMask"),
+    dict(type="RandomView", scale=resize["scale"]),
+    dict(type="RandomFlipTurn"),
+    dict(type="RandomColours"),
+    dict(type="PackSoftSegInputs"),
+]
+test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
+tta_pipeline = test_pipeline
+train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
+val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
+test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
+test_evaluator = dict(also=None)
+
+optim_wrapper = dict(
+    type="BFloat16OptimWrapper",
+    optimizer=dict(weight_decay=0.03),
+    paramwise_cfg=dict(norm_decay_mult=0, custom_keys=dict(conv_seg=dict(lr_mult=5))),
+)
+custom_hooks = [dict(type="RisingSizeHook", sides=(224, 224, 256, 288, 352))]
+train_cfg = dict(max_epochs=45, val_interval=3)

@@ -1,0 +1,54 @@
+"""Depthwise convolutions that train at full speed in bfloat16 on a CPU.
+
+oneDNN has no fast bfloat16 backward pass for a stride or for kernels over 3 x 3. Its general one is
+ten to a hundred times slower, which cancels all that `--amp` gains on a mobile backbone.
+"""
+
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+class _Depthwise(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, stride: int) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        ctx.stride = stride
+        return F.conv2d(x, weight, None, stride, weight.shape[-1] // 2, 1, len(weight))
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        x, weight = ctx.saved_tensors
+        stride, padding, groups = ctx.stride, weight.shape[-1] // 2, len(weight)
+        spread = gradient
+        if stride > 1:
+            spread = torch.zeros_like(x)
+            spread[:, :, ::stride, ::stride] = gradient
+        for_x = F.conv2d(spread, weight.flip(2, 3), None, 1, padding, 1, groups)
+        if padding > 1:
+            x, gradient = x.float(), gradient.float()
+        for_weight = torch.ops.aten.convolution_backward(
+            *(gradient, x, weight.to(x.dtype), None, [stride] * 2, [padding] * 2, [1, 1]),
+            *(False, [0, 0], groups, [False, True, False]),
+        )[1]
+        return for_x, for_weight, None
+
+
+class DepthwiseConv2d(nn.Conv2d):
+    def forward(self, x: Tensor) -> Tensor:
+        if self.training and x.is_cpu and x.dtype == torch.bfloat16:
+            return _Depthwise.apply(x, self.weight.to(x.dtype), self.stride[0])
+        return super().forward(x)
+
+
+def speed_up_depthwise(network: nn.Module) -> None:
+    for layer in network.modules():
+        if type(layer) is not nn.Conv2d or layer.bias is not None or layer.padding_mode != "zeros":
+            continue
+        side, stride = layer.kernel_size[0], layer.stride[0]
+        shape = layer.kernel_size, layer.stride, layer.padding, layer.dilation
+        is_plain = side % 2 and shape == ((side,) * 2, (stride,) * 2, (side // 2,) * 2, (1, 1))
+        if is_plain and layer.groups == layer.in_channels == layer.out_channels > 1:
+            layer.__class__ = DepthwiseConv2d
