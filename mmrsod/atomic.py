@@ -1,6 +1,7 @@
 """Writes a file so that a kill at any moment leaves the old version or the new one."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,3 +30,23 @@ def atomic_write(path: Path, sync: bool = True) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder(path: Path) -> Iterator[Path]:
+    """A hidden folder in which to make `path`. What a killed run left there is cleared."""
+    folder = partial_path(path)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def publish(finished: Path, path: Path) -> None:
+    """Move a file that another library wrote to its place, once it is on the disk."""
+    with finished.open("r+b") as file:
+        os.fsync(file.fileno())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    finished.replace(path)

@@ -1,4 +1,4 @@
-"""Finds the configs that ship with the package."""
+"""Finds the configs and the trained model that ship with the package."""
 
 import difflib
 from pathlib import Path
@@ -10,6 +10,8 @@ _PACKAGE = Path(__file__).resolve().parent
 CONFIG_DIR = (
     _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
 )
+SHIPPED = "shipped"  # the model's name wherever a config or a model file may stand
+SHIPPED_MODEL = _PACKAGE / "weights" / "shipped.safetensors"
 
 
 def config_path(name: str) -> str:

@@ -48,3 +48,11 @@ def isolated():
 
         for shared in (MessageHub, MMLogger, SegLocalVisualizer):
             shared._instance_dict.clear()
+
+
+@pytest.fixture(scope="session")
+def model_file(trained, tmp_path_factory):
+    """That run's last checkpoint, exported."""
+    path = tmp_path_factory.mktemp("exported") / "tiny.safetensors"
+    assert mmrsod("export", TINY, "--checkpoint", trained / "epoch_4.pth", "--out", path) == 0
+    return path

@@ -14,6 +14,7 @@ LAYERS = {
     "datasets": {"imaging", "scoring"},
     "evaluation": {"imaging", "scoring"},
     "engine": {"imaging", "scoring"},
+    "inference": {"imaging", "scoring", "models", "datasets", "evaluation", "engine"},
 }
 
 
@@ -28,7 +29,9 @@ def test_imports_point_down(layer):
     assert imported & {*LAYERS, "cli"} <= {layer, *LAYERS[layer]}
 
 
-@pytest.mark.parametrize("command", [[], ["train"], ["test"], ["demo"], ["convert"]])
+@pytest.mark.parametrize(
+    "command", [[], ["train"], ["test"], ["demo"], ["convert"], ["predict"], ["export"]]
+)
 def test_help_imports_no_torch(command):
     done = run("-X", "importtime", "-m", "mmrsod", *command, "--help")
     assert "usage: mmrsod" in done.stdout and "torch" not in done.stderr
@@ -60,4 +63,5 @@ def test_the_wheel_runs_the_demo_offline_outside_the_checkout(tmp_path):
     printed = run("-m", "mmrsod", "demo", **user).stdout
     assert float(re.search(r"unseen synthetic scenes: S ([\d.]+)", printed)[1]) > 0.85
     assert len(list(home.glob("work_dirs/demo-1/pictures/*.png"))) == 24
+    assert len(list(home.glob("work_dirs/demo-1/shipped/overlays/*.png"))) == 24
     assert "not empty" in run("-m", "mmrsod", "demo", "--out", home, check=False, **user).stderr

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mmrsod import UserError, config_path
-from mmrsod.errors import first_line
+from mmrsod import UserError
 
 if TYPE_CHECKING:
     from mmengine.config import Config
@@ -16,8 +15,13 @@ _LOADERS = ("train_dataloader", "val_dataloader", "test_dataloader")
 
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("config", help="a config file, or a shipped config's name")
+    parser.add_argument(
+        "config",
+        help="a config file, a shipped config's name, a .safetensors model file, or: shipped",
+    )
     parser.add_argument("--data-root", metavar="DIR", help="one dataset's folder")
+    parser.add_argument("--images", metavar="DIR", help="any folder of pictures, with --masks")
+    parser.add_argument("--masks", metavar="DIR", help="their masks, with the same stems")
     parser.add_argument("--work-dir", metavar="DIR", help="default: under work_dirs/CONFIG")
     parser.add_argument(
         "--cfg-options",
@@ -36,29 +40,12 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--local-rank", "--local_rank", type=int, default=0, help=argparse.SUPPRESS)
 
 
-def read_config(name: str, options: list[str]) -> "Config":
-    """Read a file or a shipped config, and apply `KEY=VALUE` overrides."""
-    from mmengine.config import Config, DictAction
-
-    path = name if Path(name).is_file() else config_path(name)
-    if malformed := [option for option in options if "=" not in option]:
-        raise UserError(f"--cfg-options takes KEY=VALUE, not {malformed[0]}.")
-    try:
-        cfg = Config.fromfile(path)
-        parsed = argparse.Namespace()
-        DictAction([], "options")(argparse.ArgumentParser(), parsed, options)
-        cfg.merge_from_dict(parsed.options)
-    except UserError:
-        raise
-    except Exception as error:  # a config is a program, and can fail in any way
-        reason = f"{type(error).__name__}: {first_line(error)}"
-        raise UserError(f"{path} with these options is not a valid config ({reason}).") from error
-    if "model" not in cfg:
-        raise UserError(f"{path} has no model. Give a whole config, not one of its bases.")
-    return cfg
-
-
 def config_from(args: argparse.Namespace, subfolder: str = "") -> "Config":
+    if bool(args.images) != bool(args.masks):
+        raise UserError("--images and --masks go together.")
+
+    from mmrsod.inference.configs import read_config
+
     cfg = read_config(args.config, args.cfg_options)
     cfg.launcher = args.launcher
     os.environ.setdefault("LOCAL_RANK", str(args.local_rank))
@@ -67,13 +54,19 @@ def config_from(args: argparse.Namespace, subfolder: str = "") -> "Config":
     for loader in filter(None, map(cfg.get, _LOADERS)):
         if not loader.get("num_workers"):
             loader.persistent_workers = False
-        if args.data_root:
-            datasets = list(leaf_datasets(loader.dataset))
-            if len({dataset.get("data_root") for dataset in datasets}) > 1:
-                raise UserError("This config joins several datasets. Set their folders in it.")
-            for dataset in datasets:
-                dataset.data_root = args.data_root
+        if args.data_root or args.images:
+            _point_at_folders(list(leaf_datasets(loader.dataset)), args)
     return cfg
+
+
+def _point_at_folders(datasets: list[Any], args: argparse.Namespace) -> None:
+    if len({dataset.get("data_root") for dataset in datasets}) > 1:
+        raise UserError("This config joins several datasets. Set their folders in it.")
+    for dataset in datasets:
+        dataset.data_root = args.data_root or "."
+        if args.images:
+            folders = (os.path.expanduser(args.images), os.path.expanduser(args.masks))
+            dataset.data_prefix = dict(img_path=folders[0], seg_map_path=folders[1])
 
 
 def leaf_datasets(dataset: Any) -> Iterator[Any]:

@@ -1,8 +1,5 @@
 """Runs a config on mmengine's stock runner, with mmrsod's safeguards in place."""
 
-import ctypes
-import os
-import platform
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,12 +14,13 @@ import mmrsod.datasets
 import mmrsod.engine
 import mmrsod.evaluation
 import mmrsod.models  # noqa: F401
+from mmrsod.cli._memory import keep_freed_memory
 from mmrsod.errors import UserError, first_line
 
 
 @contextmanager
 def open_runner(cfg: Config) -> Iterator[Runner]:
-    _keep_freed_memory()
+    keep_freed_memory()
     _add_safeguards(cfg)
     if cfg.get("launcher") == "pytorch" and get_device() == "cpu":
         torch.distributed.init_process_group("gloo")  # mmengine's own start needs a GPU
@@ -52,12 +50,3 @@ def _add_safeguards(cfg: Config) -> None:
     wrapper = cfg.setdefault("model_wrapper_cfg", dict(type="AnyDeviceDDP"))
     if unused:  # mmengine ignores this setting once a wrapper is named
         wrapper["find_unused_parameters"] = True
-
-
-def _keep_freed_memory() -> None:
-    """Have glibc reuse large blocks. Otherwise each big tensor is mapped and zeroed anew."""
-    if platform.libc_ver()[0] == "glibc" and "MALLOC_MMAP_MAX_" not in os.environ:
-        trim_threshold, mmap_max = -1, -4  # from malloc.h
-        libc = ctypes.CDLL(None)
-        libc.mallopt(mmap_max, 0)
-        libc.mallopt(trim_threshold, 2**31 - 1)

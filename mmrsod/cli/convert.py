@@ -5,7 +5,6 @@ from pathlib import Path
 
 from mmrsod import UserError
 from mmrsod.atomic import atomic_write
-from mmrsod.cli._options import read_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,11 +23,12 @@ def run(args: argparse.Namespace) -> None:
 
     from mmrsod.datasets import SODDataset
     from mmrsod.engine import checkpoint_format as files
+    from mmrsod.inference.configs import read_config
     from mmrsod.models.dcpnet_weights import convert_dcpnet_weights
 
     weights = convert_dcpnet_weights(files.weights_of(files.read_plain_file(args.authors_file)))
     init_default_scope("mmseg")
-    model = MODELS.build(read_config("dcpnet_pvt_r50_eorssd", []).model)
+    model = MODELS.build(read_config("dcpnet_pvt_r50_eorssd").model)
     if faults := files.misfits(model, weights):
         raise UserError(
             f"{args.authors_file} is not a checkpoint of the authors' DCPNet.\n{faults}"

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from mmrsod import UserError
-from mmrsod.cli._options import read_config
 
 _CONFIG, _TRAIN, _TEST = "rdnet_demo", 240, 24
 
@@ -30,6 +29,23 @@ def run(args: argparse.Namespace) -> None:
         f"Drawing {_TRAIN + _TEST} synthetic scenes in {out / 'data'}. They are not real imagery."
     )
     write_dataset(out / "data", _TRAIN, _TEST)
+    _predict_with_the_shipped_model(out)
+    _train_and_test(out)
+
+
+def _predict_with_the_shipped_model(out: Path) -> None:
+    from mmrsod import Predictor
+
+    pictures, results = out / "data" / "test-images", out / "shipped"
+    Predictor().write(pictures, results, overlay=True)
+    command = shlex.join(["mmrsod", "predict", str(pictures), "--out", str(results), "--overlay"])
+    print(f"The shipped model, which needs no training, as by: {command}")
+    print(f"  Its findings: {results / 'overlays'}")
+
+
+def _train_and_test(out: Path) -> None:
+    from mmrsod.inference.configs import read_config
+
     cfg = read_config(_CONFIG, ["log_level=ERROR"])
     cfg.work_dir = str(out / "run")
     for loader in (cfg.train_dataloader, cfg.val_dataloader, cfg.test_dataloader):

@@ -12,9 +12,11 @@ from importlib import import_module
 from mmrsod import UserError, __version__
 
 COMMANDS = {
-    "demo": "train and score a small RDNet on synthetic scenes; needs no data",
-    "train": "train a config",
+    "predict": "find the salient objects in pictures and georeferenced scenes",
+    "demo": "predict, train and score on synthetic scenes; needs no data",
+    "train": "train a config, or fine-tune a model file",
     "test": "score a checkpoint on the test split, and write its maps",
+    "export": "store a trained model as one .safetensors file",
     "convert": "turn a checkpoint released by a paper's authors into ours",
     "check": "inspect a dataset's folder for faults and duplicates",
     "eval": "score and compare folders of saliency maps",
@@ -33,7 +35,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         if argv and argv[0] == name:
             command = import_module(f"mmrsod.cli.{name}")
             command.add_arguments(subparser)
-    args = parser.parse_args(argv)
+    if argv and argv[0] in COMMANDS:
+        # Plain parsing would miss an input or a checkpoint that comes after a flag.
+        args = commands.choices[argv[0]].parse_intermixed_args(argv[1:])
+        args.command = argv[0]
+    else:
+        args = parser.parse_args(argv)
     try:
         return command.run(args) or 0
     except (UserError, OSError) as error:

@@ -9,7 +9,9 @@ from mmrsod.cli._options import add_run_arguments, config_from
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_arguments(parser)
-    parser.add_argument("checkpoint", help="a .pth file from train or convert")
+    parser.add_argument(
+        "checkpoint", nargs="?", help="a .pth file from train or convert; a model file needs none"
+    )
     parser.add_argument("--out", metavar="DIR", help="write 8-bit STEM.png maps here")
     parser.add_argument("--tta", action="store_true", help="average the four flips")
     parser.add_argument("--show-dir", metavar="DIR", help="draw picture, mask, map and errors here")
@@ -29,7 +31,9 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("--out and --show-dir both write STEM.png. Give them different folders.")
     # A subfolder, because the runner stores its config, and would replace the training run's.
     cfg = config_from(args, subfolder="test")
-    cfg.load_from, cfg.resume = args.checkpoint, False
+    cfg.load_from, cfg.resume = args.checkpoint or cfg.get("model_file"), False
+    if not cfg.load_from:
+        raise UserError(f"{args.config} is a config, which holds no weights. Add a checkpoint.")
     if args.out:
         evaluator = cfg.test_evaluator
         (evaluator[0] if isinstance(evaluator, list) else evaluator).output_dir = args.out

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.torch
 import torch
+from mmengine.runner import CheckpointLoader
 from torch import Tensor, nn
 
 from mmrsod.errors import UserError, first_line, some_of
@@ -33,11 +35,13 @@ def plain(value: Any) -> Any:
 
 
 def read_plain_file(path: str | Path) -> dict[str, Any]:
-    """Load a dictionary saved by torch, refusing anything that could run code."""
+    """Load a dictionary saved by torch or safetensors, refusing anything that could run code."""
     path = Path(path).expanduser()
     if not path.is_file():
         raise UserError(f"{path} is not a file. Give a checkpoint on this machine.")
     try:
+        if path.suffix.lower() == ".safetensors":
+            return dict(meta={}, state_dict=safetensors.torch.load_file(path))
         content = torch.load(path, map_location="cpu", weights_only=True)
     except pickle.UnpicklingError as error:
         raise UserError(
@@ -60,6 +64,12 @@ def read_checkpoint(path: str | Path) -> Checkpoint:
             "Upgrade mmrsod."
         )
     return checkpoint
+
+
+@CheckpointLoader.register_scheme(prefixes=r"(?i).*\.safetensors$")
+def _load_safetensors(filename: str, map_location: object = None) -> Checkpoint:
+    """Lets a model file stand wherever mmengine takes a checkpoint."""
+    return read_checkpoint(filename)
 
 
 def weights_of(checkpoint: Checkpoint) -> dict[str, Any]:

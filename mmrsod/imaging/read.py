@@ -35,7 +35,10 @@ def _is_deep(picture: Image.Image) -> bool:
 
 def read_image(path: str | Path) -> NDArray[np.uint8]:
     """Return a picture as H x W x 3 RGB. 16-bit files are scaled from their full range."""
-    picture = open_picture(path)
+    return rgb_of(open_picture(path), path)
+
+
+def rgb_of(picture: Image.Image, path: str | Path) -> NDArray[np.uint8]:
     if _is_deep(picture):
         values = np.asarray(picture)
         if picture.mode == "F" or values.min() < 0 or values.max() > 65535:

@@ -1,0 +1,86 @@
+"""Scores tile settings on mosaics of EORSSD's validation pictures, which training left out.
+
+python benchmarks/mosaics.py --data-root data/EORSSD
+"""
+
+import argparse
+
+import numpy as np
+from PIL import Image
+
+from mmrsod.datasets import EORSSDDataset
+from mmrsod.imaging import read_image, read_mask
+from mmrsod.inference.network import Network
+from mmrsod.inference.scenes import tiles
+from mmrsod.inference.scenes.scene import ArrayScene
+from mmrsod.inference.settings import Tiling
+
+SIDE, ROWS, COLUMNS = 500, 3, 4
+
+
+def join(cells):
+    rows = [cells[start : start + COLUMNS] for start in range(0, len(cells), COLUMNS)]
+    return np.concatenate([np.concatenate(row, axis=1) for row in rows])
+
+
+def validation_mosaics(root):
+    """Each mosaic's twelve pictures, and its mask."""
+    dataset = EORSSDDataset(root, split="val", val_fraction=0.05)
+    order = np.random.default_rng(0).permutation(len(dataset))
+    records = [dataset.get_data_info(int(index)) for index in order]
+
+    def cell(array):
+        return np.asarray(Image.fromarray(array).resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+
+    count = ROWS * COLUMNS
+    for start in range(0, len(records) - count + 1, count):
+        chosen = records[start : start + count]
+        masks = [cell(read_mask(r["seg_map_path"]) * np.uint8(255)) > 127 for r in chosen]
+        yield [cell(read_image(record["img_path"])) for record in chosen], join(masks)
+
+
+class WithGaps(ArrayScene):
+    """No data in diagonal bands, which cover a fifth of the scene."""
+
+    def read(self, piece):
+        rows, columns = np.ogrid[piece.slices]
+        valid = (2 * rows + columns) % 1500 >= 300
+        return self.pixels[piece.slices] * valid[:, :, None], valid
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data-root", required=True)
+    parser.add_argument("--model", default="shipped")
+    parser.add_argument("--tiles", type=int, nargs="*", default=[352, 448, 512, 576, 640, 768])
+    parser.add_argument("--overlaps", type=float, nargs="*", default=[0, 0.25, 0.5])
+    args = parser.parse_args()
+    network = Network(args.model, None, None, False, None)
+    mosaics = list(validation_mosaics(args.data_root))
+
+    def report(label, predict):
+        results = np.stack([predict(pictures) for pictures, _ in mosaics])
+        found, true = results > 0.5, np.stack([mask for _, mask in mosaics]) & ~np.isnan(results)
+        each = " ".join(
+            f"{(f & t).sum() / (f | t).sum():.2f}" for f, t in zip(found, true, strict=True)
+        )
+        iou = (found & true).sum() / (found | true).sum()
+        false = (found & ~true).sum() / true.sum()
+        print(f"{label:34} IoU {iou:.3f} (each: {each}), false {false:.3f}", flush=True)
+
+    def tiled(tiling, kind=ArrayScene):
+        return lambda pictures: tiles.predict_array(network, kind(join(pictures), ""), tiling)
+
+    report("picture by picture", lambda pictures: join(network(pictures)))
+    report("shrunk whole", lambda pictures: network([join(pictures)])[0])
+    for overlap in args.overlaps:
+        for tile in args.tiles:
+            report(f"tile {tile}, overlap {overlap}", tiled(Tiling(tile, overlap=overlap)))
+    report("defaults", tiled(Tiling()))
+    report("defaults, gaps mirrored", tiled(Tiling(), WithGaps))
+    tiles.fill_gaps = lambda pixels, valid: pixels
+    report("defaults, gaps left black", tiled(Tiling(), WithGaps))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,99 @@
+"""Measures time and peak memory as scenes grow, each in a process of its own. Linux only.
+
+python benchmarks/scene_scale.py --pictures data/EORSSD/train-images
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from PIL import Image
+from rasterio.transform import Affine
+
+CELL = 512
+TILED = dict(tiled=True, blockxsize=CELL, blockysize=CELL)
+CASES = {
+    "small": (5000, 5000, TILED, "uint8"),
+    "large": (16000, 16000, TILED, "uint8"),
+    "striped": (8000, 8000, {}, "uint8"),
+    "wide": (1000, 100_000, {}, "uint8"),
+    "16-bit": (5000, 5000, TILED, "uint16"),
+}
+
+
+def write_scene(path, pictures, height, width, layout, dtype):
+    """A deflated mosaic of real pictures."""
+    place = dict(crs="EPSG:32633", transform=Affine(0.5, 0, 400_000, 0, -0.5, 5_000_000))
+    size = dict(height=height, width=width, count=3, dtype=dtype, photometric="rgb")
+    rng = np.random.default_rng(0)
+    with rasterio.open(path, "w", **size, **place, **layout, compress="deflate", zlevel=1) as file:
+        for top in range(0, height, CELL):
+            cells = pictures[rng.integers(len(pictures), size=-(-width // CELL))]
+            row = np.concatenate(cells, axis=1)[: height - top, :width].transpose(2, 0, 1)
+            row = row.astype(dtype) * (16 if dtype == "uint16" else 1)
+            file.write(row, window=((top, top + row.shape[1]), (0, width)))
+
+
+def measure(scene, model, polygons):
+    """The network's own time is that inside its layers; every resize counts as overhead."""
+    from mmrsod import Predictor
+    from mmrsod.cli._memory import keep_freed_memory
+
+    keep_freed_memory()
+    predictor = Predictor(model)
+    segmentor, spent = predictor._network.segmentor, []
+
+    def timed(call):
+        def run(*args):
+            start = time.perf_counter()
+            result = call(*args)
+            spent.append(time.perf_counter() - start)
+            return result
+
+        return run
+
+    segmentor.extract_feat = timed(segmentor.extract_feat)
+    segmentor.decode_head.forward = timed(segmentor.decode_head.forward)
+    start = time.perf_counter()
+    predictor.write(scene, Path(scene).parent / "out", polygons="geojson" if polygons else None)
+    seconds = time.perf_counter() - start
+    # Not ru_maxrss, which starts at the parent's.
+    peak = next(
+        line for line in Path("/proc/self/status").read_text().splitlines() if "HWM" in line
+    )
+    print(json.dumps([seconds, sum(spent), int(peak.split()[1]) / 1024]))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pictures", type=Path)
+    parser.add_argument("--model", default="shipped")
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--polygons", action="store_true")
+    parser.add_argument("--measure", help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    if args.measure:
+        return measure(args.measure, args.model, args.polygons)
+    files = sorted(args.pictures.iterdir())[::10]
+    pictures = np.stack([Image.open(file).convert("RGB").resize((CELL, CELL)) for file in files])
+    for case in args.cases:
+        height, width, *_ = CASES[case]
+        with tempfile.TemporaryDirectory() as folder:
+            write_scene(scene := f"{folder}/scene.tif", pictures, *CASES[case])
+            command = [sys.executable, *sys.argv, "--measure", scene]
+            seconds, network, peak = json.loads(subprocess.check_output(command))
+        print(
+            f"{case:8} {width} x {height}: {seconds:.1f} s, {seconds / height / width * 1e6:.3f} s "
+            f"per megapixel, {seconds / network - 1:.0%} over the network, peak {peak:.0f} MiB",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,20 @@
+# The recipe for `mmrsod train FILE.safetensors`. The file supplies the model and its input size.
+_base_ = ["datasets/eorssd_cpu.py", "schedules/cosine_10e.py", "default_runtime.py"]
+
+train_pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadSODMask"),
+    dict(type="RandomBorderCrop"),
+    dict(_base_.resize, type="Resize"),
+    dict(type="RandomFlipTurn"),
+    dict(type="PackSegInputs"),
+]
+folders = dict(type="SODDataset", val_fraction=0.1)
+train_dataloader = dict(dataset=dict(folders, pipeline=train_pipeline))
+val_dataloader = dict(dataset=folders)
+test_dataloader = dict(dataset=dict(type="SODDataset"))
+
+optim_wrapper = dict(optimizer=dict(lr=5e-4))
+_base_.param_scheduler[0].end = 10
+train_cfg = dict(val_interval=1)
+default_hooks = dict(checkpoint=dict(save_best="S"))

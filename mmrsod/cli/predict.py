@@ -1,0 +1,99 @@
+"""`mmrsod predict`"""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mmrsod.inference.settings import DEFAULT_TILE, Products, Tiling
+from mmrsod.shipped import SHIPPED
+
+if TYPE_CHECKING:
+    from mmrsod.inference.network import Network
+
+
+def band_numbers(text: str) -> list[int]:
+    return [int(number) for number in text.split(",")]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help="pictures, scenes, and folders of them")
+    add("--out", type=Path, required=True, metavar="DIR", help="gets STEM.png, or STEM.tif")
+    add("--mask", action="store_true", help="also write binary masks, in DIR/masks")
+    add("--overlay", action="store_true", help="also draw on the pictures, in DIR/overlays")
+    add(
+        "--threshold",
+        type=float,
+        default=Products.threshold,
+        metavar="P",
+        help="the probability above which a pixel is an object's; default: %(default)s",
+    )
+    add("--skip-existing", action="store_true", help="leave out inputs whose results exist")
+
+    add = parser.add_argument_group("the model").add_argument
+    add("--model", default=SHIPPED, help="a .safetensors file or a config; default: %(default)s")
+    add("--checkpoint", metavar="FILE", help="weights for that config or model")
+    add("--tta", action="store_true", help="average the four flips")
+    add("--device", help="such as cpu or cuda:1; default: the best one present")
+    add("--batch-size", type=int, metavar="N", help="default: 2 on a CPU, 16 elsewhere")
+
+    add = parser.add_argument_group("scenes").add_argument
+    add("--bands", type=band_numbers, metavar="R,G,B", help="three bands or one, counted from 1")
+    add(
+        "--tile",
+        type=int,
+        metavar="PIXELS",
+        help=f"the side that the model sees at once; default: {DEFAULT_TILE}",
+    )
+    add(
+        "--resolution",
+        type=float,
+        metavar="METRES",
+        help="set the tile by the ground size of one pixel of the model's input",
+    )
+    add(
+        "--overlap",
+        type=float,
+        default=Tiling.overlap,
+        metavar="SHARE",
+        help="how much of a tile its neighbour also covers; default: %(default)s",
+    )
+    add("--polygons", action="store_true", help="also write the objects as STEM.geojson")
+    add(
+        "--polygon-format",
+        choices=["geojson", "gpkg"],
+        help="gpkg keeps the scene's CRS; implies --polygons",
+    )
+    add(
+        "--min-area",
+        type=float,
+        default=Products.min_area,
+        metavar="M2",
+        help="leave out polygons under this many square metres",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    tiling = Tiling(args.tile, args.resolution, args.overlap, args.bands)
+    polygons = args.polygon_format or ("geojson" if args.polygons else None)
+    products = Products(args.mask, args.overlay, polygons, args.threshold, args.min_area)
+
+    from mmrsod.inference.files import predict_files
+    from mmrsod.inference.ranks import rank_and_count
+
+    def load_network() -> "Network":
+        from mmrsod.cli._memory import keep_freed_memory
+        from mmrsod.inference.network import Network
+
+        keep_freed_memory()
+        return Network(args.model, args.checkpoint, args.device, args.tta, args.batch_size)
+
+    out = args.out.expanduser()
+    maps, failures = predict_files(
+        load_network, args.inputs, out, tiling, products, args.skip_existing
+    )
+    if rank_and_count()[0]:
+        return 0  # the first rank speaks for all
+    skipped = f" {len(failures)} skipped, as named above." if failures else ""
+    print(f"{len(maps)} of {len(maps) + len(failures)} inputs have their maps in {out}.{skipped}")
+    return int(bool(failures))

@@ -1,0 +1,58 @@
+"""Turns whatever names a model (a config, a shipped config, a model file) into a config."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from mmengine.config import Config, DictAction
+
+from mmrsod.errors import UserError, first_line
+from mmrsod.shipped import SHIPPED, SHIPPED_MODEL, config_path
+
+
+def read_config(name: str | Path, options: Sequence[str] = ()) -> Config:
+    """Apply `KEY=VALUE` overrides too. A model file gives the recipe that fine-tunes it."""
+    if malformed := [option for option in options if "=" not in option]:
+        raise UserError(f"--cfg-options takes KEY=VALUE, not {malformed[0]}.")
+    path = SHIPPED_MODEL if name == SHIPPED else Path(name).expanduser()
+    is_model_file = path.suffix.lower() == ".safetensors"
+    if not (is_model_file or path.is_file()):
+        path = Path(config_path(str(name)))
+    if not is_model_file and path.suffix not in (".py", ".json", ".yaml", ".yml"):
+        raise UserError(
+            f"{path} is neither a config nor a .safetensors model file. A checkpoint needs the "
+            "config that it was trained with."
+        )
+    try:
+        cfg = _around_model_file(path) if is_model_file else Config.fromfile(path)
+        parsed = argparse.Namespace()
+        DictAction([], "options")(argparse.ArgumentParser(), parsed, list(options))
+        cfg.merge_from_dict(parsed.options)
+    except UserError:
+        raise
+    except Exception as error:  # a config is a program, and can fail in any way
+        reason = f"{type(error).__name__}: {first_line(error)}"
+        raise UserError(f"{path} with these options is not a valid config ({reason}).") from error
+    if "model" not in cfg:
+        raise UserError(f"{path} has no model. Give a whole config, not one of its bases.")
+    return cfg
+
+
+def _around_model_file(path: Path) -> Config:
+    from mmrsod.inference.model_file import read_blueprint
+
+    model, steps = read_blueprint(path)
+    cfg = Config.fromfile(config_path("_base_/finetune.py"))
+    cfg.model = model
+    cfg.model_file = cfg.load_from = str(path.resolve())
+    cfg.work_dir = f"work_dirs/{path.stem}_finetuned"
+    for loader in (cfg.val_dataloader, cfg.test_dataloader):
+        loader.dataset.pipeline[1:-1] = steps
+    cfg.test_pipeline = cfg.tta_pipeline = cfg.test_dataloader.dataset.pipeline
+    for step in steps:
+        if step["type"].endswith("Resize") and isinstance(step.get("scale"), tuple | list):
+            # A training batch needs one shape.
+            scale = (min(step["scale"]),) * 2 if step.get("keep_ratio") else step["scale"]
+            cfg.train_dataloader.dataset.pipeline[3].scale = scale
+    cfg.train_pipeline = cfg.train_dataloader.dataset.pipeline
+    return cfg

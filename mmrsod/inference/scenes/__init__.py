@@ -1,0 +1,1 @@
+"""Scenes of any size: read, predicted and written piece by piece. Never imports torch."""
