@@ -44,9 +44,13 @@ def scratch_folder(path: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def publish(finished: Path, path: Path) -> None:
-    """Move a file that another library wrote to its place, once it is on the disk."""
-    with finished.open("r+b") as file:
-        os.fsync(file.fileno())
-    path.parent.mkdir(parents=True, exist_ok=True)
-    finished.replace(path)
+def publish(finished: dict[Path, Path], stale: list[Path]) -> None:
+    """Move files to their keys, in order, once all are on the disk and `stale` ones are gone."""
+    for path, source in finished.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with source.open("r+b") as file:
+            os.fsync(file.fileno())
+    for path in stale:
+        path.unlink(missing_ok=True)
+    for path, source in finished.items():
+        source.replace(path)

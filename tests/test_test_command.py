@@ -46,6 +46,14 @@ def test_the_written_maps_are_what_was_scored(score, data, tmp_path):
     assert scores["S"] == pytest.approx(peer.get_results()["sm"], abs=1e-3)
 
 
+def test_another_methods_maps_and_the_users_config_are_not_replaced(score, data, tmp_path, capfd):
+    theirs = shutil.copytree(data / "test-labels", tmp_path / "theirs")
+    assert score("--out", theirs) == 1 and "did not write" in capfd.readouterr().err
+    mine = shutil.copy(TINY, tmp_path)
+    assert mmrsod("train", mine, "--work-dir", tmp_path) == 1
+    assert "would replace" in capfd.readouterr().err
+
+
 @pytest.mark.parametrize("channels", [1, 2])
 def test_maps_hold_the_probability_itself(tmp_path, channels):
     Image.new("L", (3, 1)).save(tmp_path / "a b.png")

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,12 +52,20 @@ def config_from(args: argparse.Namespace, subfolder: str = "") -> "Config":
     os.environ.setdefault("LOCAL_RANK", str(args.local_rank))
     run_dir = Path(cfg.get("work_dir") or Path("work_dirs", Path(cfg.filename).stem))
     cfg.work_dir = str(Path(args.work_dir or run_dir / subfolder).expanduser())
+    _check_no_config_is_replaced(Path(cfg.work_dir, Path(cfg.filename).name))
     for loader in filter(None, map(cfg.get, _LOADERS)):
         if not loader.get("num_workers"):
             loader.persistent_workers = False
         if args.data_root or args.images:
             _point_at_folders(list(leaf_datasets(loader.dataset)), args)
     return cfg
+
+
+def _check_no_config_is_replaced(copy: Path) -> None:
+    """The runner stores its config, flattened, under the original's name."""
+    text = copy.read_text(errors="replace") if copy.is_file() else None
+    if text is not None and (re.search(r"^_base_", text, re.M) or "launcher" not in text):
+        raise UserError(f"The run's record would replace {copy}. Choose another --work-dir.")
 
 
 def _point_at_folders(datasets: list[Any], args: argparse.Namespace) -> None:

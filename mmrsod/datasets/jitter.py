@@ -46,7 +46,7 @@ class RandomView(BaseTransform):
             stretch = _log_uniform(1 / self.stretch, self.stretch) ** np.array([0.5, -0.5])
             zoomed = (size * _log_uniform(*self.zoom) * stretch).round().astype(int)
             angle = np.random.uniform(-45, 45) * (np.random.rand() < self.turn_prob)
-        matrix = cv2.getRotationMatrix2D(((zoomed - 1) / 2).tolist(), angle, 1)
+        matrix: NDArray = cv2.getRotationMatrix2D(((zoomed - 1) / 2).tolist(), angle, 1)
         matrix[:, 2] += (np.random.rand(2) * (size - zoomed)).round()  # whole pixels do not blur
 
         def view(array: NDArray) -> NDArray:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from mmrsod.errors import UserError
-from mmrsod.imaging.read import MAX_PIXELS, rgb_of
+from mmrsod.imaging.read import MAX_PIXELS, check_range_is_used, rgb_of
 
 
 def as_rgb(picture: NDArray | Image.Image) -> NDArray[np.uint8]:
@@ -23,6 +23,7 @@ def as_rgb(picture: NDArray | Image.Image) -> NDArray[np.uint8]:
     values = values[:, :, :3]
     if values.dtype.kind == "u" and values.itemsize == 2:
         values = values >> 8
+        check_range_is_used(values, "The picture")
     elif values.dtype.kind == "f" and values.min() >= 0 and values.max() <= 1:
         values = (values * 255).round()
     elif values.dtype != np.uint8:

@@ -1,5 +1,7 @@
 """Turns a network's output into an 8-bit map, and stores results beside no input."""
 
+import hashlib
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -44,19 +46,34 @@ def write_png(pixels: NDArray[np.uint8], path: Path, inputs: Iterable[str]) -> N
             raise UserError(
                 f"{path.parent} holds the dataset's own files. Write to another folder."
             )
+    check_is_ours(path)
     save_png(pixels, path)
 
 
-def save_png(pixels: NDArray[np.uint8], path: Path) -> None:
+def save_png(pixels: NDArray[np.uint8], path: Path, mark: str = MARK) -> None:
     notes = PngInfo()
-    notes.add_text("Software", MARK)
+    notes.add_text("Software", mark)
     with atomic_write(path, sync=False) as file:
         Image.fromarray(pixels).save(file, "PNG", compress_level=3, pnginfo=notes)
 
 
-def is_our_output(path: Path) -> bool:
-    """Whether a file is an earlier result, and so may be replaced by a new one."""
+def mark_for(source: Path) -> str:
+    """A mark that tells one input's results from another's, without giving its path away."""
+    return f"{MARK} for {hashlib.sha256(bytes(source.resolve())).hexdigest()[:16]}"
+
+
+def mark_in(path: Path) -> str | None:
+    """The mark of an earlier result; None for any other file."""
     if not path.is_file():
-        return False
+        return None
     with path.open("rb") as file:
-        return MARK.encode() in file.read(_MARK_WITHIN_BYTES)
+        found = re.search(rb"%s( for \w{16})?" % MARK.encode(), file.read(_MARK_WITHIN_BYTES))
+    return found[0].decode() if found else None
+
+
+def check_is_ours(path: Path) -> None:
+    if path.exists() and not mark_in(path):
+        raise UserError(
+            f"A result would replace {path}, which mmrsod did not write. Move that file, or write "
+            "to another folder."
+        )

@@ -1,14 +1,18 @@
 """The one picture reader and the one mask reader."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
+from PIL.ExifTags import Base
 
 from mmrsod.errors import UserError
 
 MAX_PIXELS = 8192 * 8192
+LEAST_16_BIT_PEAK = 4096
+_SIXTEEN_BITS = "mmrsod_16_bits"
 # Named, because Pillow would otherwise hand a PostScript file to Ghostscript, whatever its suffix.
 _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "GIF", "PPM", "JPEG2000")
 
@@ -22,9 +26,17 @@ def open_picture(path: str | Path) -> Image.Image:
                     f"{path} is {picture.width} x {picture.height}, past the limit of "
                     f"{MAX_PIXELS:,} pixels. Cut it into tiles or shrink it."
                 )
+            tags = getattr(picture, "tag_v2", {})
+            is_planar = tags.get(Base.PlanarConfiguration) == 2
+            if is_planar and tags.get(Base.BitsPerSample, ())[:2] == (16, 16):
+                raise ValueError("Pillow garbles 16-bit bands that are stored one after another")
+            # Pillow keeps only the upper 8 bits of colour, and then no trace that there were 16.
+            picture.info[_SIXTEEN_BITS] = bool(re.search(r";16[BLN]", str(picture.tile[:1])))
             ImageOps.exif_transpose(picture, in_place=True)
             return picture
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+    except UserError:
+        raise
+    except Exception as error:  # a damaged file fails in many ways
         raise UserError(f"{path} cannot be read ({error}). Replace or remove it.") from error
 
 
@@ -39,12 +51,25 @@ def read_image(path: str | Path) -> NDArray[np.uint8]:
 
 
 def rgb_of(picture: Image.Image, path: str | Path) -> NDArray[np.uint8]:
+    is_16_bit = _is_deep(picture) or picture.info.get(_SIXTEEN_BITS)
     if _is_deep(picture):
         values = np.asarray(picture)
         if picture.mode == "F" or values.min() < 0 or values.max() > 65535:
             raise UserError(f"{path} has no known brightness range. Save it as 8-bit or 16-bit.")
         picture = Image.fromarray((values >> 8).astype(np.uint8))
-    return np.array(picture.convert("RGB"))
+    pixels = np.array(picture.convert("RGB"))
+    if is_16_bit:
+        check_range_is_used(pixels, path)
+    return pixels
+
+
+def check_range_is_used(pixels: NDArray[np.uint8], path: str | Path) -> None:
+    """Refuse a sensor's 12 bits or fewer in a 16-bit picture, which would be all but black."""
+    if pixels.max() < LEAST_16_BIT_PEAK >> 8:
+        raise UserError(
+            f"{path} has 16 bits but no value reaches {LEAST_16_BIT_PEAK}, so its brightness range "
+            "is unknown. Stretch it to 8 or 16 bits."
+        )
 
 
 def read_mask(path: str | Path) -> NDArray[np.bool_]:

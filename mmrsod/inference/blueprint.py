@@ -34,7 +34,7 @@ _LIBRARIES = ("mmseg.", "mmpretrain.", "mmcv.", "mmengine.")
 _LAYER_PACKAGES = re.compile(
     r"mmseg\.models\.(?!text_encoder|backbones\.vpd)"
     r"|mmpretrain\.models\.(backbones|necks|losses|utils\.(norm|data_preprocessor))"
-    r"|mmcv\.(cnn\.bricks|ops)|mmengine\.model\."
+    r"|mmcv\.(cnn\.bricks|ops)|mmengine\.(model\.|utils\.dl_utils\.parrots_wrapper)"
 )
 
 
@@ -62,12 +62,19 @@ class Blueprint(NamedTuple):
                     f"{source} has the step {step.get('type')!r}, but a model file may hold only "
                     f"{', '.join(_PIXEL_STEPS)}."
                 )
-        arguments = [dict(step, type=None) for step in self.steps]
-        for key, value in _settings("model", [self.model, *arguments]):
+        arguments = [{k: v for k, v in step.items() if k != "type"} for step in self.steps]
+        settings = list(_settings("model", [self.model, *arguments]))
+        for key, value in settings:
             if not (_WORD.fullmatch(key) and _is_harmless(key, value)):
                 shown = f"{key!r:.80}: {value!r:.80}"
                 raise UserError(f"{source} has a setting that a model file may not hold ({shown}).")
-        names = [value for key, value in _settings("model", self.model) if key == "type"]
+        # TIMMBackbone looks its `norm_layer` up in the registry too.
+        names = [value for key, value in settings if key == "type"]
+        names += [
+            part["norm_layer"]
+            for _, part in settings
+            if isinstance(part, Mapping) and "TIMM" in part.get("type", "") and "norm_layer" in part
+        ]
         if any(str(name).startswith("mmpretrain.") for name in names):
             import_module("mmpretrain.models")
         for name in names:
@@ -100,7 +107,7 @@ def _settings(key: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, Mapping):
         for inner_key, item in value.items():
             yield from _settings(str(inner_key), item)
-    elif isinstance(value, list | tuple) and key != "type":
+    elif isinstance(value, list | tuple):
         for item in value:
             yield from _settings(key, item)
 
@@ -108,12 +115,20 @@ def _settings(key: str, value: Any) -> Iterator[tuple[str, Any]]:
 def _is_harmless(key: str, value: Any) -> bool:
     if key in _TRAINING_ONLY:
         return value is False
+    if key == "type" and not isinstance(value, str):
+        return False
+    if isinstance(value, list | tuple):
+        return not any(map(_is_named_pair, value))  # which `dict()` would turn into settings
     if isinstance(value, Mapping):
         return not _fetches_by_default(value) or "pretrained" in value
     if isinstance(value, str):
         pattern = _DOTTED_WORDS if key in ("type", "model_name") else _WORD
         return bool(pattern.fullmatch(value)) and not _NAMES_A_FILE.search(key)
-    return value is None or isinstance(value, bool | int | float | list | tuple)
+    return value is None or isinstance(value, bool | int | float)
+
+
+def _is_named_pair(item: Any) -> bool:
+    return isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[0], str)
 
 
 def _check_part(name: str, source: object) -> None:

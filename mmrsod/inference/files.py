@@ -52,6 +52,8 @@ def predict_files(
     if rank == 0:
         _report_plan(jobs, refused, products)
     due = [job for job in jobs if not (skip_existing and all(map(os.path.exists, job.outputs)))]
+    for job in due:
+        planning.check_polygons_are_unedited(job)
 
     with shared_failures() as failures:
 
@@ -68,7 +70,7 @@ def predict_files(
             for job in (job for job in own if job.kind is not Kind.WHOLE):
                 try:
                     _predict_in_tiles(network, job, tiling, products)
-                except (UserError, OSError) as error:
+                except (UserError, OSError, UnicodeError) as error:  # GDAL takes only UTF-8 paths
                     fail(job, error)
     maps = {job.source: job.map for job in jobs if job.source not in failures}
     return Outcome(maps, refused | failures)

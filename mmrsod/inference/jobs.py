@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mmrsod.errors import UserError, some_of
-from mmrsod.imaging.maps import is_our_output
+from mmrsod.imaging.maps import MARK, check_is_ours, mark_for, mark_in
 from mmrsod.imaging.pairing import SUFFIXES
 from mmrsod.inference.scenes.kinds import Kind
 from mmrsod.inference.settings import Products
@@ -27,6 +27,10 @@ class Job(NamedTuple):
     mask: Path | None
     overlay: Path | None
     polygons: Path | None
+
+    @property
+    def mark(self) -> str:
+        return mark_for(self.source)
 
     @property
     def outputs(self) -> list[Path]:
@@ -48,7 +52,7 @@ def _folder_inputs(folder: Path, out: Path) -> list[Path]:
         for path in entries
         if path.suffix.lower() in _SUFFIXES | _UNREAD_SUFFIXES
         and not path.is_dir()
-        and not (is_out and is_our_output(path))
+        and not (is_out and mark_in(path))
     ]
     if not files:
         raise UserError(f"{folder} holds no pictures (subfolders are not searched).")
@@ -99,11 +103,26 @@ def check_nothing_is_lost(jobs: Sequence[Job], inputs: Sequence[Path]) -> None:
         return path.stat().st_dev, path.stat().st_ino
 
     sources = {identity(path) for path in inputs if os.path.exists(path)}
-    for path in filter(os.path.exists, (path for job in jobs for path in job.outputs)):
-        if identity(path) in sources:
-            raise UserError(f"A result would replace the input {path}. Write to another folder.")
-        if not is_our_output(path):
-            raise UserError(
-                f"A result would replace {path}, which mmrsod did not write. Move that file, or "
-                "write to another folder."
-            )
+    for job in jobs:
+        for path in filter(os.path.exists, job.outputs):
+            if identity(path) in sources:
+                raise UserError(
+                    f"A result would replace the input {path}. Write to another folder."
+                )
+            check_is_ours(path)
+            if mark_in(path) not in (MARK, job.mark):
+                raise UserError(
+                    f"{path} is the result of an input with another path than {job.source}. "
+                    "Remove it, or write to another folder."
+                )
+
+
+def check_polygons_are_unedited(job: Job) -> None:
+    """They are written before their map, so a later date means that someone has worked on them."""
+    if not (job.polygons and os.path.exists(job.polygons)):
+        return
+    if not job.map.exists() or job.polygons.stat().st_mtime > job.map.stat().st_mtime:
+        raise UserError(
+            f"{job.polygons} may have been edited since mmrsod wrote it. Move or remove it, or "
+            "write to another folder."
+        )

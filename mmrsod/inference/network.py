@@ -86,7 +86,8 @@ class Network:
         inputs = [self._prepare(picture) for picture in pictures]
         by_shape = defaultdict(list)  # they differ where the pipeline keeps the aspect ratio
         for index, tensor in enumerate(inputs):
-            by_shape[tensor.shape[1:]].append(index)
+            # To mmseg, a shape given as a torch.Size would mean a sliding window.
+            by_shape[tuple(tensor.shape[1:])].append(index)
         results: dict[int, Any] = {}
         for shape, indices in by_shape.items():
             samples = [

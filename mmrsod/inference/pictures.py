@@ -54,7 +54,7 @@ def write_picture(
     # From the stored levels, so that thresholding the map's file gives the same mask.
     objects = levels > threshold * 255
     if job.mask:
-        save_png(objects.astype(np.uint8) * 255, job.mask)
+        save_png(objects.astype(np.uint8) * 255, job.mask, job.mark)
     if job.overlay:
-        save_png(draw_overlay(picture, levels, objects), job.overlay)
-    save_png(levels, job.map)
+        save_png(draw_overlay(picture, levels, objects), job.overlay, job.mark)
+    save_png(levels, job.map, job.mark)

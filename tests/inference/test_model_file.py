@@ -45,12 +45,13 @@ def test_every_shipped_config_may_be_exported():
         assert "http" not in str(blueprint) and "'pretrained': True" not in str(blueprint)
 
 
-def test_a_stock_two_channel_model_that_keeps_the_aspect_ratio(data, tmp_path):
+def test_a_stock_two_channel_model_that_keeps_the_aspect_ratio_and_pads(data, tmp_path):
     cfg = Config.fromfile(REPO / "configs/reuse/segformer_eorssd.py")
     cfg.test_dataloader.dataset.pipeline[1] = dict(type="Resize", scale=(200, 64), keep_ratio=True)
+    cfg.model.data_preprocessor.test_cfg = dict(size_divisor=32)
     cfg.dump(config := tmp_path / "stock.py")
     model = build_model(cfg)
-    model.decode_head.conv_seg.weight.data *= 100
+    model.decode_head.conv_seg.weight.data *= 5
     torch.save(model.state_dict(), weights := tmp_path / "stock.pth")
     file = tmp_path / "stock.safetensors"
     assert mmrsod("export", config, "--checkpoint", weights, "--out", file) == 0
@@ -82,6 +83,9 @@ def test_a_stock_two_channel_model_that_keeps_the_aspect_ratio(data, tmp_path):
         ("decode_head", dict(loss_decode={"()": [dict(type="trap.Anything")]})),
         ("steps", dict(type="MultiScaleFlipAug")),
         ("steps", dict(_scope_="trap")),
+        ("steps", dict(backend=dict(type=[{"a':open('sprung','w'),'b": 1}]))),
+        ("backbone", dict(type="TIMMBackbone", pretrained=False, norm_layer="trap")),
+        ("backbone", dict(type="DualEncoder", fusion=[[["type", "trap"]]])),
     ],
     ids=str,
 )

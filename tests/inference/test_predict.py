@@ -165,6 +165,10 @@ def test_nothing_of_the_users_is_overwritten(predict, picture, capfd):
     assert predict(".", out=".") == predict(".", out=".") == 0
     assert sorted(os.listdir()) == ["labels", "link", "photo.jpg", "photo.png"]
     assert predict("photo.png", out=".") == 1
+    picture.save("labels/photo.jpg")
+    for flags in ((), ("--skip-existing",)):
+        assert predict("labels/photo.jpg", *flags, out=".") == 1
+        assert "an input with another path" in capfd.readouterr().err
 
 
 def test_ranks_share_the_inputs_and_a_rerun_skips_finished_ones(predict, model_file, data, capfd):

@@ -23,7 +23,8 @@ from scipy import ndimage
 from shapely.geometry import shape
 from support import mmrsod, run
 
-from mmrsod import Predictor
+from mmrsod import Predictor, UserError
+from mmrsod.imaging import read_image
 from mmrsod.inference.files import predict_files
 from mmrsod.inference.scenes import kinds, rolling
 from mmrsod.inference.scenes.fill import fill_gaps
@@ -206,6 +207,8 @@ ORBIT = RPC(0, 1, 45, 1, FLAT, ALONG, 0, 1, 9, 1, FLAT, ALONG, 0, 1)
         dict(crs="+proj=laea +lat_0=12 +lon_0=34 +ellps=intl", transform=Affine.scale(3, 5)),
         dict(crs=UTM["crs"], gcps=POINTS),
         dict(rpcs=ORBIT),
+        dict(crs=rasterio.CRS(), gcps=POINTS),
+        dict(crs="+proj=ob_tran +o_proj=longlat +o_lat_p=40", transform=Affine.scale(0.01)),
     ],
 )
 def test_the_result_is_a_cog_on_the_same_grid(place):
@@ -291,8 +294,9 @@ def test_an_object_on_the_antimeridian_is_cut_there():
     assert feature["properties"]["area_m2"] == pytest.approx(500_000, rel=0.003)
 
 
-def test_polygons_need_a_crs_and_say_so_before_the_work():
-    save(noise(3, 40, 40), place=dict(transform=UTM["transform"]))
+@pytest.mark.parametrize("place", [dict(transform=UTM["transform"]), dict(crs=4326)])
+def test_polygons_need_a_crs_and_a_grid_and_say_so_before_the_work(place):
+    save(noise(3, 40, 40), place=place)
     assert "no CRS" in predict(network=(network := Redness()), products=dict(polygons="gpkg"))
     assert not network.tiles
 
@@ -331,6 +335,40 @@ def test_a_kill_leaves_nothing_that_looks_finished(model_file):
     assert stored == pytest.approx(Predictor(model_file)("scene.tif"), abs=0.002)
 
 
+def test_edited_polygons_are_not_replaced():
+    save(noise(1, 9, 9), "a!b.tif")
+    predict("a!b.tif", products=dict(polygons="gpkg"))
+    os.utime("out/a!b.tif", (0, 0))
+    with pytest.raises(UserError, match="may have been edited"):
+        predict("a!b.tif", products=dict(polygons="gpkg"))
+
+
+@pytest.mark.parametrize(
+    "count, top, options",
+    [
+        (3, 2047, {}),
+        (1, 2047, {}),
+        (3, 65535, dict(interleave="band")),
+        (5, 65535, {}),
+        (3, 255, dict(compress="lerc")),
+    ],
+)
+def test_tiffs_that_are_no_plain_pictures_are_read_as_scenes(count, top, options):
+    ramp = np.tile(np.linspace(0, 1, 256), (count, 40, 1))
+    values = (ramp * top).round().astype("u2" if top > 255 else "u1")
+    save(values, place={}, photometric="rgb" if count > 1 else "minisblack", **options)
+    assert predict(tile=None) == close_to(ramp[0] * 255)
+    with pytest.raises(UserError):  # training does not take them for something else
+        read_image("scene.tif")
+
+
+def test_a_tiled_pictures_alpha_is_honoured():
+    pixels = np.full((100, 100, 4), 255, np.uint8)
+    pixels[50:, :, 3] = 0
+    Image.fromarray(pixels).save("clear.png")
+    assert predict("clear.png") == close_to(pixels[:, :, 3])
+
+
 def write_vrt(source, side=50):
     Path("scene.vrt").write_text(
         f'<VRTDataset rasterXSize="{side}" rasterYSize="{side}"><SRS>EPSG:32633</SRS>'
@@ -350,8 +388,8 @@ def test_a_vrt_is_read_unless_it_is_too_large_or_its_source_is_gone():
     assert "past the limit" in predict("scene.vrt")
 
 
-@pytest.mark.parametrize("prefix", ["", "/vsicurl/", "/vsicurl_streaming/"])
-def test_a_vrt_reaches_no_server(monkeypatch, prefix):
+@pytest.mark.parametrize("source", ["{}", "/vsicurl/{}", "NETCDF:&quot;{}&quot;:v"])
+def test_a_vrt_reaches_no_server(monkeypatch, source):
     asked = []
 
     class Server(http.server.HTTPServer):
@@ -363,8 +401,9 @@ def test_a_vrt_reaches_no_server(monkeypatch, prefix):
         monkeypatch.setenv(name, "127.0.0.1")
     with Server(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        write_vrt(f"{prefix}http://127.0.0.1:{server.server_port}/a.tif")
+        write_vrt(source.format(f"http://127.0.0.1:{server.server_port}/a.tif"))
+        os.rename("scene.vrt", "inner.vrt")
+        write_vrt("inner.vrt")
         message = predict("scene.vrt")
         server.shutdown()
-    assert "scene.vrt" in message and not asked
-    assert prefix or "only local files" in message
+    assert "scene.vrt names a server" in message and not asked

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 def fill_gaps(pixels: NDArray[np.uint8], valid: NDArray[np.bool_]) -> NDArray[np.uint8]:
     """Mirror the picture into its gaps; where that lands in a gap too, take the nearest pixel."""
     gaps = (~valid).astype(np.uint8)
+    labels: NDArray
     _, labels = cv2.distanceTransformWithLabels(
         gaps, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
     )

@@ -19,7 +19,7 @@ class Ground:
         points, points_crs = dataset.gcps
         has_grid = not dataset.transform.is_identity
         self.crs = dataset.crs if has_grid or not points else points_crs
-        if not self.crs or not (has_grid or points or not dataset.rpcs):
+        if not (self.crs and (has_grid or points)):
             raise UserError(
                 f"{name} has no CRS with a grid or control points, so no size on the ground. "
                 "Assign one with gdal_translate -a_srs, or project the scene with gdalwarp."

@@ -10,6 +10,7 @@ from rasterio.io import DatasetReader
 from mmrsod.errors import UserError
 from mmrsod.imaging import MAX_PIXELS
 from mmrsod.imaging.pairing import SUFFIXES
+from mmrsod.imaging.read import LEAST_16_BIT_PEAK
 from mmrsod.inference.scenes.bands import choose_bands
 from mmrsod.inference.scenes.gdal import open_dataset, reason_of
 from mmrsod.inference.settings import Tiling
@@ -18,6 +19,8 @@ MAX_WHOLE_SIDE = 4096
 MAX_SCENE_SIDE, MAX_SCENE_PIXELS = 500_000, 65536 * 65536
 _MAX_BLOCK_PIXELS = 4096 * 4096  # GDAL decodes a block whole
 _PICTURE_DRIVERS = ("PNG", "JPEG", "BMP", "GTiff", "WEBP", "GIF", "PNM", "JP2OpenJPEG")
+_COLOURS = ("gray", "red green blue", "red green blue alpha")  # GDAL shows CMYK as the last
+_TIFF_CHANNELS = dict(uint8=(*_COLOURS, "palette", "gray alpha"), uint16=_COLOURS)
 
 
 class Kind(Enum):
@@ -42,8 +45,11 @@ def kind_of(path: Path, tiling: Tiling) -> Kind:
                 _check_readable_in_pieces(dataset, path)
                 choose_bands(dataset, tiling.bands, path)
             return kind
-    except (RasterioError, UnicodeError) as error:
-        if path.suffix.lower() in SUFFIXES:
+    except (OSError, RasterioError, UnicodeError) as error:
+        suffix = path.suffix.lower()
+        if isinstance(error, UnicodeError) and suffix in (".tif", ".tiff", ".jp2"):
+            raise UserError(f"{path} may be a scene, but GDAL needs a path in UTF-8.") from error
+        if suffix in SUFFIXES:
             # Pillow reads a few files and names that GDAL does not, and explains the rest.
             return Kind.TILED_PICTURE if tiling.is_asked_for else Kind.WHOLE
         raise UserError(f"{path} cannot be read ({reason_of(error)}).") from error
@@ -52,19 +58,33 @@ def kind_of(path: Path, tiling: Tiling) -> Kind:
 def _kind(dataset: DatasetReader, tiling: Tiling) -> Kind:
     if dataset.crs or dataset.gcps[0] or dataset.rpcs or not dataset.transform.is_identity:
         return Kind.GEOREFERENCED
-    holds_measurements = dataset.driver == "GTiff" and (
-        dataset.nodata is not None
-        or dataset.dtypes[0] not in ("uint8", "uint16")
-        or (dataset.count > 2 and dataset.colorinterp[0] is not ColorInterp.red)
-    )
-    if (
-        holds_measurements
-        or tiling.bands
-        or dataset.driver not in _PICTURE_DRIVERS
-        or dataset.height * dataset.width > MAX_PIXELS
-    ):
+    if tiling.bands or dataset.height * dataset.width > MAX_PIXELS or not _is_picture(dataset):
         return Kind.RASTER
-    return Kind.WHOLE if is_taken_whole(*dataset.shape, tiling=tiling) else Kind.TILED_PICTURE
+    if is_taken_whole(*dataset.shape, tiling=tiling):
+        return Kind.WHOLE
+    return Kind.RASTER if ColorInterp.alpha in dataset.colorinterp else Kind.TILED_PICTURE
+
+
+def _is_picture(dataset: DatasetReader) -> bool:
+    """Whether it holds colours as a viewer shows them, and not measurements."""
+    if dataset.driver not in _PICTURE_DRIVERS:
+        return False
+    dtype = dataset.dtypes[0]
+    if dataset.driver == "GTiff":
+        channels = " ".join(meaning.name for meaning in dataset.colorinterp)
+        structure = dataset.tags(ns="IMAGE_STRUCTURE")
+        is_planar = dataset.count > 1 and structure.get("INTERLEAVE") == "BAND"
+        if (
+            channels not in _TIFF_CHANNELS.get(dtype, ())
+            or dataset.nodata is not None
+            or (is_planar and (dtype, dataset.count) != ("uint8", 3))
+            or structure.get("COMPRESSION", "").startswith(("LERC", "WEBP", "JXL"))
+        ):
+            return False
+    if dtype != "uint16":
+        return True
+    colours = [i for i in dataset.indexes if dataset.colorinterp[i - 1] is not ColorInterp.alpha]
+    return any(dataset.read(band).max() >= LEAST_16_BIT_PEAK for band in colours)
 
 
 def _check_size(dataset: DatasetReader, path: Path) -> None:

@@ -1,6 +1,8 @@
 """Traces a scene's objects, whole across tiles, and writes them as GeoJSON or GeoPackage."""
 
 import json
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -15,7 +17,6 @@ from rasterio.transform import Affine
 from shapely.affinity import translate
 from shapely.geometry import mapping, shape
 
-from mmrsod.imaging.maps import MARK
 from mmrsod.inference.scenes.ground import Ground, square_metres
 from mmrsod.inference.scenes.raster import window_of
 from mmrsod.inference.scenes.scene import Piece, pieces
@@ -53,16 +54,17 @@ def _sum_inside(outline: dict, bounds: tuple[float, ...], levels: DatasetReader)
     return total
 
 
-def write_objects(objects: Iterator[Object], path: Path, ground: Ground) -> None:
-    if path.suffix == ".gpkg":
-        _write_geopackage(objects, path, ground)
-    else:
-        _write_geojson(objects, path)
+def write_objects(objects: Iterator[Object], path: Path, ground: Ground, mark: str) -> None:
+    if path.suffix == ".geojson":
+        return _write_geojson(objects, path, mark)
+    with tempfile.TemporaryDirectory() as folder:  # pyogrio takes a "!" in a path for an archive's
+        _write_geopackage(objects, Path(folder, path.name), ground, mark)
+        shutil.move(Path(folder, path.name), path)
 
 
-def _write_geojson(objects: Iterable[Object], path: Path) -> None:
+def _write_geojson(objects: Iterable[Object], path: Path, mark: str) -> None:
     with path.open("w", encoding="utf-8") as file:
-        file.write(f'{{"type": "FeatureCollection", "generator": "{MARK}", "features": [')
+        file.write(f'{{"type": "FeatureCollection", "generator": "{mark}", "features": [')
         for number, found in enumerate(objects, 1):
             feature = dict(
                 type="Feature",
@@ -85,7 +87,7 @@ def _as_rfc_7946(polygon: shapely.Polygon) -> shapely.Geometry:
     return shapely.orient_polygons(shapely.transform(polygon, lambda points: points.round(9)))
 
 
-def _write_geopackage(objects: Iterator[Object], path: Path, ground: Ground) -> None:
+def _write_geopackage(objects: Iterator[Object], path: Path, ground: Ground, mark: str) -> None:
     from pyogrio.raw import write  # a second copy of GDAL, so loaded only when needed
 
     while (batch := list(islice(objects, 1000))) or not path.exists():
@@ -100,5 +102,5 @@ def _write_geopackage(objects: Iterator[Object], path: Path, ground: Ground) -> 
             crs=ground.crs.to_wkt(),
             append=path.exists(),
             dataset_options=dict(VERSION="1.2"),  # older GDAL and QGIS warn of later versions
-            layer_options=dict(DESCRIPTION=MARK),
+            layer_options=dict(DESCRIPTION=mark),
         )

@@ -10,10 +10,11 @@ import numpy as np
 import rasterio
 import rasterio.shutil
 from numpy.typing import NDArray
+from rasterio.crs import CRS
 from rasterio.io import DatasetReader
 
 from mmrsod.atomic import publish, scratch_folder
-from mmrsod.imaging.maps import MARK, save_png
+from mmrsod.imaging.maps import save_png
 from mmrsod.imaging.overlay import draw_overlay
 from mmrsod.inference.jobs import Job
 from mmrsod.inference.scenes.kinds import Kind
@@ -42,7 +43,7 @@ def write_scene(
         layers = ["map", *["mask"] * bool(job.mask), *["objects"] * bool(job.polygons)]
         with ExitStack() as stack:
             drafts = {
-                layer: stack.enter_context(_draft(scratch / layer, scene, is_geo, layer))
+                layer: stack.enter_context(_draft(scratch / layer, scene, is_geo, layer, job.mark))
                 for layer in layers
             }
             for piece, probability in predict_pieces(network, scene, tiling, scratch):
@@ -55,18 +56,25 @@ def write_scene(
         if job.polygons and ground:
             made[job.polygons] = scratch / f"objects.{products.polygons}"
             objects = find_objects(scratch / "objects", scratch / "map", ground, products.min_area)
-            write_objects(objects, made[job.polygons], ground)
+            write_objects(objects, made[job.polygons], ground, job.mark)
         if job.overlay:
             made[job.overlay] = scratch / "overlay.png"
             overlay = draw_overlay(scene.preview(step), small, small > products.threshold * top)
-            save_png(overlay, made[job.overlay])
+            save_png(overlay, made[job.overlay], job.mark)
         for layer, target in (("mask", job.mask), ("map", job.map)):
             if target:
-                made[target] = _finish(scratch / layer, is_geo)
+                finished = _finish(scratch / layer, is_geo)
+                # GDAL keeps a CRS there if GeoTIFF's own keys cannot express it.
+                if is_geo and _sidecar(finished).exists():
+                    made[_sidecar(target)] = _sidecar(finished)
+                made[target] = finished
         # An earlier run's map goes first and the new one comes last, so a map vouches for the rest.
-        job.map.unlink(missing_ok=True)
-        for target, file in made.items():
-            publish(file, target)
+        stale = [job.map, *(_sidecar(target) for target in (job.mask, job.map) if target)]
+        publish(made, stale)
+
+
+def _sidecar(raster: Path) -> Path:
+    return raster.with_name(f"{raster.name}.aux.xml")
 
 
 def _layers(
@@ -83,7 +91,7 @@ def _layers(
             yield layer, values if layer == "objects" else np.where(gaps, NODATA, values)
 
 
-def _draft(path: Path, scene: RasterScene, is_geo: bool, layer: str) -> Any:
+def _draft(path: Path, scene: RasterScene, is_geo: bool, layer: str, mark: str) -> Any:
     """A plain GeoTIFF, since GDAL makes a COG or a PNG only as a copy of a finished file."""
     placed = is_geo and layer != "objects"  # which is traced in pixel coordinates
     draft = rasterio.open(
@@ -101,7 +109,7 @@ def _draft(path: Path, scene: RasterScene, is_geo: bool, layer: str) -> Any:
         bigtiff="yes",
         **(dict(nodata=NODATA, **_georeferencing(scene.dataset)) if placed else {}),
     )
-    draft.update_tags(**{"TIFFTAG_SOFTWARE" if is_geo else "Software": MARK})
+    draft.update_tags(**{"TIFFTAG_SOFTWARE" if is_geo else "Software": mark})
     if placed and layer == "map":
         draft.scales, draft.descriptions = (1 / CERTAIN,), ("probability",)
     if placed and (convention := scene.dataset.tags().get("AREA_OR_POINT")):
@@ -112,7 +120,7 @@ def _draft(path: Path, scene: RasterScene, is_geo: bool, layer: str) -> Any:
 def _georeferencing(dataset: DatasetReader) -> dict[str, Any]:
     points, points_crs = dataset.gcps
     if dataset.transform.is_identity:
-        return dict(gcps=points, crs=points_crs or dataset.crs or {}, rpcs=dataset.rpcs)
+        return dict(gcps=points, crs=points_crs or dataset.crs or CRS(), rpcs=dataset.rpcs)
     return dict(transform=dataset.transform, crs=dataset.crs, rpcs=dataset.rpcs)
 
 
