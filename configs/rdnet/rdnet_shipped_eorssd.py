@@ -34,5 +34,5 @@ optim_wrapper = dict(
     optimizer=dict(weight_decay=0.03),
     paramwise_cfg=dict(norm_decay_mult=0, custom_keys=dict(conv_seg=dict(lr_mult=5))),
 )
-custom_hooks = [dict(type="RisingSizeHook", sides=(224, 224, 256, 288, 352))]
-train_cfg = dict(max_epochs=45, val_interval=3)
+custom_hooks = [dict(type="RisingSizeHook", sides=(224, 224, 256, 288, 352, 352))]
+train_cfg = dict(max_epochs=54, val_interval=3)

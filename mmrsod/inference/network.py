@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from mmengine.dataset import Compose
@@ -77,7 +78,8 @@ class Network:
 
     def _prepare(self, picture: NDArray[np.uint8]) -> torch.Tensor:
         size = picture.shape[:2]
-        results = dict(img=picture[:, :, ::-1].copy(), img_shape=size, ori_shape=size)
+        bgr = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+        results = dict(img=bgr, img_shape=size, ori_shape=size)
         return torch.from_numpy(np.ascontiguousarray(self._steps(results)["img"])).permute(2, 0, 1)
 
     @torch.inference_mode()

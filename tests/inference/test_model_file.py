@@ -51,7 +51,6 @@ def test_a_stock_two_channel_model_that_keeps_the_aspect_ratio_and_pads(data, tm
     cfg.model.data_preprocessor.test_cfg = dict(size_divisor=32)
     cfg.dump(config := tmp_path / "stock.py")
     model = build_model(cfg)
-    model.decode_head.conv_seg.weight.data *= 5
     torch.save(model.state_dict(), weights := tmp_path / "stock.pth")
     file = tmp_path / "stock.safetensors"
     assert mmrsod("export", config, "--checkpoint", weights, "--out", file) == 0

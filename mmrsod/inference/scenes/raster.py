@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from rasterio._err import CPLE_BaseError
@@ -74,9 +75,14 @@ class RasterScene:
         values, valid = self._read_values(piece)
         if self._is_deep:
             low, high = self._stretch
-            scaled = (np.where(valid, values, low).clip(low, high) - low) * (255 / (high - low))
-            values = scaled.round().astype(np.uint8)
-        return np.broadcast_to(values, (3, *valid.shape)).transpose(1, 2, 0), valid
+            scaled = values.astype(np.result_type(values, np.float32), copy=False)
+            scaled[:, ~valid] = low
+            scaled.clip(low, high, out=scaled)
+            scaled -= low
+            scaled *= 255 / (high - low)
+            values = scaled.round(out=scaled).astype(np.uint8)
+        pixels: NDArray = cv2.merge(list(values) * (3 // len(values)))  # faster than numpy
+        return pixels, valid
 
     def _read_values(self, piece: Piece) -> tuple[NDArray, NDArray[np.bool_]]:
         window = window_of(piece)
