@@ -98,7 +98,9 @@ def take_step(path, root):
     assert loss.isfinite()
     optimiser = build_optim_wrapper(model, cfg.optim_wrapper)
     optimiser.backward(loss)
-    assert [name for name, weight in model.named_parameters() if weight.grad is None] == []
+    idle = [name for name, weight in model.named_parameters() if weight.grad is None]
+    frozen = [name for name, weight in model.named_parameters() if not weight.requires_grad]
+    assert idle == frozen and bool(frozen) == bool(cfg.model.backbone.get("frozen_levels"))
     before = model.decode_head.conv_seg.weight.clone()
     optimiser.step()
     assert not torch.equal(model.decode_head.conv_seg.weight, before)

@@ -1,5 +1,7 @@
 """What holds for whole models, whichever parts they are made of."""
 
+import copy
+
 import pytest
 import torch
 from mmengine import Config
@@ -22,6 +24,7 @@ def shallow_swin():
 @pytest.fixture(scope="module", params=["rdnet", "rdnet_swin", "dcpnet"])
 def model(request):
     configs = dict(rdnet=TINY, rdnet_swin=shallow_swin(), dcpnet=TINY_DCPNET)
+    torch.manual_seed(0)  # the per-test seeding comes after a module's fixtures
     return build_model(configs[request.param])
 
 
@@ -36,7 +39,8 @@ def test_any_size(model, size):
 
 
 def test_a_sample_does_not_depend_on_its_batch(model):
-    images = torch.randn(3, 3, 64, 64) * torch.tensor([1, 5, 20]).view(3, 1, 1, 1)
+    model = copy.deepcopy(model).double()  # in float32, a batch rounds differently
+    images = torch.randn(3, 3, 64, 64).double() * torch.tensor([1, 5, 20]).view(3, 1, 1, 1)
     with torch.no_grad():
         assert_close(model.eval()(images), torch.cat([model(image[None]) for image in images]))
 
