@@ -23,7 +23,7 @@ from mmrsod.inference.scenes.scene import Piece, pieces
 
 _PIECE_PIXELS, _PIECE_ROWS = 2**20, 256
 _SAMPLE_PIXELS = 2**20
-# Narrower, such as the usual 2 and 98, would turn the noise of open sea into objects.
+# Narrower, such as the usual 2 and 98, could turn the noise of open sea into objects.
 _STRETCH_PERCENTILES = (0.1, 99.9)
 
 
