@@ -10,10 +10,10 @@ from PIL import Image
 
 from mmrsod.datasets import EORSSDDataset
 from mmrsod.imaging import read_image, read_mask
-from mmrsod.inference.network import Network
+from mmrsod.inference.runtimes.choice import open_network
 from mmrsod.inference.scenes import tiles
 from mmrsod.inference.scenes.scene import ArrayScene
-from mmrsod.inference.settings import Tiling
+from mmrsod.inference.settings import Running, Tiling
 
 SIDE, ROWS, COLUMNS = 500, 3, 4
 
@@ -52,10 +52,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-root", required=True)
     parser.add_argument("--model", default="shipped")
+    parser.add_argument("--checkpoint")
     parser.add_argument("--tiles", type=int, nargs="*", default=[352, 512, 576, 640, 768])
     parser.add_argument("--overlaps", type=float, nargs="*", default=[0, 0.25, 0.5])
     args = parser.parse_args()
-    network = Network(args.model, None, None, False, None)
+    network = open_network(args.model, args.checkpoint, Running())
     mosaics = list(validation_mosaics(args.data_root))
 
     def report(label, predict):

@@ -12,6 +12,11 @@ CONFIG_DIR = (
 )
 SHIPPED = "shipped"  # the model's name wherever a config or a model file may stand
 SHIPPED_MODEL = _PACKAGE / "weights" / "shipped.safetensors"
+GRAPH_SUFFIXES = (".onnx", ".xml")
+
+
+def is_graph(model: str | Path) -> bool:
+    return Path(model).suffix.lower() in GRAPH_SUFFIXES
 
 
 def config_path(name: str) -> str:

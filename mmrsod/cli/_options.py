@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mmengine.config import Config
 
 _LOADERS = ("train_dataloader", "val_dataloader", "test_dataloader")
+_CALIBRATION_PICTURES = 100
 
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +33,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="override config values, as in train_cfg.max_epochs=20",
     )
+    add_speed_arguments(parser)
     parser.add_argument(
         "--launcher",
         choices=["none", "pytorch", "slurm", "mpi"],
@@ -39,6 +41,21 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
         help="default: pytorch under torchrun, otherwise none",
     )
     parser.add_argument("--local-rank", "--local_rank", type=int, default=0, help=argparse.SUPPRESS)
+
+
+def add_speed_arguments(parser: "argparse._ActionsContainer") -> None:
+    add = parser.add_argument
+    add("--amp", action="store_true", help="mixed precision: float16 on a GPU, bfloat16 on a CPU")
+    add("--compile", action="store_true", help="use torch.compile, which takes minutes to start")
+
+
+def calibration_pictures(folder: Path) -> list[Path]:
+    """An even sample of a folder's pictures."""
+    from mmrsod.imaging import list_pictures
+
+    paths = list(list_pictures(folder.expanduser()).values())
+    count = min(len(paths), _CALIBRATION_PICTURES)
+    return [paths[index * len(paths) // count] for index in range(count)]
 
 
 def config_from(args: argparse.Namespace, subfolder: str = "") -> "Config":
@@ -49,6 +66,8 @@ def config_from(args: argparse.Namespace, subfolder: str = "") -> "Config":
 
     cfg = read_config(args.config, args.cfg_options)
     cfg.launcher = args.launcher
+    if args.compile:
+        cfg.custom_hooks = [*(cfg.get("custom_hooks") or ()), dict(type="CompileHook")]
     os.environ.setdefault("LOCAL_RANK", str(args.local_rank))
     run_dir = Path(cfg.get("work_dir") or Path("work_dirs", Path(cfg.filename).stem))
     cfg.work_dir = str(Path(args.work_dir or run_dir / subfolder).expanduser())

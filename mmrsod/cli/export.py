@@ -4,29 +4,56 @@ import argparse
 from pathlib import Path
 
 from mmrsod import UserError
+from mmrsod.cli._options import calibration_pictures
+from mmrsod.inference.runtimes.extras import needed_for_export, require
+from mmrsod.shipped import GRAPH_SUFFIXES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", help="a config, a .safetensors model file, or: shipped")
-    parser.add_argument("--checkpoint", metavar="FILE", help="weights for that config or model")
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE.safetensors")
-    parser.add_argument(
-        "--half", action="store_true", help="store the weights in float16, at half the size"
+    add = parser.add_argument
+    add("model", help="a config, a .safetensors model file, or: shipped")
+    add("--checkpoint", metavar="FILE", help="weights for that config or model")
+    add(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="ending in .safetensors, .onnx, or .xml for OpenVINO",
     )
+    add("--half", action="store_true", help="for .safetensors: store the weights in float16")
+    add("--int8", type=Path, metavar="DIR", help="for .onnx or .xml: quantise, on these pictures")
 
 
 def run(args: argparse.Namespace) -> None:
     out = args.out.expanduser()
-    if out.suffix != ".safetensors":
-        raise UserError(f"{out} must end in .safetensors.")
-    if out.exists():
-        raise UserError(f"{out} exists. Remove it or choose another name.")
+    is_graph = out.suffix in GRAPH_SUFFIXES
+    if not (is_graph or out.suffix == ".safetensors"):
+        raise UserError(f"{out} must end in .safetensors, .onnx or .xml.")
+    if args.half if is_graph else args.int8:
+        raise UserError("--half is for a .safetensors file, and --int8 for .onnx or .xml.")
+    files = [out, out.with_suffix(".bin")] if out.suffix == ".xml" else [out]
+    for file in filter(Path.exists, files):
+        raise UserError(f"{file} exists. Remove it or choose another name.")
+    remark = (_write_graph if is_graph else _write_model_file)(args, out)
+    size = sum(file.stat().st_size for file in files)
+    print(f"Wrote {' and '.join(map(str, files))}, {size / 1e6:.1f} MB. {remark}")
 
+
+def _write_graph(args: argparse.Namespace, out: Path) -> str:
+    require(*needed_for_export(out.suffix, bool(args.int8)))
+    calibration = calibration_pictures(args.int8) if args.int8 else []
+    print("Recording and checking the graph. A large model takes minutes.", flush=True)
+
+    from mmrsod.inference.exporting.graphs import export_graph
+
+    return export_graph(args.model, args.checkpoint, out, calibration)
+
+
+def _write_model_file(args: argparse.Namespace, out: Path) -> str:
     from mmrsod.inference.loading import load_model
     from mmrsod.inference.model_file import write_model_file
 
     model, blueprint = load_model(args.model, args.checkpoint)
     blueprint.check(args.model)
     write_model_file(out, blueprint, model.state_dict(), args.half)
-    count = sum(weight.numel() for weight in model.parameters())
-    print(f"Wrote {out}: {count:,} parameters, {out.stat().st_size / 1e6:.1f} MB.")
+    return f"It has {sum(weight.numel() for weight in model.parameters()):,} parameters."

@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mmrsod.inference.settings import DEFAULT_TILE, Products, Tiling
+from mmrsod.cli._options import add_speed_arguments
+from mmrsod.inference.settings import DEFAULT_TILE, Products, Running, Tiling
 from mmrsod.shipped import SHIPPED
 
 if TYPE_CHECKING:
@@ -30,12 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--skip-existing", action="store_true", help="leave out inputs whose results exist")
 
-    add = parser.add_argument_group("the model").add_argument
-    add("--model", default=SHIPPED, help="a .safetensors file or a config; default: %(default)s")
+    model = parser.add_argument_group("the model")
+    add = model.add_argument
+    add("--model", default=SHIPPED, help="an exported file or a config; default: %(default)s")
     add("--checkpoint", metavar="FILE", help="weights for that config or model")
     add("--tta", action="store_true", help="average the four flips")
     add("--device", help="such as cpu or cuda:1; default: the best one present")
     add("--batch-size", type=int, metavar="N", help="default: 2 on a CPU, 16 elsewhere")
+    add_speed_arguments(model)
 
     add = parser.add_argument_group("scenes").add_argument
     add("--bands", type=band_numbers, metavar="R,G,B", help="three bands or one, counted from 1")
@@ -77,16 +80,17 @@ def run(args: argparse.Namespace) -> int:
     tiling = Tiling(args.tile, args.resolution, args.overlap, args.bands)
     polygons = args.polygon_format or ("geojson" if args.polygons else None)
     products = Products(args.mask, args.overlay, polygons, args.threshold, args.min_area)
+    running = Running(args.device, args.tta, args.batch_size, args.amp, args.compile)
 
     from mmrsod.inference.files import predict_files
     from mmrsod.inference.ranks import rank_and_count
 
     def load_network() -> "Network":
         from mmrsod.cli._memory import keep_freed_memory
-        from mmrsod.inference.network import Network
+        from mmrsod.inference.runtimes.choice import open_network
 
         keep_freed_memory()
-        return Network(args.model, args.checkpoint, args.device, args.tta, args.batch_size)
+        return open_network(args.model, args.checkpoint, running)
 
     out = args.out.expanduser()
     maps, failures = predict_files(

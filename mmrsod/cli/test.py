@@ -27,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.show_features and not args.show_dir:
         raise UserError("--show-features needs a --show-dir to draw into.")
+    if args.show_features and args.compile:
+        raise UserError("A compiled model keeps no feature maps to show. Leave out --compile.")
     if args.out and args.show_dir and Path(args.out).resolve() == Path(args.show_dir).resolve():
         raise UserError("--out and --show-dir both write STEM.png. Give them different folders.")
     # A subfolder, because the runner stores its config, and would replace the training run's.
@@ -41,6 +43,8 @@ def run(args: argparse.Namespace) -> None:
         cfg.setdefault("default_hooks", {})["visualization"] = dict(
             type="SODPictureHook", draw=True, out_dir=args.show_dir, features=args.show_features
         )
+    if args.amp:
+        cfg.test_cfg.fp16 = True
     if args.tta:
         cfg.model = dict(type="SODTTAModel", module=cfg.model)
 

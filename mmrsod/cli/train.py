@@ -9,9 +9,6 @@ from mmrsod.cli._options import add_run_arguments, config_from
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_arguments(parser)
     parser.add_argument("--resume", action="store_true", help="continue the run in --work-dir")
-    parser.add_argument(
-        "--amp", action="store_true", help="mixed precision: float16 on a GPU, bfloat16 on a CPU"
-    )
 
 
 def run(args: argparse.Namespace) -> None:

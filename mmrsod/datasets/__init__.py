@@ -3,6 +3,7 @@
 from mmrsod.datasets.augment import RandomBorderCrop, RandomFlipTurn
 from mmrsod.datasets.jitter import RandomColours, RandomView
 from mmrsod.datasets.loading import LoadSODImage, LoadSODMask
+from mmrsod.datasets.mosaic import RandomMosaicView
 from mmrsod.datasets.sod import EORSSDDataset, ORSI4199Dataset, ORSSDDataset, SODDataset
 from mmrsod.datasets.soft_labels import PackSoftSegInputs, SoftResize
 
@@ -16,6 +17,7 @@ __all__ = [
     "RandomBorderCrop",
     "RandomColours",
     "RandomFlipTurn",
+    "RandomMosaicView",
     "RandomView",
     "SODDataset",
     "SoftResize",

@@ -2,6 +2,7 @@
 
 from mmrsod.engine.bin_logging import DADBinHook
 from mmrsod.engine.checkpoint_hook import SODCheckpointHook
+from mmrsod.engine.compiling import CompileHook
 from mmrsod.engine.guard_hook import SODGuardHook
 from mmrsod.engine.picture_hook import SODPictureHook
 from mmrsod.engine.pretrained_hook import PretrainedCheckHook
@@ -11,6 +12,7 @@ from mmrsod.engine.wrappers import AnyDeviceDDP, BFloat16OptimWrapper
 __all__ = [
     "AnyDeviceDDP",
     "BFloat16OptimWrapper",
+    "CompileHook",
     "DADBinHook",
     "PretrainedCheckHook",
     "RisingSizeHook",

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import torch
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
 from mmseg.registry import HOOKS
+from torch import Tensor
 
 
 @HOOKS.register_module()
@@ -15,18 +17,24 @@ class DADBinHook(Hook):
     """
 
     def before_train(self, runner: Runner) -> None:
-        def log(neck: Any, args: tuple[Any, ...]) -> None:
-            if neck.training:
-                bins = neck.choose_bins(*args).tolist()
-                for index in range(len(neck.thresholds) + 1):
-                    share = bins.count(index) / len(bins)
-                    runner.message_hub.update_scalar(f"train/dad_bin{index}", share)
+        self._shares: Tensor | None = None
+
+        def note(neck: Any, args: tuple[Any, ...]) -> None:
+            if neck.training:  # kept on the device, so that the forward pass need not wait
+                bins = neck.choose_bins(*args)
+                indices = torch.arange(len(neck.thresholds) + 1, device=bins.device)
+                self._shares = (bins[:, None] == indices).float().mean(0)
 
         self._handles = [
-            module.register_forward_pre_hook(log)
+            module.register_forward_pre_hook(note)
             for module in runner.model.modules()
             if hasattr(module, "choose_bins") and module.thresholds
         ]
+
+    def after_train_iter(self, runner: Runner, **kwargs: Any) -> None:
+        if self._shares is not None:
+            for index, share in enumerate(self._shares.tolist()):
+                runner.message_hub.update_scalar(f"train/dad_bin{index}", share)
 
     def after_train(self, runner: Runner) -> None:
         for handle in self._handles:

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
-from scipy.special import expit
 
 from mmrsod.atomic import atomic_write
 from mmrsod.errors import UserError
@@ -25,7 +24,9 @@ def to_probability(seg_logits: NDArray, source: str) -> NDArray[np.float32]:
     """
     if len(seg_logits) > 2:
         raise UserError(f"A saliency map needs 2 classes, but the model has {len(seg_logits)}.")
-    probability = seg_logits[0] if len(seg_logits) == 1 else expit(seg_logits[1] - seg_logits[0])
+    probability = seg_logits[0]
+    if len(seg_logits) == 2:
+        probability = (1 + np.tanh((seg_logits[1] - seg_logits[0]) / 2)) / 2  # the sigmoid
     if np.isnan(probability).any():
         raise UserError(f"The model's output for {source} is not finite. Its weights are broken.")
     return probability

@@ -45,10 +45,21 @@ def draw_scene(rng: np.random.Generator, side: int) -> tuple[Image.Image, Image.
     for outline in _outlines(rng, kind, side):
         points = outline + complex(*rng.uniform(0.2, 0.8, 2) * mask.size)
         ImageDraw.Draw(mask).polygon([(point.real, point.imag) for point in points], 255)
+    return _paint(rng, mask, kind, side), mask
+
+
+def draw_lake(rng: np.random.Generator, side: int, share: float) -> NDArray[np.uint8]:
+    """A square picture with one round lake, which covers `share` of it."""
+    rows, columns = np.mgrid[:side, :side] / side - 0.5
+    mask = Image.fromarray(np.pi * (rows**2 + columns**2) < share)
+    return np.asarray(_paint(rng, mask, "lake", side))
+
+
+def _paint(rng: np.random.Generator, mask: Image.Image, kind: str, side: int) -> Image.Image:
     ground, paint = np.array(_COLOURS[kind]) + rng.normal(0, 10, (2, 3))
     pixels = np.where(np.asarray(mask)[:, :, None] > 0, paint, ground)
     pixels = pixels + 12 * _texture(rng, mask.size, 5) + 7 * _texture(rng, mask.size, side // 3)
-    return Image.fromarray(pixels.clip(0, 255).astype(np.uint8)), mask
+    return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
 
 
 def write_dataset(root: Path, train: int, test: int, side: int = 128) -> None:

@@ -7,13 +7,18 @@ from pathlib import Path
 from mmengine.config import Config, DictAction
 
 from mmrsod.errors import UserError, first_line
-from mmrsod.shipped import SHIPPED, SHIPPED_MODEL, config_path
+from mmrsod.shipped import SHIPPED, SHIPPED_MODEL, config_path, is_graph
 
 
 def read_config(name: str | Path, options: Sequence[str] = ()) -> Config:
     """Apply `KEY=VALUE` overrides too. A model file gives the recipe that fine-tunes it."""
     if malformed := [option for option in options if "=" not in option]:
         raise UserError(f"--cfg-options takes KEY=VALUE, not {malformed[0]}.")
+    if is_graph(name):
+        raise UserError(
+            f"{name} is an exported graph, which only predict and bench take. To score it, run "
+            "mmrsod predict and then mmrsod eval."
+        )
     path = SHIPPED_MODEL if name == SHIPPED else Path(name).expanduser()
     is_model_file = path.suffix.lower() == ".safetensors"
     if not (is_model_file or path.is_file()):

@@ -4,13 +4,13 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from mmrsod.errors import UserError, some_of
 from mmrsod.imaging import read_image
-from mmrsod.imaging.progress import with_progress
 from mmrsod.inference import jobs as planning
 from mmrsod.inference.jobs import Job
+from mmrsod.inference.network import Network
 from mmrsod.inference.pictures import predict_pictures, write_picture
 from mmrsod.inference.ranks import rank_and_count, shared_failures
 from mmrsod.inference.scenes.kinds import Kind, kind_of
@@ -20,9 +20,6 @@ from mmrsod.inference.scenes.tiles import predict_array
 from mmrsod.inference.scenes.writer import write_scene
 from mmrsod.inference.settings import Products, Tiling
 
-if TYPE_CHECKING:
-    from mmrsod.inference.network import Network
-
 
 class Outcome(NamedTuple):
     maps: dict[Path, Path]  # by input
@@ -30,7 +27,7 @@ class Outcome(NamedTuple):
 
 
 def predict_files(
-    load_network: Callable[[], "Network"],
+    load_network: Callable[[], Network],
     paths: Sequence[str | Path],
     out: Path,
     tiling: Tiling,
@@ -65,8 +62,7 @@ def predict_files(
         if own := due[rank::count]:
             network = load_network()
             whole = [job for job in own if job.kind is Kind.WHOLE]
-            progress = with_progress(whole, len(whole), "Pictures")
-            predict_pictures(network, progress, products.threshold, fail)
+            predict_pictures(network, whole, products.threshold, fail)
             for job in (job for job in own if job.kind is not Kind.WHOLE):
                 try:
                     _predict_in_tiles(network, job, tiling, products)
@@ -86,7 +82,7 @@ def _report_plan(jobs: list[Job], refused: dict[Path, str], products: Products) 
         print(note, file=sys.stderr)
 
 
-def _predict_in_tiles(network: "Network", job: Job, tiling: Tiling, products: Products) -> None:
+def _predict_in_tiles(network: Network, job: Job, tiling: Tiling, products: Products) -> None:
     if job.kind is Kind.TILED_PICTURE:
         picture = read_image(job.source)
         probability = predict_array(network, ArrayScene(picture, job.source.name), tiling)

@@ -1,7 +1,6 @@
 """Predicts pictures that the model takes whole, in batches, and writes a picture's results."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,28 +9,37 @@ from mmrsod.errors import UserError
 from mmrsod.imaging import read_image
 from mmrsod.imaging.maps import save_png, to_levels
 from mmrsod.imaging.overlay import draw_overlay
+from mmrsod.imaging.progress import with_progress
 from mmrsod.inference.jobs import Job
-
-if TYPE_CHECKING:
-    from mmrsod.inference.network import Network
+from mmrsod.inference.network import Network
 
 OnFailure = Callable[[Job, Exception], None]
 
 
 def predict_pictures(
-    network: "Network", jobs: Iterable[Job], threshold: float, fail: OnFailure
+    network: Network, jobs: Sequence[Job], threshold: float, fail: OnFailure
 ) -> None:
-    for batch in _batches(network, jobs, fail):
-        probabilities = network([picture for _, picture in batch])
-        for (job, picture), probability in zip(batch, probabilities, strict=True):
-            try:
-                write_picture(job, picture, probability, threshold)
-            except OSError as error:
-                fail(job, error)
+    def predict(group: Sequence[Job]) -> dict[Job, Exception | None]:
+        errors: dict[Job, Exception | None] = dict.fromkeys(group)
+        for batch in _batches(network, group, errors.__setitem__):
+            probabilities = network([picture for _, picture in batch])
+            for (job, picture), probability in zip(batch, probabilities, strict=True):
+                try:
+                    write_picture(job, picture, probability, threshold)
+                except OSError as error:
+                    errors[job] = error
+        return errors
+
+    size = network.batch_size
+    groups = (jobs[start : start + size] for start in range(0, len(jobs), size))
+    outcomes = (outcome for errors in network.map(predict, groups) for outcome in errors.items())
+    for job, error in with_progress(outcomes, len(jobs), "Pictures"):
+        if error:
+            fail(job, error)
 
 
 def _batches(
-    network: "Network", jobs: Iterable[Job], fail: OnFailure
+    network: Network, jobs: Iterable[Job], fail: OnFailure
 ) -> Iterator[list[tuple[Job, NDArray[np.uint8]]]]:
     batch = []
     for job in jobs:

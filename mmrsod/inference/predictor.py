@@ -11,12 +11,12 @@ from mmrsod.errors import UserError
 from mmrsod.imaging import MAX_PIXELS, read_image
 from mmrsod.imaging.arrays import as_rgb
 from mmrsod.inference.files import Outcome, predict_files
-from mmrsod.inference.network import Network
+from mmrsod.inference.runtimes.choice import open_network
 from mmrsod.inference.scenes.kinds import Kind, is_taken_whole, kind_of
 from mmrsod.inference.scenes.raster import open_raster
 from mmrsod.inference.scenes.scene import ArrayScene
 from mmrsod.inference.scenes.tiles import predict_array
-from mmrsod.inference.settings import Products, Tiling
+from mmrsod.inference.settings import Products, Running, Tiling
 from mmrsod.shipped import SHIPPED
 
 
@@ -24,11 +24,13 @@ class Predictor:
     """Finds the salient objects in pictures and scenes.
 
     Args:
-        model: `shipped`, a `.safetensors` file from `mmrsod export`, or a config.
+        model: `shipped`, a file from `mmrsod export`, or a config.
         checkpoint: Weights for that config, or in place of the model file's own.
         device: Such as `cpu` or `cuda:1`; by default the best one present.
         tta: Average the four flips.
         batch_size: By default 2 on a CPU and 16 elsewhere.
+        amp: Mixed precision: float16 on a GPU, bfloat16 on a CPU.
+        compile: Use `torch.compile`, which takes minutes to start.
         tile: The side, in a scene's pixels, that the model sees at once. Given, it tiles
             pictures too.
         resolution: Sets the tile instead, as metres on the ground per pixel of the model's input.
@@ -44,13 +46,16 @@ class Predictor:
         device: str | None = None,
         tta: bool = False,
         batch_size: int | None = None,
+        amp: bool = False,
+        compile: bool = False,
         tile: int | None = None,
         resolution: float | None = None,
         overlap: float = Tiling.overlap,
         bands: Sequence[int] | None = None,
     ) -> None:
         self._tiling = Tiling(tile, resolution, overlap, bands)
-        self._network = Network(model, checkpoint, device, tta, batch_size)
+        running = Running(device, tta, batch_size, amp, compile)
+        self._network = open_network(model, checkpoint, running)
 
     def __call__(self, picture: str | Path | NDArray | Image.Image) -> NDArray[np.float32]:
         """Return H x W probabilities, with NaN where a scene has no data.

@@ -14,6 +14,10 @@ def rank_and_count() -> tuple[int, int]:
     return int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
 
 
+def local_rank() -> int:
+    return int(os.environ.get("LOCAL_RANK", 0))
+
+
 @contextmanager
 def shared_failures() -> Iterator[dict[Path, str]]:
     """Collect every rank's failures, and let none exit early: torchrun would kill the rest."""

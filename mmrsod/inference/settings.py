@@ -1,4 +1,4 @@
-"""How scenes are cut into tiles, and which files a prediction leaves."""
+"""How a model is run, how scenes are cut into tiles, and which files a prediction leaves."""
 
 import math
 from collections.abc import Sequence
@@ -8,6 +8,22 @@ from mmrsod.errors import UserError, check_choice
 
 DEFAULT_TILE = 576
 MIN_TILE, MAX_TILE = 32, 4096
+
+
+@dataclass(frozen=True)
+class Running:
+    device: str | None = None
+    tta: bool = False
+    batch_size: int | None = None
+    amp: bool = False
+    compile: bool = False
+
+    def __post_init__(self) -> None:
+        if self.batch_size is not None and self.batch_size < 1:
+            raise UserError(f"The batch size must be 1 or more, not {self.batch_size}.")
+
+    def batch_size_on(self, device: str) -> int:
+        return self.batch_size or (2 if device == "cpu" else 16)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,36 @@
-"""Losses on the overlap of a whole map with its mask."""
+"""The papers' losses: one per pixel, and two on the overlap of a whole map with its mask."""
 
 import torch
+import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
+
+from mmrsod.errors import UserError
+
+
+@MODELS.register_module()
+class BCELoss(nn.Module):
+    """The binary cross entropy of one channel, averaged over the pixels that are not ignored.
+
+    It equals mmseg's `CrossEntropyLoss(use_sigmoid=True, avg_non_ignore=True)`, which makes the
+    host wait for a GPU several times a step.
+    """
+
+    def __init__(self, loss_weight: float = 1.0, loss_name: str = "loss_ce") -> None:
+        super().__init__()
+        self.loss_weight, self.loss_name = loss_weight, loss_name
+
+    def forward(
+        self, logits: Tensor, labels: Tensor, weight: Tensor | None = None, ignore_index: int = 255
+    ) -> Tensor:
+        if logits.shape[1] != 1:
+            raise UserError("BCELoss is for one channel. Use CrossEntropyLoss for more.")
+        valid = labels != ignore_index
+        target = (labels * valid).float()
+        torch._assert_async(target.max() <= 1, "One channel needs labels from 0 to 1.")
+        losses = F.binary_cross_entropy_with_logits(logits[:, 0].float(), target, reduction="none")
+        counted = valid if weight is None else valid * weight
+        return self.loss_weight * (losses * counted).sum() / valid.sum().clamp(min=1)
 
 
 class _OverlapLoss(nn.Module):

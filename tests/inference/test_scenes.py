@@ -26,6 +26,7 @@ from support import mmrsod, run
 from mmrsod import Predictor, UserError
 from mmrsod.imaging import read_image
 from mmrsod.inference.files import predict_files
+from mmrsod.inference.network import Network
 from mmrsod.inference.scenes import kinds, rolling
 from mmrsod.inference.scenes.fill import fill_gaps
 from mmrsod.inference.scenes.scene import ArrayScene
@@ -36,8 +37,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreference
 UTM = dict(crs="EPSG:32633", transform=Affine(2, 0, 500_000, 0, -2, 5_000_000))
 
 
-class Redness:
+class Redness(Network):
     """Each pixel's probability is its red value, whatever the tile."""
+
+    batch_size, streams = 3, 2
 
     def __init__(self):
         self.tiles = []
@@ -45,9 +48,6 @@ class Redness:
     def __call__(self, tiles):
         self.tiles += tiles
         return [tile[:, :, 0] / np.float32(255) for tile in tiles]
-
-    def batch_size_for(self, pixels):
-        return 3
 
     def input_size(self, height, width):
         return 100, 100

@@ -33,7 +33,7 @@ model = dict(
         in_channels=(64, 128, 320, 512),
         channels=(64, 128, 320),
         loss_decode=[
-            dict(type="CrossEntropyLoss", use_sigmoid=True, avg_non_ignore=True),
+            dict(type="BCELoss"),
             dict(type="SoftIoULoss"),
         ],
     ),

@@ -12,7 +12,7 @@ model = dict(
         in_channels=(16, 32, 64),
         channels=(16, 32),
         loss_decode=[
-            dict(type="CrossEntropyLoss", use_sigmoid=True, avg_non_ignore=True),
+            dict(type="BCELoss"),
             dict(type="SoftIoULoss", smooth=1.0),
             dict(type="FMeasureLoss", smooth=1.0),
         ],

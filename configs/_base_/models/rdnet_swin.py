@@ -25,7 +25,7 @@ model = dict(
         in_channels=(64, 64, 64),
         channels=64,
         loss_decode=[
-            dict(type="CrossEntropyLoss", use_sigmoid=True, avg_non_ignore=True),
+            dict(type="BCELoss"),
             dict(type="SoftIoULoss"),
             dict(type="FMeasureLoss"),
         ],

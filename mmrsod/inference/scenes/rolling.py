@@ -4,6 +4,7 @@ import math
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import IO
 
@@ -13,38 +14,64 @@ from numpy.typing import DTypeLike, NDArray
 from mmrsod.inference.scenes.scene import Piece
 
 _MAX_BYTES_IN_MEMORY = 96 * 2**20
+_COLUMN_WIDTH = 512
 
 
 class RollingRows:
     """An array of zeros, in which row r shares its place with row r + `shape[0]`.
 
-    A wide one is kept in `file`, and mapped only for the moment of each access.
+    It is stored as narrow columns, so that a tile is a few unbroken runs; in `file` if it is wide.
     """
 
     def __init__(self, shape: tuple[int, ...], dtype: DTypeLike, file: IO[bytes]) -> None:
-        self._shape, self._dtype, self._file = shape, np.dtype(dtype), file
-        size = math.prod(shape) * self._dtype.itemsize
-        self._in_memory = np.zeros(shape, dtype) if size <= _MAX_BYTES_IN_MEMORY else None
-        if self._in_memory is None:
-            # Real zeros: on a full disk this raises, where a sparse file would crash when touched.
-            for _ in range(0, size, 2**20):
-                file.write(bytes(2**20))
-            file.flush()
+        self._rows, self._dtype, self._file = shape[0], np.dtype(dtype), file
+        self._row_shape = min(shape[1], _COLUMN_WIDTH), *shape[2:]
+        self._row_bytes = math.prod(self._row_shape) * self._dtype.itemsize
+        count = math.ceil(shape[1] / _COLUMN_WIDTH) * self._rows
+        self._in_memory = None
+        if count * self._row_bytes <= _MAX_BYTES_IN_MEMORY:
+            self._in_memory = np.zeros((count, *self._row_shape), dtype)
+        else:
+            file.truncate(count * self._row_bytes)
 
-    def _place(self, piece: Piece) -> tuple[NDArray, tuple[NDArray, slice]]:
-        array = self._in_memory
-        if array is None:
-            array = np.memmap(self._file, self._dtype, "r+", shape=self._shape)
-        rows = np.arange(piece.top, piece.top + piece.height) % self._shape[0]
-        return array, (rows, piece.slices[1])
+    def _runs(self, piece: Piece, mode: str) -> Iterator[tuple[NDArray, tuple[slice, slice]]]:
+        """Yield views of the stored parts of `piece`, each with its place in the piece."""
+        for top, height in _cut(piece.top, piece.height, self._rows):
+            for left, width in _cut(piece.left, piece.width, _COLUMN_WIDTH):
+                first = left // _COLUMN_WIDTH * self._rows + top % self._rows
+                columns = np.s_[:, left % _COLUMN_WIDTH : left % _COLUMN_WIDTH + width]
+                place = Piece(top - piece.top, left - piece.left, height, width).slices
+                if self._in_memory is not None:
+                    yield self._in_memory[first : first + height][columns], place
+                    continue
+                run = np.empty((height, *self._row_shape), self._dtype)
+                if "r" in mode or width < self._row_shape[0]:
+                    self._file.seek(first * self._row_bytes)
+                    self._file.readinto(run)  # type: ignore[attr-defined]
+                yield run[columns], place
+                if "w" in mode:
+                    self._file.seek(first * self._row_bytes)
+                    self._file.write(run.data)
 
     def __getitem__(self, piece: Piece) -> NDArray:
-        array, index = self._place(piece)
-        return np.asarray(array[index])
+        values = np.empty((piece.height, piece.width, *self._row_shape[1:]), self._dtype)
+        for run, place in self._runs(piece, "r"):
+            values[place] = run
+        return values
 
     def __setitem__(self, piece: Piece, values: NDArray | float) -> None:
-        array, index = self._place(piece)
-        array[index] = values
+        for run, place in self._runs(piece, "w"):
+            run[:] = values[place] if isinstance(values, np.ndarray) else values
+
+    def add(self, piece: Piece, values: NDArray | float) -> None:
+        for run, place in self._runs(piece, "rw"):
+            run += values[place] if isinstance(values, np.ndarray) else values
+
+
+def _cut(start: int, length: int, step: int) -> Iterator[tuple[int, int]]:
+    """Split a range at each multiple of `step`."""
+    edges = [start, *range(start - start % step + step, start + length, step), start + length]
+    return ((first, last - first) for first, last in pairwise(edges))
 
 
 @contextmanager

@@ -1,22 +1,24 @@
 """Predicts a scene in overlapping tiles, and blends them."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.errors import UserError
 from mmrsod.imaging.progress import with_progress
+from mmrsod.inference.network import Network
 from mmrsod.inference.scenes.fill import fill_gaps
-from mmrsod.inference.scenes.rolling import RollingRows, rolling_rows
+from mmrsod.inference.scenes.rolling import rolling_rows
 from mmrsod.inference.scenes.scene import Piece, Scene, pieces
 from mmrsod.inference.settings import DEFAULT_TILE, MAX_TILE, MIN_TILE, Tiling
-
-if TYPE_CHECKING:
-    from mmrsod.inference.network import Network
 
 RESULT_SHAPE = 64, 16384  # results come in pieces on this grid
 
@@ -42,7 +44,7 @@ def spans(length: int, tile: int, overlap: float) -> list[Span]:
     return [Span(start, (window / total[start : start + tile]).astype("f")) for start in starts]
 
 
-def tile_shape(network: "Network", scene: Scene, tiling: Tiling) -> tuple[int, int]:
+def tile_shape(network: Network, scene: Scene, tiling: Tiling) -> tuple[int, int]:
     if tiling.resolution is None:
         side = min(tiling.tile or DEFAULT_TILE, max(scene.height, scene.width))
         return side, side
@@ -57,62 +59,92 @@ def tile_shape(network: "Network", scene: Scene, tiling: Tiling) -> tuple[int, i
     return height, width
 
 
+class _Tile(NamedTuple):
+    row: Span
+    column: Span
+    valid: NDArray[np.bool_]
+    pixels: NDArray[np.uint8] | None  # None where it has no data at all
+
+    @property
+    def piece(self) -> Piece:
+        return Piece(self.row.start, self.column.start, *self.valid.shape)
+
+
 def predict_pieces(
-    network: "Network", scene: Scene, tiling: Tiling, scratch: Path | None = None
+    network: Network, scene: Scene, tiling: Tiling, scratch: Path | None = None
 ) -> Iterator[tuple[Piece, NDArray[np.float32]]]:
     """Yield every pixel's probability once, top to bottom; NaN where the scene has no data."""
     shape = tile_shape(network, scene, tiling)
     rows = spans(scene.height, shape[0], tiling.overlap)
     columns = spans(scene.width, shape[1], tiling.overlap)
-    whole = Piece(0, 0, scene.height, scene.width)
-    unread, unfinished = pieces(whole, *scene.piece_shape), pieces(whole, *RESULT_SHAPE)
-    to_read: Piece | None = next(unread)
-    to_finish: Piece | None = next(unfinished)
-    read_rows = min(shape[0] + scene.piece_shape[0], scene.height)
+    batch_size = network.batch_size_for(math.prod(shape))
+    batches = _batches(_cut_tiles(scene, rows, columns, scratch), batch_size)
+    unfinished = deque(pieces(Piece(0, 0, scene.height, scene.width), *RESULT_SHAPE))
+    next_tops = [row.start for row in rows[1:]] + [scene.height]
     sum_rows = min(shape[0] + RESULT_SHAPE[0], scene.height)
     with (
-        rolling_rows((read_rows, scene.width, 3), np.uint8, scratch) as pixels,
-        rolling_rows((read_rows, scene.width), np.bool_, scratch) as valid,
         rolling_rows((sum_rows, scene.width), np.float32, scratch) as sums,
+        closing(network.map(partial(_predict, network, shape), batches)) as results,
     ):
-        next_tops = [row.start for row in rows[1:]] + [scene.height]
-        steps = zip(rows, next_tops, strict=True)
-        for row, next_top in with_progress(steps, len(rows), f"{scene.name}, rows of tiles"):
-            while to_read and to_read.top < row.start + len(row.weights):
-                pixels[to_read], valid[to_read] = scene.read(to_read)
-                to_read = next(unread, None)
-            _add_row(network, shape, row, columns, pixels, valid, sums)
-            while to_finish and to_finish.top + to_finish.height <= next_top:
-                yield to_finish, sums[to_finish].clip(0, 1)
-                sums[to_finish] = 0
-                to_finish = next(unfinished, None)
+        shares = chain.from_iterable(results)
+        for next_top in with_progress(next_tops, len(rows), f"{scene.name}, rows of tiles"):
+            for piece, share in islice(shares, len(columns)):
+                sums.add(piece, share)
+            while unfinished and unfinished[0].top + unfinished[0].height <= next_top:
+                piece = unfinished.popleft()
+                probability = sums[piece]
+                yield piece, probability.clip(0, 1, out=probability)
+                sums[piece] = 0
 
 
-def _add_row(
-    network: "Network",
-    shape: tuple[int, int],
-    row: Span,
-    columns: list[Span],
-    pixels: RollingRows,
-    valid: RollingRows,
-    sums: RollingRows,
-) -> None:
-    batch_size = network.batch_size_for(math.prod(shape))
-    batch = []
-    for column in columns:
-        piece = Piece(row.start, column.start, len(row.weights), len(column.weights))
-        has_data = valid[piece]
-        if has_data.any():
-            weights = np.outer(row.weights, column.weights)
-            weights[~has_data] = np.nan
-            batch.append((piece, weights, _as_input(pixels[piece], has_data, shape)))
-        else:
-            sums[piece] = np.nan
-        if batch and (len(batch) == batch_size or column is columns[-1]):
-            results = network([tile for _, _, tile in batch])
-            for (place, weights, _), result in zip(batch, results, strict=True):
-                sums[place] += weights * result[: place.height, : place.width]
-            batch = []
+def _cut_tiles(
+    scene: Scene, rows: list[Span], columns: list[Span], scratch: Path | None
+) -> Iterator[_Tile]:
+    unread = deque(pieces(Piece(0, 0, scene.height, scene.width), *scene.piece_shape))
+    held = min(len(rows[0].weights) + scene.piece_shape[0], scene.height)
+    with (
+        rolling_rows((held, scene.width, 3), np.uint8, scratch) as pixels,
+        rolling_rows((held, scene.width), np.bool_, scratch) as valid,
+    ):
+        for row in rows:
+            for column in columns:
+                piece = Piece(row.start, column.start, len(row.weights), len(column.weights))
+                # Only as far as this tile needs, so that the streams have work in the meantime.
+                while unread and _comes_before(unread[0], piece):
+                    due = unread.popleft()
+                    pixels[due], valid[due] = scene.read(due)
+                has_data = valid[piece]
+                yield _Tile(row, column, has_data, pixels[piece] if has_data.any() else None)
+
+
+def _comes_before(part: Piece, tile: Piece) -> bool:
+    """Whether a reader going row by row reaches `part` before it has the whole of `tile`."""
+    bottom, right = tile.top + tile.height, tile.left + tile.width
+    return part.top + part.height < bottom or (part.top < bottom and part.left < right)
+
+
+def _batches(tiles: Iterator[_Tile], size: int) -> Iterator[list[_Tile]]:
+    while batch := list(islice(tiles, size)):
+        yield batch
+
+
+def _predict(
+    network: Network, shape: tuple[int, int], tiles: list[_Tile]
+) -> list[tuple[Piece, NDArray[np.float32] | float]]:
+    """What each tile adds to the blend."""
+    inputs = [_as_input(t.pixels, t.valid, shape) for t in tiles if t.pixels is not None]
+    results = iter(network(inputs) if inputs else ())
+    shares: list[tuple[Piece, NDArray[np.float32] | float]] = []
+    for tile in tiles:
+        if tile.pixels is None:
+            shares.append((tile.piece, np.nan))
+            continue
+        share = next(results)[: tile.piece.height, : tile.piece.width] * tile.column.weights
+        share *= tile.row.weights[:, None]
+        if not tile.valid.all():
+            share[~tile.valid] = np.nan
+        shares.append((tile.piece, share))
+    return shares
 
 
 def _as_input(
@@ -127,7 +159,7 @@ def _as_input(
     return np.pad(pixels, [*margins, (0, 0)], "symmetric")
 
 
-def predict_array(network: "Network", scene: Scene, tiling: Tiling) -> NDArray[np.float32]:
+def predict_array(network: Network, scene: Scene, tiling: Tiling) -> NDArray[np.float32]:
     result = np.empty((scene.height, scene.width), np.float32)
     for piece, probability in predict_pieces(network, scene, tiling):
         result[piece.slices] = probability

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import rasterio
@@ -17,21 +17,19 @@ from mmrsod.atomic import publish, scratch_folder
 from mmrsod.imaging.maps import save_png
 from mmrsod.imaging.overlay import draw_overlay
 from mmrsod.inference.jobs import Job
+from mmrsod.inference.network import Network
 from mmrsod.inference.scenes.kinds import Kind
 from mmrsod.inference.scenes.polygons import find_objects, write_objects
 from mmrsod.inference.scenes.raster import RasterScene, paste_sample, window_of
 from mmrsod.inference.scenes.tiles import RESULT_SHAPE, predict_pieces
 from mmrsod.inference.settings import Products, Tiling
 
-if TYPE_CHECKING:
-    from mmrsod.inference.network import Network
-
 NODATA, CERTAIN = 255, 254  # in a GeoTIFF; a PNG has no nodata, and is certain at 255
 _OVERLAY_SIDE = 2048
 
 
 def write_scene(
-    network: "Network", scene: RasterScene, job: Job, tiling: Tiling, products: Products
+    network: Network, scene: RasterScene, job: Job, tiling: Tiling, products: Products
 ) -> None:
     ground = scene.ground if job.polygons else None  # a missing CRS is reported before the work
     is_geo = job.kind is Kind.GEOREFERENCED

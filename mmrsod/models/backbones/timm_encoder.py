@@ -12,6 +12,7 @@ from timm.layers import PatchEmbed
 from timm.models import FeatureListNet
 from timm.models.efficientnet import EfficientNetFeatures
 from timm.models.mobilenetv3 import MobileNetV3Features
+from timm.models.swin_transformer import WindowAttention
 from torch import Tensor, nn
 
 from mmrsod.errors import UserError
@@ -36,6 +37,8 @@ class TimmEncoder(BaseModule):
     """
 
     is_init: bool
+    # Convolutions keep their input's memory format, and are faster in this one.
+    memory_format = torch.channels_last
 
     def __init__(
         self,
@@ -67,16 +70,18 @@ class TimmEncoder(BaseModule):
             if isinstance(layer, PatchEmbed):
                 # Or it refuses sizes that its patches do not divide. Swin has no argument for this.
                 layer.dynamic_img_pad = True  # type: ignore[misc]
+            if isinstance(layer, WindowAttention):
+                layer.fused_attn = True  # type: ignore[misc]  # timm leaves it off for Swin
         speed_up_depthwise(self.net)
         self.out_channels: list[int] = list(self.net.feature_info.channels())
         is_nhwc = getattr(self.net, "output_fmt", None) == "NHWC"
         self._is_nhwc = [is_nhwc] * len(self.out_channels)
-        self._stages = self._split_stages()
+        self.stages = self._split_stages()
         if with_stem:
             self._split_off_stem()
-        if frozen_levels > len(self._stages):
-            raise UserError(f"At most {len(self._stages)} levels of {model_name} can be frozen.")
-        self._frozen = [name for stage in self._stages[:frozen_levels] for name in stage]
+        if frozen_levels > len(self.stages):
+            raise UserError(f"At most {len(self.stages)} levels of {model_name} can be frozen.")
+        self._frozen = [name for stage in self.stages[:frozen_levels] for name in stage]
         for name in self._frozen:
             self.net[name].requires_grad_(False).eval()
 
@@ -101,11 +106,11 @@ class TimmEncoder(BaseModule):
         return stages[:-1]
 
     def _split_off_stem(self) -> None:
-        if not self._stages or len(self._stages[0]) < 2:
+        if not self.stages or len(self.stages[0]) < 2:
             raise UserError(f"{self.model_name} has no separate stem. Set with_stem=False.")
-        self._stages[:1] = [self._stages[0][:-1], self._stages[0][-1:]]
+        self.stages[:1] = [self.stages[0][:-1], self.stages[0][-1:]]
         # timm does not record a stem's width or layout, so look at what it makes of a 2:5 picture.
-        stem = nn.Sequential(*(self.net[name] for name in self._stages[0]))
+        stem = nn.Sequential(*(self.net[name] for name in self.stages[0]))
         with torch.no_grad():
             _, first, second, third = stem.eval()(torch.zeros(1, 3, 64, 160)).shape
         stem.train()
@@ -122,21 +127,20 @@ class TimmEncoder(BaseModule):
 
     def forward_stage(self, index: int, x: Tensor) -> Tensor:
         """Turn level `index - 1` (the picture, for 0) into level `index`."""
-        if not self._stages:
+        if not self.stages:
             raise UserError(f"timm's {self.model_name} cannot be run stage by stage. Use another.")
-        # Convolutions keep their input's memory format, and are faster in this one.
-        x = x.contiguous(memory_format=torch.channels_last)
+        x = x.contiguous(memory_format=self.memory_format)
         if index > 0 and self._is_nhwc[index - 1]:
             x = x.permute(0, 2, 3, 1)
-        for name in self._stages[index]:
+        for name in self.stages[index]:
             x = self.net[name](x)
         return x.permute(0, 3, 1, 2) if self._is_nhwc[index] else x
 
     def forward(self, x: Tensor) -> tuple[Tensor, ...]:
-        if not self._stages:
+        if not self.stages:
             return tuple(f.permute(0, 3, 1, 2) if self._is_nhwc[0] else f for f in self.net(x))
         features = []
-        for index in range(len(self._stages)):
+        for index in range(len(self.stages)):
             x = self.forward_stage(index, x)
             features.append(x)
         return tuple(features)

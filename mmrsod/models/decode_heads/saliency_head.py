@@ -55,6 +55,9 @@ class SaliencyHead(BaseDecodeHead):
         bias = PRIOR_LOGIT if out_channels == 1 else 0
         classifier = dict(type="Normal", name="conv_seg", std=0.01, bias=bias)
         kwargs.setdefault("init_cfg", dict(type="Normal", override=classifier))
+        entropy: Config = dict(type="BCELoss")
+        if out_channels > 1:
+            entropy = dict(type="CrossEntropyLoss", avg_non_ignore=True)
         super().__init__(
             list(in_channels),
             widths[0],
@@ -63,8 +66,7 @@ class SaliencyHead(BaseDecodeHead):
             out_channels=out_channels,
             threshold=threshold,
             dropout_ratio=dropout_ratio,
-            loss_decode=loss_decode
-            or dict(type="CrossEntropyLoss", use_sigmoid=out_channels == 1, avg_non_ignore=True),
+            loss_decode=loss_decode or entropy,
             **kwargs,
         )
         losses = self.loss_decode

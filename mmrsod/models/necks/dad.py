@@ -17,15 +17,25 @@ from mmrsod.models.slots import Features, read_proportion, read_slots, replace_s
 class KernelBank(nn.Module):
     """Sums each sample's first few convolutions, as one convolution with the kernels summed."""
 
-    def __init__(self, channels: int, kernel_sizes: Sequence[int]) -> None:
+    def __init__(self, channels: int, kernel_sizes: Sequence[int], fewest: int) -> None:
         super().__init__()
-        self.kernel_sizes = kernel_sizes
+        self.kernel_sizes, self.fewest = kernel_sizes, fewest
         self.convs = nn.ModuleList(
             nn.Conv2d(channels, channels, size, padding=size // 2) for size in kernel_sizes
         )
 
-    def forward(self, x: Tensor, counts: Sequence[int]) -> Tensor:
+    def forward(self, x: Tensor, counts: Tensor) -> Tensor:
         """`counts[i]` kernels serve sample i."""
+        if x.is_cpu and not torch.compiler.is_compiling():
+            return self._sort_samples(x, counts.tolist())
+        # Reading the counts would stall a GPU, and freeze one choice into a compiled or exported
+        # graph. So the optional kernels run on every sample, and count once or not at all.
+        result = self._convolve(x, self.fewest)
+        for index in range(self.fewest, len(self.convs)):
+            result = result + self.convs[index](x) * (counts > index)[:, None, None, None]
+        return result
+
+    def _sort_samples(self, x: Tensor, counts: list[int]) -> Tensor:
         groups = {n: [i for i, count in enumerate(counts) if count == n] for n in set(counts)}
         if len(groups) == 1:
             return self._convolve(x, counts[0])
@@ -37,9 +47,10 @@ class KernelBank(nn.Module):
         size = self.kernel_sizes[count - 1]
         # Idle kernels are cropped and count zero times. That keeps them in the graph, without which
         # distributed training stops when ranks fall in different bins.
-        weight, bias = torch.zeros(()), torch.zeros(())
+        weight: Any = 0
+        bias: Any = 0
         conv: Any
-        for index, conv in enumerate(self.convs):
+        for index, conv in enumerate(self.convs if self.training else self.convs[:count]):
             used, margin = float(index < count), (size - self.kernel_sizes[index]) // 2
             weight = weight + used * F.pad(conv.weight, [margin] * 4)
             bias = bias + used * conv.bias
@@ -84,23 +95,23 @@ class DADNeck(BaseModule):
             )
         self.in_channels, self.in_index = in_channels, in_index
         self.thresholds = thresholds
-        self.fewest_kernels = len(kernel_sizes) - len(thresholds)
+        self.fewest_kernels = fewest = len(kernel_sizes) - len(thresholds)
         self.project = conv_block(in_channels, channels, 1, norm_cfg)
-        self.extractor = KernelBank(channels, kernel_sizes) if extractor else None
-        self.optimizer = KernelBank(1, kernel_sizes) if optimizer else None
+        self.extractor = KernelBank(channels, kernel_sizes, fewest) if extractor else None
+        self.optimizer = KernelBank(1, kernel_sizes, fewest) if optimizer else None
         if optimizer:
             self.gate = nn.Conv2d(1, 1, 1)
 
     def choose_bins(self, inputs: Features) -> Tensor:
         """Return each sample's bin. The paper's middle bin, 25-50%, includes both its ends."""
-        bins = inputs[0].new_zeros(len(inputs[0]), dtype=torch.long)
+        bins = inputs[0].new_zeros(inputs[0].shape[0], dtype=torch.long)
         for index, threshold in enumerate(self.thresholds):
             proportion = read_proportion(self, inputs)
             bins = bins + (proportion > threshold if index else proportion >= threshold)
         return bins
 
     def forward(self, inputs: Features) -> tuple[Tensor, ...]:
-        counts = (self.fewest_kernels + self.choose_bins(inputs)).tolist()
+        counts = self.fewest_kernels + self.choose_bins(inputs)
         f1 = self.project(*read_slots(self, inputs, [self.in_index], [self.in_channels]))
         detail = f1 if self.extractor is None else self.extractor(f1, counts)  # eq. 5
         if self.optimizer is not None:

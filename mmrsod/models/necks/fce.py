@@ -25,21 +25,39 @@ class WaveletInteraction(nn.Module):
     def __init__(self, wavelet: str, scale: float | None) -> None:
         super().__init__()
         self.scale = scale
+        # Only their filters are used: their own passes can be neither compiled nor exported.
         self.dwt = DWTForward(J=1, wave=wavelet, mode="zero")
         self.idwt = DWTInverse(wave=wavelet, mode="zero")
 
     def forward(self, f2: Tensor, f3: Tensor) -> tuple[Tensor, Tensor]:
-        # pytorch-wavelets' backward pass fails under autocast, and eq. 9's products can overflow.
+        # Eq. 9's products can overflow in half precision.
         with torch.autocast(f2.device.type, enabled=False):
-            low, (high,) = self.dwt(torch.cat([f2, f3]).to(self.dwt.h0_col.dtype))
-            bands = torch.cat([low[:, :, None], high], dim=2)  # 2N x C x 4 x H/2 x W/2
-            own = bands.flatten(3).permute(0, 2, 3, 1).contiguous()  # the bands act as heads
-            other = own.roll(len(f2), dims=0)
-            mixed = F.scaled_dot_product_attention(own, other, own, scale=self.scale)  # eq. 9
-            bands = bands + mixed.permute(0, 3, 1, 2).reshape(bands.shape)
-            both = self.idwt((bands[:, :, 0], [bands[:, :, 1:]]))
-        i2, i3 = both.to(f2.dtype, memory_format=torch.channels_last).chunk(2)
-        return i2, i3
+            bands2, bands3 = self._split(f2), self._split(f3)
+            i2, i3 = self._mix(bands2, bands3), self._mix(bands3, bands2)
+        layout = torch.channels_last
+        return i2.to(f2.dtype, memory_format=layout), i3.to(f3.dtype, memory_format=layout)
+
+    def _split(self, x: Tensor) -> Tensor:
+        """Eq. 8: N x C x 4 bands x about H/2 x W/2."""
+        filters = _band_filters(self.dwt.h0_col, self.dwt.h1_col, x.shape[1])
+        margin = filters.shape[-1] - 2
+        bands = F.conv2d(x.to(filters.dtype), filters, None, 2, margin, groups=x.shape[1])
+        return bands.unflatten(1, (-1, 4))
+
+    def _mix(self, bands: Tensor, other: Tensor) -> Tensor:
+        """Eq. 9, in which the bands act as heads, and eq. 10."""
+        own, keys = (x.flatten(3).permute(0, 2, 3, 1).contiguous() for x in (bands, other))
+        mixed = own + F.scaled_dot_product_attention(own, keys, own, scale=self.scale)
+        mixed = mixed.permute(0, 3, 1, 2).reshape(bands.shape).flatten(1, 2)
+        filters = _band_filters(self.idwt.g0_col, self.idwt.g1_col, bands.shape[1])
+        margin = filters.shape[-1] - 2
+        return F.conv_transpose2d(mixed, filters, None, 2, margin, groups=bands.shape[1])
+
+
+def _band_filters(low: Tensor, high: Tensor, channels: int) -> Tensor:
+    pair = torch.cat([low, high]).flatten(1)
+    products = pair[None, :, :, None] * pair[:, None, None, :]
+    return products.flatten(0, 1).repeat(channels, 1, 1)[:, None]
 
 
 @MODELS.register_module()

@@ -1,0 +1,16 @@
+# The shipped model's second stage, which adds mosaics. Give load_from the first stage's best.
+_base_ = "rdnet_shipped_eorssd.py"
+
+# The cross entropy counts an error by its area, as MAE does; the IoU favours small objects.
+_base_.model.decode_head.loss_decode[0].loss_weight = 3.0
+
+train_pipeline = _base_.train_pipeline
+train_pipeline.insert(-1, dict(type="RandomMosaicView"))
+train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
+
+optim_wrapper = dict(optimizer=dict(lr=1.5e-3))
+custom_hooks = [
+    dict(type="RisingSizeHook", sides=(256, 288, 352)),
+    dict(type="EMAHook", momentum=0.002, update_buffers=True, priority=49),
+]
+train_cfg = dict(max_epochs=48, val_interval=3)

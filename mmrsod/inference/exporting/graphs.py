@@ -1,0 +1,92 @@
+"""Writes a graph, and keeps it only if it agrees with PyTorch."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmrsod.atomic import publish, scratch_folder
+from mmrsod.errors import UserError
+from mmrsod.imaging import read_image
+from mmrsod.imaging.synthetic import draw_lake
+from mmrsod.inference.exporting.int8 import quantise
+from mmrsod.inference.exporting.tracing import describe, write_onnx
+from mmrsod.inference.runtimes.extras import import_extra
+from mmrsod.inference.runtimes.graph import graph_input, open_runtime
+from mmrsod.inference.runtimes.graph_file import KEY, GraphNotes
+from mmrsod.inference.runtimes.plain import PlainNetwork
+from mmrsod.inference.settings import Running
+
+_ON_CPU = Running(device="cpu")
+_MOST_FLOAT_ERROR, _MOST_MEAN_INT8_ERROR = 1e-3, 0.02
+_SHARES = 0.04, 0.37, 0.65  # one in each of DAD's bins
+_INT8_CHECKS = 12
+
+
+def export_graph(
+    model: str | Path, checkpoint: str | Path | None, out: Path, calibration: Sequence[Path] = ()
+) -> str:
+    """With `calibration` pictures the graph is int8. Return what the checks found."""
+    network = PlainNetwork(model, checkpoint, _ON_CPU)
+    notes = describe(network, model)
+    images = [graph_input([read_image(path)], notes) for path in calibration]
+    drawn = graph_input(check_pictures(), notes)
+    expected = _reference(network, drawn)
+    if images:
+        own = np.concatenate(images[:: -(-len(images) // _INT8_CHECKS)])
+        expected_own = _reference(network, own)
+
+    with scratch_folder(out) as scratch:
+        write_onnx(network.segmentor, notes, traced := scratch / "traced.onnx")
+        del network
+        made = traced if out.suffix == ".onnx" else convert(traced, scratch / out.name, notes)
+        error = max(abs(_run(made, drawn[:n]) - expected[:n]).max() for n in (1, len(drawn)))
+        _check(error, _MOST_FLOAT_ERROR, "The graph differs from PyTorch by up to")
+        found = f"In float32 it differs from PyTorch by up to {error:.1e}, at batch 1 and 3."
+        if images:
+            made = convert(traced, scratch / f"int8{out.suffix}", notes, images)
+            error = abs(_run(made, own) - expected_own).mean()
+            _check(error, _MOST_MEAN_INT8_ERROR, "In int8, probabilities move on average by")
+            found += f" In int8, by {error:.4f} on average, on {len(own)} of your pictures."
+        weights = (
+            {out.with_suffix(".bin"): made.with_suffix(".bin")} if out.suffix == ".xml" else {}
+        )
+        publish(weights | {out: made}, [])
+    return found
+
+
+def check_pictures() -> list[NDArray[np.uint8]]:
+    rng = np.random.default_rng(0)
+    return [draw_lake(rng, 400, share) for share in _SHARES]
+
+
+def convert(traced: Path, out: Path, notes: GraphNotes, images: Sequence[NDArray] = ()) -> Path:
+    """From ONNX in float32 to OpenVINO, or with calibration `images` to int8 in either format."""
+    if out.suffix == ".onnx":
+        onnx = import_extra("onnx")
+        model = quantise(onnx.load(traced), images)
+        onnx.helper.set_model_props(model, {KEY: notes.to_json()})
+        onnx.save(model, out)
+        return out
+    openvino = import_extra("openvino")
+    model = openvino.Core().read_model(traced)
+    if images:
+        model = quantise(model, images)
+    model.set_rt_info(notes.to_json(), KEY)
+    openvino.save_model(model, out, compress_to_fp16=False)
+    return out
+
+
+def _reference(network: PlainNetwork, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.stack([network([image.transpose(1, 2, 0).astype(np.uint8)]) for image in batch])
+
+
+def _run(path: Path, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+    run = open_runtime(path, _ON_CPU).start_as_stored()
+    return np.concatenate([run(batch[start : start + 3]) for start in range(0, len(batch), 3)])
+
+
+def _check(error: float, limit: float, finding: str) -> None:
+    if not error <= limit:
+        raise UserError(f"{finding} {error:.2g}, past the limit of {limit}. Nothing was written.")

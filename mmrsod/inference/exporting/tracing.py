@@ -1,0 +1,77 @@
+"""Records a segmentor, with its normalisation and its sigmoid, as an ONNX file."""
+
+import logging
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from mmrsod.errors import UserError, first_line
+from mmrsod.inference.costs import count_costs
+from mmrsod.inference.runtimes.folding import fold_norms
+from mmrsod.inference.runtimes.graph_file import INPUT, KEY, OUTPUT, GraphNotes
+from mmrsod.inference.runtimes.pytorch import TorchNetwork
+
+_OPSET = 18
+
+
+class _Saliency(nn.Module):
+    def __init__(self, segmentor: Any) -> None:
+        super().__init__()
+        self.segmentor = segmentor
+
+    def forward(self, image: Tensor) -> Tensor:
+        preparing = self.segmentor.data_preprocessor
+        if not preparing.channel_conversion:  # mmseg's pictures arrive as BGR
+            image = image.flip(1)
+        if preparing._enable_normalize:
+            image = (image - preparing.mean) / preparing.std
+        logits = self.segmentor.encode_decode(image, [dict(img_shape=tuple(image.shape[2:]))])
+        return (logits if logits.shape[1] == 1 else logits[:, 1:] - logits[:, :1]).sigmoid()
+
+
+def describe(network: TorchNetwork, name: object) -> GraphNotes:
+    """Refuse a model that a graph of one size cannot stand for."""
+    steps, segmentor = network.steps.transforms, network.segmentor
+    step = steps[0] if len(steps) == 1 else None
+    if type(step).__name__ not in ("Resize", "SoftResize") or step.keep_ratio or not step.scale:
+        raise UserError(
+            f"A graph has one input size, so the test pipeline of {name} must have one Resize, "
+            "with a scale and keep_ratio=False, and no other step that changes pixels."
+        )
+    if (segmentor.test_cfg or {}).get("mode", "whole") != "whole":
+        raise UserError(f"{name} slides a window, but a graph needs test_cfg.mode='whole'.")
+    size = network.input_size(64, 64)
+    resizing = step.backend or "cv2", step.interpolation, bool(segmentor.align_corners)
+    return GraphNotes(*size, *resizing, count_costs(segmentor, *size))
+
+
+def write_onnx(segmentor: Any, notes: GraphNotes, path: Path) -> None:
+    """This folds the segmentor's normalisations."""
+    fold_norms(segmentor)
+    example = torch.zeros(2, 3, notes.height, notes.width)  # a batch of 1 would be taken as fixed
+    for talkative in ("torch.onnx", "onnxscript", "onnx_ir"):
+        logging.getLogger(talkative).setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            program: Any = torch.onnx.export(
+                _Saliency(segmentor).eval(),
+                (example,),
+                input_names=[INPUT],
+                output_names=[OUTPUT],
+                dynamic_shapes=({0: torch.export.Dim("batch")},),
+                opset_version=_OPSET,
+                dynamo=True,
+                verbose=False,
+            )
+    except torch.onnx.OnnxExporterError as error:
+        reason = first_line(error.__cause__ or error)
+        raise UserError(f"The model has a layer that ONNX cannot record ({reason}).") from error
+    graph = program.model.graph
+    for part in (graph, *graph.all_nodes()):
+        part.metadata_props.clear()  # stack traces, which name this machine's folders
+    program.model.metadata_props[KEY] = notes.to_json()
+    program.save(path, external_data=False)

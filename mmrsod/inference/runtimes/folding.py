@@ -1,0 +1,59 @@
+"""Folds each batch normalisation into the convolution before it, for inference."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from mmcv.cnn import ConvModule
+from timm.layers import BatchNormAct2d, ConvNormAct
+from timm.models import _efficientnet_blocks as mobile
+from timm.models import resnet
+from torch import nn
+from torch.nn.utils import fuse_conv_bn_weights
+
+from mmrsod.models import TimmEncoder
+from mmrsod.models.backbones.depthwise import DepthwiseConv2d
+
+# In these, a convolution feeds nothing but a normalisation that is declared right after it.
+_CHAINS = (
+    *(nn.Sequential, ConvNormAct, resnet.BasicBlock, resnet.Bottleneck),
+    *(mobile.ConvBnAct, mobile.DepthwiseSeparableConv, mobile.InvertedResidual),
+)
+_NORMS = (nn.BatchNorm2d, nn.SyncBatchNorm, BatchNormAct2d)
+_CONV_NORM = ("conv", "norm")
+
+
+def fold_norms(model: nn.Module) -> list[tuple[nn.Conv2d, nn.Module, str]]:
+    """Change `model` in place. Return each changed convolution, and where its activation is."""
+    folded = []
+    for parent, conv_name, norm_name in list(_neighbours(model)):
+        conv, norm = getattr(parent, conv_name), getattr(parent, norm_name)
+        if not (_is_plain(conv) and type(norm) in _NORMS):
+            continue
+        if not norm.track_running_stats:
+            continue
+        conv.weight, conv.bias = fuse_conv_bn_weights(
+            *(conv.weight, conv.bias, norm.running_mean, norm.running_var),
+            *(norm.eps, norm.weight, norm.bias),
+        )
+        setattr(parent, norm_name, getattr(norm, "act", nn.Identity()))
+        folded.append((conv, parent, "activate" if type(parent) is ConvModule else norm_name))
+    return folded
+
+
+def _is_plain(conv: nn.Module) -> bool:
+    """Other subclasses may rework their weights on each call, as a standardised one does."""
+    return type(conv) in (nn.Conv2d, DepthwiseConv2d) and not conv._forward_pre_hooks
+
+
+def _neighbours(model: nn.Module) -> Iterator[tuple[nn.Module, str, str]]:
+    module: Any
+    for module in model.modules():
+        if type(module) in _CHAINS:
+            yield from ((module, *names) for names in pairwise(module._modules))
+        elif type(module) is TimmEncoder:
+            yield from (
+                (module.net, *names) for stage in module.stages for names in pairwise(stage)
+            )
+        elif type(module) is ConvModule and module.with_norm and module.order[:2] == _CONV_NORM:
+            yield module, "conv", module.norm_name

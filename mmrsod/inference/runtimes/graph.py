@@ -1,0 +1,107 @@
+"""Runs an exported graph, without torch."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from mmrsod.errors import UserError
+from mmrsod.imaging.maps import to_probability
+from mmrsod.imaging.parallel import usable_cores
+from mmrsod.inference.network import Network, streams_for
+from mmrsod.inference.runtimes.graph_file import GraphNotes
+from mmrsod.inference.runtimes.onnx_runtime import OnnxRuntime
+from mmrsod.inference.runtimes.openvino_runtime import OpenVinoRuntime
+from mmrsod.inference.settings import Running
+
+_FLIPS = ((), (-1,), (-2,), (-2, -1))
+_CV2_FLAGS = dict(bilinear="LINEAR", bicubic="CUBIC", lanczos="LANCZOS4")
+_MAX_LOGIT = 17  # where float32's sigmoid reaches 1
+
+
+def open_runtime(path: Path, running: Running) -> OnnxRuntime | OpenVinoRuntime:
+    if not path.is_file():
+        raise UserError(f"{path} is not a file. Give a model on this machine.")
+    return (OnnxRuntime if path.suffix.lower() == ".onnx" else OpenVinoRuntime)(path, running)
+
+
+def graph_input(pictures: Sequence[NDArray[np.uint8]], notes: GraphNotes) -> NDArray[np.float32]:
+    """N x 3 x H x W, resized as mmcv does it."""
+    size, name = (notes.width, notes.height), notes.interpolation
+    batch = np.empty((len(pictures), 3, notes.height, notes.width), np.float32)
+    for place, picture in zip(batch, pictures, strict=True):
+        if notes.backend == "pillow":
+            resized = np.asarray(
+                Image.fromarray(picture).resize(size, Image.Resampling[name.upper()])
+            )
+        else:
+            flag = getattr(cv2, f"INTER_{_CV2_FLAGS.get(name, name.upper())}")
+            resized = cv2.resize(picture, size, interpolation=flag)
+        place[:] = resized.transpose(2, 0, 1)
+    return batch
+
+
+class GraphNetwork(Network):
+    def __init__(self, path: Path, checkpoint: str | Path | None, running: Running) -> None:
+        if checkpoint or running.compile:
+            raise UserError(f"{path} is a finished graph. It takes no checkpoint or compiling.")
+        self.runtime = open_runtime(path, running)
+        self.notes = self.runtime.notes
+        self.batch_size = running.batch_size_on(self.runtime.device)
+        self.streams = streams_for(usable_cores())
+        self._flips = _FLIPS if running.tta else _FLIPS[:1]
+        self._thread, self._lock = threading.local(), threading.Lock()
+        self._started: tuple[int, Callable[[NDArray], NDArray]] | None = None
+
+    def input_size(self, height: int, width: int) -> tuple[int, int]:
+        return self.notes.height, self.notes.width
+
+    @contextmanager
+    def sharing_cores(self) -> Iterator[Callable[[], None]]:
+        yield lambda: setattr(self._thread, "streams", self.streams)
+
+    def run(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The graph alone. A runtime fixes its threads when it starts, so a change restarts it."""
+        streams = getattr(self._thread, "streams", 1)
+        with self._lock:
+            if not self._started or self._started[0] != streams:
+                self._started = None  # free its weights first
+                self._started = streams, self.runtime.start(usable_cores(), streams)
+            run = self._started[1]
+        return run(batch)
+
+    def __call__(self, pictures: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
+        batch = graph_input(pictures, self.notes)
+        views = [np.flip(self.run(np.flip(batch, axes)), axes) for axes in self._flips]
+        results = []
+        for index, picture in enumerate(pictures):
+            own = [self._resize(view[index], *picture.shape[:2]) for view in views]
+            results.append(np.mean(own, axis=0) if len(own) > 1 else own[0])
+        return results
+
+    def _resize(self, saliency: NDArray[np.float32], height: int, width: int) -> NDArray:
+        """Interpolate the logits, as mmseg does. Probabilities would give softer edges."""
+        probability = to_probability(saliency, "a picture")
+        with np.errstate(divide="ignore"):
+            against = np.log(1 / probability.clip(1e-30, 1) - 1).clip(min=-_MAX_LOGIT)
+        if self.notes.align_corners:
+            rows, columns = (
+                np.linspace(0, old - 1, new, dtype=np.float32)
+                for old, new in zip(against.shape, (height, width), strict=True)
+            )
+            against = _interpolate(_interpolate(against, rows).T, columns).T.copy()
+        else:
+            against = cv2.resize(against, (width, height), interpolation=cv2.INTER_LINEAR)
+        np.exp(against, out=against)
+        against += 1
+        return np.reciprocal(against, out=against)
+
+
+def _interpolate(values: NDArray, rows: NDArray[np.float32]) -> NDArray:
+    share = (rows % 1)[:, None]
+    return values[rows.astype(int)] * (1 - share) + values[np.ceil(rows).astype(int)] * share

@@ -1,0 +1,71 @@
+"""Runs convolutions and linear layers on oneDNN's fused kernels, for inference on a CPU.
+
+They are the kernels that `torch.compile` would choose, without its minutes of compiling. Eager
+torch rearranges every weight on every call, and gives matrix products to MKL, which is slow on AMD.
+"""
+
+import platform
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from mmrsod.inference.runtimes.folding import fold_norms
+from mmrsod.models.backbones.depthwise import DepthwiseConv2d
+
+_ACTIVATIONS = {nn.ReLU: "relu", nn.SiLU: "swish", nn.Hardswish: "hardswish"}
+_OPS = torch.ops.mkldnn
+
+
+class _PackedConv2d(nn.Conv2d):
+    activation = "none"
+    dtype: torch.dtype
+    packed: Any = None
+
+    def forward(self, x: Tensor) -> Tensor:
+        image = x.to(self.dtype).contiguous(memory_format=torch.channels_last)
+        geometry = self.padding, self.stride, self.dilation, self.groups
+        if self.packed is None:  # the best arrangement depends on the input's shape
+            weight = self.weight.to(self.dtype, memory_format=torch.channels_last)
+            self.packed = _OPS._reorder_convolution_weight(weight, *geometry, x.shape)
+        result = _OPS._convolution_pointwise(
+            image, self.packed, self.bias, *geometry, self.activation, [], ""
+        )
+        return result if x.stride(1) == 1 else result.contiguous()  # as the next layer expects
+
+
+class _PackedLinear(nn.Linear):
+    dtype: torch.dtype
+    packed: Any = None
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self.packed is None:
+            rows = x.numel() // self.in_features
+            self.packed = _OPS._reorder_linear_weight(self.weight.to(self.dtype), rows)
+        return _OPS._linear_pointwise(x.to(self.dtype), self.packed, self.bias, "none", [], "")
+
+
+def supports(dtype: torch.dtype) -> bool:
+    if not (torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")):
+        return False
+    return dtype == torch.float32 or _OPS._is_mkldnn_bf16_supported()
+
+
+def fuse_layers(model: nn.Module, dtype: torch.dtype) -> None:
+    """Change `model` in place. It can then be neither trained nor moved."""
+    folded = fold_norms(model)
+    layer: Any
+    for layer in model.modules():
+        if type(layer) is nn.Linear:
+            layer.__class__, layer.dtype = _PackedLinear, dtype
+        elif type(layer) in (nn.Conv2d, DepthwiseConv2d) and _is_zero_padded(layer):
+            layer.__class__, layer.dtype = _PackedConv2d, dtype
+    for conv, parent, name in folded:
+        activation = _ACTIVATIONS.get(type(getattr(parent, name, None)))
+        if activation and isinstance(conv, _PackedConv2d):
+            conv.activation = activation
+            setattr(parent, name, nn.Identity())
+
+
+def _is_zero_padded(conv: nn.Conv2d) -> bool:
+    return conv.padding_mode == "zeros" and not isinstance(conv.padding, str)

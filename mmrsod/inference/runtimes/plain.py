@@ -1,0 +1,25 @@
+"""The baseline for speed, and the reference for results."""
+
+import torch
+from timm.models.swin_transformer import WindowAttention
+
+from mmrsod.inference.runtimes.pytorch import TorchNetwork
+from mmrsod.inference.settings import Running
+from mmrsod.models import TimmEncoder
+
+
+def make_plain(model: torch.nn.Module) -> None:
+    """Undo what `TimmEncoder` changes from timm's defaults for speed."""
+    for layer in model.modules():
+        if isinstance(layer, TimmEncoder):
+            layer.memory_format = torch.contiguous_format
+        elif isinstance(layer, WindowAttention):
+            layer.fused_attn = False  # type: ignore[misc]
+
+
+class PlainNetwork(TorchNetwork):
+    """Eager PyTorch as the papers' code runs it: channels first, nothing folded or overlapped."""
+
+    def speed_up(self, running: Running) -> None:
+        make_plain(self.segmentor)
+        self.streams = 1

@@ -1,0 +1,136 @@
+"""Runs any two-class mmseg model on PyTorch."""
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from mmengine.dataset import Compose
+from mmengine.device import get_device
+from mmengine.logging import MMLogger
+from mmseg.registry import TRANSFORMS
+from mmseg.structures import SegDataSample
+from numpy.typing import NDArray
+
+import mmrsod.datasets  # noqa: F401
+from mmrsod.engine.compiling import compile_layers
+from mmrsod.errors import UserError, first_line
+from mmrsod.imaging.maps import to_probability
+from mmrsod.inference.loading import load_model
+from mmrsod.inference.network import Network, streams_for
+from mmrsod.inference.ranks import local_rank
+from mmrsod.inference.runtimes import onednn
+from mmrsod.inference.runtimes.folding import fold_norms
+from mmrsod.inference.settings import Running
+from mmrsod.models import SODTTAModel
+
+# Their layers keep nothing from one call to the next.
+_STATELESS = ("torch.", "timm.", "mmcv.", "mmengine.", "mmseg.", "mmrsod.", "pytorch_wavelets.")
+
+
+def choose_device(name: str | None) -> torch.device:
+    if name is None and (name := get_device()) == "cuda":
+        name = f"cuda:{local_rank() % torch.cuda.device_count()}"
+    try:
+        return torch.empty(1, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise UserError(f"The device {name} cannot be used ({first_line(error)}).") from error
+
+
+def _is_reentrant(model: torch.nn.Module) -> bool:
+    return all(
+        type(layer).__module__.startswith(_STATELESS)
+        and not (layer._forward_hooks or layer._forward_pre_hooks)
+        for layer in model.modules()
+    )
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """mmseg warns of pictures of different sizes in a batch, although it handles them rightly."""
+    return record.msg != "Image shapes are different in the batch."
+
+
+class TorchNetwork(Network):
+    """Takes the steps that `mmrsod test` takes, so that both give the same maps."""
+
+    def __init__(self, model: str | Path, checkpoint: str | Path | None, running: Running) -> None:
+        self.segmentor, blueprint = load_model(model, checkpoint)
+        if getattr(self.segmentor, "out_channels", None) not in (1, 2):
+            raise UserError(f"{model} is not a segmentor of two classes, so it gives no saliency.")
+        self.device, self._amp = choose_device(running.device), running.amp
+        self.segmentor.to(self.device).requires_grad_(False)
+        MMLogger.get_current_instance().addFilter(_is_news)
+        self.batch_size = running.batch_size_on(self.device.type)
+        self._model = SODTTAModel(self.segmentor) if running.tta else self.segmentor
+        self.streams = streams_for(torch.get_num_threads())
+        # Where streams must take turns at the model, they still read and write side by side.
+        self._turn: AbstractContextManager = threading.Lock()
+        self._threads_per_stream = torch.get_num_threads()
+        self.speed_up(running)
+        try:
+            self.steps = Compose([TRANSFORMS.build(step) for step in blueprint.steps])
+            self.input_size(64, 64)
+        except Exception as error:  # wrong settings fail in any way
+            reason = first_line(error)
+            raise UserError(f"The pipeline of {model} cannot be built ({reason}).") from error
+
+    def speed_up(self, running: Running) -> None:
+        on_cpu = self.device.type == "cpu"
+        precision = torch.bfloat16 if running.amp else torch.float32
+        if on_cpu and not running.compile and onednn.supports(precision):
+            onednn.fuse_layers(self.segmentor, precision)
+        else:
+            fold_norms(self.segmentor)
+        if running.compile:
+            compile_layers(self.segmentor)
+        elif on_cpu and _is_reentrant(self.segmentor):
+            self._turn = nullcontext()
+            self._threads_per_stream //= self.streams
+
+    @contextmanager
+    def sharing_cores(self) -> Iterator[Callable[[], None]]:
+        def take_share() -> None:
+            torch.get_num_threads()  # a thread's first call resets its count
+            torch.set_num_threads(self._threads_per_stream)
+
+        before = torch.get_num_threads()
+        try:
+            yield take_share
+        finally:
+            torch.set_num_threads(before)  # it is also the default for later threads
+
+    def input_size(self, height: int, width: int) -> tuple[int, int]:
+        return self._prepare(np.zeros((height, width, 3), np.uint8)).shape[1:]  # type: ignore
+
+    def _prepare(self, picture: NDArray[np.uint8]) -> torch.Tensor:
+        size = picture.shape[:2]
+        bgr = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+        results = dict(img=bgr, img_shape=size, ori_shape=size)
+        return torch.from_numpy(np.ascontiguousarray(self.steps(results)["img"])).permute(2, 0, 1)
+
+    @torch.inference_mode()
+    def __call__(self, pictures: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
+        inputs = [self._prepare(picture) for picture in pictures]
+        by_shape = defaultdict(list)  # they differ where the pipeline keeps the aspect ratio
+        for index, tensor in enumerate(inputs):
+            # To mmseg, a shape given as a torch.Size would mean a sliding window.
+            by_shape[tuple(tensor.shape[1:])].append(index)
+        results: dict[int, Any] = {}
+        for shape, indices in by_shape.items():
+            samples = [
+                SegDataSample(metainfo=dict(ori_shape=pictures[i].shape[:2], img_shape=shape))
+                for i in indices
+            ]
+            batch = dict(inputs=[inputs[i] for i in indices], data_samples=samples)
+            with self._turn, torch.autocast(self.device.type) if self._amp else nullcontext():
+                results.update(zip(indices, self._model.test_step(batch), strict=True))
+        return [
+            to_probability(results[index].seg_logits.data.float().cpu().numpy(), "a picture")
+            for index in range(len(pictures))
+        ]
