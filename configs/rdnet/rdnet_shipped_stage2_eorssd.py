@@ -5,12 +5,12 @@ _base_ = "rdnet_shipped_eorssd.py"
 _base_.model.decode_head.loss_decode[0].loss_weight = 3.0
 
 train_pipeline = _base_.train_pipeline
-train_pipeline.insert(-1, dict(type="RandomMosaicView"))
+train_pipeline.insert(-1, dict(type="RandomMosaicView", prob=0.3))
 train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
 
-optim_wrapper = dict(optimizer=dict(lr=1.5e-3))
+optim_wrapper = dict(type="OptimWrapper", optimizer=dict(lr=1e-3))
 custom_hooks = [
     dict(type="RisingSizeHook", sides=(256, 288, 352)),
     dict(type="EMAHook", momentum=0.002, update_buffers=True, priority=49),
 ]
-train_cfg = dict(max_epochs=48, val_interval=3)
+train_cfg = dict(max_epochs=30, val_interval=2)

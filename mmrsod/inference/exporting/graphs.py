@@ -10,7 +10,7 @@ from mmrsod.atomic import publish, scratch_folder
 from mmrsod.errors import UserError
 from mmrsod.imaging import read_image
 from mmrsod.imaging.synthetic import draw_lake
-from mmrsod.inference.exporting.int8 import quantise
+from mmrsod.inference.exporting.int8 import quantise_onnx, quantise_openvino
 from mmrsod.inference.exporting.tracing import describe, write_onnx
 from mmrsod.inference.runtimes.extras import import_extra
 from mmrsod.inference.runtimes.graph import graph_input, open_runtime
@@ -65,14 +65,14 @@ def convert(traced: Path, out: Path, notes: GraphNotes, images: Sequence[NDArray
     """From ONNX in float32 to OpenVINO, or with calibration `images` to int8 in either format."""
     if out.suffix == ".onnx":
         onnx = import_extra("onnx")
-        model = quantise(onnx.load(traced), images)
+        model = quantise_onnx(onnx.load(traced), images)
         onnx.helper.set_model_props(model, {KEY: notes.to_json()})
         onnx.save(model, out)
         return out
     openvino = import_extra("openvino")
     model = openvino.Core().read_model(traced)
     if images:
-        model = quantise(model, images)
+        model = quantise_openvino(model, images)
     model.set_rt_info(notes.to_json(), KEY)
     openvino.save_model(model, out, compress_to_fp16=False)
     return out
