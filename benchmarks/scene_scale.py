@@ -5,10 +5,12 @@ python benchmarks/scene_scale.py --pictures data/EORSSD/train-images
 
 import argparse
 import json
+import math
 import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +18,7 @@ import rasterio
 from PIL import Image
 from rasterio.transform import Affine
 
-CELL = 512
+CELL, SAMPLE_TILES = 512, 200
 TILED = dict(tiled=True, blockxsize=CELL, blockysize=CELL)
 CASES = {
     "small": (5000, 5000, TILED, "uint8"),
@@ -40,34 +42,44 @@ def write_scene(path, pictures, height, width, layout, dtype):
             file.write(row, window=((top, top + row.shape[1]), (0, width)))
 
 
+def layers_alone(network, count):
+    """Seconds that so many tiles take in the network's layers, with all streams busy.
+
+    Everything else counts as overhead, even the resizing, the normalising and the sigmoid.
+    """
+    import torch
+
+    size = network.batch_size
+    batch = torch.randn(size, 3, *network.input_size(CELL, CELL))
+    run = torch.inference_mode()(network.segmentor._forward)
+    start = time.perf_counter()
+    deque(network.map(run, [batch] * -(-count // size)), 0)
+    return time.perf_counter() - start
+
+
 def measure(scene, model, polygons):
-    """The network's own time is that inside its layers; every resize counts as overhead."""
     from mmrsod import Predictor
-    from mmrsod.cli._memory import keep_freed_memory
+    from mmrsod.inference.scenes.tiles import spans
+    from mmrsod.inference.settings import DEFAULT_TILE, Tiling
+    from mmrsod.memory import keep_freed_memory
 
     keep_freed_memory()
     predictor = Predictor(model)
-    segmentor, spent = predictor._network.segmentor, []
-
-    def timed(call):
-        def run(*args):
-            start = time.perf_counter()
-            result = call(*args)
-            spent.append(time.perf_counter() - start)
-            return result
-
-        return run
-
-    segmentor.extract_feat = timed(segmentor.extract_feat)
-    segmentor.decode_head.forward = timed(segmentor.decode_head.forward)
+    with rasterio.open(scene) as file:
+        count = math.prod(len(spans(side, DEFAULT_TILE, Tiling.overlap)) for side in file.shape)
+    layers_alone(predictor._network, 8)
+    # Before and after, in case the machine's speed drifts.
+    sample = min(count, SAMPLE_TILES) // 4 * 4
+    network = layers_alone(predictor._network, sample)
     start = time.perf_counter()
     predictor.write(scene, Path(scene).parent / "out", polygons="geojson" if polygons else None)
     seconds = time.perf_counter() - start
+    network += layers_alone(predictor._network, sample)
     # Not ru_maxrss, which starts at the parent's.
     peak = next(
         line for line in Path("/proc/self/status").read_text().splitlines() if "HWM" in line
     )
-    print(json.dumps([seconds, sum(spent), int(peak.split()[1]) / 1024]))
+    print(json.dumps([seconds, network * count / sample / 2, int(peak.split()[1]) / 1024]))
 
 
 def main():

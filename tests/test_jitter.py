@@ -3,7 +3,7 @@
 import numpy as np
 from support import TINY, mmrsod
 
-from mmrsod.datasets import RandomColours, RandomView
+from mmrsod.datasets import RandomColours, RandomMosaicView, RandomView
 from mmrsod.models import TimmEncoder
 
 
@@ -20,6 +20,21 @@ def test_a_view_moves_picture_and_mask_together_and_cuts_objects():
         shares.append(view["gt_seg_map"].mean())
     assert min(shares) == 0 and max(shares) > 1.3 * mask.mean()
     assert 20 < np.isclose(shares, mask.mean(), rtol=0.01).sum() < 45  # the whole picture
+
+
+def test_a_mosaic_keeps_pictures_with_their_masks_and_its_own_in_the_middle():
+    np.random.seed(0)
+    step, joined = RandomMosaicView(prob=0.5), 0
+    for index in range(120):
+        height, width = (40, 56) if index < 60 else (64, 48)  # as when the size rises
+        mask = (np.random.rand(height, width) > 0.7).astype(np.uint8)
+        picture = np.dstack([mask * 255, np.full_like(mask, 2 * index), mask])
+        view = step(dict(img=picture, gt_seg_map=mask))
+        assert np.abs(view["img"][:, :, 0] / 255 - view["gt_seg_map"]).max() < 0.01
+        middle = view["img"][height // 2 - 2 : height // 2 + 3, width // 2 - 2 : width // 2 + 3, 1]
+        assert view["img"].shape == picture.shape and 2 * index in middle
+        joined += np.ptp(view["img"][:, :, 1]) > 0
+    assert 45 < joined < 75
 
 
 def test_colours_change_within_bounds_and_sometimes_go():

@@ -7,6 +7,8 @@ import shutil
 import pytest
 from support import REPO, mmrsod, run
 
+from mmrsod.cli.main import COMMANDS
+
 LAYERS = {
     "imaging": set(),
     "scoring": {"imaging"},
@@ -29,9 +31,7 @@ def test_imports_point_down(layer):
     assert imported & {*LAYERS, "cli"} <= {layer, *LAYERS[layer]}
 
 
-@pytest.mark.parametrize(
-    "command", [[], ["train"], ["test"], ["demo"], ["convert"], ["predict"], ["export"]]
-)
+@pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)])
 def test_help_imports_no_torch(command):
     done = run("-X", "importtime", "-m", "mmrsod", *command, "--help")
     assert "usage: mmrsod" in done.stdout and "torch" not in done.stderr

@@ -21,6 +21,8 @@ STORED = REPO / "tests/stored"
         (TINY, STORED / "rdnet_format1.pth", "rdnet"),
         (TINY_DCPNET, STORED / "dcpnet_format1.pth", "dcpnet"),
         (STORED / "rdnet_format1.safetensors", None, "rdnet"),
+        (STORED / "rdnet_format1.onnx", None, "rdnet"),
+        (STORED / "rdnet_format1.xml", None, "rdnet"),
     ],
 )
 def test_it_gives_the_same_map(model, checkpoint, result):

@@ -1,6 +1,7 @@
 """The flags that `train` and `test` share, and the config they describe."""
 
 import argparse
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -56,6 +57,16 @@ def calibration_pictures(folder: Path) -> list[Path]:
     paths = list(list_pictures(folder.expanduser()).values())
     count = min(len(paths), _CALIBRATION_PICTURES)
     return [paths[index * len(paths) // count] for index in range(count)]
+
+
+def check_is_new_or_json(path: Path, key: str) -> None:
+    """Figures replace only earlier figures, which have this `key`."""
+    try:
+        is_replaceable = not path.exists() or key in json.loads(path.read_bytes())
+    except (ValueError, TypeError, OSError):
+        is_replaceable = False
+    if not is_replaceable:
+        raise UserError(f"{path} exists, and holds no earlier figures. Choose another name.")
 
 
 def config_from(args: argparse.Namespace, subfolder: str = "") -> "Config":

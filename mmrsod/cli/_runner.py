@@ -14,8 +14,8 @@ import mmrsod.datasets
 import mmrsod.engine
 import mmrsod.evaluation
 import mmrsod.models  # noqa: F401
-from mmrsod.cli._memory import keep_freed_memory
 from mmrsod.errors import UserError, first_line
+from mmrsod.memory import keep_freed_memory
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from mmrsod.cli._options import add_speed_arguments
 from mmrsod.inference.settings import DEFAULT_TILE, Products, Running, Tiling
+from mmrsod.memory import keep_freed_memory, starting_up
 from mmrsod.shipped import SHIPPED
 
 if TYPE_CHECKING:
@@ -84,13 +85,12 @@ def run(args: argparse.Namespace) -> int:
 
     from mmrsod.inference.files import predict_files
     from mmrsod.inference.ranks import rank_and_count
+    from mmrsod.inference.runtimes.choice import open_network
 
     def load_network() -> "Network":
-        from mmrsod.cli._memory import keep_freed_memory
-        from mmrsod.inference.runtimes.choice import open_network
-
         keep_freed_memory()
-        return open_network(args.model, args.checkpoint, running)
+        with starting_up():
+            return open_network(args.model, args.checkpoint, running)
 
     out = args.out.expanduser()
     maps, failures = predict_files(

@@ -1,10 +1,13 @@
 """`mmrsod test`"""
 
 import argparse
+import json
 from pathlib import Path
 
 from mmrsod import UserError
-from mmrsod.cli._options import add_run_arguments, config_from
+from mmrsod.atomic import atomic_write
+from mmrsod.cli._options import add_run_arguments, check_is_new_or_json, config_from
+from mmrsod.memory import starting_up
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "checkpoint", nargs="?", help="a .pth file from train or convert; a model file needs none"
     )
     parser.add_argument("--out", metavar="DIR", help="write 8-bit STEM.png maps here")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="write the figures here")
     parser.add_argument("--tta", action="store_true", help="average the four flips")
     parser.add_argument("--show-dir", metavar="DIR", help="draw picture, mask, map and errors here")
     parser.add_argument(
@@ -31,6 +35,8 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("A compiled model keeps no feature maps to show. Leave out --compile.")
     if args.out and args.show_dir and Path(args.out).resolve() == Path(args.show_dir).resolve():
         raise UserError("--out and --show-dir both write STEM.png. Give them different folders.")
+    if args.json:
+        check_is_new_or_json(args.json.expanduser(), "scores")
     # A subfolder, because the runner stores its config, and would replace the training run's.
     cfg = config_from(args, subfolder="test")
     cfg.load_from, cfg.resume = args.checkpoint or cfg.get("model_file"), False
@@ -48,7 +54,11 @@ def run(args: argparse.Namespace) -> None:
     if args.tta:
         cfg.model = dict(type="SODTTAModel", module=cfg.model)
 
-    from mmrsod.cli._runner import open_runner
+    with starting_up():
+        from mmrsod.cli._runner import open_runner
 
     with open_runner(cfg) as runner:
-        runner.test()
+        scores = {name: float(value) for name, value in runner.test().items()}
+        if args.json and runner.rank == 0:
+            with atomic_write(args.json.expanduser()) as file:
+                file.write(json.dumps(dict(scores=scores), indent=2).encode())

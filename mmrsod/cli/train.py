@@ -4,6 +4,7 @@ import argparse
 
 from mmrsod import UserError
 from mmrsod.cli._options import add_run_arguments, config_from
+from mmrsod.memory import starting_up
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,18 +16,19 @@ def run(args: argparse.Namespace) -> None:
     cfg = config_from(args)
     cfg.resume = args.resume or cfg.get("resume", False)
 
-    from mmengine.device import get_device
+    with starting_up():
+        from mmengine.device import get_device
 
-    from mmrsod.cli._runner import open_runner
-    from mmrsod.engine.run_folder import RunFolder
+        from mmrsod.cli._runner import open_runner
+        from mmrsod.engine.run_folder import RunFolder
+        from mmrsod.engine.wrappers import mixed_precision_wrapper
 
     if args.amp:
         wrapper = cfg.optim_wrapper.get("type", "OptimWrapper")
         if wrapper not in ("OptimWrapper", "AmpOptimWrapper", "BFloat16OptimWrapper"):
             raise UserError(f"--amp cannot be combined with this config's {wrapper}.")
         if wrapper == "OptimWrapper":
-            scaled = get_device() not in ("cpu", "mps")
-            cfg.optim_wrapper.type = "AmpOptimWrapper" if scaled else "BFloat16OptimWrapper"
+            cfg.optim_wrapper.type = mixed_precision_wrapper(get_device())
     # The hook checks again, but by then the runner has overwritten the folder's copy of the config.
     RunFolder(cfg.work_dir).plan(cfg.get("load_from"), cfg.resume)
     with open_runner(cfg) as runner:

@@ -19,6 +19,10 @@ def unwrap(model: Any) -> Any:
     return model
 
 
+def mixed_precision_wrapper(device_type: str) -> str:
+    return "BFloat16OptimWrapper" if device_type in ("cpu", "mps") else "AmpOptimWrapper"
+
+
 @OPTIM_WRAPPERS.register_module()
 class BFloat16OptimWrapper(OptimWrapper):
     """Runs the forward pass in bfloat16, which has float32's range and needs no loss scaling."""

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import binary_dilation
 
 _TINT, _OUTLINE = np.array([255, 0, 64], np.float32), (255, 255, 0)
 _STRENGTH = 0.45
@@ -12,6 +11,8 @@ def draw_overlay(
     picture: NDArray[np.uint8], levels: NDArray[np.uint8], objects: NDArray[np.bool_]
 ) -> NDArray[np.uint8]:
     """Tint the picture red by the map's 8-bit `levels`, and outline the `objects` in yellow."""
+    from scipy.ndimage import binary_dilation  # slow to import, and most runs draw nothing
+
     overlay, tinted = picture.copy(), levels > 0
     share = levels[tinted, None] * np.float32(_STRENGTH / 255)
     overlay[tinted] = (picture[tinted] * (1 - share) + _TINT * share).round()

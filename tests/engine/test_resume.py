@@ -1,3 +1,4 @@
+import json
 import math
 import shutil
 import signal
@@ -119,3 +120,21 @@ def test_what_cannot_be_resumed_says_so(train, trained, tmp_path, capfd):
     ):
         assert train(tmp_path / message, "--resume", "--cfg-options", "resume=True", *options) == 1
         assert message in capfd.readouterr().err
+
+
+def test_averaged_weights_are_the_ones_stored_and_survive_a_resume(data, tmp_path):
+    config = tmp_path / "averaged.py"
+    hooks = [dict(type="EMAHook", momentum=0.3, update_buffers=True, priority=49)]
+    config.write_text(f"_base_ = {str(TINY)!r}\ncustom_hooks = {hooks}")
+    args = "train", config, "--data-root", data, "--work-dir", tmp_path / "run"
+    assert mmrsod(*args) == 0
+    whole = load(tmp_path / "run/epoch_4.pth")
+    (tmp_path / "run/epoch_4.pth").unlink()
+    assert mmrsod(*args, "--resume") == 0
+    assert_close(load(tmp_path / "run/epoch_4.pth")["state_dict"], whole["state_dict"])
+    (best,) = (tmp_path / "run").glob("best*.pth")
+    options = [f"test_dataloader.dataset.{pair}" for pair in ("val_fraction=0.2", "split=val")]
+    scoring = "--work-dir", tmp_path / "test", "--json", tmp_path / "scores.json"
+    assert mmrsod("test", TINY, best, *args[2:4], *scoring, "--cfg-options", *options) == 0
+    scores = json.loads((tmp_path / "scores.json").read_text())["scores"]
+    assert scores["S"] == pytest.approx(load(best)["meta"]["score"], abs=1e-4)

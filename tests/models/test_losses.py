@@ -2,10 +2,11 @@ import math
 
 import pytest
 import torch
+from mmseg.models.losses import CrossEntropyLoss
 from support import samples
 
 from mmrsod import UserError
-from mmrsod.models import DCPNetHead, FMeasureLoss, ProportionHead, RDNetHead, SoftIoULoss
+from mmrsod.models import BCELoss, DCPNetHead, FMeasureLoss, ProportionHead, RDNetHead, SoftIoULoss
 
 # Image 0: TP 1.4, FP 0.2, FN 0.6, and one ignored pixel. Image 1: TP 0.5, FP 1.5, FN 0.5.
 LOGITS = torch.tensor([[0.8, 0.6, 0.2, 0.99], [0.5] * 4]).logit().view(2, 1, 2, 2)
@@ -14,6 +15,16 @@ LABELS = torch.tensor([[1, 1, 0, 255], [1, 0, 0, 0]]).view(2, 2, 2)
 
 def test_iou_by_hand():
     assert SoftIoULoss()(LOGITS, LABELS) == pytest.approx(1 - (1.4 / 2.2 + 0.5 / 2.5) / 2, abs=1e-5)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_bce_equals_mmsegs(weighted):
+    logits, labels = torch.randn(3, 1, 9, 7) * 4, torch.rand(3, 9, 7)
+    labels[0, :4] = 255
+    weight = torch.rand(3, 9, 7) if weighted else None
+    theirs = CrossEntropyLoss(use_sigmoid=True, avg_non_ignore=True, loss_weight=2)
+    expected = theirs(logits, labels, weight, ignore_index=255).item()
+    assert BCELoss(2)(logits, labels, weight) == pytest.approx(expected, abs=1e-5)
 
 
 def test_fmeasure_by_hand():

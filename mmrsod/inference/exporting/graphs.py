@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from mmrsod.atomic import publish, scratch_folder
 from mmrsod.errors import UserError
 from mmrsod.imaging import read_image
-from mmrsod.imaging.synthetic import draw_lake
 from mmrsod.inference.exporting.int8 import quantise_onnx, quantise_openvino
+from mmrsod.inference.exporting.probes import BATCH, choose_probes
 from mmrsod.inference.exporting.tracing import describe, write_onnx
 from mmrsod.inference.runtimes.extras import import_extra
 from mmrsod.inference.runtimes.graph import graph_input, open_runtime
@@ -20,7 +20,6 @@ from mmrsod.inference.settings import Running
 
 _ON_CPU = Running(device="cpu")
 _MOST_FLOAT_ERROR, _MOST_MEAN_INT8_ERROR = 1e-3, 0.02
-_SHARES = 0.04, 0.37, 0.65  # one in each of DAD's bins
 _INT8_CHECKS = 12
 
 
@@ -31,7 +30,8 @@ def export_graph(
     network = PlainNetwork(model, checkpoint, _ON_CPU)
     notes = describe(network, model)
     images = [graph_input([read_image(path)], notes) for path in calibration]
-    drawn = graph_input(check_pictures(), notes)
+    probes, spread = choose_probes(network)
+    drawn = graph_input(probes, notes)
     expected = _reference(network, drawn)
     if images:
         own = np.concatenate(images[:: -(-len(images) // _INT8_CHECKS)])
@@ -41,24 +41,19 @@ def export_graph(
         write_onnx(network.segmentor, notes, traced := scratch / "traced.onnx")
         del network
         made = traced if out.suffix == ".onnx" else convert(traced, scratch / out.name, notes)
-        error = max(abs(_run(made, drawn[:n]) - expected[:n]).max() for n in (1, len(drawn)))
+        error = max(abs(_run(made, drawn[:n]) - expected[:n]).max() for n in (1, BATCH))
         _check(error, _MOST_FLOAT_ERROR, "The graph differs from PyTorch by up to")
-        found = f"In float32 it differs from PyTorch by up to {error:.1e}, at batch 1 and 3."
+        found = f"In float32 it is within {error:.1e} of PyTorch, at batch 1 and {BATCH}{spread}."
         if images:
             made = convert(traced, scratch / f"int8{out.suffix}", notes, images)
             error = abs(_run(made, own) - expected_own).mean()
             _check(error, _MOST_MEAN_INT8_ERROR, "In int8, probabilities move on average by")
-            found += f" In int8, by {error:.4f} on average, on {len(own)} of your pictures."
+            found += f" In int8 the mean gap is {error:.4f}, on {len(own)} of your pictures."
         weights = (
             {out.with_suffix(".bin"): made.with_suffix(".bin")} if out.suffix == ".xml" else {}
         )
         publish(weights | {out: made}, [])
     return found
-
-
-def check_pictures() -> list[NDArray[np.uint8]]:
-    rng = np.random.default_rng(0)
-    return [draw_lake(rng, 400, share) for share in _SHARES]
 
 
 def convert(traced: Path, out: Path, notes: GraphNotes, images: Sequence[NDArray] = ()) -> Path:
@@ -84,7 +79,7 @@ def _reference(network: PlainNetwork, batch: NDArray[np.float32]) -> NDArray[np.
 
 def _run(path: Path, batch: NDArray[np.float32]) -> NDArray[np.float32]:
     run = open_runtime(path, _ON_CPU).start_as_stored()
-    return np.concatenate([run(batch[start : start + 3]) for start in range(0, len(batch), 3)])
+    return np.concatenate([run(batch[i : i + BATCH]) for i in range(0, len(batch), BATCH)])
 
 
 def _check(error: float, limit: float, finding: str) -> None:

@@ -41,6 +41,8 @@ def quantise_onnx(model: Any, images: Images) -> Any:
 
 
 def _quantise(model: Any, images: Images, left_in_float: list[str]) -> Any:
+    # NNCF imports this, which warns on a machine without CUDA.
+    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
     nncf = import_extra("nncf")
     nncf.set_log_level(logging.ERROR)
     return nncf.quantize(

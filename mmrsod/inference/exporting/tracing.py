@@ -34,8 +34,9 @@ class _Saliency(nn.Module):
 
 def describe(network: TorchNetwork, name: object) -> GraphNotes:
     """Refuse a model that a graph of one size cannot stand for."""
+    network.check_gives_saliency(name)
     steps, segmentor = network.steps.transforms, network.segmentor
-    step = steps[0] if len(steps) == 1 else None
+    step: Any = steps[0] if len(steps) == 1 else None
     if type(step).__name__ not in ("Resize", "SoftResize") or step.keep_ratio or not step.scale:
         raise UserError(
             f"A graph has one input size, so the test pipeline of {name} must have one Resize, "
@@ -43,9 +44,9 @@ def describe(network: TorchNetwork, name: object) -> GraphNotes:
         )
     if (segmentor.test_cfg or {}).get("mode", "whole") != "whole":
         raise UserError(f"{name} slides a window, but a graph needs test_cfg.mode='whole'.")
-    size = network.input_size(64, 64)
+    height, width = network.input_size(64, 64)
     resizing = step.backend or "cv2", step.interpolation, bool(segmentor.align_corners)
-    return GraphNotes(*size, *resizing, count_costs(segmentor, *size))
+    return GraphNotes(height, width, *resizing, count_costs(segmentor, height, width))
 
 
 def write_onnx(segmentor: Any, notes: GraphNotes, path: Path) -> None:

@@ -15,4 +15,6 @@ def open_network(model: str | Path, checkpoint: str | Path | None, running: Runn
 
     from mmrsod.inference.runtimes.pytorch import TorchNetwork
 
-    return TorchNetwork(model, checkpoint, running)
+    network = TorchNetwork(model, checkpoint, running)
+    network.check_gives_saliency(model)
+    return network

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mmrsod.errors import UserError
+from mmrsod.errors import UserError, first_line
 from mmrsod.imaging.maps import to_probability
 from mmrsod.imaging.parallel import usable_cores
 from mmrsod.inference.network import Network, streams_for
@@ -50,7 +50,7 @@ class GraphNetwork(Network):
     def __init__(self, path: Path, checkpoint: str | Path | None, running: Running) -> None:
         if checkpoint or running.compile:
             raise UserError(f"{path} is a finished graph. It takes no checkpoint or compiling.")
-        self.runtime = open_runtime(path, running)
+        self._path, self.runtime = path, open_runtime(path, running)
         self.notes = self.runtime.notes
         self.batch_size = running.batch_size_on(self.runtime.device)
         self.streams = streams_for(usable_cores())
@@ -68,12 +68,15 @@ class GraphNetwork(Network):
     def run(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
         """The graph alone. A runtime fixes its threads when it starts, so a change restarts it."""
         streams = getattr(self._thread, "streams", 1)
-        with self._lock:
-            if not self._started or self._started[0] != streams:
-                self._started = None  # free its weights first
-                self._started = streams, self.runtime.start(usable_cores(), streams)
-            run = self._started[1]
-        return run(batch)
+        try:
+            with self._lock:
+                if not self._started or self._started[0] != streams:
+                    self._started = None  # free its weights first
+                    self._started = streams, self.runtime.start(usable_cores(), streams)
+                run = self._started[1]
+            return run(batch)
+        except Exception as error:  # the runtimes' error types share no base
+            raise UserError(f"{self._path} cannot be run ({first_line(error)}).") from error
 
     def __call__(self, pictures: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
         batch = graph_input(pictures, self.notes)

@@ -43,9 +43,10 @@ class GraphNotes(NamedTuple):
                 raise ValueError(f"its input is not 1 to {_MAX_SIDE} pixels a side")
             if notes.backend not in BACKENDS or notes.interpolation not in INTERPOLATIONS:
                 raise ValueError("its way of resizing is unknown")
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            costs = {name: (int(cost[0]), float(cost[1])) for name, cost in notes.costs.items()}
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise unreadable(path, error) from error
-        return notes
+        return notes._replace(costs=costs)
 
 
 def unreadable(path: Path, error: Exception) -> UserError:

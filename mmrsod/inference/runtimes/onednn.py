@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from mmrsod.inference.runtimes.folding import fold_norms
 from mmrsod.models.backbones.depthwise import DepthwiseConv2d
 
-_ACTIVATIONS = {nn.ReLU: "relu", nn.SiLU: "swish", nn.Hardswish: "hardswish"}
+_ACTIVATIONS: dict[type, str] = {nn.ReLU: "relu", nn.SiLU: "swish", nn.Hardswish: "hardswish"}
 _OPS = torch.ops.mkldnn
 
 
@@ -54,12 +54,13 @@ def supports(dtype: torch.dtype) -> bool:
 def fuse_layers(model: nn.Module, dtype: torch.dtype) -> None:
     """Change `model` in place. It can then be neither trained nor moved."""
     folded = fold_norms(model)
-    layer: Any
     for layer in model.modules():
         if type(layer) is nn.Linear:
-            layer.__class__, layer.dtype = _PackedLinear, dtype
+            layer.__class__ = _PackedLinear
         elif type(layer) in (nn.Conv2d, DepthwiseConv2d) and _is_zero_padded(layer):
-            layer.__class__, layer.dtype = _PackedConv2d, dtype
+            layer.__class__ = _PackedConv2d
+        if isinstance(layer, _PackedLinear | _PackedConv2d):
+            layer.dtype = dtype
     for conv, parent, name in folded:
         activation = _ACTIVATIONS.get(type(getattr(parent, name, None)))
         if activation and isinstance(conv, _PackedConv2d):
@@ -67,5 +68,5 @@ def fuse_layers(model: nn.Module, dtype: torch.dtype) -> None:
             setattr(parent, name, nn.Identity())
 
 
-def _is_zero_padded(conv: nn.Conv2d) -> bool:
+def _is_zero_padded(conv: Any) -> bool:
     return conv.padding_mode == "zeros" and not isinstance(conv.padding, str)

@@ -19,6 +19,8 @@ _FATAL_ONLY = 4  # errors are raised as well, and need no second report
 
 
 class OnnxRuntime:
+    name = "onnxruntime"
+
     def __init__(self, path: Path, running: Running) -> None:
         self._path, self._library = path, import_extra("onnxruntime")
         if running.amp:

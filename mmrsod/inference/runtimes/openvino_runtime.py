@@ -16,7 +16,7 @@ from mmrsod.inference.settings import Running
 
 
 class OpenVinoRuntime:
-    device = "cpu"
+    name, device = "openvino", "cpu"
 
     def __init__(self, path: Path, running: Running) -> None:
         self._core = import_extra("openvino").Core()

@@ -43,6 +43,10 @@ def choose_device(name: str | None) -> torch.device:
         raise UserError(f"The device {name} cannot be used ({first_line(error)}).") from error
 
 
+def wait_for(device: torch.device) -> None:
+    torch.get_device_module(device).synchronize(*[device] * (device.type == "cuda"))
+
+
 def _is_reentrant(model: torch.nn.Module) -> bool:
     return all(
         type(layer).__module__.startswith(_STATELESS)
@@ -61,8 +65,6 @@ class TorchNetwork(Network):
 
     def __init__(self, model: str | Path, checkpoint: str | Path | None, running: Running) -> None:
         self.segmentor, blueprint = load_model(model, checkpoint)
-        if getattr(self.segmentor, "out_channels", None) not in (1, 2):
-            raise UserError(f"{model} is not a segmentor of two classes, so it gives no saliency.")
         self.device, self._amp = choose_device(running.device), running.amp
         self.segmentor.to(self.device).requires_grad_(False)
         MMLogger.get_current_instance().addFilter(_is_news)
@@ -79,6 +81,10 @@ class TorchNetwork(Network):
         except Exception as error:  # wrong settings fail in any way
             reason = first_line(error)
             raise UserError(f"The pipeline of {model} cannot be built ({reason}).") from error
+
+    def check_gives_saliency(self, name: object) -> None:
+        if getattr(self.segmentor, "out_channels", None) not in (1, 2):
+            raise UserError(f"{name} is not a segmentor of two classes, so it gives no saliency.")
 
     def speed_up(self, running: Running) -> None:
         on_cpu = self.device.type == "cpu"
@@ -114,8 +120,12 @@ class TorchNetwork(Network):
         results = dict(img=bgr, img_shape=size, ori_shape=size)
         return torch.from_numpy(np.ascontiguousarray(self.steps(results)["img"])).permute(2, 0, 1)
 
-    @torch.inference_mode()
     def __call__(self, pictures: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
+        return [to_probability(scores, "a picture") for scores in self.scores(pictures)]
+
+    @torch.inference_mode()
+    def scores(self, pictures: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
+        """mmseg's `seg_logits` for each picture, with any number of classes."""
         inputs = [self._prepare(picture) for picture in pictures]
         by_shape = defaultdict(list)  # they differ where the pipeline keeps the aspect ratio
         for index, tensor in enumerate(inputs):
@@ -130,7 +140,4 @@ class TorchNetwork(Network):
             batch = dict(inputs=[inputs[i] for i in indices], data_samples=samples)
             with self._turn, torch.autocast(self.device.type) if self._amp else nullcontext():
                 results.update(zip(indices, self._model.test_step(batch), strict=True))
-        return [
-            to_probability(results[index].seg_logits.data.float().cpu().numpy(), "a picture")
-            for index in range(len(pictures))
-        ]
+        return [results[i].seg_logits.data.float().cpu().numpy() for i in range(len(pictures))]

@@ -50,7 +50,7 @@ class KernelBank(nn.Module):
         weight: Any = 0
         bias: Any = 0
         conv: Any
-        for index, conv in enumerate(self.convs if self.training else self.convs[:count]):
+        for index, conv in enumerate(self.convs if torch.is_grad_enabled() else self.convs[:count]):
             used, margin = float(index < count), (size - self.kernel_sizes[index]) // 2
             weight = weight + used * F.pad(conv.weight, [margin] * 4)
             bias = bias + used * conv.bias

@@ -1,0 +1,1 @@
+"""Measures a model's cost and speed. Each measurement has a process of its own."""
