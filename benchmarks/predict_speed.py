@@ -31,7 +31,6 @@ def predict(model, pictures, out):
             from mmrsod.inference.runtimes.plain import PlainNetwork
 
             network = PlainNetwork("shipped", *args)
-            network.batch_size = 1
         else:
             network = open_network(name, *args)
         loaded.append(time.perf_counter())
@@ -46,7 +45,7 @@ def predict(model, pictures, out):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data-root", type=Path)
+    parser.add_argument("--data-root", type=Path, default=Path("data/EORSSD"))
     parser.add_argument("--models", nargs="+", default=["shipped"], help="forms of that model")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--predict", nargs=3, help=argparse.SUPPRESS)

@@ -85,7 +85,7 @@ def measure(scene, model, polygons):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pictures", type=Path)
-    parser.add_argument("--model", default="shipped")
+    parser.add_argument("--model", default="shipped", help="a .safetensors model file")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--polygons", action="store_true")
     parser.add_argument("--measure", help=argparse.SUPPRESS)

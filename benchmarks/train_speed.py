@@ -24,7 +24,7 @@ class TakeTurns(Hook):
 
     def before_train(self, runner):
         self.pairs, self.start = [], None
-        self.optimiser = runner.optim_wrapper.optimizer
+        self.wrapper, self.optimiser = runner.optim_wrapper, runner.optim_wrapper.optimizer
 
     def after_train_iter(self, runner, batch_idx, data_batch, outputs):
         if (batch_idx + 1) % TURN:
@@ -39,7 +39,9 @@ class TakeTurns(Hook):
         batch = model.data_preprocessor(data_batch, True)
         start = time.perf_counter()
         for _ in range(TURN):
-            sum(model.loss(batch["inputs"], batch["data_samples"]).values()).backward()
+            with self.wrapper.optim_context(model):
+                losses = model.loss(batch["inputs"], batch["data_samples"])
+            sum(losses.values()).backward()
             self.optimiser.step()
             self.optimiser.zero_grad()
         if torch.cuda.is_available():

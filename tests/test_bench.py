@@ -56,6 +56,15 @@ def test_a_bare_config_without_the_extras(tmp_path, monkeypatch, capfd):
     assert results["training"]["eager"]["batch_size"] == 4
 
 
+def test_a_step_that_fails_is_named_and_the_rest_is_kept(tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(plan, "_apart", plan._call)
+    config = tmp_path / "config.py"
+    config.write_text(f"_base_ = {str(TINY)!r}\noptim_wrapper = dict(optimizer=dict(lrr=1))")
+    assert mmrsod("bench", config, "--runtimes", "eager", "--seconds", 0) == 0
+    printed = capfd.readouterr().out
+    assert "Latency" in printed and "Not measured: training, eager." in printed
+
+
 def test_an_exported_graph_in_a_process_of_its_own(tmp_path):
     model, out = REPO / "tests/stored/rdnet_format1.onnx", tmp_path / "bench.json"
     assert mmrsod("bench", model, "--seconds", 0, "--json", out) == 0
@@ -65,7 +74,7 @@ def test_an_exported_graph_in_a_process_of_its_own(tmp_path):
 
 
 def test_figures_replace_no_other_file(tmp_path, capfd):
-    (notes := tmp_path / "notes.json").write_text('{"mine": 1}')
+    (notes := tmp_path / "notes.json").write_text('{"modules": 1}')
     assert mmrsod("bench", "--json", notes) == 1
     assert "holds no earlier figures" in capfd.readouterr().err
-    assert notes.read_text() == '{"mine": 1}'
+    assert notes.read_text() == '{"modules": 1}'

@@ -1,7 +1,6 @@
-"""The flags that `train` and `test` share, and the config they describe."""
+"""The flags that several commands share, and the config they describe."""
 
 import argparse
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -14,7 +13,6 @@ if TYPE_CHECKING:
     from mmengine.config import Config
 
 _LOADERS = ("train_dataloader", "val_dataloader", "test_dataloader")
-_CALIBRATION_PICTURES = 100
 
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,25 +46,6 @@ def add_speed_arguments(parser: "argparse._ActionsContainer") -> None:
     add = parser.add_argument
     add("--amp", action="store_true", help="mixed precision: float16 on a GPU, bfloat16 on a CPU")
     add("--compile", action="store_true", help="use torch.compile, which takes minutes to start")
-
-
-def calibration_pictures(folder: Path) -> list[Path]:
-    """An even sample of a folder's pictures."""
-    from mmrsod.imaging import list_pictures
-
-    paths = list(list_pictures(folder.expanduser()).values())
-    count = min(len(paths), _CALIBRATION_PICTURES)
-    return [paths[index * len(paths) // count] for index in range(count)]
-
-
-def check_is_new_or_json(path: Path, key: str) -> None:
-    """Figures replace only earlier figures, which have this `key`."""
-    try:
-        is_replaceable = not path.exists() or key in json.loads(path.read_bytes())
-    except (ValueError, TypeError, OSError):
-        is_replaceable = False
-    if not is_replaceable:
-        raise UserError(f"{path} exists, and holds no earlier figures. Choose another name.")
 
 
 def config_from(args: argparse.Namespace, subfolder: str = "") -> "Config":

@@ -1,13 +1,11 @@
 """`mmrsod bench`"""
 
 import argparse
-import json
 import math
 from pathlib import Path
 
 from mmrsod import UserError
-from mmrsod.atomic import atomic_write
-from mmrsod.cli._options import check_is_new_or_json
+from mmrsod.cli._figures import check_is_replaceable, write_figures
 from mmrsod.inference.bench.plan import RUNTIMES, bench
 from mmrsod.inference.settings import Running
 from mmrsod.shipped import SHIPPED
@@ -36,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     if not 0 <= args.seconds < math.inf:
         raise UserError(f"--seconds must be 0 or more, not {args.seconds}.")
     if args.json:
-        check_is_new_or_json(args.json.expanduser(), "modules")
+        check_is_replaceable(args.json, "bench")
 
     from mmrsod.inference.bench.table import format_results
 
@@ -45,5 +43,4 @@ def run(args: argparse.Namespace) -> None:
     results = dict(model=args.model) | bench(args.model, args.checkpoint, running, *choices)
     print(format_results(results))
     if args.json:
-        with atomic_write(args.json.expanduser()) as file:
-            file.write(json.dumps(results, indent=2).encode())
+        write_figures(args.json, "bench", results)

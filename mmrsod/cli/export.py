@@ -4,9 +4,11 @@ import argparse
 from pathlib import Path
 
 from mmrsod import UserError
-from mmrsod.cli._options import calibration_pictures
+from mmrsod.imaging import list_pictures
 from mmrsod.inference.runtimes.extras import needed_for_export, require
 from mmrsod.shipped import GRAPH_SUFFIXES
+
+_CALIBRATION_PICTURES = 100
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +43,9 @@ def run(args: argparse.Namespace) -> None:
 
 def _write_graph(args: argparse.Namespace, out: Path) -> str:
     require(*needed_for_export(out.suffix, bool(args.int8)))
-    calibration = calibration_pictures(args.int8) if args.int8 else []
+    paths = list(list_pictures(args.int8.expanduser()).values()) if args.int8 else []
+    count = min(len(paths), _CALIBRATION_PICTURES)
+    calibration = [paths[index * len(paths) // count] for index in range(count)]
     print("Recording and checking the graph. A large model takes minutes.", flush=True)
 
     from mmrsod.inference.exporting.graphs import export_graph

@@ -33,7 +33,8 @@ def run(args: argparse.Namespace) -> int:
         raise UserError("This needs a training and a test split. Give their folder as --data-root.")
     if not all(0 <= seed < 2**32 for seed in args.seeds):
         raise UserError("A seed is a number from 0 to 2 ** 32 - 1.")
-    cfg = config_from(args, subfolder="reproduce")
+    # Compiling changes no result, so a run may go on without it.
+    cfg = config_from(argparse.Namespace(**vars(args) | dict(compile=False)), "reproduce")
     folder = Path(cfg.pop("work_dir"))
     if missing := [key for key in ("train_dataloader", "test_dataloader") if not cfg.get(key)]:
         raise UserError(f"{args.config} has no {missing[0]}.")
@@ -100,6 +101,6 @@ def _compare(args: argparse.Namespace, paper: dict[str, float], scores: dict[int
     lines = [f"{args.config}, scored {setting}", format_columns([["", *names], *table])]
     if not paper:
         lines.append("No figures are published for this config.")
-    elif args.cfg_options:
-        lines.append(f"Ours is not the paper's recipe: {' '.join(args.cfg_options)}")
+    elif changes := [*["--amp"] * args.amp, *args.cfg_options]:
+        lines.append(f"Ours is not the paper's recipe: {' '.join(changes)}")
     return "\n".join(lines)

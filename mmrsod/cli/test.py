@@ -1,12 +1,11 @@
 """`mmrsod test`"""
 
 import argparse
-import json
 from pathlib import Path
 
 from mmrsod import UserError
-from mmrsod.atomic import atomic_write
-from mmrsod.cli._options import add_run_arguments, check_is_new_or_json, config_from
+from mmrsod.cli._figures import check_is_replaceable, write_figures
+from mmrsod.cli._options import add_run_arguments, config_from
 from mmrsod.memory import starting_up
 
 
@@ -36,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     if args.out and args.show_dir and Path(args.out).resolve() == Path(args.show_dir).resolve():
         raise UserError("--out and --show-dir both write STEM.png. Give them different folders.")
     if args.json:
-        check_is_new_or_json(args.json.expanduser(), "scores")
+        check_is_replaceable(args.json, "test")
     # A subfolder, because the runner stores its config, and would replace the training run's.
     cfg = config_from(args, subfolder="test")
     cfg.load_from, cfg.resume = args.checkpoint or cfg.get("model_file"), False
@@ -60,5 +59,4 @@ def run(args: argparse.Namespace) -> None:
     with open_runner(cfg) as runner:
         scores = {name: float(value) for name, value in runner.test().items()}
         if args.json and runner.rank == 0:
-            with atomic_write(args.json.expanduser()) as file:
-                file.write(json.dumps(dict(scores=scores), indent=2).encode())
+            write_figures(args.json, "test", dict(scores=scores))

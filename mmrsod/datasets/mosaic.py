@@ -9,6 +9,7 @@ from mmseg.registry import TRANSFORMS
 from numpy.typing import NDArray
 
 from mmrsod.datasets.loading import Results
+from mmrsod.errors import UserError
 
 
 @TRANSFORMS.register_module()
@@ -17,6 +18,7 @@ class RandomMosaicView(BaseTransform):
 
     A model that has seen only whole pictures takes any patch of different ground for an object.
     Put it after the step that fixes the size. Labels come out soft, as from `RandomView`.
+    A resumed run starts with no recent pictures, so it differs from an unbroken one by chance.
 
     Args:
         prob: How often the picture is replaced.
@@ -32,6 +34,8 @@ class RandomMosaicView(BaseTransform):
 
     def transform(self, results: Results) -> Results:
         own = results["img"], results["gt_seg_map"].astype(np.float32)
+        if own[1].max() > 1:
+            raise UserError("RandomMosaicView blends labels, so they must lie from 0 to 1.")
         if self.recent and self.recent[0][0].shape != own[0].shape:
             self.recent.clear()
         self.recent.append(own)

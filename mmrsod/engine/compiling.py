@@ -1,5 +1,6 @@
 """`torch.compile` for an mmseg model."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -8,6 +9,7 @@ from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
 from mmrsod.engine.wrappers import unwrap
+from mmrsod.errors import UserError, first_line
 
 
 def compile_layers(segmentor: Any, **options: Any) -> None:
@@ -15,8 +17,25 @@ def compile_layers(segmentor: Any, **options: Any) -> None:
 
     mmengine's own `compile` takes whole steps, whose data samples and logs break the graph.
     """
-    segmentor.extract_feat = torch.compile(segmentor.extract_feat, **options)
-    segmentor.decode_head.forward = torch.compile(segmentor.decode_head.forward, **options)
+    segmentor.extract_feat = _compiled(segmentor.extract_feat, options)
+    heads = segmentor.decode_head
+    for head in heads if isinstance(heads, torch.nn.ModuleList) else [heads]:
+        head.forward = _compiled(head.forward, options)
+
+
+def _compiled(function: Callable[..., Any], options: dict[str, Any]) -> Callable[..., Any]:
+    compiled = torch.compile(function, **options)
+
+    def run(*args: Any) -> Any:
+        try:
+            return compiled(*args)
+        except torch._dynamo.exc.TorchDynamoException as error:
+            raise UserError(
+                f"torch.compile failed ({first_line(error)}). It needs a C++ compiler, and on a "
+                "GPU Triton. Leave out --compile."
+            ) from error
+
+    return run
 
 
 @HOOKS.register_module()

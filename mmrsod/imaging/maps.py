@@ -15,6 +15,7 @@ from mmrsod.errors import UserError
 
 MARK = "Written by mmrsod"  # in each result's metadata
 _MARK_WITHIN_BYTES = 2**18
+FLIPS = ((), (-1,), (-2,), (-2, -1))  # the axes of each view that TTA averages
 
 
 def to_probability(seg_logits: NDArray, source: str) -> NDArray[np.float32]:

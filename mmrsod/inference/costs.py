@@ -19,11 +19,12 @@ def _parts(segmentor: Any) -> Iterator[tuple[str, nn.Module, str]]:
     if isinstance(segmentor.backbone, DualEncoder):
         paths = {"backbone.transformer": "forward_stage", "backbone.cnn": "forward_stage"}
         paths |= {f"backbone.fusion.{i}": "forward" for i in range(len(segmentor.backbone.fusion))}
-    if isinstance(neck := getattr(segmentor, "neck", None), nn.Sequential):
-        paths |= {f"neck.{index}": "forward" for index in range(len(neck))}
-    elif neck is not None:
-        paths["neck"] = "forward"
-    for path, method in (paths | {"decode_head": "forward"}).items():
+    for name in ("neck", "decode_head"):
+        if isinstance(part := getattr(segmentor, name, None), nn.Sequential | nn.ModuleList):
+            paths |= {f"{name}.{index}": "forward" for index in range(len(part))}
+        elif part is not None:
+            paths[name] = "forward"
+    for path, method in paths.items():
         module = segmentor.get_submodule(path)
         yield f"{path} ({type(module).__name__})", module, method
 

@@ -41,26 +41,31 @@ class Network(ABC):
         return max(min(self.batch_size, _BATCH_PIXELS // pixels), 1)
 
     @contextmanager
-    def sharing_cores(self) -> Iterator[Callable[[], None]]:
+    def sharing_cores(self, streams: int) -> Iterator[Callable[[], None]]:
         """Yield what a stream's thread calls first, to take its share of the cores."""
         yield lambda: None
 
     def map(
-        self, work: Callable[[Item], Result], items: Iterable[Item]
+        self, work: Callable[[Item], Result], items: Iterable[Item], pixels: int = 1
     ) -> Generator[Result, None, None]:
-        """Yield `work(item)` in order, where `work` calls the network. Few items are held."""
+        """Yield `work(item)` in order, where `work` calls the network. Few items are held.
+
+        Items of many `pixels` get fewer streams, or memory would grow with the cores.
+        """
         items = iter(items)
-        first = list(islice(items, 2))
-        if self.streams == 1 or len(first) < 2:
-            yield from map(work, chain(first, items))
+        first = list(islice(items, min(self.streams, max(_BATCH_PIXELS // pixels, 1))))
+        streams, items = len(first), chain(iter(first), items)
+        del first  # so that they are freed once used
+        if streams < 2:
+            yield from map(work, items)
             return
-        with self.sharing_cores() as take_share:
-            pool = ThreadPoolExecutor(self.streams, initializer=take_share)
+        with self.sharing_cores(streams) as take_share:
+            pool = ThreadPoolExecutor(streams, initializer=take_share)
             try:
                 pending: deque[Future[Result]] = deque()
-                for item in chain(first, items):
+                for item in items:
                     pending.append(pool.submit(work, item))
-                    if len(pending) > 2 * self.streams:
+                    if len(pending) > 2 * streams:
                         yield pending.popleft().result()
                 while pending:
                     yield pending.popleft().result()

@@ -8,7 +8,7 @@ from mmengine.structures import PixelData
 from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
 
-_FLIPS = ((), (-1,), (-2,), (-2, -1))
+from mmrsod.imaging.maps import FLIPS
 
 
 @MODELS.register_module()
@@ -21,7 +21,7 @@ class SODTTAModel(BaseTTAModel):
 
     def test_step(self, data: dict[str, Any]) -> list[SegDataSample]:
         views = []
-        for dims in _FLIPS:
+        for dims in FLIPS:
             flipped = dict(
                 inputs=[image.flip(dims) for image in data["inputs"]],
                 data_samples=[sample.new() for sample in data["data_samples"]],

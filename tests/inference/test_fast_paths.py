@@ -1,6 +1,7 @@
 """The default speed-ups change no result beyond rounding."""
 
 import copy
+import pickle
 import threading
 import time
 
@@ -35,12 +36,15 @@ STORED = REPO / "tests/stored"
 def test_the_fast_network_equals_the_plain_one(source):
     fast, plain = (kind(*source, Running("cpu")) for kind in (TorchNetwork, PlainNetwork))
     pictures = list(lakes())[:3]
-    fast.streams, fast._threads_per_stream = 2, 1
+    fast.streams = 2
     threads = torch.get_num_threads()
     results = [maps[0] for maps in fast.map(fast, [[picture] for picture in pictures])]
     np.testing.assert_allclose(results, plain(pictures), atol=1e-4)
     np.testing.assert_allclose(fast(pictures), results, atol=1e-4)
     assert torch.get_num_threads() == threads
+    np.testing.assert_allclose(pickle.loads(pickle.dumps(fast))(pictures), results, atol=1e-4)
+    halved = TorchNetwork(*source, Running("cpu", amp=True))(pictures[:1])
+    assert 0 < np.abs(halved[0] - results[0]).mean() < 0.02
 
     def norms(network):
         return sum(isinstance(m, torch.nn.BatchNorm2d) for m in network.segmentor.modules())
@@ -89,6 +93,15 @@ def test_streams_keep_the_order_and_read_little_ahead(streams, delays):
     for position, result in enumerate(results):
         assert result == position and len(taken) <= position + 2 * streams + 1
     assert len(taken) == len(delays)
+
+
+@pytest.mark.parametrize("pixels, streams", [(10**6, 8), (2 * 2048**2, 2), (4096**2, 1)])
+def test_large_items_get_fewer_streams(pixels, streams):
+    def work(_):
+        time.sleep(0.02)
+        return threading.get_ident()
+
+    assert len(set(Streams(8).map(work, range(20), pixels))) <= streams
 
 
 def test_streams_run_side_by_side_and_pass_errors_on():

@@ -14,6 +14,7 @@ from support import REPO, TINY, TINY_DCPNET, build_model, mmrsod, run
 from mmrsod import Predictor, UserError, config_path
 from mmrsod.imaging import read_image
 from mmrsod.inference.exporting import graphs
+from mmrsod.inference.exporting.int8 import linear_as_convolution
 from mmrsod.inference.exporting.probes import lakes
 from mmrsod.inference.runtimes.extras import import_extra, silence_telemetry
 from mmrsod.inference.runtimes.graph import open_runtime
@@ -86,10 +87,13 @@ def test_graphs_equal_pytorch_at_batch_1_and_3_in_every_bin(name, tmp_path, capf
     # As another program would run them.
     session = import_extra("onnxruntime").InferenceSession(onnx)
     precision = dict(INFERENCE_PRECISION_HINT="f32")
-    compiled = import_extra("openvino").Core().compile_model(xml, "CPU", precision)
+    core = import_extra("openvino").Core()
+    linear_as_convolution(rewritten := core.read_model(xml))  # as before quantising
+    assert len(rewritten.get_ops()) > len(core.read_model(xml).get_ops()) or name == "lite"
+    others = [core.compile_model(form, "CPU", precision) for form in (xml, rewritten)]
     for rows in ([0], [1], [2], [0, 1, 2], [2, 2, 0]):
         feed = dict(image=images[rows])
-        for result in (session.run(["saliency"], feed)[0], compiled(feed)["saliency"]):
+        for result in (session.run(["saliency"], feed)[0], *(o(feed)["saliency"] for o in others)):
             np.testing.assert_allclose(result, expected[rows], atol=1e-3, rtol=0, strict=True)
 
 
@@ -161,6 +165,34 @@ def test_a_two_channel_stock_head_with_aligned_corners_and_bgr(tmp_path):
     expected = Predictor(*source)(picture)
     assert np.ptp(expected) > 0.1
     np.testing.assert_allclose(Predictor(tmp_path / "model.onnx")(picture), expected, atol=1e-3)
+
+
+def test_a_blank_int8_map_is_not_kept_however_small_the_objects(data, tmp_path, monkeypatch):
+    def small_object(_, batch):
+        maps = np.zeros((len(batch), 1, 100, 100), np.float32)
+        maps[:, :, :3, :3] = 1
+        return maps
+
+    def result(path, batch):
+        return small_object(path, batch) * (not path.name.startswith("int8"))
+
+    for name, stand_in in dict(_reference=small_object, _run=result).items():
+        monkeypatch.setattr(graphs, name, stand_in)
+    monkeypatch.setattr(graphs, "write_onnx", lambda *_: None)
+    monkeypatch.setattr(graphs, "convert", lambda _, out, *__: out)
+    model, pictures = STORED / "rdnet_format1.safetensors", list((data / "test-images").iterdir())
+    with pytest.raises(UserError, match="In int8"):
+        graphs.export_graph(model, None, tmp_path / "x.xml", pictures)
+
+
+@FORMATS
+def test_amp_is_close_or_refused(exported, data, suffix):
+    picture, path = data / "test-images/synthetic_001.jpg", exported / f"float{suffix}"
+    if suffix == ".onnx":
+        with pytest.raises(UserError, match="no mixed precision"):
+            Predictor(path, amp=True)
+    else:
+        assert np.abs(Predictor(path, amp=True)(picture) - Predictor(path)(picture)).mean() < 0.02
 
 
 def test_a_graph_that_differs_is_not_kept(exported, tmp_path, monkeypatch, capfd):

@@ -1,11 +1,12 @@
 """What a GPU needs of our modules, checked without one."""
 
 from contextlib import nullcontext
+from functools import partial
 
 import pytest
 import torch
 from mmengine import Config
-from support import TINY, TINY_DCPNET, build_model, samples
+from support import TINY, TINY_DCPNET, build_model, mmrsod, samples
 from torch.testing import assert_close
 
 from mmrsod import config_path
@@ -46,3 +47,18 @@ def test_training_and_inference_compile_without_a_graph_break(config):
     expected = results()
     compile_layers(model, fullgraph=True, backend="eager")
     assert_close(results(), expected, atol=1e-3, rtol=1e-3)
+
+
+def test_the_commands_compile_and_explain_a_failure(data, trained, tmp_path, monkeypatch, capfd):
+    def no_compiler(graph, inputs):
+        raise OSError("no compiler")
+
+    torch.compiler.reset()
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=no_compiler))
+    source = TINY, "--checkpoint", trained / "epoch_4.pth"
+    for words in (
+        ("train", TINY, "--data-root", data, "--work-dir", tmp_path / "run"),
+        ("predict", data / "test-images", "--model", *source, "--out", tmp_path / "maps"),
+    ):
+        assert mmrsod(*words, "--compile") == 1
+        assert "Leave out --compile" in capfd.readouterr().err

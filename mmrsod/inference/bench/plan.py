@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mmrsod.errors import UserError
+from mmrsod.errors import UserError, first_line
 from mmrsod.inference.runtimes.extras import missing, needed_for_export, require
 from mmrsod.inference.settings import Running
 from mmrsod.shipped import is_graph
@@ -68,6 +68,7 @@ def bench(
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         checkpoint, results = _apart("preparing.survey", model, checkpoint, running, folder)
+        running = replace(running, device=results["device"])  # the same for every runtime
         left_out = {} if asked else _unavailable(results)
         names = asked or [n for n, r in RUNTIMES.items() if not (r.compile or n in left_out)]
         chosen = {name: RUNTIMES[name] for name in RUNTIMES if name in (BASELINE, *names)}
@@ -77,8 +78,8 @@ def bench(
             print(f"Working on: {label}", file=sys.stderr)
             try:
                 return _apart(task, *args)
-            except UserError as error:
-                left_out[label] = str(error)
+            except Exception as error:  # such as a full GPU; the other figures still stand
+                left_out[label] = first_line(error)
 
         graphs = {runtime.file_name: runtime.int8 for runtime in chosen.values() if runtime.suffix}
         if graphs and not attempt("export", "preparing.export", model, checkpoint, folder, graphs):

@@ -40,7 +40,7 @@ def survey(
         random_weights=is_random,
         size=size,
         parameters=sum(weight.numel() for weight in network.segmentor.parameters()),
-        modules=count_costs(network.segmentor, *size),
+        modules=count_costs(network.segmentor.cpu(), *size),
     )
 
 

@@ -19,7 +19,8 @@ from mmrsod.inference.runtimes.plain import PlainNetwork
 from mmrsod.inference.settings import Running
 
 _ON_CPU = Running(device="cpu")
-_MOST_FLOAT_ERROR, _MOST_MEAN_INT8_ERROR = 1e-3, 0.02
+_MOST_FLOAT_ERROR, _MOST_INT8_ERROR = 1e-3, 0.15
+_LEAST_AREA = 0.002  # of a picture, for a folder of empty ones
 _INT8_CHECKS = 12
 
 
@@ -46,9 +47,11 @@ def export_graph(
         found = f"In float32 it is within {error:.1e} of PyTorch, at batch 1 and {BATCH}{spread}."
         if images:
             made = convert(traced, scratch / f"int8{out.suffix}", notes, images)
-            error = abs(_run(made, own) - expected_own).mean()
-            _check(error, _MOST_MEAN_INT8_ERROR, "In int8, probabilities move on average by")
-            found += f" In int8 the mean gap is {error:.4f}, on {len(own)} of your pictures."
+            # Against the objects' area: they are so small that a blank map has a low mean error.
+            area = max(expected_own.mean(), _LEAST_AREA)
+            error = abs(_run(made, own) - expected_own).mean() / area
+            _check(error, _MOST_INT8_ERROR, "In int8, the share of the objects' area that moves is")
+            found += f" In int8, {error:.1%} of the objects' area moves, on {len(own)} pictures."
         weights = (
             {out.with_suffix(".bin"): made.with_suffix(".bin")} if out.suffix == ".xml" else {}
         )

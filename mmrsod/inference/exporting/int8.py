@@ -5,6 +5,7 @@ rest too (depthwise kernels, gates, sums, attention) loses accuracy and is no fa
 """
 
 import logging
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,14 +20,41 @@ Images = Sequence[NDArray[np.float32]]  # each a batch of one
 
 def quantise_openvino(model: Any, images: Images) -> Any:
     def is_dense(node: Any) -> bool:
-        return (
-            node.get_type_name() in ("Convolution", "MatMul")
-            and node.input_value(1).get_node().get_type_name() == "Constant"
-        )
+        return node.get_type_name() in ("Convolution", "MatMul") and _has_weights(node)
 
+    passes = import_extra("openvino.passes")
+    manager = passes.Manager()
+    manager.register_pass(passes.ConstantFolding())  # such as DAD's sum of kernels
+    manager.run_passes(model)
+    linear_as_convolution(model)
     ends = "Parameter", "Constant", "Result"
     layers = [node for node in model.get_ordered_ops() if node.get_type_name() not in ends]
     return _quantise(model, images, [n.get_friendly_name() for n in layers if not is_dense(n)])
+
+
+def _has_weights(node: Any) -> bool:
+    return bool(node.input_value(1).get_node().get_type_name() == "Constant")
+
+
+def linear_as_convolution(model: Any) -> None:
+    """With only AVX2, OpenVINO's int8 matrix product is no faster than float32; its 1 x 1 is."""
+    ops = import_extra("openvino").opset13
+    for node in model.get_ordered_ops():
+        if node.get_type_name() != "MatMul" or not _has_weights(node):
+            continue
+        weight = node.input_value(1).get_node().get_data()
+        inner = list(node.get_output_partial_shape(0))[1:]
+        is_plain = weight.ndim == 2 and not (node.get_transpose_a() or node.get_transpose_b())
+        if not (is_plain and len(inner) > 1 and all(side.is_static for side in inner)):
+            continue
+        sides = [side.get_length() for side in inner]
+        rows = ops.reshape(node.input_value(0), [1, -1, math.prod(sides[:-1]), len(weight)], False)
+        kernel = ops.constant(np.ascontiguousarray(weight.T)[:, :, None, None])
+        image = ops.transpose(rows, [0, 3, 1, 2])  # free, as its kernels are channels-last
+        result = ops.convolution(image, kernel, [1, 1], [0, 0], [0, 0], [1, 1])
+        result = ops.reshape(ops.transpose(result, [0, 2, 3, 1]), [-1, *sides], False)
+        node.output(0).replace(result.output(0))
+    model.validate_nodes_and_infer_types()
 
 
 def quantise_onnx(model: Any, images: Images) -> Any:
@@ -49,6 +77,10 @@ def _quantise(model: Any, images: Images, left_in_float: list[str]) -> Any:
         model,
         nncf.Dataset(images, lambda image: {INPUT: image}),
         preset=nncf.QuantizationPreset.MIXED,
+        # Weights of 7 bits, since sums of 8-bit products saturate on a CPU without VNNI.
+        advanced_parameters=nncf.AdvancedQuantizationParameters(
+            overflow_fix=nncf.OverflowFix.ENABLE
+        ),
         subset_size=len(images),
         ignored_scope=nncf.IgnoredScope(names=left_in_float, validate=False),
     )

@@ -29,7 +29,9 @@ class _Saliency(nn.Module):
         if preparing._enable_normalize:
             image = (image - preparing.mean) / preparing.std
         logits = self.segmentor.encode_decode(image, [dict(img_shape=tuple(image.shape[2:]))])
-        return (logits if logits.shape[1] == 1 else logits[:, 1:] - logits[:, :1]).sigmoid()
+        logits = logits if logits.shape[1] == 1 else logits[:, 1:] - logits[:, :1]
+        # ONNX Runtime's own sigmoid rounds small values to 0, and `predict` needs the logits back.
+        return 1 / (1 + (-logits).clamp(max=60).exp())
 
 
 def describe(network: TorchNetwork, name: object) -> GraphNotes:

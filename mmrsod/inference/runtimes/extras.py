@@ -35,7 +35,7 @@ def needed_for_export(suffix: str, int8: bool) -> list[str]:
 
 
 def import_extra(package: str) -> Any:
-    require(package)
+    require(package.partition(".")[0])
     module = import_module(package)
     if package == "onnxruntime":
         module.disable_telemetry_events()  # for builds that do not read the variable

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mmrsod.errors import UserError, first_line
-from mmrsod.imaging.maps import to_probability
+from mmrsod.imaging.maps import FLIPS, to_probability
 from mmrsod.imaging.parallel import usable_cores
 from mmrsod.inference.network import Network, streams_for
 from mmrsod.inference.runtimes.graph_file import GraphNotes
@@ -19,7 +19,6 @@ from mmrsod.inference.runtimes.onnx_runtime import OnnxRuntime
 from mmrsod.inference.runtimes.openvino_runtime import OpenVinoRuntime
 from mmrsod.inference.settings import Running
 
-_FLIPS = ((), (-1,), (-2,), (-2, -1))
 _CV2_FLAGS = dict(bilinear="LINEAR", bicubic="CUBIC", lanczos="LANCZOS4")
 _MAX_LOGIT = 17  # where float32's sigmoid reaches 1
 
@@ -54,7 +53,7 @@ class GraphNetwork(Network):
         self.notes = self.runtime.notes
         self.batch_size = running.batch_size_on(self.runtime.device)
         self.streams = streams_for(usable_cores())
-        self._flips = _FLIPS if running.tta else _FLIPS[:1]
+        self._flips = FLIPS if running.tta else FLIPS[:1]
         self._thread, self._lock = threading.local(), threading.Lock()
         self._started: tuple[int, Callable[[NDArray], NDArray]] | None = None
 
@@ -62,15 +61,15 @@ class GraphNetwork(Network):
         return self.notes.height, self.notes.width
 
     @contextmanager
-    def sharing_cores(self) -> Iterator[Callable[[], None]]:
-        yield lambda: setattr(self._thread, "streams", self.streams)
+    def sharing_cores(self, streams: int) -> Iterator[Callable[[], None]]:
+        yield lambda: setattr(self._thread, "streams", streams)
 
     def run(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
-        """The graph alone. A runtime fixes its threads when it starts, so a change restarts it."""
+        """A runtime fixes its threads when it starts, so more streams restart it."""
         streams = getattr(self._thread, "streams", 1)
         try:
             with self._lock:
-                if not self._started or self._started[0] != streams:
+                if not self._started or self._started[0] < streams:
                     self._started = None  # free its weights first
                     self._started = streams, self.runtime.start(usable_cores(), streams)
                 run = self._started[1]

@@ -17,10 +17,16 @@ _ACTIVATIONS: dict[type, str] = {nn.ReLU: "relu", nn.SiLU: "swish", nn.Hardswish
 _OPS = torch.ops.mkldnn
 
 
-class _PackedConv2d(nn.Conv2d):
-    activation = "none"
+class _Packed(nn.Module):
     dtype: torch.dtype
     packed: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | dict(packed=None)  # which cannot be copied
+
+
+class _PackedConv2d(_Packed, nn.Conv2d):
+    activation = "none"
 
     def forward(self, x: Tensor) -> Tensor:
         image = x.to(self.dtype).contiguous(memory_format=torch.channels_last)
@@ -34,10 +40,7 @@ class _PackedConv2d(nn.Conv2d):
         return result if x.stride(1) == 1 else result.contiguous()  # as the next layer expects
 
 
-class _PackedLinear(nn.Linear):
-    dtype: torch.dtype
-    packed: Any = None
-
+class _PackedLinear(_Packed, nn.Linear):
     def forward(self, x: Tensor) -> Tensor:
         if self.packed is None:
             rows = x.numel() // self.in_features
@@ -59,7 +62,7 @@ def fuse_layers(model: nn.Module, dtype: torch.dtype) -> None:
             layer.__class__ = _PackedLinear
         elif type(layer) in (nn.Conv2d, DepthwiseConv2d) and _is_zero_padded(layer):
             layer.__class__ = _PackedConv2d
-        if isinstance(layer, _PackedLinear | _PackedConv2d):
+        if isinstance(layer, _Packed):
             layer.dtype = dtype
     for conv, parent, name in folded:
         activation = _ACTIVATIONS.get(type(getattr(parent, name, None)))

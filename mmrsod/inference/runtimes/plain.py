@@ -6,19 +6,22 @@ from timm.models.swin_transformer import WindowAttention
 from mmrsod.inference.runtimes.pytorch import TorchNetwork
 from mmrsod.inference.settings import Running
 from mmrsod.models import TimmEncoder
+from mmrsod.models.necks.dad import KernelBank
 
 
 def make_plain(model: torch.nn.Module) -> None:
-    """Undo what `TimmEncoder` changes from timm's defaults for speed."""
+    """Undo our changes for speed, except that DAD's kernels stay summed."""
     for layer in model.modules():
         if isinstance(layer, TimmEncoder):
             layer.memory_format = torch.contiguous_format
+        elif isinstance(layer, KernelBank):
+            layer.may_stall = True
         elif isinstance(layer, WindowAttention):
             layer.fused_attn = False  # type: ignore[misc]
 
 
 class PlainNetwork(TorchNetwork):
-    """Eager PyTorch as the papers' code runs it: channels first, nothing folded or overlapped."""
+    """Eager PyTorch as the papers' code runs it: stock layers, nothing folded or overlapped."""
 
     def speed_up(self, running: Running) -> None:
         make_plain(self.segmentor)

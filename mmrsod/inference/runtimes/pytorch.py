@@ -73,7 +73,6 @@ class TorchNetwork(Network):
         self.streams = streams_for(torch.get_num_threads())
         # Where streams must take turns at the model, they still read and write side by side.
         self._turn: AbstractContextManager = threading.Lock()
-        self._threads_per_stream = torch.get_num_threads()
         self.speed_up(running)
         try:
             self.steps = Compose([TRANSFORMS.build(step) for step in blueprint.steps])
@@ -97,15 +96,16 @@ class TorchNetwork(Network):
             compile_layers(self.segmentor)
         elif on_cpu and _is_reentrant(self.segmentor):
             self._turn = nullcontext()
-            self._threads_per_stream //= self.streams
 
     @contextmanager
-    def sharing_cores(self) -> Iterator[Callable[[], None]]:
+    def sharing_cores(self, streams: int) -> Iterator[Callable[[], None]]:
+        before = torch.get_num_threads()
+        share = max(before // streams, 1) if isinstance(self._turn, nullcontext) else before
+
         def take_share() -> None:
             torch.get_num_threads()  # a thread's first call resets its count
-            torch.set_num_threads(self._threads_per_stream)
+            torch.set_num_threads(share)
 
-        before = torch.get_num_threads()
         try:
             yield take_share
         finally:

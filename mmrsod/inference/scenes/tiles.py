@@ -82,9 +82,10 @@ def predict_pieces(
     unfinished = deque(pieces(Piece(0, 0, scene.height, scene.width), *RESULT_SHAPE))
     next_tops = [row.start for row in rows[1:]] + [scene.height]
     sum_rows = min(shape[0] + RESULT_SHAPE[0], scene.height)
+    predict = partial(_predict, network, shape)
     with (
         rolling_rows((sum_rows, scene.width), np.float32, scratch) as sums,
-        closing(network.map(partial(_predict, network, shape), batches)) as results,
+        closing(network.map(predict, batches, batch_size * math.prod(shape))) as results,
     ):
         shares = chain.from_iterable(results)
         for next_top in with_progress(next_tops, len(rows), f"{scene.name}, rows of tiles"):

@@ -17,6 +17,8 @@ from mmrsod.models.slots import Features, read_proportion, read_slots, replace_s
 class KernelBank(nn.Module):
     """Sums each sample's first few convolutions, as one convolution with the kernels summed."""
 
+    may_stall = False  # a GPU, as the baseline for speed does
+
     def __init__(self, channels: int, kernel_sizes: Sequence[int], fewest: int) -> None:
         super().__init__()
         self.kernel_sizes, self.fewest = kernel_sizes, fewest
@@ -26,7 +28,7 @@ class KernelBank(nn.Module):
 
     def forward(self, x: Tensor, counts: Tensor) -> Tensor:
         """`counts[i]` kernels serve sample i."""
-        if x.is_cpu and not torch.compiler.is_compiling():
+        if (x.is_cpu or self.may_stall) and not torch.compiler.is_compiling():
             return self._sort_samples(x, counts.tolist())
         # Reading the counts would stall a GPU, and freeze one choice into a compiled or exported
         # graph. So the optional kernels run on every sample, and count once or not at all.

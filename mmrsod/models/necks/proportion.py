@@ -27,10 +27,16 @@ class ProportionBlock(nn.Module):
 class SobelProportion(nn.Module):
     """Table VIII's weightless estimate: the share of pixels with over half the top gradient."""
 
+    kernels: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        across = torch.tensor([[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]])
+        self.register_buffer("kernels", torch.stack([across, across.T])[:, None], persistent=False)
+
     def forward(self, x: Tensor) -> Tensor:
         grey = F.pad(x.detach().float().mean(1, keepdim=True), (1, 1, 1, 1), mode="replicate")
-        across = grey.new_tensor([[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]])
-        gradients = F.conv2d(grey, torch.stack([across, across.T])[:, None])
+        gradients = F.conv2d(grey, self.kernels.float())
         strength = gradients.float().norm(dim=1, keepdim=True)
         edges = strength > strength.amax((2, 3), keepdim=True) / 2
         return edges.float().mean((2, 3), keepdim=True)
