@@ -11,9 +11,10 @@ from contextlib import contextmanager
 def keep_freed_memory() -> None:
     """Have glibc reuse large blocks. Otherwise each big tensor is mapped and zeroed anew."""
     if platform.libc_ver()[0] == "glibc" and "MALLOC_MMAP_MAX_" not in os.environ:
-        trim_threshold, mmap_max = -1, -4  # from malloc.h
+        trim_threshold, mmap_max, arena_max = -1, -4, -8  # from malloc.h
         libc = ctypes.CDLL(None)
         libc.mallopt(mmap_max, 0)
+        libc.mallopt(arena_max, 1)  # other threads' arenas would still give their memory back
         libc.mallopt(trim_threshold, 2**31 - 1)
 
 

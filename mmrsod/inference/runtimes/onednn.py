@@ -5,6 +5,7 @@ torch rearranges every weight on every call, and gives matrix products to MKL, w
 """
 
 import platform
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -19,10 +20,17 @@ _OPS = torch.ops.mkldnn
 
 class _Packed(nn.Module):
     dtype: torch.dtype
-    packed: Any = None
+    _packed: tuple[object, Any] = None, None
+
+    def packed_for(self, x: Tensor, pack: Callable[[], Tensor]) -> Any:
+        """A weight arranged for another shape or thread count is far slower than a plain one."""
+        key, packed = (x.shape, torch.get_num_threads()), self._packed
+        if packed[0] != key:
+            self._packed = packed = key, pack()
+        return packed[1]
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | dict(packed=None)  # which cannot be copied
+        return super().__getstate__() | dict(_packed=(None, None))  # it cannot be copied
 
 
 class _PackedConv2d(_Packed, nn.Conv2d):
@@ -31,21 +39,25 @@ class _PackedConv2d(_Packed, nn.Conv2d):
     def forward(self, x: Tensor) -> Tensor:
         image = x.to(self.dtype).contiguous(memory_format=torch.channels_last)
         geometry = self.padding, self.stride, self.dilation, self.groups
-        if self.packed is None:  # the best arrangement depends on the input's shape
+
+        def pack() -> Tensor:
             weight = self.weight.to(self.dtype, memory_format=torch.channels_last)
-            self.packed = _OPS._reorder_convolution_weight(weight, *geometry, x.shape)
+            return _OPS._reorder_convolution_weight(weight, *geometry, x.shape)
+
         result = _OPS._convolution_pointwise(
-            image, self.packed, self.bias, *geometry, self.activation, [], ""
+            image, self.packed_for(x, pack), self.bias, *geometry, self.activation, [], ""
         )
         return result if x.stride(1) == 1 else result.contiguous()  # as the next layer expects
 
 
 class _PackedLinear(_Packed, nn.Linear):
     def forward(self, x: Tensor) -> Tensor:
-        if self.packed is None:
+        def pack() -> Tensor:
             rows = x.numel() // self.in_features
-            self.packed = _OPS._reorder_linear_weight(self.weight.to(self.dtype), rows)
-        return _OPS._linear_pointwise(x.to(self.dtype), self.packed, self.bias, "none", [], "")
+            return _OPS._reorder_linear_weight(self.weight.to(self.dtype), rows)
+
+        weight = self.packed_for(x, pack)
+        return _OPS._linear_pointwise(x.to(self.dtype), weight, self.bias, "none", [], "")
 
 
 def supports(dtype: torch.dtype) -> bool:
