@@ -18,7 +18,7 @@ import rasterio
 from PIL import Image
 from rasterio.transform import Affine
 
-CELL, SAMPLE_TILES = 512, 200
+CELL, SAMPLE_TILES = 512, 96
 TILED = dict(tiled=True, blockxsize=CELL, blockysize=CELL)
 CASES = {
     "small": (5000, 5000, TILED, "uint8"),
@@ -42,19 +42,19 @@ def write_scene(path, pictures, height, width, layout, dtype):
             file.write(row, window=((top, top + row.shape[1]), (0, width)))
 
 
-def layers_alone(network, count):
-    """Seconds that so many tiles take in the network's layers, with all streams busy.
-
-    Everything else counts as overhead, even the resizing, the normalising and the sigmoid.
-    """
+def network_alone(network, tile, count):
+    """Seconds per tile with all streams busy: from a tile to its map, and in the layers only."""
     import torch
 
     size = network.batch_size
-    batch = torch.randn(size, 3, *network.input_size(CELL, CELL))
-    run = torch.inference_mode()(network.segmentor._forward)
-    start = time.perf_counter()
-    deque(network.map(run, [batch] * -(-count // size)), 0)
-    return time.perf_counter() - start
+    tensors = torch.randn(size, 3, *network.input_size(*tile.shape[:2]))
+    layers = torch.inference_mode()(network.segmentor._forward)
+    seconds = []
+    for run, batch in ((network, [tile] * size), (layers, tensors)):
+        start = time.perf_counter()
+        deque(network.map(run, [batch] * (count // size)), 0)
+        seconds.append((time.perf_counter() - start) / count)
+    return np.array(seconds)
 
 
 def measure(scene, model, polygons):
@@ -67,19 +67,19 @@ def measure(scene, model, polygons):
     predictor = Predictor(model)
     with rasterio.open(scene) as file:
         count = math.prod(len(spans(side, DEFAULT_TILE, Tiling.overlap)) for side in file.shape)
-    layers_alone(predictor._network, 8)
+    tile = np.random.default_rng(0).integers(256, size=(DEFAULT_TILE, DEFAULT_TILE, 3), dtype="u1")
+    network_alone(predictor._network, tile, 8)
     # Before and after, in case the machine's speed drifts.
-    sample = min(count, SAMPLE_TILES) // 4 * 4
-    network = layers_alone(predictor._network, sample)
+    before = network_alone(predictor._network, tile, SAMPLE_TILES)
     start = time.perf_counter()
     predictor.write(scene, Path(scene).parent / "out", polygons="geojson" if polygons else None)
     seconds = time.perf_counter() - start
-    network += layers_alone(predictor._network, sample)
+    alone = count * (before + network_alone(predictor._network, tile, SAMPLE_TILES)) / 2
     # Not ru_maxrss, which starts at the parent's.
     peak = next(
         line for line in Path("/proc/self/status").read_text().splitlines() if "HWM" in line
     )
-    print(json.dumps([seconds, network * count / sample / 2, int(peak.split()[1]) / 1024]))
+    print(json.dumps([seconds, *alone, int(peak.split()[1]) / 1024]))
 
 
 def main():
@@ -99,10 +99,11 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             write_scene(scene := f"{folder}/scene.tif", pictures, *CASES[case])
             command = [sys.executable, *sys.argv, "--measure", scene]
-            seconds, network, peak = json.loads(subprocess.check_output(command))
+            seconds, network, layers, peak = json.loads(subprocess.check_output(command))
         print(
             f"{case:8} {width} x {height}: {seconds:.1f} s, {seconds / height / width * 1e6:.3f} s "
-            f"per megapixel, {seconds / network - 1:.0%} over the network, peak {peak:.0f} MiB",
+            f"per megapixel, {seconds / network - 1:.0%} over the network, "
+            f"{seconds / layers - 1:.0%} over its layers, peak {peak:.0f} MiB",
             flush=True,
         )
 
