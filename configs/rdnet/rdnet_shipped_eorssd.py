@@ -1,4 +1,4 @@
-# The model in the package: RPL and RDNet's head over every level of a small backbone.
+# The shipped model and its first stage: RPL and RDNet's head over every level of a small backbone.
 _base_ = "rdnet_lite_eorssd.py"
 
 model = dict(

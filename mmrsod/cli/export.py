@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="ending in .safetensors, .onnx, or .xml for OpenVINO",
     )
     add("--half", action="store_true", help="for .safetensors: store the weights in float16")
+    add("--average-with", metavar="FILE", help="for .safetensors: take the mean with these")
     add("--int8", type=Path, metavar="DIR", help="for .onnx or .xml: quantise, on these pictures")
 
 
@@ -31,8 +32,8 @@ def run(args: argparse.Namespace) -> None:
     is_graph = out.suffix in GRAPH_SUFFIXES
     if not (is_graph or out.suffix == ".safetensors"):
         raise UserError(f"{out} must end in .safetensors, .onnx or .xml.")
-    if args.half if is_graph else args.int8:
-        raise UserError("--half is for a .safetensors file, and --int8 for .onnx or .xml.")
+    if (args.half or args.average_with) if is_graph else args.int8:
+        raise UserError("--half and --average-with are for .safetensors; --int8 is for the others.")
     files = [out, out.with_suffix(".bin")] if out.suffix == ".xml" else [out]
     for file in filter(Path.exists, files):
         raise UserError(f"{file} exists. Remove it or choose another name.")
@@ -59,5 +60,9 @@ def _write_model_file(args: argparse.Namespace, out: Path) -> str:
 
     model, blueprint = load_model(args.model, args.checkpoint)
     blueprint.check(args.model)
-    write_model_file(out, blueprint, model.state_dict(), args.half)
+    weights = model.state_dict()
+    if args.average_with:
+        others = load_model(args.model, args.average_with)[0].state_dict()
+        weights = {name: ((own + others[name]) / 2).to(own.dtype) for name, own in weights.items()}
+    write_model_file(out, blueprint, weights, args.half)
     return f"It has {sum(weight.numel() for weight in model.parameters()):,} parameters."

@@ -150,3 +150,13 @@ def test_fine_tuning_on_any_two_folders_is_one_command(model_file, data, tmp_pat
     assert mmrsod("test", "a.safetensors", "--data-root", data, "--work-dir", "a") == 0
     assert mmrsod("test", TINY, "--data-root", data, checkpoint, "--work-dir", "b") == 0
     assert logged_scores("a") == logged_scores("b")
+
+
+def test_two_checkpoints_are_averaged(trained, tmp_path):
+    first, second = trained / "epoch_3.pth", trained / "epoch_4.pth"
+    out, sources = tmp_path / "mean.safetensors", ("--checkpoint", first, "--average-with", second)
+    assert mmrsod("export", TINY, *sources, "--out", out) == 0
+    name = "decode_head.conv_seg.weight"
+    both = torch.stack([torch.load(path)["state_dict"][name] for path in (first, second)])
+    assert not torch.equal(*both)
+    torch.testing.assert_close(safetensors.torch.load_file(out)[name], both.mean(0))

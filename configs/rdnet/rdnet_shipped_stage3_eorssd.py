@@ -1,0 +1,12 @@
+# The shipped model's last stage, on milder views. Give load_from the mean of the first two.
+_base_ = "rdnet_shipped_eorssd.py"
+
+train_pipeline = _base_.train_pipeline
+train_pipeline[2].update(prob=0.3)
+train_pipeline[4].update(prob=0.3)
+train_pipeline.insert(-1, dict(type="RandomMosaicView", prob=0.12))
+train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
+
+optim_wrapper = dict(type="OptimWrapper", optimizer=dict(lr=2e-4))
+custom_hooks = [dict(type="EMAHook", momentum=0.01, update_buffers=True, priority=49)]
+train_cfg = dict(max_epochs=3, val_interval=1)
