@@ -20,8 +20,12 @@ Images = Sequence[NDArray[np.float32]]  # each a batch of one
 
 def quantise_openvino(model: Any, images: Images) -> Any:
     def is_dense(node: Any) -> bool:
-        return node.get_type_name() in ("Convolution", "MatMul") and _has_weights(node)
+        if node.get_type_name() != "Convolution":
+            return node.get_type_name() == "MatMul" and _has_weights(node)
+        is_gate = all(side.same_scheme(one) for side in list(node.get_output_partial_shape(0))[2:])
+        return _has_weights(node) and not is_gate and _is_wide(node.input_value(1).get_shape())
 
+    one = import_extra("openvino").Dimension(1)
     passes = import_extra("openvino.passes")
     manager = passes.Manager()
     manager.register_pass(passes.ConstantFolding())  # such as DAD's sum of kernels
@@ -30,6 +34,11 @@ def quantise_openvino(model: Any, images: Images) -> Any:
     ends = "Parameter", "Constant", "Result"
     layers = [node for node in model.get_ordered_ops() if node.get_type_name() not in ends]
     return _quantise(model, images, [n.get_friendly_name() for n in layers if not is_dense(n)])
+
+
+def _is_wide(weight_shape: Any) -> bool:
+    """Not the layer that reads the picture or writes the map: they cost little, and err most."""
+    return bool(min(list(weight_shape)[:2]) > 3)
 
 
 def _has_weights(node: Any) -> bool:
@@ -58,12 +67,12 @@ def linear_as_convolution(model: Any) -> None:
 
 
 def quantise_onnx(model: Any, images: Images) -> Any:
-    weights = {weight.name for weight in model.graph.initializer}
+    shapes = {weight.name: weight.dims for weight in model.graph.initializer}
 
     def is_dense(node: Any) -> bool:
         is_grouped = any(setting.name == "group" and setting.i > 1 for setting in node.attribute)
         is_product = node.op_type in ("Conv", "MatMul", "Gemm")
-        return is_product and node.input[1] in weights and not is_grouped
+        return is_product and not is_grouped and _is_wide(shapes.get(node.input[1], [0]))
 
     return _quantise(model, images, [node.name for node in model.graph.node if not is_dense(node)])
 
