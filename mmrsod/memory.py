@@ -4,6 +4,7 @@ import ctypes
 import gc
 import os
 import platform
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,6 +22,9 @@ def keep_freed_memory() -> None:
 @contextmanager
 def starting_up() -> Iterator[None]:
     """Imports make a million lasting objects, which the collector would search again and again."""
+    if "torch" in sys.modules:  # a later command in one process; freezing would keep its garbage
+        yield
+        return
     gc.disable()
     try:
         yield

@@ -13,7 +13,7 @@ from mmseg.registry import RUNNERS
 import mmrsod.datasets
 import mmrsod.engine
 import mmrsod.evaluation
-import mmrsod.models  # noqa: F401
+import mmrsod.models
 from mmrsod.errors import UserError, first_line
 from mmrsod.memory import keep_freed_memory
 
@@ -24,8 +24,11 @@ def open_runner(cfg: Config) -> Iterator[Runner]:
     _add_safeguards(cfg)
     if cfg.get("launcher") == "pytorch" and get_device() == "cpu":
         torch.distributed.init_process_group("gloo")  # mmengine's own start needs a GPU
+    hooks = []
     try:
-        yield RUNNERS.build(cfg) if "runner_type" in cfg else Runner.from_cfg(cfg)
+        runner = RUNNERS.build(cfg) if "runner_type" in cfg else Runner.from_cfg(cfg)
+        hooks = runner.hooks
+        yield runner
     except (KeyError, TypeError) as error:
         # An unknown type fails in the builder itself. Anything else deeper down is a bug.
         frames = [frame.name for frame in traceback.extract_tb(error.__traceback__)]
@@ -34,6 +37,9 @@ def open_runner(cfg: Config) -> Iterator[Runner]:
             raise
         raise UserError(f"{cfg.filename} cannot be built: {first_line(error)}") from error
     finally:
+        for hook in hooks:
+            if isinstance(hook, mmrsod.engine.SODCheckpointHook):
+                hook.release_folder()  # mmengine tells no hook of a failure
         if torch.distributed.is_initialized():
             torch.distributed.destroy_process_group()
 

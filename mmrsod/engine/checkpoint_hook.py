@@ -152,7 +152,11 @@ class SODCheckpointHook(Hook):
 
     def after_train(self, runner: Runner) -> None:
         self._training = False
-        self._folder.release()
+        self.release_folder()
+
+    def release_folder(self) -> None:
+        if hasattr(self, "_folder"):
+            self._folder.release()
 
     def _step(self, runner: Runner) -> int:
         return int(runner.epoch if self.by_epoch else runner.iter)
