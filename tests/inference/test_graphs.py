@@ -84,6 +84,10 @@ def test_graphs_equal_pytorch_at_batch_1_and_3_in_every_bin(name, tmp_path, capf
     notes = open_runtime(onnx, Running()).notes
     xml = graphs.convert(onnx, tmp_path / "model.xml", notes)
 
+    if name == "lite":  # its DAD is too wide for the exporter to sum the kernels
+        int8 = graphs.convert(onnx, tmp_path / "int8.onnx", notes, list(images[:, None]))
+        assert b"QuantizeLinear" in int8.read_bytes()
+
     # As another program would run them.
     session = import_extra("onnxruntime").InferenceSession(onnx)
     precision = dict(INFERENCE_PRECISION_HINT="f32")

@@ -16,6 +16,7 @@ from mmrsod.inference.runtimes.extras import import_extra
 from mmrsod.inference.runtimes.graph_file import INPUT
 
 Images = Sequence[NDArray[np.float32]]  # each a batch of one
+_MOST_FOLDED = 2**24  # values in one tensor
 
 
 def quantise_openvino(model: Any, images: Images) -> Any:
@@ -67,6 +68,9 @@ def linear_as_convolution(model: Any) -> None:
 
 
 def quantise_onnx(model: Any, images: Images) -> Any:
+    # The exporter leaves a wide DAD's sum of kernels unfolded, and NNCF fails on a computed weight.
+    limits = dict(input_size_limit=_MOST_FOLDED, output_size_limit=_MOST_FOLDED)
+    model = import_extra("onnxscript.optimizer").optimize(model, **limits)
     shapes = {weight.name: weight.dims for weight in model.graph.initializer}
 
     def is_dense(node: Any) -> bool:
