@@ -14,9 +14,9 @@ from mmrsod.atomic import atomic_write
 from mmrsod.cli._options import add_run_arguments, config_from
 from mmrsod.columns import format_columns
 from mmrsod.published import published_for
+from mmrsod.scoring import METRICS
 
 _PAPERS_SETTING = "paper/"
-_FIGURES = "S", "MAE", "F_max", "F_mean", "F_adp", "E_max", "E_mean", "E_adp"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -82,7 +82,7 @@ def _start(command: str, args: argparse.Namespace, *rest: object) -> int:
 def _compare(args: argparse.Namespace, paper: dict[str, float], scores: dict[int, Any]) -> str:
     first = next(iter(scores.values()))
     prefix = _PAPERS_SETTING if f"{_PAPERS_SETTING}S" in first else ""
-    names = [name for name in _FIGURES if name in first] or list(first)
+    names = [name for name in METRICS if name in first] or list(first)
     ours = {name: [own[prefix + name] for own in scores.values()] for name in names}
     rows: dict[str, Any] = {"Paper": paper} if paper else {}
     for index, seed in enumerate(scores):

@@ -38,10 +38,10 @@ def measure(
     from mmrsod.inference.runtimes.plain import PlainNetwork
     from mmrsod.inference.runtimes.pytorch import TorchNetwork
 
-    eager = (PlainNetwork if is_baseline else TorchNetwork)(model, checkpoint, running)
-    results = _time(eager, eager.scores, str(eager.device), size, seconds)
+    in_torch = (PlainNetwork if is_baseline else TorchNetwork)(model, checkpoint, running)
+    results = _time(in_torch, in_torch.scores, str(in_torch.device), size, seconds)
     if not running.compile:
-        results["shares"] = _shares(eager, _picture(size), seconds / 4)
+        results["shares"] = _shares(in_torch, _picture(size), seconds / 4)
     return results
 
 
