@@ -2,11 +2,20 @@ import math
 
 import pytest
 import torch
+import torch.nn.functional as F
 from mmseg.models.losses import CrossEntropyLoss
 from support import samples
 
 from mmrsod import UserError
-from mmrsod.models import BCELoss, DCPNetHead, FMeasureLoss, ProportionHead, RDNetHead, SoftIoULoss
+from mmrsod.models import (
+    BCELoss,
+    DCPNetHead,
+    FMeasureLoss,
+    MAELoss,
+    ProportionHead,
+    RDNetHead,
+    SoftIoULoss,
+)
 
 # Image 0: TP 1.4, FP 0.2, FN 0.6, and one ignored pixel. Image 1: TP 0.5, FP 1.5, FN 0.5.
 LOGITS = torch.tensor([[0.8, 0.6, 0.2, 0.99], [0.5] * 4]).logit().view(2, 1, 2, 2)
@@ -27,6 +36,24 @@ def test_bce_equals_mmsegs(weighted):
     assert BCELoss(2)(logits, labels, weight) == pytest.approx(expected, abs=1e-5)
 
 
+def test_mae_by_hand():
+    assert MAELoss(2)(LOGITS, LABELS) == pytest.approx(2 * (0.2 + 0.6 + 1.5 + 0.5) / 7)
+
+
+def test_mae_on_soft_labels_is_the_mae_on_the_finer_mask():
+    torch.manual_seed(0)
+    logits, fine = torch.randn(2, 1, 5, 6) * 3, (torch.rand(2, 15, 18) > 0.6).float()
+    enlarged = F.interpolate(logits.sigmoid(), scale_factor=3)[:, 0]
+    expected = F.l1_loss(enlarged, fine).item()
+    assert MAELoss()(logits, F.avg_pool2d(fine, 3)) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("kind", [BCELoss, MAELoss])
+def test_pixel_losses_refuse_several_channels(kind):
+    with pytest.raises(UserError, match=f"{kind.__name__} is for one channel"):
+        kind()(LOGITS.repeat(1, 3, 1, 1), LABELS)
+
+
 def test_fmeasure_by_hand():
     scores = [1.3 * p * r / (0.3 * p + r) for p, r in ((1.4 / 1.6, 0.7), (0.25, 0.5))]
     assert FMeasureLoss()(LOGITS, LABELS) == pytest.approx(1 - sum(scores) / 2, abs=1e-5)
@@ -38,7 +65,7 @@ def test_multi_class_iou_averages_the_classes_present():
     assert loss == pytest.approx(1 - (0.7 / 1.1 + 0.6 / 1.2) / 2, abs=1e-5)
 
 
-@pytest.mark.parametrize("loss", [SoftIoULoss(), FMeasureLoss()])
+@pytest.mark.parametrize("loss", [SoftIoULoss(), FMeasureLoss(), MAELoss()])
 @pytest.mark.parametrize("label", [0, 1, 255])
 @pytest.mark.parametrize("logit", [-6e4, 0.0, 6e4])
 def test_finite_in_half_precision_on_uniform_masks(loss, label, logit):
