@@ -1,4 +1,4 @@
-# The shipped model's last stage, on milder views. Give load_from the mean of the first two.
+# The shipped model's third stage, on milder views. Give load_from the mean of the first two.
 _base_ = "rdnet_shipped_eorssd.py"
 
 train_pipeline = _base_.train_pipeline

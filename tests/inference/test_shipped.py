@@ -25,7 +25,7 @@ def test_it_is_small_and_is_the_committed_configs_model():
     model, blueprint = load_model("shipped", None)
     assert sum(weight.numel() for weight in model.parameters()) <= 5e6
     assert SHIPPED_MODEL.stat().st_size <= 12e6
-    assert blueprint == Blueprint.of(Config.fromfile(config_path("rdnet_shipped_stage3_eorssd")))
+    assert blueprint == Blueprint.of(Config.fromfile(config_path("rdnet_shipped_stage4_eorssd")))
 
 
 def test_it_finds_drawn_objects_and_nothing_in_a_blank_view(predictor):
@@ -45,8 +45,9 @@ def test_it_holds_its_score(real_data, predictor, tmp_path):
     folders = "--gt", real_data / "EORSSD/test-labels", "--pred", f"ours={tmp_path / 'maps'}"
     assert mmrsod("eval", *folders, "--json", tmp_path / "scores.json") == 0
     scores = json.loads((tmp_path / "scores.json").read_text())["methods"]["ours"]
-    assert scores["S"] >= 0.9208  # SeaNet's
-    assert scores["MAE"] == pytest.approx(0.0082, abs=1e-4)  # as docs/model.md states
+    assert scores["S"] >= 0.9208 and scores["MAE"] <= 0.0080  # SeaNet's S, and our limit
+    documented = pytest.approx((0.9255, 0.0077), abs=2e-4)
+    assert (scores["S"], scores["MAE"]) == documented
 
 
 @pytest.mark.parametrize(
