@@ -1,0 +1,41 @@
+"""Scores all eight flips and turns of each validation picture, for a steadier figure than one view.
+
+python benchmarks/validation_views.py --data-root data/EORSSD
+"""
+
+import argparse
+
+import numpy as np
+
+from mmrsod import Predictor
+from mmrsod.datasets import EORSSDDataset
+from mmrsod.imaging import read_image, read_mask
+from mmrsod.imaging.maps import to_levels
+from mmrsod.scoring import score_map, summarise
+
+
+def views(array):
+    for side in (array, array[:, ::-1]):
+        for turns in range(4):
+            yield np.ascontiguousarray(np.rot90(side, turns))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data-root", required=True)
+    parser.add_argument("--model", default="shipped")
+    parser.add_argument("--checkpoint")
+    args = parser.parse_args()
+    predictor = Predictor(args.model, args.checkpoint)
+    dataset = EORSSDDataset(args.data_root, split="val", val_fraction=0.05)
+    scores = []
+    for files in map(dataset.get_data_info, range(len(dataset))):
+        picture, mask = read_image(files["img_path"]), read_mask(files["seg_map_path"])
+        for view, true in zip(views(picture), views(mask), strict=True):
+            scores.append(score_map(to_levels(predictor(view)), true, "matlab"))
+    summary = summarise(scores)
+    print(f"{len(scores)} views: S {summary['S']:.4f}, MAE {summary['MAE']:.4f}")
+
+
+if __name__ == "__main__":
+    main()
