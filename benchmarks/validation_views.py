@@ -5,19 +5,12 @@ python benchmarks/validation_views.py --data-root data/EORSSD
 
 import argparse
 
-import numpy as np
-
 from mmrsod import Predictor
 from mmrsod.datasets import EORSSDDataset
 from mmrsod.imaging import read_image, read_mask
 from mmrsod.imaging.maps import to_levels
+from mmrsod.imaging.views import eight_views
 from mmrsod.scoring import score_map, summarise
-
-
-def views(array):
-    for side in (array, array[:, ::-1]):
-        for turns in range(4):
-            yield np.ascontiguousarray(np.rot90(side, turns))
 
 
 def main():
@@ -31,7 +24,7 @@ def main():
     scores = []
     for files in map(dataset.get_data_info, range(len(dataset))):
         picture, mask = read_image(files["img_path"]), read_mask(files["seg_map_path"])
-        for view, true in zip(views(picture), views(mask), strict=True):
+        for view, true in zip(eight_views(picture, (0, 1)), eight_views(mask), strict=True):
             scores.append(score_map(to_levels(predictor(view)), true, "matlab"))
     summary = summarise(scores)
     print(f"{len(scores)} views: S {summary['S']:.4f}, MAE {summary['MAE']:.4f}")

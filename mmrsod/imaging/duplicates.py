@@ -12,6 +12,7 @@ from PIL import Image
 
 from mmrsod.imaging.parallel import map_in_threads
 from mmrsod.imaging.read import read_image
+from mmrsod.imaging.views import eight_views
 
 # Tiny sketches of all pairs propose; larger ones of those few decide.
 _SKETCH_SIDE, _SKETCH_CORRELATION = 24, 0.99
@@ -47,7 +48,7 @@ def find_duplicates(prints: Sequence[Fingerprint]) -> list[Duplicates]:
 
     def confirm(pair: tuple[int, int]) -> bool:
         first, second = (_detail(distinct[index].path) for index in pair)
-        return max((first * view).sum() for view in _views(second)) > _DETAIL_CORRELATION
+        return max((first * view).sum() for view in eight_views(second)) > _DETAIL_CORRELATION
 
     pairs = sorted(set(_similar_pairs(distinct)))
     for (a, b), same in zip(pairs, map_in_threads(confirm, pairs, "Comparing"), strict=True):
@@ -66,19 +67,12 @@ def _similar_pairs(prints: Sequence[Fingerprint]) -> Iterator[tuple[int, int]]:
     for start in range(0, len(prints), _BLOCK):
         block, upto = sketches[start : start + _BLOCK], sketches[: start + _BLOCK]
         best = np.zeros((len(block), len(upto)), np.float32)
-        for view in _views(block):
+        for view in eight_views(block):
             np.maximum(best, view.reshape(len(block), -1) @ upto.reshape(len(upto), -1).T, out=best)
         for index, row in enumerate(best, start):
             close = np.flatnonzero(row[:index] > _SKETCH_CORRELATION)
             for other in close[np.argsort(-row[close])[:_CANDIDATES]]:
                 yield int(other), index
-
-
-def _views(squares: NDArray) -> Iterator[NDArray]:
-    """The eight flips and quarter turns of the last two axes."""
-    for side in squares, squares[..., ::-1]:
-        for turns in range(4):
-            yield np.rot90(side, turns, axes=(-2, -1))
 
 
 def _shrink(pixels: NDArray[np.uint8], side: int) -> NDArray[np.float32]:
