@@ -1,0 +1,1 @@
+"""Tiles, polygons and areas of scenes. Knows nothing of jobs, and never imports torch."""
