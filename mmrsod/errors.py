@@ -4,7 +4,14 @@ from collections.abc import Collection
 
 
 class UserError(Exception):
-    """Something the user can put right. The message names the cause and the remedy."""
+    """Something the user can put right. The message names the cause and the remedy.
+
+    `option` is the argument that puts it right, which a command shows as its own flag.
+    """
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
 
 
 def some_of(names: list[str], limit: int = 5) -> str:

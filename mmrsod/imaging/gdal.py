@@ -1,0 +1,146 @@
+"""Opens a local file with GDAL, in bounded memory and off the network."""
+
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from numpy.typing import NDArray
+from rasterio.enums import MaskFlags
+from rasterio.errors import NodataShadowWarning, NotGeoreferencedWarning
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from mmrsod.errors import UserError, first_line
+from mmrsod.imaging.georeference import Georeference, read_georeference
+from mmrsod.imaging.offline import (
+    OFFLINE_OPTIONS,
+    UNUSABLE_PROXY,
+    local_sources,
+    no_proxy_exceptions,
+)
+from mmrsod.imaging.rasters import Band, Raster
+
+MAX_SCENE_SIDE, MAX_SCENE_PIXELS = 500_000, 65536 * 65536
+_OPTIONS = dict(
+    GDAL_CACHEMAX=64 * 2**20,  # otherwise 5% of the machine's memory
+    GDAL_PNG_WHOLE_IMAGE_OPTIM="NO",  # which reads a PNG that is cut short as if the rest were blank
+)
+_warnings_lock = threading.RLock()
+
+
+@contextmanager
+def gdal_environment() -> Iterator[None]:
+    with no_proxy_exceptions(), rasterio.Env(**_OPTIONS, **OFFLINE_OPTIONS):
+        yield
+
+
+@contextmanager
+def without_rasterio_warnings() -> Iterator[None]:
+    """Both are about cases that are handled here. Python's filters are shared by all threads."""
+    with _warnings_lock, warnings.catch_warnings():
+        warnings.simplefilter("ignore", NotGeoreferencedWarning)
+        warnings.simplefilter("ignore", NodataShadowWarning)
+        yield
+
+
+@contextmanager
+def open_dataset(path: Path) -> Iterator[DatasetReader]:
+    with ExitStack() as stack:
+        stack.enter_context(gdal_environment())
+        with _reading(str(path)), without_rasterio_warnings():
+            local_sources(path)
+            # GDAL takes names only in UTF-8. A stream has no name, and so no sidecar files.
+            is_utf_8 = str(path.absolute()).encode(errors="replace").decode() == str(path.absolute())
+            source = path.absolute() if is_utf_8 else stack.enter_context(path.open("rb"))
+            dataset = stack.enter_context(rasterio.open(source))
+        yield dataset
+
+
+def reason_of(error: BaseException) -> str:
+    """GDAL's own words, which rasterio keeps at the end of a chain of causes."""
+    if error.__cause__:
+        return reason_of(error.__cause__)
+    return "only local files are read" if UNUSABLE_PROXY in str(error) else first_line(error)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (UserError, MemoryError):
+        raise
+    except Exception as error:  # GDAL's errors have no public base class
+        message = f"{name} cannot be read ({reason_of(error)}). Replace or remove it."
+        raise UserError(message) from error
+
+
+class GdalRaster(Raster):
+    def __init__(self, dataset: DatasetReader, name: str) -> None:
+        _check_header(dataset, name)
+        self.dataset, self.name = dataset, name
+        self.shape, self.block_shape = dataset.shape, dataset.block_shapes[0]
+        with _reading(name):
+            self.bands = [_describe_band(dataset, index) for index in dataset.indexes]
+            self.palette = _read_palette(dataset)
+            self._is_masked = [
+                not {MaskFlags.all_valid, MaskFlags.alpha} & set(flags)
+                for flags in dataset.mask_flag_enums
+            ]
+
+    @cached_property
+    def georeference(self) -> Georeference | None:
+        with without_rasterio_warnings():
+            return read_georeference(self.dataset)
+
+    def read(
+        self, indexes: Sequence[int], window: Window | None = None
+    ) -> tuple[NDArray, NDArray[np.bool_]]:
+        with _reading(self.name):
+            if len({self.bands[index - 1].dtype for index in indexes}) == 1:
+                values = self.dataset.read(list(indexes), window=window)
+            else:  # a VRT can mix types
+                values = np.stack([self.dataset.read(index, window=window) for index in indexes])
+            if not any(self._is_masked[index - 1] for index in indexes):
+                return values, np.broadcast_to(True, values.shape)
+            with without_rasterio_warnings():
+                return values, self.dataset.read_masks(list(indexes), window=window) > 0
+
+
+def _check_header(dataset: DatasetReader, name: str) -> None:
+    if not dataset.count:
+        raise UserError(f"{name} has no bands of its own. Extract one with gdal_translate.")
+    if max(dataset.shape) > MAX_SCENE_SIDE or dataset.height * dataset.width > MAX_SCENE_PIXELS:
+        raise UserError(
+            f"{name} is {dataset.width} x {dataset.height}, past the limit of "
+            f"{MAX_SCENE_PIXELS:,} pixels and {MAX_SCENE_SIDE:,} a side. Cut it into parts."
+        )
+    if any("complex" in dtype for dtype in dataset.dtypes):
+        raise UserError(f"{name} holds complex numbers. Convert them to amplitudes.")
+
+
+def _describe_band(dataset: DatasetReader, index: int) -> Band:
+    position = index - 1
+    bits = dataset.tags(index, "IMAGE_STRUCTURE").get("NBITS")
+    return Band(
+        dtype=np.dtype(dataset.dtypes[position]),
+        colour=dataset.colorinterp[position].name,
+        description=dataset.descriptions[position] or "",
+        scale=dataset.scales[position],
+        offset=dataset.offsets[position],
+        nodata=dataset.nodatavals[position],
+        bits=int(bits) if bits else None,
+    )
+
+
+def _read_palette(dataset: DatasetReader) -> NDArray[np.uint8] | None:
+    """GDAL also gives one to a TIFF of one bit, or in which zero is white."""
+    try:
+        colours = dataset.colormap(1)
+    except ValueError:  # no table, even if the band is called a palette
+        return None
+    return np.array([colours[value] for value in range(len(colours))], np.uint8).reshape(-1, 4)

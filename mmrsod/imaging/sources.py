@@ -1,0 +1,107 @@
+"""Opens a file, an array, a Pillow image or a rasterio dataset as one kind of raster."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from mmrsod.errors import UserError
+from mmrsod.imaging.arrays import raster_of_array
+from mmrsod.imaging.georeference import Georeference
+from mmrsod.imaging.orientation import read_tiff_orientation, turn_upright
+from mmrsod.imaging.photos import raster_of_photo, read_photo
+from mmrsod.imaging.rasters import Raster, check_fits_in_memory
+
+if TYPE_CHECKING:  # rasterio is slow to import, and scoring PNG files does without it
+    from rasterio.io import DatasetReader
+
+Source: TypeAlias = "str | os.PathLike[str] | NDArray | Image.Image | DatasetReader"
+_GDAL_SIDECARS = (".aux.xml", ".msk")  # these can hold nodata, scales and the names of bands
+_PHOTO_DRIVERS = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "PNM")
+
+
+@contextmanager
+def open_raster(source: Source) -> Iterator[Raster]:
+    if path := _file_behind(source):
+        with _open_file(path) as raster:
+            yield raster
+    elif isinstance(source, Image.Image):
+        check_fits_in_memory("The image", (source.height, source.width))
+        yield raster_of_photo(source, "The image")
+    elif hasattr(source, "read_masks"):
+        yield _raster_of_dataset(source)
+    else:
+        yield raster_of_array(np.asanyarray(source))
+
+
+def _file_behind(source: Source) -> Path | None:
+    """A file that holds the same image. Reading that gives exactly what its path gives."""
+    if isinstance(source, str | os.PathLike):
+        return Path(source)
+    if isinstance(source, Image.Image):
+        name = os.fsdecode(getattr(source, "filename", ""))
+        return Path(name) if os.path.isfile(name) and _is_as_stored(source, name) else None
+    if getattr(source, "driver", None) in _PHOTO_DRIVERS and getattr(source, "mode", None) == "r":
+        name = getattr(source, "name", "")
+        return Path(name) if os.path.isfile(name) else None
+    return None
+
+
+def _is_as_stored(photo: Image.Image, name: str) -> bool:
+    """Pillow drops bits, bands and nodata, but the user may have drawn on it since."""
+    try:
+        with Image.open(name, formats=[str(photo.format)]) as stored:
+            return stored.size == photo.size and stored.tobytes() == photo.tobytes()
+    except (OSError, ValueError):  # what Pillow cannot decode, nobody has changed
+        return True
+
+
+@contextmanager
+def _open_file(path: Path) -> Iterator[Raster]:
+    if not path.is_file():
+        raise UserError(f"{path} cannot be read (there is no such file). Check the path.")
+    has_sidecar = any(os.path.isfile(f"{path}{suffix}") for suffix in _GDAL_SIDECARS)
+    photo = None if has_sidecar else read_photo(path, lambda: _georeference_beside(path))
+    if photo:
+        yield photo
+        return
+    from mmrsod.imaging.gdal import open_dataset
+
+    with open_dataset(path) as dataset:
+        yield _raster_of_dataset(dataset, path)
+
+
+def _raster_of_dataset(dataset: "DatasetReader", path: Path | None = None) -> Raster:
+    from mmrsod.imaging.gdal import GdalRaster
+
+    if dataset.closed:
+        raise UserError(f"{dataset.name} is closed. Give it while it is open, or give its path.")
+    path = path or Path(dataset.name)
+    raster = GdalRaster(dataset, str(path))
+    orientation = 1
+    if dataset.driver == "JPEG":
+        orientation = int(dataset.tags().get("EXIF_Orientation", 1))
+    elif dataset.driver == "GTiff" and os.path.isfile(path):
+        orientation = read_tiff_orientation(path)
+        colour_space = dataset.tags(ns="IMAGE_STRUCTURE").get("SOURCE_COLOR_SPACE")
+        if orientation > 1 and colour_space in ("CMYK", "LAB"):  # which GDAL turns only in part
+            raise UserError(f"{path} is {colour_space} and stored rotated. Save it upright.")
+    return turn_upright(raster, orientation)
+
+
+def _georeference_beside(path: Path) -> Georeference | None:
+    from mmrsod.imaging.gdal import GdalRaster, open_dataset
+
+    try:
+        with open_dataset(path) as dataset:
+            raster = GdalRaster(dataset, str(path))
+            return raster.georeference
+    except UserError as error:
+        if isinstance(error.__cause__, OSError):  # a format that only Pillow reads, such as AVIF
+            return None
+        raise
