@@ -1,0 +1,96 @@
+"""The one rule by which values of any depth become the 256 levels that a model sees."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmrsod.imaging.sampling import PATCH
+
+_PERCENTILES = (0.1, 99.9)  # narrower, such as the usual 2 and 98, would burn out small objects
+_OUTLIER_SPREADS = 5  # how many times the span of the middle 90% an outlier lies beyond it
+_NOISE_LEVELS = 2.5  # the most that noise is stretched to: about what the benchmarks' water has
+_CALM_PERCENTILE = 5
+_LEAST_LEVELS_FOR_A_STEP = 16
+
+
+class Stretch(NamedTuple):
+    """The values that become 0 and 255."""
+
+    low: float
+    high: float
+
+    def to_levels(self, values: NDArray) -> NDArray[np.uint8]:
+        """`values` are finite. Doubles, so that every type which holds a value rounds it alike."""
+        levels = values.astype(np.float64).clip(self.low, self.high)
+        levels -= self.low
+        levels *= 255 / (self.high - self.low)
+        return levels.round(out=levels).astype(np.uint8)
+
+
+def without_outliers(ordered: NDArray) -> NDArray:
+    """Of sorted values, those that are no glint or stray fill value."""
+    low, high = _percentiles(ordered, (5, 95))
+    if low == high:  # a flat ground, on which everything else is the image
+        return ordered
+    reach = _OUTLIER_SPREADS * (high - low)
+    return _between(ordered, low - reach, high + reach)
+
+
+def find_8_bit_levels(ordered: NDArray) -> Stretch | None:
+    """The exact way back, where sorted values are 8-bit levels times some step."""
+    distinct = ordered[np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]])[:257]]
+    if len(distinct) > 256 or distinct[0] < 0:
+        return None
+    distinct = distinct.astype(np.float64)
+    steps = [1 / 255] * (ordered.dtype.kind == "f") + [1, 257]
+    if len(distinct) >= _LEAST_LEVELS_FOR_A_STEP:
+        steps.append(distinct[-1] / np.rint(distinct[-1] / np.diff(distinct).min()))
+    tolerance = 0.2 if ordered.dtype == np.float16 else 0.01
+    for step in steps:
+        levels = distinct / step
+        if levels[-1] < 255.5 and np.abs(levels - levels.round()).max() < tolerance:
+            return Stretch(0.0, float(255 * step))
+    return None
+
+
+def measure_stretch(ordered: NDArray, noise: float) -> Stretch:
+    """One range for all bands, which keeps their balance. `ordered` is sorted, less outliers."""
+    # However many pixels are saturated, or filled with an unknown value, they lie at an end.
+    start, stop = ordered.searchsorted(ordered[0], "right"), ordered.searchsorted(ordered[-1])
+    low, high = _percentiles(ordered[start:stop], _PERCENTILES) if start < stop else (0.0, 0.0)
+    if low == high:  # a flat image, perhaps with a few flat objects
+        low, high = float(ordered[0]), float(ordered[-1])
+    if low == high:
+        return Stretch(low, low + max(abs(low), 1))
+
+    # Open water has little range but its noise, which at full contrast would look like objects.
+    missing_range = noise * 255 / _NOISE_LEVELS - (high - low)
+    if missing_range <= 0:
+        return Stretch(low, high)
+    below = min(missing_range / 3, low) if low >= 0 else missing_range / 3
+    return Stretch(low - below, high + missing_range - below)
+
+
+def measure_noise(values: NDArray, valid: NDArray[np.bool_]) -> float:
+    """The deviation within the calmest patches of a C x H x W sample, leaving out flat ones."""
+    rows, columns = valid.shape[0] // PATCH, valid.shape[1] // PATCH
+    area = np.s_[..., : rows * PATCH, : columns * PATCH]
+    is_whole = valid[area].reshape(rows, PATCH, columns, PATCH).all(axis=(1, 3))
+    patches = values[area].reshape(len(values), rows, PATCH, columns, PATCH).swapaxes(2, 3)
+    with np.errstate(all="ignore"):  # a stray extreme value overflows
+        deviations = patches[:, is_whole].astype(np.float64).std(axis=(2, 3)).mean(axis=0)
+    deviations = deviations[np.isfinite(deviations) & (deviations > 0)]
+    # Where most patches are flat, the rest hold the edges of objects and not noise.
+    if len(deviations) <= is_whole.sum() / 2 or len(deviations) < 4:
+        return 0.0
+    return float(np.percentile(deviations, _CALM_PERCENTILE))
+
+
+def _percentiles(ordered: NDArray, percents: tuple[float, float]) -> tuple[float, float]:
+    low, high = (float(ordered[round(percent / 100 * (len(ordered) - 1))]) for percent in percents)
+    return low, high
+
+
+def _between(ordered: NDArray, low: float, high: float) -> NDArray:
+    return ordered[(ordered >= np.float64(low)) & (ordered <= np.float64(high))]
