@@ -3,33 +3,48 @@
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.errors import UserError, some_of
+from mmrsod.imaging.layers import luminance, read_layers
 from mmrsod.imaging.pairing import pictures_by_stem
-from mmrsod.imaging.read import open_picture
+from mmrsod.imaging.sources import Source, open_raster
 
 
-def read_map(path: str | Path) -> NDArray[np.uint8]:
+class SaliencyMap(NamedTuple):
+    levels: NDArray[np.uint8]  # H x W, 0 where there is no data
+    valid: NDArray[np.bool_]
+
+
+def read_map(source: Source) -> NDArray[np.uint8]:
     """Return a map as H x W 8-bit grey."""
-    picture = open_picture(path)
-    if picture.mode[0] in "IF":
-        return _to_8_bits(np.asarray(picture), path)
-    if picture.mode == "L":
-        return np.asarray(picture)
-    grey, alpha = map(np.asarray, picture.convert("RGBA").convert("LA").split())
-    # One flat colour under a varying alpha: the map is the alpha channel.
-    return alpha if np.ptp(alpha) and not np.ptp(grey) else grey
+    return load_map(source).levels
 
 
-def _to_8_bits(values: NDArray, path: str | Path) -> NDArray[np.uint8]:
+def load_map(source: Source) -> SaliencyMap:
+    with open_raster(source) as raster:
+        values, alpha, valid = read_layers(raster)
+        band, is_painted = raster.bands[0], raster.palette is not None
+    if values.ndim == 3:
+        values = luminance(values)
+    elif (band.scale, band.offset) != (1, 0) and not is_painted:
+        values = np.where(valid, values * band.scale + band.offset, 0).round(6)
+    if alpha is not None and np.ptp(alpha) and not np.ptp(values):
+        values = alpha  # one flat colour under a varying alpha: the map is the alpha channel
+    return SaliencyMap(_to_8_bits(values, raster.name), valid)
+
+
+def _to_8_bits(values: NDArray, name: str) -> NDArray[np.uint8]:
+    if values.dtype == np.uint8:
+        return values
     low, top = values.min(), values.max()
     if not (low >= 0 and top <= 65535):
         raise UserError(
-            f"{path} holds values from {low:g} to {top:g}. "
-            "Save probabilities as 8-bit, 16-bit, or floats from 0 to 1."
+            f"{name} holds values from {low:g} to {top:g}. Save probabilities as 8-bit, 16-bit, "
+            "or floats from 0 to 1, and declare any fill value as nodata."
         )
     # 0-255 in a deep file stays as it is: dividing would leave two levels for scaling to stretch.
     factor = 255 if values.dtype.kind == "f" and top <= 1 else 1 if top <= 255 else 1 / 257
