@@ -1,0 +1,1 @@
+"""Files, locks, threads, progress and errors. Knows nothing of images or models."""

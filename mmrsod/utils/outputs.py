@@ -1,0 +1,239 @@
+"""The one way out: locks, writes, verifies and renames, and never replaces what it did not write.
+
+A folder's hidden `.mmrsod` holds its lock, one record per result, and each live run's drafts.
+"""
+
+import os
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from mmrsod.errors import UserError
+from mmrsod.utils.digests import digest_of_bytes, digest_of_file, digest_of_values
+from mmrsod.utils.records import Record, Result, read_record
+
+BOOKKEEPING = ".mmrsod"
+_POLL_SECONDS = 0.005
+
+
+class Drafts:
+    """Where a result's files are made. Any other file in `folder` is thrown away."""
+
+    def __init__(self, folder: Path, names: list[str]) -> None:
+        self.folder = folder
+        # A library may take names only in ASCII, or read its format from the suffix.
+        self._paths = {name: folder / f"{i}{Path(name).suffix}" for i, name in enumerate(names)}
+
+    def path(self, name: str) -> Path:
+        """For a library to write to. Whoever calls it reads the file back."""
+        return self._paths[name]
+
+    def write(self, name: str, content: bytes) -> None:
+        _write_verified(self.path(name), content)
+
+
+class _Changes(NamedTuple):
+    """By name, the digest of each earlier file that a result replaces, removes or keeps."""
+
+    replaced: dict[str, str]
+    removed: dict[str, str]
+    kept: list[str]
+
+
+class OutputFolder:
+    """Threads and processes may share a folder. Nothing is made in it before the first write."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._bookkeeping = path / BOOKKEEPING
+        self._thread_lock = threading.RLock()
+        self._cleanup = ExitStack()
+        self._run_folder: Path | None = None
+
+    def __enter__(self) -> "OutputFolder":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._cleanup.close()
+        self._run_folder = None
+
+    def is_current(self, result: Result) -> bool:
+        """Whether all its files are there, made from the same input and settings."""
+        record = self._read_record(result)
+        if any(record.recipes.get(name) != result.recipe(name) for name in result.files):
+            return False
+        if not all((self.path / name).is_file() for name in result.files):
+            return False
+        for name, earlier in record.replaced.items():  # left by a kill between two renames
+            path = self.path / name
+            if earlier != record.digests.get(name) and path.is_file():
+                if digest_of_file(path) == earlier:
+                    return False
+        return True
+
+    def check(self, result: Result) -> None:
+        """Refuse, before the work, what `writing` would refuse after it."""
+        with self._locked() if self._bookkeeping.is_dir() else ExitStack():
+            self._plan(result, self._read_record(result))
+
+    @contextmanager
+    def writing(self, result: Result) -> Iterator[Drafts]:
+        """Yield a place for the result's files, which take their names if the block ends well."""
+        self.check(result)
+        try:
+            folder = Path(tempfile.mkdtemp(dir=self._open_run_folder()))
+            try:
+                drafts = Drafts(folder, list(result.files))
+                yield drafts
+                self._publish(result, drafts)
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
+        except OSError as error:
+            first = self.path / next(reversed(result.files))
+            reason = error.strerror or error
+            raise UserError(f"{first} could not be written ({reason}).") from error
+
+    def write(self, result: Result, contents: Mapping[str, bytes]) -> None:
+        with self.writing(result) as drafts:
+            for name in result.files:
+                drafts.write(name, contents[name])
+
+    def _record_path(self, result: Result) -> Path:
+        return self._bookkeeping / f"{digest_of_values(result.key)[:24]}.json"
+
+    def _read_record(self, result: Result) -> Record:
+        if self.path.exists() and not self.path.is_dir():
+            raise UserError(f"{self.path} is a file. Give a folder.")
+        return read_record(self._record_path(result))
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """Held for moments only, so a second run waits, and the last whole result stays."""
+        with self._thread_lock:
+            with FileLock(self._bookkeeping / "lock").acquire(poll_interval=_POLL_SECONDS):
+                yield
+
+    def _open_run_folder(self) -> Path:
+        with self._thread_lock:
+            if self._run_folder is None:
+                self._bookkeeping.mkdir(parents=True, exist_ok=True)
+                with self._locked():
+                    _clear_dead_runs(self._bookkeeping)
+                    folder = Path(tempfile.mkdtemp(prefix="drafts-", dir=self._bookkeeping))
+                    self._cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+                    self._cleanup.enter_context(FileLock(folder / "lock", thread_local=False))
+                self._run_folder = folder
+            return self._run_folder
+
+    def _plan(self, result: Result, record: Record) -> _Changes:
+        changes = _Changes({}, {}, [])
+        is_same_work = digest_of_values(record.provenance) == digest_of_values(result.provenance)
+        is_same_input = record.origin == result.origin or (
+            record.provenance.get("input", "") == result.provenance.get("input")
+        )
+        for name in {**result.files, **record.digests, **record.replaced}:
+            path = self.path / name
+            if not os.path.lexists(path):
+                continue
+            if name not in record.digests and name not in record.replaced:
+                raise _refusal(path, "which mmrsod has no record of writing")
+            if not is_same_input:
+                raise _refusal(path, "the result of another input with the same name")
+            digest = _digest_unless_open(path)
+            is_whole_and_recent = digest != record.replaced.get(name) or (
+                digest == record.digests.get(name)
+            )
+            is_ours = digest in (record.digests.get(name), record.replaced.get(name))
+            if name not in result.files and name not in record.digests and not is_ours:
+                continue  # ours was removed, and the user has since put another there
+            if name not in result.files and is_same_work and is_whole_and_recent:
+                changes.kept.append(name)
+            elif not is_ours:
+                raise _refusal(path, "which was edited since mmrsod wrote it")
+            else:
+                (changes.replaced if name in result.files else changes.removed)[name] = digest
+        return changes
+
+    def _publish(self, result: Result, drafts: Drafts) -> None:
+        digests = {}
+        for name in result.files:
+            with drafts.path(name).open("r+b") as file:
+                os.fsync(file.fileno())
+            digests[name] = digest_of_file(drafts.path(name))
+        with self._locked():
+            earlier = self._read_record(result)
+            changes = self._plan(result, earlier)
+            for name in result.files:
+                _make_parent(self.path / name, drafts.folder)
+            record = Record(
+                result.origin,
+                result.provenance,
+                digests | {name: earlier.digests[name] for name in changes.kept},
+                {name: result.recipe(name) for name in result.files}
+                | {name: earlier.recipes.get(name, "") for name in changes.kept},
+                changes.replaced | changes.removed,
+            )
+            _write_verified(drafts.folder / "record", record.to_bytes())
+            (drafts.folder / "record").replace(self._record_path(result))
+            for name in changes.removed:
+                (self.path / name).unlink()
+            for name in result.files:
+                drafts.path(name).replace(self.path / name)
+
+
+def write_files(folder: Path, key: str, contents: Mapping[str, bytes]) -> None:
+    """Write a result that is in memory. Any earlier file of it that is not among these goes."""
+    made_of = digest_of_values({name: digest_of_bytes(data) for name, data in contents.items()})
+    with OutputFolder(folder) as output:
+        output.write(Result(key, dict.fromkeys(contents), dict(content=made_of)), contents)
+
+
+def check_file(path: Path) -> None:
+    """Refuse, before the work, a path that `write_file` would refuse."""
+    OutputFolder(path.parent).check(Result(f"/{path.name}", {path.name: None}))
+
+
+def write_file(path: Path, content: bytes) -> None:
+    write_files(path.parent, f"/{path.name}", {path.name: content})
+
+
+def _refusal(path: Path, reason: str) -> UserError:
+    return UserError(
+        f"A result would replace or outdate {path}, {reason}. Move that file, or write elsewhere."
+    )
+
+
+def _digest_unless_open(path: Path) -> str:
+    """A link or a folder is not what we wrote, nor a GeoPackage with edits still in its log."""
+    log = path.with_name(f"{path.name}-wal")
+    if path.is_symlink() or not path.is_file() or (os.path.isfile(log) and log.stat().st_size):
+        return "changed"
+    return digest_of_file(path)
+
+
+def _write_verified(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    if digest_of_file(path) != digest_of_bytes(content):
+        raise OSError("it reads back differently")
+
+
+def _make_parent(path: Path, drafts: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
+    if path.parent.stat().st_dev != drafts.stat().st_dev:
+        raise OSError(f"{path.parent} is on another disk than its parent")
+
+
+def _clear_dead_runs(bookkeeping: Path) -> None:
+    for folder in bookkeeping.glob("drafts-*"):
+        with suppress(Timeout, OSError):
+            FileLock(folder / "lock", blocking=False).acquire().lock.release()
+            shutil.rmtree(folder)
