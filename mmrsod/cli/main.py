@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from mmrsod import UserError, __version__
+from mmrsod.cli._arguments import refuse_repeated_paths, with_flag
 
 COMMANDS = {
     "predict": "find the salient objects in pictures and georeferenced scenes",
@@ -36,6 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         subparser = commands.add_parser(name, help=summary, description=summary)
         if argv and argv[0] == name:
             command = import_module(f"mmrsod.cli.{name}")
+            refuse_repeated_paths(subparser)
             command.add_arguments(subparser)
     if argv and argv[0] in COMMANDS:
         # Plain parsing would miss an input or a checkpoint that comes after a flag.
@@ -47,7 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return command.run(args) or 0
     except (UserError, OSError) as error:
         # A data loader's worker puts its traceback in front of the message.
-        message = str(error).rpartition("mmrsod.errors.UserError: ")[2].strip()
+        text = with_flag(error) if isinstance(error, UserError) else str(error)
+        message = text.rpartition("mmrsod.errors.UserError: ")[2].strip()
         print(f"mmrsod {args.command}: {message}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

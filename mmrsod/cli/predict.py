@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mmrsod.cli._arguments import add_bands_argument, with_flag
 from mmrsod.cli._options import add_speed_arguments
 from mmrsod.inference.settings import DEFAULT_TILE, Products, Running, Tiling
 from mmrsod.memory import keep_freed_memory, starting_up
@@ -11,10 +12,6 @@ from mmrsod.shipped import SHIPPED
 
 if TYPE_CHECKING:
     from mmrsod.inference.network import Network
-
-
-def band_numbers(text: str) -> list[int]:
-    return [int(number) for number in text.split(",")]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="the probability above which a pixel is an object's; default: %(default)s",
     )
-    add("--skip-existing", action="store_true", help="leave out inputs whose results exist")
+    add("--skip-existing", action="store_true", help="leave out inputs whose results are up to date")
 
     model = parser.add_argument_group("the model")
     add = model.add_argument
@@ -41,8 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--batch-size", type=int, metavar="N", help="default: 2 on a CPU, 16 elsewhere")
     add_speed_arguments(model)
 
-    add = parser.add_argument_group("scenes").add_argument
-    add("--bands", type=band_numbers, metavar="R,G,B", help="three bands or one, counted from 1")
+    scenes = parser.add_argument_group("scenes")
+    add_bands_argument(scenes)
+    add = scenes.add_argument
     add(
         "--tile",
         type=int,
@@ -83,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
     products = Products(args.mask, args.overlay, polygons, args.threshold, args.min_area)
     running = Running(args.device, args.tta, args.batch_size, args.amp, args.compile)
 
-    from mmrsod.inference.files import predict_files
+    from mmrsod.predict.files import predict_files
     from mmrsod.inference.ranks import rank_and_count
     from mmrsod.inference.runtimes.choice import open_network
 
@@ -93,11 +91,14 @@ def run(args: argparse.Namespace) -> int:
             return open_network(args.model, args.checkpoint, running)
 
     out = args.out.expanduser()
-    maps, failures = predict_files(
-        load_network, args.inputs, out, tiling, products, args.skip_existing
-    )
+    outcomes = predict_files(
+        load_network, args.inputs, out, tiling, products, args.skip_existing, with_flag
+    ).values()
     if rank_and_count()[0]:
         return 0  # the first rank speaks for all
-    skipped = f" {len(failures)} skipped, as named above." if failures else ""
-    print(f"{len(maps)} of {len(maps) + len(failures)} inputs have their maps in {out}.{skipped}")
-    return int(bool(failures))
+    failed = sum(bool(outcome.error) for outcome in outcomes)
+    summary = f"{len(outcomes) - failed} of {len(outcomes)} inputs have their maps in {out}."
+    if args.skip_existing:
+        summary += f" {sum(outcome.was_current for outcome in outcomes)} skipped as up to date."
+    print(summary + (f" {failed} failed, as named above." if failed else ""))
+    return int(bool(failed))

@@ -86,6 +86,7 @@ class GdalRaster(Raster):
         self.shape, self.block_shape = dataset.shape, dataset.block_shapes[0]
         with _reading(name):
             self.bands = [_describe_band(dataset, index) for index in dataset.indexes]
+            self.files = [Path(file) for file in dataset.files]
             self.palette = _read_palette(dataset)
             self._is_masked = [
                 not {MaskFlags.all_valid, MaskFlags.alpha} & set(flags)

@@ -1,8 +1,7 @@
 """Turns a network's output into an 8-bit map, and stores results beside no input."""
 
-import hashlib
-import re
-from collections.abc import Iterable
+import io
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +9,10 @@ from numpy.typing import NDArray
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from mmrsod.atomic import atomic_write
 from mmrsod.errors import UserError
+from mmrsod.utils.digests import digest_of_bytes, digest_of_file, digest_of_location
+from mmrsod.utils.outputs import OutputFolder
+from mmrsod.utils.records import Result
 
 MARK = "Written by mmrsod"  # in each result's metadata
 _MARK_WITHIN_BYTES = 2**18
@@ -41,41 +42,30 @@ def to_map(seg_logits: NDArray, source: str) -> NDArray[np.uint8]:
     return to_levels(to_probability(seg_logits, source))
 
 
-def write_png(pixels: NDArray[np.uint8], path: Path, inputs: Iterable[str]) -> None:
-    """Write a result, unless it would replace or join the `inputs` that it came from."""
+def encode_png(pixels: NDArray[np.uint8], mark: str = MARK) -> bytes:
+    notes, content = PngInfo(), io.BytesIO()
+    notes.add_text("Software", mark)
+    Image.fromarray(pixels).save(content, "PNG", compress_level=3, pnginfo=notes)
+    return content.getvalue()
+
+
+def write_png(pixels: NDArray[np.uint8], path: Path, inputs: Sequence[str]) -> None:
+    """Write what was made of an image and its mask, unless it would join their folders."""
     for source in inputs:
         if path.parent.exists() and path.parent.samefile(Path(source).parent):
             raise UserError(
                 f"{path.parent} holds the dataset's own files. Write to another folder."
             )
-    check_is_ours(path)
-    save_png(pixels, path)
+    image, content = Path(inputs[0]), encode_png(pixels)
+    provenance = dict(input=digest_of_file(image), content=digest_of_bytes(content))
+    result = Result(path.stem, {path.name: None}, provenance, digest_of_location(image))
+    with OutputFolder(path.parent) as output:
+        output.write(result, {path.name: content})
 
 
-def save_png(pixels: NDArray[np.uint8], path: Path, mark: str = MARK) -> None:
-    notes = PngInfo()
-    notes.add_text("Software", mark)
-    with atomic_write(path, sync=False) as file:
-        Image.fromarray(pixels).save(file, "PNG", compress_level=3, pnginfo=notes)
-
-
-def mark_for(source: Path) -> str:
-    """A mark that tells one input's results from another's, without giving its path away."""
-    return f"{MARK} for {hashlib.sha256(bytes(source.resolve())).hexdigest()[:16]}"
-
-
-def mark_in(path: Path) -> str | None:
-    """The mark of an earlier result; None for any other file."""
+def is_marked(path: Path) -> bool:
+    """Whether it began as a result, edited since or not."""
     if not path.is_file():
-        return None
+        return False
     with path.open("rb") as file:
-        found = re.search(rb"%s( for \w{16})?" % MARK.encode(), file.read(_MARK_WITHIN_BYTES))
-    return found[0].decode() if found else None
-
-
-def check_is_ours(path: Path) -> None:
-    if path.exists() and not mark_in(path):
-        raise UserError(
-            f"A result would replace {path}, which mmrsod did not write. Move that file, or write "
-            "to another folder."
-        )
+        return MARK.encode() in file.read(_MARK_WITHIN_BYTES)

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mmrsod.errors import UserError, some_of
-from mmrsod.imaging.read import read_image, read_mask
 
 SUFFIXES = frozenset(
     {".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".tif", ".tiff", ".webp", ".gif"}
-    | {".pbm", ".pgm", ".ppm", ".jp2"}
+    | {".pbm", ".pgm", ".ppm", ".avif", ".jp2", ".j2k", ".vrt", ".gtiff", ".img", ".ntf"}
 )
 
 
@@ -59,13 +58,3 @@ def pair_folders(image_dir: str | Path, mask_dir: str | Path) -> tuple[list[Pair
         )
     pairs = [Pair(stem, path, masks[stem]) for stem, path in images.items()]
     return pairs, [path for stem, path in masks.items() if stem not in images]
-
-
-def check_pair(pair: Pair) -> None:
-    """Decode both files and compare their sizes."""
-    image_size, mask_size = read_image(pair.image).shape[1::-1], read_mask(pair.mask).shape[::-1]
-    if image_size != mask_size:
-        raise UserError(
-            f"{pair.image} is {image_size[0]} x {image_size[1]} but its mask {pair.mask} is "
-            f"{mask_size[0]} x {mask_size[1]}. Give both the same size."
-        )

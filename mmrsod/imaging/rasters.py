@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -34,6 +35,8 @@ class Raster(ABC):
     block_shape: tuple[int, int]  # the unit in which it is decoded
     bands: list[Band]
     palette: NDArray[np.uint8] | None = None  # the RGBA of each value of band 1
+    files: Sequence[Path] = ()  # those that GDAL reads for it
+    is_laid_out_as_rasterio = False
 
     @property
     @abstractmethod
@@ -47,6 +50,11 @@ class Raster(ABC):
 
         Alpha is a band like any other here, and hides nothing.
         """
+
+    @property
+    def is_scene(self) -> bool:
+        """An array has lost its georeference, but its layout still shows where it came from."""
+        return self.is_laid_out_as_rasterio or self.georeference is not None
 
     @property
     def alpha_index(self) -> int | None:

@@ -24,6 +24,7 @@ def streams_for(cores: int) -> int:
 
 
 class Network(ABC):
+    identity: str  # a digest of all that decides its results
     batch_size: int
     # How many batches are worked on at once. Cores that each take a batch from file to file never
     # wait for one another, as they do when they share every layer.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 
 def rank_and_count() -> tuple[int, int]:
@@ -19,12 +20,11 @@ def local_rank() -> int:
 
 
 @contextmanager
-def shared_failures() -> Iterator[dict[Path, str]]:
-    """Collect every rank's failures, and let none exit early: torchrun would kill the rest."""
-    failures: dict[Path, str] = {}
+def gathered_from_ranks(outcomes: dict[Path, Any]) -> Iterator[None]:
+    """Add every rank's outcomes, and let none exit early: torchrun would kill the rest."""
     count = rank_and_count()[1]
     if count == 1:
-        yield failures
+        yield
         return
     import torch.distributed as dist
 
@@ -32,10 +32,10 @@ def shared_failures() -> Iterator[dict[Path, str]]:
     if is_ours:
         dist.init_process_group("gloo", timeout=timedelta(days=30))
     dist.barrier()  # all have listed the inputs before any adds a file
-    yield failures
-    gathered: list[dict[Path, str]] = [{}] * count
-    dist.all_gather_object(gathered, failures)
+    yield
+    gathered: list[dict[Path, Any]] = [{}] * count
+    dist.all_gather_object(gathered, outcomes)
     for part in gathered:
-        failures.update(part)
+        outcomes.update(part)
     if is_ours:
         dist.destroy_process_group()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mmrsod.errors import UserError, check_choice
+from mmrsod.imaging.bands import check_bands
 
 DEFAULT_TILE = 576
 MIN_TILE, MAX_TILE = 32, 4096
@@ -42,8 +43,11 @@ class Tiling:
             raise UserError(f"The resolution must be above 0 metres, not {self.resolution}.")
         if not 0 <= self.overlap <= 0.75:
             raise UserError(f"The overlap is a share from 0 to 0.75, not {self.overlap}.")
-        if self.bands is not None and len(self.bands) not in (1, 3):
-            raise UserError("Give three bands (red, green, blue) or one, counting from 1.")
+        check_bands(self.bands)
+
+    @property
+    def side(self) -> int:
+        return int(self.tile or DEFAULT_TILE)
 
     @property
     def is_asked_for(self) -> bool:

@@ -9,6 +9,7 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ class Drafts:
 
     def __init__(self, folder: Path, names: list[str]) -> None:
         self.folder = folder
+        self.sidecars: list[str] = []
         # A library may take names only in ASCII, or read its format from the suffix.
         self._paths = {name: folder / f"{i}{Path(name).suffix}" for i, name in enumerate(names)}
 
@@ -36,6 +38,13 @@ class Drafts:
 
     def write(self, name: str, content: bytes) -> None:
         _write_verified(self.path(name), content)
+
+    def keep_sidecar(self, name: str, suffix: str) -> None:
+        """Make a file that a library may have put beside a draft part of the result."""
+        sidecar = Path(f"{self.path(name)}{suffix}")
+        if sidecar.exists():
+            self._paths[name + suffix] = sidecar
+            self.sidecars.append(name + suffix)
 
 
 class _Changes(NamedTuple):
@@ -91,18 +100,26 @@ class OutputFolder:
             try:
                 drafts = Drafts(folder, list(result.files))
                 yield drafts
-                self._publish(result, drafts)
+                files = dict.fromkeys(drafts.sidecars) | result.files
+                self._publish(replace(result, files=files), drafts)
             finally:
                 shutil.rmtree(folder, ignore_errors=True)
         except OSError as error:
-            first = self.path / next(reversed(result.files))
-            reason = error.strerror or error
-            raise UserError(f"{first} could not be written ({reason}).") from error
+            first = self.path / next(reversed(result.files), "")
+            raise UserError(
+                f"{first} could not be written ({error.strerror or error}). Check that the folder "
+                "can be written to, and that its disk has room."
+            ) from error
 
     def write(self, result: Result, contents: Mapping[str, bytes]) -> None:
         with self.writing(result) as drafts:
             for name in result.files:
                 drafts.write(name, contents[name])
+
+    def retire(self, result: Result) -> None:
+        """Remove what this input left under a key that it no longer has, if that is outdated."""
+        if self._read_record(result).origin == result.origin:
+            self.write(replace(result, files={}), {})
 
     def _record_path(self, result: Result) -> Path:
         return self._bookkeeping / f"{digest_of_values(result.key)[:24]}.json"

@@ -18,6 +18,7 @@ from mmrsod.inference.runtimes.graph_file import GraphNotes
 from mmrsod.inference.runtimes.onnx_runtime import OnnxRuntime
 from mmrsod.inference.runtimes.openvino_runtime import OpenVinoRuntime
 from mmrsod.inference.settings import Running
+from mmrsod.utils.digests import digest_of_file, digest_of_values
 
 _CV2_FLAGS = dict(bilinear="LINEAR", bicubic="CUBIC", lanczos="LANCZOS4")
 _MAX_LOGIT = 17  # where float32's sigmoid reaches 1
@@ -51,6 +52,9 @@ class GraphNetwork(Network):
             raise UserError(f"{path} is a finished graph. It takes no checkpoint or compiling.")
         self._path, self.runtime = path, open_runtime(path, running)
         self.notes = self.runtime.notes
+        files = [path, path.with_suffix(".bin")] if path.suffix.lower() == ".xml" else [path]
+        contents = [digest_of_file(file) for file in files]
+        self.identity = digest_of_values(contents, running.tta, running.amp)
         self.batch_size = running.batch_size_on(self.runtime.device)
         self.streams = streams_for(usable_cores())
         self._flips = FLIPS if running.tta else FLIPS[:1]

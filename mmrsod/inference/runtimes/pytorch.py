@@ -1,5 +1,6 @@
 """Runs any two-class mmseg model on PyTorch."""
 
+import hashlib
 import logging
 import threading
 from collections import defaultdict
@@ -29,6 +30,7 @@ from mmrsod.inference.runtimes import onednn
 from mmrsod.inference.runtimes.folding import fold_norms
 from mmrsod.inference.settings import Running
 from mmrsod.models import SODTTAModel
+from mmrsod.utils.digests import digest_of_values
 
 # Their layers keep nothing from one call to the next.
 _STATELESS = ("torch.", "timm.", "mmcv.", "mmengine.", "mmseg.", "mmrsod.", "pytorch_wavelets.")
@@ -55,6 +57,14 @@ def _is_reentrant(model: torch.nn.Module) -> bool:
     )
 
 
+def _digest_of_weights(model: torch.nn.Module) -> str:
+    digest = hashlib.sha256()
+    for weight in model.state_dict().values():
+        if isinstance(weight, torch.Tensor):
+            digest.update(weight.cpu().reshape(-1).view(torch.uint8).numpy().data)
+    return digest.hexdigest()
+
+
 def _is_news(record: logging.LogRecord) -> bool:
     """mmseg warns of pictures of different sizes in a batch, although it handles them rightly."""
     return record.msg != "Image shapes are different in the batch."
@@ -65,6 +75,8 @@ class TorchNetwork(Network):
 
     def __init__(self, model: str | Path, checkpoint: str | Path | None, running: Running) -> None:
         self.segmentor, blueprint = load_model(model, checkpoint)
+        weights = _digest_of_weights(self.segmentor)  # as loaded, before layers are fused
+        self.identity = digest_of_values(weights, blueprint, running.tta, running.amp)
         self.device, self._amp = choose_device(running.device), running.amp
         self.segmentor.to(self.device).requires_grad_(False)
         MMLogger.get_current_instance().addFilter(_is_news)

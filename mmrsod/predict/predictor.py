@@ -1,22 +1,22 @@
 """The Python interface to a trained model."""
 
+import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from mmrsod.errors import UserError
-from mmrsod.imaging import MAX_PIXELS, read_image
-from mmrsod.imaging.arrays import as_rgb
-from mmrsod.inference.files import Outcome, predict_files
+from mmrsod.imaging.images import open_image
+from mmrsod.imaging.rasters import MAX_PIXELS
+from mmrsod.imaging.sources import Source
 from mmrsod.inference.runtimes.choice import open_network
-from mmrsod.inference.scenes.kinds import Kind, is_taken_whole, kind_of
-from mmrsod.inference.scenes.raster import open_raster
-from mmrsod.inference.scenes.scene import ArrayScene
-from mmrsod.inference.scenes.tiles import predict_array
 from mmrsod.inference.settings import Products, Running, Tiling
+from mmrsod.predict.files import predict_files
+from mmrsod.predict.tiled import predict_in_tiles
+from mmrsod.predict.views import is_taken_whole
 from mmrsod.shipped import SHIPPED
 
 
@@ -35,7 +35,7 @@ class Predictor:
             pictures too.
         resolution: Sets the tile instead, as metres on the ground per pixel of the model's input.
         overlap: The least share of a tile that its neighbour also covers.
-        bands: A file's red, green and blue bands, or one band, counted from 1.
+        bands: The red, green and blue bands, or one band, counted from 1.
     """
 
     def __init__(
@@ -57,30 +57,29 @@ class Predictor:
         running = Running(device, tta, batch_size, amp, compile)
         self._network = open_network(model, checkpoint, running)
 
-    def __call__(self, picture: str | Path | NDArray | Image.Image) -> NDArray[np.float32]:
-        """Return H x W probabilities, with NaN where a scene has no data.
+    def __call__(self, picture: Source) -> NDArray[np.float32]:
+        """Return H x W probabilities, with NaN where the image has no data.
 
-        An array is H x W or H x W x C, in RGB order: uint8, uint16, or floats from 0 to 1.
+        The image is a path, an open rasterio dataset, a Pillow image, or an array of any numeric
+        type: H x W, H x W x C in RGB order, or C x H x W, masked or not.
         """
-        if isinstance(picture, str | Path):
-            path = Path(picture).expanduser()
-            if kind_of(path, self._tiling) in (Kind.RASTER, Kind.GEOREFERENCED):
-                return self._predict_raster(path)
-            pixels = read_image(path)
-        else:
-            pixels = as_rgb(picture)
-        if is_taken_whole(*pixels.shape[:2], tiling=self._tiling):
-            return self._network([pixels])[0]
-        return predict_array(self._network, ArrayScene(pixels, "The picture"), self._tiling)
-
-    def _predict_raster(self, path: Path) -> NDArray[np.float32]:
-        with open_raster(path, self._tiling.bands) as scene:
-            if scene.height * scene.width > MAX_PIXELS:
+        source = Path(picture).expanduser() if isinstance(picture, str | os.PathLike) else picture
+        with open_image(source, self._tiling.bands) as image:
+            height, width = image.shape
+            if height * width > MAX_PIXELS:
                 raise UserError(
-                    f"{path} is past the {MAX_PIXELS:,} pixels that are returned as an array. "
-                    "Use Predictor.write."
+                    f"{image.name} is {width} x {height}, past the limit of {MAX_PIXELS:,} pixels "
+                    "that are returned as an array. Give its file to Predictor.write."
                 )
-            return predict_array(self._network, scene, self._tiling)
+            if is_taken_whole(image, self._tiling):
+                rgb, valid = image.read()
+                probability = self._network([rgb])[0]
+                probability[~valid] = np.nan
+            else:
+                probability = predict_in_tiles(self._network, image, self._tiling)
+        for note in image.notes:
+            print(f"{image.name}: {note}", file=sys.stderr)
+        return probability
 
     def write(
         self,
@@ -98,7 +97,7 @@ class Predictor:
 
         `polygons` is `geojson` or `gpkg`. If any input fails, the rest are done before the error.
         """
-        outcome: Outcome = predict_files(
+        outcomes = predict_files(
             lambda: self._network,
             [inputs] if isinstance(inputs, str | Path) else list(inputs),
             Path(out).expanduser(),
@@ -106,6 +105,6 @@ class Predictor:
             Products(mask, overlay, polygons, threshold, min_area),
             skip_existing,
         )
-        if outcome.failures:
-            raise UserError("\n".join(outcome.failures.values()))
-        return list(outcome.maps.values())
+        if errors := [outcome.error for outcome in outcomes.values() if outcome.error]:
+            raise UserError("\n".join(errors))
+        return [outcome.map for outcome in outcomes.values() if outcome.map]

@@ -10,8 +10,7 @@ from typing import IO
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-
-from mmrsod.inference.scenes.scene import Piece
+from rasterio.windows import Window
 
 _MAX_BYTES_IN_MEMORY = 96 * 2**20
 _COLUMN_WIDTH = 512
@@ -34,13 +33,13 @@ class RollingRows:
         else:
             file.truncate(count * self._row_bytes)
 
-    def _runs(self, piece: Piece, mode: str) -> Iterator[tuple[NDArray, tuple[slice, slice]]]:
-        """Yield views of the stored parts of `piece`, each with its place in the piece."""
-        for top, height in _cut(piece.top, piece.height, self._rows):
-            for left, width in _cut(piece.left, piece.width, _COLUMN_WIDTH):
+    def _runs(self, window: Window, mode: str) -> Iterator[tuple[NDArray, tuple[slice, slice]]]:
+        """Yield views of the stored parts of `window`, each with its place in the window."""
+        for top, height in _cut(window.row_off, window.height, self._rows):
+            for left, width in _cut(window.col_off, window.width, _COLUMN_WIDTH):
                 first = left // _COLUMN_WIDTH * self._rows + top % self._rows
                 columns = np.s_[:, left % _COLUMN_WIDTH : left % _COLUMN_WIDTH + width]
-                place = Piece(top - piece.top, left - piece.left, height, width).slices
+                place = Window(left - window.col_off, top - window.row_off, width, height).toslices()
                 if self._in_memory is not None:
                     yield self._in_memory[first : first + height][columns], place
                     continue
@@ -53,18 +52,18 @@ class RollingRows:
                     self._file.seek(first * self._row_bytes)
                     self._file.write(run.data)
 
-    def __getitem__(self, piece: Piece) -> NDArray:
-        values = np.empty((piece.height, piece.width, *self._row_shape[1:]), self._dtype)
-        for run, place in self._runs(piece, "r"):
+    def __getitem__(self, window: Window) -> NDArray:
+        values = np.empty((window.height, window.width, *self._row_shape[1:]), self._dtype)
+        for run, place in self._runs(window, "r"):
             values[place] = run
         return values
 
-    def __setitem__(self, piece: Piece, values: NDArray | float) -> None:
-        for run, place in self._runs(piece, "w"):
+    def __setitem__(self, window: Window, values: NDArray | float) -> None:
+        for run, place in self._runs(window, "w"):
             run[:] = values[place] if isinstance(values, np.ndarray) else values
 
-    def add(self, piece: Piece, values: NDArray | float) -> None:
-        for run, place in self._runs(piece, "rw"):
+    def add(self, window: Window, values: NDArray | float) -> None:
+        for run, place in self._runs(window, "rw"):
             run += values[place] if isinstance(values, np.ndarray) else values
 
 

@@ -1,0 +1,138 @@
+"""Predicts an image in overlapping tiles, and blends them."""
+
+import math
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rasterio.windows import Window
+
+from mmrsod.geo.rolling import rolling_rows
+from mmrsod.geo.tiling import Span, spans
+from mmrsod.imaging.images import ImageReader
+from mmrsod.imaging.progress import with_progress
+from mmrsod.imaging.sampling import cover, window_shape
+from mmrsod.inference.network import Network
+from mmrsod.inference.settings import Tiling
+from mmrsod.predict.views import check_is_readable_by_windows, tile_shape
+
+RESULT_SHAPE = 64, 16384  # results come in windows on this grid
+
+
+class _Tile(NamedTuple):
+    row: Span
+    column: Span
+    valid: NDArray[np.bool_]
+    rgb: NDArray[np.uint8] | None  # None where it has no data at all
+
+    @property
+    def window(self) -> Window:
+        return _window_of(self.row, self.column)
+
+
+def _window_of(row: Span, column: Span) -> Window:
+    return Window(column.start, row.start, len(column.weights), len(row.weights))
+
+
+def predict_windows(
+    network: Network, image: ImageReader, tiling: Tiling, scratch: Path | None = None
+) -> Generator[tuple[Window, NDArray[np.float32]], None, None]:
+    """Yield every pixel's probability once, top to bottom; NaN where the image has no data."""
+    check_is_readable_by_windows(image)
+    height, width = image.shape
+    shape = tile_shape(network, image, tiling)
+    rows = spans(height, shape[0], tiling.overlap)
+    columns = spans(width, shape[1], tiling.overlap)
+    batch_size = network.batch_size_for(math.prod(shape))
+    batches = _batches(_cut_tiles(image, rows, columns, scratch), batch_size)
+    unfinished = deque(cover(image.shape, *RESULT_SHAPE))
+    next_tops = [row.start for row in rows[1:]] + [height]
+    sum_rows = min(shape[0] + RESULT_SHAPE[0], height)
+    predict = partial(_predict, network, shape)
+    with (
+        rolling_rows((sum_rows, width), np.float32, scratch) as sums,
+        closing(network.map(predict, batches, batch_size * math.prod(shape))) as results,
+    ):
+        shares = chain.from_iterable(results)
+        for next_top in with_progress(next_tops, len(rows), f"{image.name}, rows of tiles"):
+            for window, share in islice(shares, len(columns)):
+                sums.add(window, share)
+            while unfinished and unfinished[0].row_off + unfinished[0].height <= next_top:
+                window = unfinished.popleft()
+                probability = sums[window]
+                yield window, probability.clip(0, 1, out=probability)
+                sums[window] = 0
+
+
+def predict_in_tiles(network: Network, image: ImageReader, tiling: Tiling) -> NDArray[np.float32]:
+    result = np.empty(image.shape, np.float32)
+    for window, probability in predict_windows(network, image, tiling):
+        result[window.toslices()] = probability
+    return result
+
+
+def _cut_tiles(
+    image: ImageReader, rows: list[Span], columns: list[Span], scratch: Path | None
+) -> Iterator[_Tile]:
+    height, width = image.shape
+    read_shape = window_shape(image.raster)
+    unread = deque(cover(image.shape, *read_shape))
+    held = min(len(rows[0].weights) + read_shape[0], height)
+    with (
+        rolling_rows((held, width, 3), np.uint8, scratch) as rgb,
+        rolling_rows((held, width), np.bool_, scratch) as valid,
+    ):
+        for row in rows:
+            for column in columns:
+                window = _window_of(row, column)
+                # Only as far as this tile needs, so that the streams have work in the meantime.
+                while unread and _comes_before(unread[0], window):
+                    due = unread.popleft()
+                    rgb[due], valid[due] = image.read(due)
+                has_data = valid[window]
+                yield _Tile(row, column, has_data, rgb[window] if has_data.any() else None)
+
+
+def _comes_before(part: Window, tile: Window) -> bool:
+    """Whether a reader going row by row reaches `part` before it has the whole of `tile`."""
+    bottom, right = tile.row_off + tile.height, tile.col_off + tile.width
+    return part.row_off + part.height < bottom or (part.row_off < bottom and part.col_off < right)
+
+
+def _batches(tiles: Iterator[_Tile], size: int) -> Iterator[list[_Tile]]:
+    while batch := list(islice(tiles, size)):
+        yield batch
+
+
+def _predict(
+    network: Network, shape: tuple[int, int], tiles: list[_Tile]
+) -> list[tuple[Window, NDArray[np.float32] | float]]:
+    """What each tile adds to the blend."""
+    inputs = [_mirror_out(tile.rgb, shape) for tile in tiles if tile.rgb is not None]
+    results = iter(network(inputs) if inputs else ())
+    shares: list[tuple[Window, NDArray[np.float32] | float]] = []
+    for tile in tiles:
+        if tile.rgb is None:
+            shares.append((tile.window, np.nan))
+            continue
+        height, width = tile.valid.shape
+        share = next(results)[:height, :width] * tile.column.weights
+        share *= tile.row.weights[:, None]
+        if not tile.valid.all():
+            share[~tile.valid] = np.nan
+        shares.append((tile.window, share))
+    return shares
+
+
+def _mirror_out(rgb: NDArray[np.uint8], shape: tuple[int, int]) -> NDArray[np.uint8]:
+    """A scene narrower than a tile is not stretched, to keep its objects' shapes."""
+    if rgb.shape[:2] == shape:
+        return rgb
+    margins = [(0, side - own) for side, own in zip(shape, rgb.shape[:2], strict=True)]
+    return np.pad(rgb, [*margins, (0, 0)], "symmetric")
