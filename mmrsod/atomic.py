@@ -1,7 +1,6 @@
 """Writes a file so that a kill at any moment leaves the old version or the new one."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,27 +29,3 @@ def atomic_write(path: Path, sync: bool = True) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-@contextmanager
-def scratch_folder(path: Path) -> Iterator[Path]:
-    """A hidden folder in which to make `path`. What a killed run left there is cleared."""
-    folder = partial_path(path)
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def publish(finished: dict[Path, Path], stale: list[Path]) -> None:
-    """Move files to their keys, in order, once all are on the disk and `stale` ones are gone."""
-    for path, source in finished.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with source.open("r+b") as file:
-            os.fsync(file.fileno())
-    for path in stale:
-        path.unlink(missing_ok=True)
-    for path, source in finished.items():
-        source.replace(path)

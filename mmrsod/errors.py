@@ -1,6 +1,6 @@
 """The error that commands show without a traceback."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 
 class UserError(Exception):
@@ -18,6 +18,15 @@ def some_of(names: list[str], limit: int = 5) -> str:
     """List the first few names and count the rest, to keep a message short."""
     rest = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + rest
+
+
+def raise_together(errors: Sequence[UserError], limit: int = 3) -> None:
+    """Show the first few and count the rest."""
+    if errors:
+        lines = [str(error) for error in errors[:limit]]
+        if len(errors) > limit:
+            lines.append(f"There are {len(errors) - limit} more faults.")
+        raise UserError("\n".join(lines), errors[0].option)
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:

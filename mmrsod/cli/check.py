@@ -3,33 +3,89 @@
 import argparse
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from mmrsod.cli._arguments import add_bands_argument, with_flag
 from mmrsod.errors import UserError, some_of
-from mmrsod.imaging import BENCHMARKS, Split, find_split
-from mmrsod.imaging.audit import SplitAudit, audit_split
+from mmrsod.imaging import BENCHMARKS, Split, find_split, offline_copies
+from mmrsod.imaging.audit import Sample, audit_pairs
+from mmrsod.imaging.bands import check_bands
 from mmrsod.imaging.duplicates import find_duplicates
 from mmrsod.imaging.object_sizes import SIZE_BINS, size_bin
+from mmrsod.imaging.pairing import SUFFIXES, pair_folders
 
 _SHOWN = 20
+_SIDECARS = (".aux.xml", ".ovr", ".msk", ".prj", ".wld", ".tfw", ".jgw", ".pgw")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data_root", type=Path, metavar="DATA_ROOT", help="one dataset's folder")
-    parser.add_argument(
-        "--all", action="store_true", help=f"list every error and warning, not the first {_SHOWN}"
+    add = parser.add_argument
+    add("data_root", nargs="?", type=Path, metavar="DATA_ROOT", help="one dataset's folder")
+    add("--images", type=Path, metavar="DIR", help="with --masks: any two folders, as for train")
+    add("--masks", type=Path, metavar="DIR", help="the masks of --images")
+    add_bands_argument(parser)
+    add("--all", action="store_true", help=f"list every error and warning, not the first {_SHOWN}")
+
+
+class SplitAudit(NamedTuple):
+    name: str
+    folders: Split
+    images: int
+    masks: int
+    copies: dict[str, str]
+    samples: list[Sample]
+    errors: list[str]
+    warnings: list[str]
+
+
+def _audit_split(name: str, folders: Split, bands: Sequence[int] | None) -> SplitAudit:
+    pairs, stems, lone_masks, errors = pair_folders(*folders)
+    audit = audit_pairs(pairs, name, bands, describe=True)
+    warnings = [
+        f"Not pictures, so ignored in {folder}: {some_of(ignored)}."
+        for folder in folders
+        if (ignored := _ignored(folder))
+    ]
+    if lone := [path.name for path in lone_masks]:
+        warnings.append(f"No image, so left out of {folders.mask_dir}: {some_of(lone)}.")
+    return SplitAudit(
+        name,
+        folders,
+        images=len(stems),
+        masks=len(pairs) + len(lone_masks),
+        copies=offline_copies(stems) if name == "train" else {},
+        samples=audit.samples,
+        errors=[with_flag(error) for error in errors + audit.errors],
+        warnings=warnings + audit.warnings,
+    )
+
+
+def _ignored(folder: Path) -> list[str]:
+    return sorted(
+        path.name
+        for path in folder.iterdir()
+        if not (path.name.startswith(".") or path.name.lower().endswith(_SIDECARS))
+        and (path.is_dir() or path.suffix.lower() not in SUFFIXES)
     )
 
 
 def run(args: argparse.Namespace) -> int:
+    check_bands(args.bands)
     root = args.data_root
-    splits, errors, warnings = _find_splits(root)
-    audits = [audit_split(name, folders) for name, folders in splits.items()]
-    benchmark = _benchmark(root, audits)
-    _say(f"{root}: {benchmark or 'not a known benchmark'}")
+    if bool(args.images) != bool(args.masks) or bool(root) == bool(args.images):
+        raise UserError("Give either a dataset's folder, or both --images and --masks.")
+    if root:
+        splits, errors, warnings = _find_splits(root)
+    else:
+        splits = dict(train=Split(args.images.expanduser(), args.masks.expanduser()))
+        errors, warnings = [], []
+    audits = [_audit_split(name, folders, args.bands) for name, folders in splits.items()]
+    benchmark = _benchmark(root, audits) if root else None
+    _say(f"{root or args.images}: {benchmark or 'not a known benchmark'}")
     for audit in audits:
         official = BENCHMARKS[benchmark][audit.name] if benchmark else None
         _say("\n" + "\n  ".join(_describe(audit, root, official)))
@@ -96,8 +152,8 @@ def _benchmark(root: Path, audits: list[SplitAudit]) -> str | None:
     return max(named or counted, key=len, default=None)  # the longest: EORSSD holds ORSSD
 
 
-def _describe(audit: SplitAudit, root: Path, official: int | None) -> Iterator[str]:
-    images, masks = (folder.relative_to(root).as_posix() for folder in audit.folders)
+def _describe(audit: SplitAudit, root: Path | None, official: int | None) -> Iterator[str]:
+    images, masks = ((path.relative_to(root) if root else path).as_posix() for path in audit.folders)
     yield f"{audit.name}: {images}/ and {masks}/"
     counts = f"{_count(audit.images, 'image')}, {_count(audit.masks, 'mask')}"
     if audit.copies:
@@ -107,14 +163,16 @@ def _describe(audit: SplitAudit, root: Path, official: int | None) -> Iterator[s
     encodings = defaultdict(list)
     for sample in audit.samples:
         if sample.encoding and sample.share:
-            encodings[sample.encoding].append(sample.stem)
+            encodings[sample.encoding].append(sample.pair.stem)
     for rank, (encoding, stems) in enumerate(sorted(encodings.items(), key=lambda e: -len(e[1]))):
         examples = f" ({some_of(stems)})" if rank else ""
         yield f"{'' if rank else 'masks':12}{encoding}: {len(stems)}{examples}"
 
-    shares = {sample.stem: sample.share for sample in audit.samples if sample.share is not None}
+    shares = {sample.pair.stem: sample.share for sample in audit.samples if sample.share is not None}
     empty = [stem for stem, share in shares.items() if not share]
     yield f"empty masks {len(empty)}" + (f" ({some_of(empty)})" if empty else "")
+    if with_nodata := sum(sample.has_nodata for sample in audit.samples):
+        yield f"nodata      in {_count(with_nodata, 'pair')}, which losses and scores ignore"
     if objects := [share for share in shares.values() if share]:
         bins = Counter(map(size_bin, objects))
         low, first, median, third, top = np.percentile(objects, [0, 25, 50, 75, 100])
@@ -128,10 +186,10 @@ def _describe(audit: SplitAudit, root: Path, official: int | None) -> Iterator[s
 def _duplicates(audits: list[SplitAudit]) -> list[str]:
     """Only warnings, since the official splits have some. Leaks between splits come first."""
     entries = [
-        (audit.name, sample.stem, sample.fingerprint)
+        (audit.name, sample.pair.stem, sample.fingerprint)
         for audit in audits
         for sample in audit.samples
-        if sample.fingerprint and sample.stem not in audit.copies
+        if sample.fingerprint and sample.pair.stem not in audit.copies
     ]
     across: list[str] = []
     within: list[str] = []

@@ -1,10 +1,11 @@
 """`mmrsod convert`"""
 
 import argparse
+import io
 from pathlib import Path
 
 from mmrsod import UserError
-from mmrsod.atomic import atomic_write
+from mmrsod.utils.outputs import creating
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +35,7 @@ def run(args: argparse.Namespace) -> None:
             f"{args.authors_file} is not a checkpoint of the authors' DCPNet.\n{faults}"
         )
     meta = {files.FORMAT_KEY: files.FORMAT_VERSION, "dataset_meta": SODDataset.METAINFO}
-    with atomic_write(args.out_file) as file:
-        torch.save(dict(meta=meta, state_dict=weights), file)
+    torch.save(dict(meta=meta, state_dict=weights), content := io.BytesIO())
+    with creating(args.out_file) as drafts:
+        drafts.write(args.out_file.name, content.getvalue())
     print(f"Wrote {args.out_file}, for the dcpnet_pvt_r50_* configs.")

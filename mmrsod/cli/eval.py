@@ -1,11 +1,10 @@
 """`mmrsod eval`: score and compare folders of saliency maps."""
 
 import argparse
-import json
 import sys
 from pathlib import Path
 
-from mmrsod.atomic import atomic_write
+from mmrsod.cli._arguments import add_bands_argument
 from mmrsod.errors import UserError, some_of
 from mmrsod.imaging import list_pictures
 from mmrsod.imaging.pairing import SUFFIXES
@@ -14,6 +13,7 @@ from mmrsod.scoring import PROTOCOLS
 from mmrsod.scoring.console import format_comparison
 from mmrsod.scoring.folders import Evaluation, evaluate
 from mmrsod.scoring.methods import name_methods
+from mmrsod.utils.outputs import check_file, write_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", type=Path, metavar="FILE", help="write the figures to this file")
     add("--report", type=Path, metavar="DIR", help="write tables, plots, tests and a web page")
     add("--images", type=Path, metavar="DIR", help="the pictures, for the report's gallery")
+    add_bands_argument(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -60,12 +61,13 @@ def run(args: argparse.Namespace) -> None:
     evaluation = evaluate(masks, maps, args.protocol, args.size, extras)
     print(format_comparison(evaluation), flush=True)
     if args.json:
-        _write_json(evaluation, args.json)
+        write_json(args.json, _summary(evaluation))
     if args.report:
         print("Drawing the report...", file=sys.stderr)
         from mmrsod.scoring.report import write_report  # matplotlib is slow to import
 
-        print(f"Report: {write_report(evaluation, args.report, pictures)}")
+        images = {stem: (path, args.bands) for stem, path in pictures.items()}
+        print(f"Report: {write_report(evaluation, args.report, images)}")
 
 
 def _find_pictures(folder: Path, masks: dict[str, Path]) -> dict[str, Path]:
@@ -85,6 +87,8 @@ def _check_outputs(
     """Refuse, before any work, an output that could replace an input or join their number."""
     if args.json and (args.json.is_dir() or args.json.suffix.lower() in SUFFIXES):
         raise UserError(f"--json {args.json} names a folder or a picture. Give a .json file.")
+    if args.json:
+        check_file(args.json)
     if args.report and args.report.exists():
         if not args.report.is_dir():
             raise UserError(f"--report {args.report} is a file. Give a folder.")
@@ -94,12 +98,10 @@ def _check_outputs(
             raise UserError(f"--report {args.report} holds inputs. Give it a folder of its own.")
 
 
-def _write_json(evaluation: Evaluation, path: Path) -> None:
-    record = {
+def _summary(evaluation: Evaluation) -> dict[str, object]:
+    return {
         "protocol": evaluation.protocol,
         "size": evaluation.size,
         "images": len(evaluation.masks),
         "methods": evaluation.figures,
     }
-    with atomic_write(path) as file:
-        file.write(json.dumps(record, indent=2).encode() + b"\n")

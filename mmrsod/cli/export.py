@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from mmrsod import UserError
+from mmrsod.cli._arguments import add_bands_argument
 from mmrsod.imaging import list_pictures
 from mmrsod.inference.runtimes.extras import needed_for_export, require
 from mmrsod.shipped import GRAPH_SUFFIXES
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--half", action="store_true", help="for .safetensors: store the weights in float16")
     add("--average-with", metavar="FILE", help="for .safetensors: take the mean with these")
     add("--int8", type=Path, metavar="DIR", help="for .onnx or .xml: quantise, on these pictures")
+    add_bands_argument(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -51,7 +53,7 @@ def _write_graph(args: argparse.Namespace, out: Path) -> str:
 
     from mmrsod.inference.exporting.graphs import export_graph
 
-    return export_graph(args.model, args.checkpoint, out, calibration)
+    return export_graph(args.model, args.checkpoint, out, calibration, args.bands)
 
 
 def _write_model_file(args: argparse.Namespace, out: Path) -> str:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mmrsod.datasets.loading import Results
+from mmrsod.datasets.soft_labels import resample_labels
 
 
 def _log_uniform(low: float, high: float, size: int | None = None) -> NDArray:
@@ -56,10 +57,14 @@ class RandomView(BaseTransform):
                 np.asarray(resized), matrix, size.tolist(), borderMode=cv2.BORDER_REFLECT
             )
 
-        results["img"] = view(results["img"])
+        image = results["img"]  # Pillow resizes colour only in 8 bits
+        levels = image if image.dtype == np.uint8 else image.round().clip(0, 255).astype(np.uint8)
+        results["img"] = view(levels).astype(image.dtype, copy=False)
         results["img_shape"] = results["img"].shape[:2]
         for key in results.get("seg_fields", ()):
-            results[key] = view(results[key] * np.uint8(255)) / np.float32(255)
+            results[key] = resample_labels(
+                results[key], lambda labels: view(labels * np.uint8(255)) / np.float32(255)
+            )
         return results
 
 

@@ -1,4 +1,4 @@
-"""mmrsod's picture and mask readers as pipeline steps."""
+"""mmrsod's image and mask readers as pipeline steps."""
 
 from typing import Any
 
@@ -6,27 +6,45 @@ import numpy as np
 from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 
-from mmrsod.imaging import read_image, read_mask
+from mmrsod.imaging import load_image, load_mask
 
 Results = dict[str, Any]
+IGNORE_INDEX = 255  # mmseg's default, for a pixel that counts in no loss
 
 
 @TRANSFORMS.register_module()
 class LoadSODImage(BaseTransform):
-    """Reads `img_path` as BGR, the order that mmseg's transforms and inference APIs expect."""
+    """Reads `img_path` as BGR, the order that mmseg's transforms and inference APIs expect.
+
+    Args:
+        to_float32: As in mmcv's `LoadImageFromFile`. The values stay 0 to 255.
+    """
+
+    def __init__(self, to_float32: bool = False) -> None:
+        self.to_float32 = to_float32
 
     def transform(self, results: Results) -> Results:
-        results["img"] = np.ascontiguousarray(read_image(results["img_path"])[:, :, ::-1])
-        results["img_shape"] = results["ori_shape"] = results["img"].shape[:2]
+        rgb, valid = load_image(results["img_path"], results.get("bands"))
+        dtype = np.float32 if self.to_float32 else np.uint8
+        results["img"] = np.array(rgb[:, :, ::-1], dtype, order="C")
+        results["img_shape"] = results["ori_shape"] = valid.shape
+        if not valid.all():
+            results["ori_valid"] = valid
         return results
 
 
 @TRANSFORMS.register_module()
 class LoadSODMask(BaseTransform):
-    """Reads `seg_map_path` as 0 and 1. mmseg's inference APIs give no path, and get no mask."""
+    """Reads `seg_map_path` as 0 and 1, with 255 where the mask or its image has no data.
+
+    mmseg's inference APIs give no path, and get no mask.
+    """
 
     def transform(self, results: Results) -> Results:
         if "seg_map_path" in results:
-            results["gt_seg_map"] = read_mask(results["seg_map_path"]).astype(np.uint8)
+            foreground, valid = load_mask(results["seg_map_path"])
+            labels = foreground.astype(np.uint8)
+            labels[~(valid & results.get("ori_valid", True))] = IGNORE_INDEX
+            results["gt_seg_map"] = labels
             results.setdefault("seg_fields", []).append("gt_seg_map")
         return results

@@ -8,7 +8,8 @@ from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 from numpy.typing import NDArray
 
-from mmrsod.datasets.loading import Results
+from mmrsod.datasets.loading import IGNORE_INDEX, Results
+from mmrsod.datasets.soft_labels import resample_labels
 from mmrsod.errors import UserError
 
 
@@ -34,7 +35,7 @@ class RandomMosaicView(BaseTransform):
 
     def transform(self, results: Results) -> Results:
         own = results["img"], results["gt_seg_map"].astype(np.float32)
-        if own[1].max() > 1:
+        if own[1].max() > 1 and ((own[1] > 1) & (own[1] != IGNORE_INDEX)).any():
             raise UserError("RandomMosaicView blends labels, so they must lie from 0 to 1.")
         if self.recent and self.recent[0][0].shape != own[0].shape:
             self.recent.clear()
@@ -49,10 +50,12 @@ class RandomMosaicView(BaseTransform):
         drawn = np.random.randint(len(self.recent), size=(rows, columns))
         drawn[tuple((start + window // 2) // size)] = -1  # its own picture is under the centre
 
-        def view(layer: int) -> NDArray:
+        def cut(layer: int) -> NDArray:
             grid = np.vstack([np.hstack([self.recent[i][layer] for i in row]) for row in drawn])
-            cut = grid[start[0] :, start[1] :][: window[0], : window[1]]
-            return cv2.resize(cut, size[::-1].tolist(), interpolation=cv2.INTER_AREA)
+            return grid[start[0] :, start[1] :][: window[0], : window[1]]
 
-        results["img"], results["gt_seg_map"] = view(0), view(1).clip(0, 1)
+        def resize(array: NDArray) -> NDArray:
+            return cv2.resize(array, size[::-1].tolist(), interpolation=cv2.INTER_AREA)
+
+        results["img"], results["gt_seg_map"] = resize(cut(0)), resample_labels(cut(1), resize)
         return results

@@ -3,7 +3,6 @@
 import hashlib
 import logging
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -11,12 +10,38 @@ from mmengine.logging import print_log
 from mmseg.datasets import BaseSegDataset
 from mmseg.registry import DATASETS
 
-from mmrsod.errors import UserError, check_choice, some_of
-from mmrsod.imaging import BENCHMARKS, Pair, check_pair, find_split, offline_copies, pair_folders
+from mmrsod.errors import UserError, check_choice, raise_together, some_of
+from mmrsod.imaging import BENCHMARKS, Pair, find_split, offline_copies, pair_folders
+from mmrsod.imaging.audit import audit_pairs
+from mmrsod.imaging.bands import check_bands
 
 # Configs must name mmseg's loaders, because its inference APIs look for those very names.
 # Its mask loader would take all foreground of a 0/255 file for `ignore_index`.
 _READERS = {"LoadImageFromFile": "LoadSODImage", "LoadAnnotations": "LoadSODMask"}
+# The values of their arguments that ask for what our readers do anyway.
+_HARMLESS_ARGUMENTS: dict[str, tuple[object, ...]] = dict(
+    color_type=("color",),
+    imdecode_backend=("cv2", "pillow"),
+    ignore_empty=(False,),
+    reduce_zero_label=(False, None),
+    backend_args=(None,),
+    file_client_args=(None,),
+)
+
+
+def _with_our_reader(step: Any) -> Any:
+    if not (isinstance(step, dict) and step["type"] in _READERS):
+        return step
+    ours = dict(type=_READERS[step["type"]])
+    for name, value in step.items():
+        if name == "to_float32" and step["type"] == "LoadImageFromFile":
+            ours[name] = value
+        elif name != "type" and value not in _HARMLESS_ARGUMENTS.get(name, ()):
+            raise UserError(
+                f"{step['type']}({name}={value!r}) has no meaning in a saliency dataset, which "
+                "reads every image as three bands and every mask as two classes. Remove it."
+            )
+    return ours
 
 
 @DATASETS.register_module()
@@ -28,6 +53,7 @@ class SODDataset(BaseSegDataset):
         data_prefix: `img_path` and `seg_map_path`: any two folders, relative to `data_root`.
         split: `train`, `test`, or `val`: the part of the training folders that `train` leaves out.
         val_fraction: How much that is. Give `train` and `val` the same value.
+        bands: The images' red, green and blue bands, or one band, counted from 1.
         kwargs: As for any mmseg dataset.
     """
 
@@ -42,6 +68,7 @@ class SODDataset(BaseSegDataset):
         split: str = "train",
         val_fraction: float = 0.0,
         pipeline: Sequence[Any] = (),
+        bands: Sequence[int] | None = None,
         **kwargs: Any,
     ) -> None:
         check_choice("split", split, ("train", "val", "test"))
@@ -51,7 +78,8 @@ class SODDataset(BaseSegDataset):
             raise UserError(f"{type(self).__name__} takes no ann_file or reduce_zero_label.")
         if data_prefix and set(data_prefix) != {"img_path", "seg_map_path"}:
             raise UserError(f"data_prefix needs img_path and seg_map_path, not {data_prefix}.")
-        self.split, self.val_fraction = split, val_fraction
+        check_bands(bands)
+        self.split, self.val_fraction, self.bands = split, val_fraction, bands
         self.source_split = "test" if split == "test" else "train"
         root = Path(data_root or ".").expanduser()
         self.image_dir, self.mask_dir = (
@@ -59,16 +87,14 @@ class SODDataset(BaseSegDataset):
             if data_prefix
             else find_split(root, self.source_split)
         )
-        steps = [
-            dict(type=_READERS[step["type"]])
-            if isinstance(step, dict) and step["type"] in _READERS
-            else step
-            for step in pipeline
-        ]
+        if bands:  # for the metric and the hooks, which read the images again
+            kwargs["metainfo"] = dict(kwargs.get("metainfo") or {}, bands=list(bands))
+        steps = [_with_our_reader(step) for step in pipeline]
         super().__init__(data_root=str(root), pipeline=steps, **kwargs)
 
     def find_pairs(self) -> list[Pair]:
-        pairs, lone_masks = pair_folders(self.image_dir, self.mask_dir)
+        pairs, _, lone_masks, errors = pair_folders(self.image_dir, self.mask_dir)
+        raise_together(errors)
         if lone_masks:
             names = some_of([mask.name for mask in lone_masks])
             message = f"Masks in {self.mask_dir} without an image are left out: {names}"
@@ -81,11 +107,13 @@ class SODDataset(BaseSegDataset):
             held_out = self._held_out([pair.stem for pair in pairs])
             pairs = [pair for pair in pairs if (pair.stem in held_out) == (self.split == "val")]
         print_log(f"Checking the {len(pairs)} {self.split} pairs in {self.image_dir}", "current")
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(check_pair, pairs))
+        audit = audit_pairs(pairs, self.split, self.bands)
+        raise_together(audit.errors)
+        for warning in audit.warnings:
+            print_log(warning, "current", logging.WARNING)
         return [
-            dict(img_path=str(pair.image), seg_map_path=str(pair.mask), seg_fields=[])
-            for pair in pairs
+            dict(img_path=str(image), seg_map_path=str(mask), seg_fields=[], bands=self.bands)
+            for _, image, mask in pairs
         ]
 
     def _held_out(self, stems: list[str]) -> set[str]:

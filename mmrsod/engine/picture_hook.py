@@ -13,10 +13,10 @@ from mmseg.structures import SegDataSample
 from mmrsod.engine.feature_maps import FeatureRecorder
 from mmrsod.engine.wrappers import unwrap
 from mmrsod.errors import UserError
-from mmrsod.imaging import read_image, read_mask
 from mmrsod.imaging.error_map import draw_error_map
 from mmrsod.imaging.maps import to_map, write_png
 from mmrsod.imaging.panels import Panel, colour_heat, draw_panels
+from mmrsod.imaging.truth import load_pair
 
 
 @HOOKS.register_module()
@@ -61,14 +61,16 @@ class SODPictureHook(Hook):
             return
         save_dir = (runner.cfg.get("visualizer") or {}).get("save_dir")
         folder = Path(self.out_dir or save_dir or Path(runner.log_dir, "pictures")).expanduser()
+        bands = getattr(runner.test_dataloader.dataset, "bands", None)
         for index, sample in enumerate(outputs):
             saliency = to_map(sample.seg_logits.data.float().cpu().numpy(), sample.img_path)
-            mask = read_mask(sample.seg_map_path)
+            pixels, (mask, valid) = load_pair(sample.img_path, sample.seg_map_path, bands)
+            saliency[~pixels.valid] = 0
             overview = [
-                ("picture", read_image(sample.img_path)),
+                ("picture", pixels.rgb),
                 ("mask", mask * np.uint8(255)),
                 ("map", saliency),
-                ("red: false, blue: missed", draw_error_map(saliency, mask)),
+                ("red: false, blue: missed", draw_error_map(saliency, mask, valid)),
             ]
             features = [self._feature_row(name, index, len(outputs)) for name in self.features]
             path = folder / f"{Path(sample.img_path).stem}.png"

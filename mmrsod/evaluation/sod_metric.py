@@ -1,6 +1,7 @@
 """The eight saliency figures as an mmengine metric."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,10 @@ from mmengine.logging import print_log
 from mmseg.registry import METRICS
 
 from mmrsod.errors import UserError, check_choice
-from mmrsod.imaging import read_mask
 from mmrsod.imaging.maps import to_map, write_png
+from mmrsod.imaging.truth import load_pair
 from mmrsod.scoring import PROTOCOLS, score_map, summarise
+from mmrsod.scoring.score import NothingToScoreError
 
 
 @METRICS.register_module()
@@ -51,26 +53,33 @@ class SODMetric(BaseMetric):
         for sample in data_samples:
             image_file, mask_file = sample["img_path"], sample["seg_map_path"]
             saliency = to_map(sample["seg_logits"]["data"].float().cpu().numpy(), image_file)
-            mask = read_mask(mask_file)
+            bands = (self.dataset_meta or {}).get("bands")
+            pixels, (mask, valid) = load_pair(image_file, mask_file, bands)
             if mask.shape != saliency.shape:
-                raise UserError(f"{mask_file} and {image_file} differ in size. Make them equal.")
+                raise UserError(f"The map of {image_file} has another size. Check the pipeline.")
+            saliency[~pixels.valid] = 0
             if self.output_dir is not None:
                 path = Path(self.output_dir).expanduser() / f"{Path(image_file).stem}.png"
                 write_png(saliency, path, (image_file, mask_file))
             # One record per image: that is how mmengine drops the repeats that even out the ranks.
-            self.results.append(
-                {label: score_map(saliency, mask, **args) for label, args in self.settings.items()}
-            )
+            scores = {}
+            for label, setting in self.settings.items():
+                with suppress(NothingToScoreError):
+                    scores[label] = score_map(saliency, mask, valid=valid, **setting)
+            self.results.append(scores)
 
     def compute_metrics(self, results: list[dict[str, Any]]) -> dict[str, float]:
         metrics: dict[str, float] = {}
         for label, setting in self.settings.items():
-            figures = summarise([result[label] for result in results])
+            scores = [result[label] for result in results if label in result]
+            figures = summarise(scores)
             metrics |= {label + name: value for name, value in figures.items()}
             size = "{0} x {0}".format(setting["size"]) if setting["size"] else "their own size"
+            blank = len(results) - len(scores)
+            left_out = f"; {blank} more hold only nodata" if blank else ""
             print_log(
-                f"{label.replace('/', ' setting: ')}{len(results)} images at {size}, "
-                f"{setting['protocol']} protocol\n"
+                f"{label.replace('/', ' setting: ')}{len(scores)} images at {size}, "
+                f"{setting['protocol']} protocol{left_out}\n"
                 + "".join(f"{name:>8}" for name in figures)
                 + "\n"
                 + "".join(f"{value:8.4f}" for value in figures.values()),

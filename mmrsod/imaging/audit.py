@@ -1,5 +1,6 @@
-"""Inspects one split of a dataset with the readers that training uses, and collects every fault."""
+"""The one validator of a dataset's split, which `check` reports from and training starts with."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -7,126 +8,144 @@ import numpy as np
 
 from mmrsod.errors import UserError, some_of
 from mmrsod.imaging.duplicates import Fingerprint, fingerprint
-from mmrsod.imaging.layouts import Split, offline_copies
-from mmrsod.imaging.pairing import SUFFIXES, pictures_by_stem
+from mmrsod.imaging.georeference import Georeference
+from mmrsod.imaging.images import open_image
+from mmrsod.imaging.layers import luminance, read_layers
+from mmrsod.imaging.masks import mask_of
+from mmrsod.imaging.pairing import Pair
 from mmrsod.imaging.parallel import map_in_threads
-from mmrsod.imaging.read import open_picture, read_image, read_mask
+from mmrsod.imaging.rasters import Raster
+from mmrsod.imaging.sources import open_raster
 
-_MODES = {
-    "1": "1-bit",
-    "L": "8-bit grey",
-    "LA": "grey with alpha",
-    "P": "palette",
-    "I;16": "16-bit grey",
-    "I": "integer",
-    "F": "float",
-}
+_ALL_FOREGROUND = 0.99
 
 
 @dataclass
 class Sample:
-    """What could be learnt about one stem."""
+    """What could be learnt about one pair."""
 
-    stem: str
-    errors: list[str] = field(default_factory=list)
+    pair: Pair
+    errors: list[UserError] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     fingerprint: Fingerprint | None = None
     encoding: str | None = None
-    share: float | None = None
+    share: float | None = None  # of foreground, among the pixels that hold data
+    has_nodata: bool = False
 
 
 @dataclass
-class SplitAudit:
+class Audit:
     """`errors` would stop or corrupt a run; `warnings` would not."""
 
-    name: str
-    folders: Split
-    images: int
-    masks: int
-    copies: dict[str, str]
     samples: list[Sample]
-    errors: list[str]
+    errors: list[UserError]
     warnings: list[str]
 
 
-def audit_split(name: str, folders: Split) -> SplitAudit:
-    images, masks = map(pictures_by_stem, folders)
-    errors, warnings = [], []
-    if folders.image_dir.samefile(folders.mask_dir):
-        errors.append(f"{folders.image_dir} and {folders.mask_dir} are one folder. Use two.")
-    for folder, groups in zip(folders, (images, masks), strict=True):
-        if not groups:
-            errors.append(f"{folder} holds no pictures (subfolders are not searched). Fill it.")
-        errors += [
-            f"{paths[0]} and {paths[1].name} have the same stem. Keep only one."
-            for paths in groups.values()
-            if len(paths) > 1
-        ]
-        if ignored := _ignored(folder):
-            warnings.append(f"Not pictures, so ignored in {folder}: {some_of(ignored)}.")
-    errors += [
-        f"{paths[0]} has no mask in {folders.mask_dir}. Add one, or remove the image."
-        for stem, paths in images.items()
-        if masks and stem not in masks
-    ]
-    if lone := [paths[0].name for stem, paths in masks.items() if stem not in images]:
-        warnings.append(f"No image, so left out of {folders.mask_dir}: {some_of(lone)}.")
-
-    def inspect(stem: str) -> Sample:
-        return _inspect(stem, images[stem][0], masks[stem][0] if stem in masks else None)
-
-    samples = map_in_threads(inspect, list(images), f"Reading {name}")
-    errors += [error for sample in samples for error in sample.errors]
-    shares = [sample.share for sample in samples if sample.share is not None]
-    if shares and not any(shares):
-        message = f"Every mask in {folders.mask_dir} is empty. Save objects as 255."
-        # Scenes without objects make a fair test, but teach nothing.
-        (errors if name == "train" else warnings).append(message)
-    elif shares and np.median(shares) > 0.5:
-        warnings.append(f"Most masks in {folders.mask_dir} are mostly white. Are they inverted?")
-    copies = offline_copies(images) if name == "train" else {}
-    return SplitAudit(name, folders, len(images), len(masks), copies, samples, errors, warnings)
-
-
-def _ignored(folder: Path) -> list[str]:
-    return sorted(
-        path.name
-        for path in folder.iterdir()
-        if not path.name.startswith(".") and (path.is_dir() or path.suffix.lower() not in SUFFIXES)
+def audit_pairs(
+    pairs: Sequence[Pair], split: str, bands: Sequence[int] | None, describe: bool = False
+) -> Audit:
+    """`describe` adds each image's fingerprint and each mask's encoding, which take time."""
+    samples = map_in_threads(
+        lambda pair: _inspect(pair, bands, describe), pairs, f"Reading {split}"
     )
+    audit = Audit(samples, [error for sample in samples for error in sample.errors], [])
+    names_by_note: dict[str, list[str]] = {}
+    for sample in samples:
+        for note in sample.notes:
+            names_by_note.setdefault(note, []).append(sample.pair.image.name)
+    audit.warnings += [f"{some_of(names)}: {note}" for note, names in names_by_note.items()]
+    if pairs and not audit.errors:
+        _judge_masks_together(audit, split, pairs[0].mask.parent)
+    return audit
 
 
-def _inspect(stem: str, image_path: Path, mask_path: Path | None) -> Sample:
-    sample, image = Sample(stem), None
+def _judge_masks_together(audit: Audit, split: str, folder: Path) -> None:
+    shares = [sample.share for sample in audit.samples if sample.share is not None]
+    if not shares:
+        audit.errors.append(UserError(f"No pair of {folder} holds any data. Check its nodata."))
+        return
+    if not any(shares):
+        message = f"Every mask in {folder} is empty. Save objects as 255."
+        if any(sample.has_nodata for sample in audit.samples):
+            message += " Check that their value is not declared as nodata."
+    elif min(shares) > _ALL_FOREGROUND:
+        message = f"Every mask in {folder} is all foreground. Save the background as 0."
+    else:
+        if np.median(shares) > 0.5:
+            audit.warnings.append(f"Most masks in {folder} are mostly white. Are they inverted?")
+        return
+    if split == "train":
+        audit.errors.append(UserError(message))
+    else:  # such images make a fair test, but teach nothing
+        audit.warnings.append(message)
+
+
+def _inspect(pair: Pair, bands: Sequence[int] | None, describe: bool) -> Sample:
+    sample = Sample(pair)
+    pixels = mask = image_place = mask_place = None
     try:
-        image = read_image(image_path)
-        sample.fingerprint = fingerprint(image_path, image)
+        with open_image(pair.image, bands) as image:
+            pixels, image_place = image.read(), _place_of(image.raster)
+        sample.notes += image.notes
+        if describe:
+            sample.fingerprint = fingerprint(pair.image, bands, pixels.rgb)
     except UserError as error:
-        sample.errors.append(str(error))
-    if mask_path is None:
-        return sample
+        sample.errors.append(error)
     try:
-        mask = read_mask(mask_path)
+        with open_raster(pair.mask) as raster:
+            mask, mask_place = mask_of(raster), _place_of(raster)
+            sample.encoding = _encoding(raster, pair.mask) if describe else None
     except UserError as error:
-        sample.errors.append(str(error))
+        sample.errors.append(error)
+    if pixels is None or mask is None:
         return sample
-    sample.encoding = _encoding(mask_path)
-    sample.share = int(np.count_nonzero(mask)) / mask.size
-    if image is not None and image.shape[:2] != mask.shape:
-        sample.errors.append(
-            f"{image_path} is {image.shape[1]} x {image.shape[0]} but its mask {mask_path} is "
-            f"{mask.shape[1]} x {mask.shape[0]}. Give both the same size."
+
+    if pixels.valid.shape != mask.valid.shape:
+        (height, width), (mask_height, mask_width) = pixels.valid.shape, mask.valid.shape
+        message = (
+            f"{pair.image} is {width} x {height} but its mask {pair.mask} is "
+            f"{mask_width} x {mask_height}. Give both the same size."
         )
+        sample.errors.append(UserError(message))
+        return sample
+    if image_place and mask_place and _lie_apart(image_place, mask_place, mask.valid.shape):
+        sample.notes.append("The mask lies on another grid, but is matched pixel by pixel.")
+    valid = pixels.valid & mask.valid
+    sample.has_nodata = not valid.all()
+    if valid.any():
+        sample.share = np.count_nonzero(mask.foreground & valid) / int(np.count_nonzero(valid))
+    else:
+        sample.notes.append("No pixel holds data in both image and mask, so none counts.")
     return sample
 
 
-def _encoding(path: Path) -> str:
+def _place_of(raster: Raster) -> Georeference | None:
+    """Looking for a world file beside each of thousands of photos is not worth the time."""
+    return raster.georeference if raster.files else None
+
+
+def _lie_apart(image: Georeference, mask: Georeference, shape: tuple[int, ...]) -> bool:
+    if not (image.transform and mask.transform) or image.transform.is_degenerate:
+        return False
+    corners = [(0, 0), (shape[1], 0), (0, shape[0])]
+    in_image = [~image.transform * (mask.transform * corner) for corner in corners]
+    return not np.allclose(in_image, corners, rtol=0, atol=1)
+
+
+def _encoding(raster: Raster, path: Path) -> str:
     """Such as `8-bit grey PNG, 0/255`."""
-    picture = open_picture(path)
-    kind = f"{_MODES.get(picture.mode, picture.mode)} {picture.format}"
-    if picture.mode[0] in "IF":
-        levels = np.unique(np.asarray(picture))
+    band, count = raster.bands[0], len(raster.bands)
+    bits = 1 if band.dtype == bool else band.bits or band.dtype.itemsize * 8
+    if bits == 1 or raster.palette is not None:
+        kind = "1-bit" if bits == 1 else "palette"
+    elif count > 1:
+        kind = {2: "grey with alpha", 3: "RGB", 4: "RGBA"}[count]
     else:
-        levels = np.flatnonzero(picture.convert("L").histogram())
-    if len(levels) > 2:
-        return f"{kind}, soft edges"
-    return f"{kind}, {'/'.join(f'{level:g}' for level in levels)}"
+        kind = "float" if band.dtype.kind == "f" else f"{bits}-bit grey"
+    values, _, valid = read_layers(raster)
+    values = (luminance(values) if values.ndim == 3 else values)[valid]
+    levels = np.flatnonzero(np.bincount(values)) if values.dtype == np.uint8 else np.unique(values)
+    shown = "soft edges" if len(levels) > 2 else "/".join(f"{level:g}" for level in levels)
+    nodata = f", nodata {band.nodata:g}" if band.nodata else ""
+    return f"{kind} {path.suffix[1:].upper()}, {shown}{nodata}"

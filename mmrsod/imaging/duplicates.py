@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from mmrsod.imaging.images import read_image
 from mmrsod.imaging.parallel import map_in_threads
-from mmrsod.imaging.read import read_image
 from mmrsod.imaging.views import eight_views
 
 # Tiny sketches of all pairs propose; larger ones of those few decide.
@@ -23,6 +23,7 @@ _BLOCK = 512
 
 class Fingerprint(NamedTuple):
     path: Path
+    bands: Sequence[int] | None
     digest: bytes
     sketch: NDArray[np.float32]
 
@@ -34,9 +35,9 @@ class Duplicates(NamedTuple):
     identical: bool
 
 
-def fingerprint(path: Path, pixels: NDArray[np.uint8]) -> Fingerprint:
+def fingerprint(path: Path, bands: Sequence[int] | None, pixels: NDArray[np.uint8]) -> Fingerprint:
     digest = hashlib.sha256(repr(pixels.shape).encode() + pixels.tobytes()).digest()
-    return Fingerprint(path, digest, _unit(_shrink(pixels, _SKETCH_SIDE)))
+    return Fingerprint(path, bands, digest, _unit(_shrink(pixels, _SKETCH_SIDE)))
 
 
 def find_duplicates(prints: Sequence[Fingerprint]) -> list[Duplicates]:
@@ -47,7 +48,7 @@ def find_duplicates(prints: Sequence[Fingerprint]) -> list[Duplicates]:
     distinct = [prints[group[0]] for group in groups]
 
     def confirm(pair: tuple[int, int]) -> bool:
-        first, second = (_detail(distinct[index].path) for index in pair)
+        first, second = (_detail(distinct[index]) for index in pair)
         return max((first * view).sum() for view in eight_views(second)) > _DETAIL_CORRELATION
 
     pairs = sorted(set(_similar_pairs(distinct)))
@@ -86,8 +87,8 @@ def _unit(values: NDArray) -> NDArray[np.float32]:
     return centred / max(float(np.linalg.norm(centred)), 1.0)
 
 
-def _detail(path: Path) -> NDArray[np.float32]:
+def _detail(item: Fingerprint) -> NDArray[np.float32]:
     """Edges alone: two different coasts share their light and dark, but not these."""
-    grey = _shrink(read_image(path), _DETAIL_SIDE)
+    grey = _shrink(read_image(item.path, item.bands), _DETAIL_SIDE)
     around = grey[:-2, 1:-1] + grey[2:, 1:-1] + grey[1:-1, :-2] + grey[1:-1, 2:]
     return _unit(grey[1:-1, 1:-1] - around / 4)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from mmrsod.errors import UserError, some_of
+from mmrsod.errors import UserError, raise_together
 
 SUFFIXES = frozenset(
     {".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".tif", ".tiff", ".webp", ".gif"}
@@ -35,26 +35,39 @@ def pictures_by_stem(folder: str | Path) -> dict[str, list[Path]]:
 def list_pictures(folder: str | Path) -> dict[str, Path]:
     """Map each stem of a folder to its one picture."""
     groups = pictures_by_stem(folder)
-    if not groups:
-        raise UserError(
-            f"{folder} holds no pictures (subfolders are not searched). Check the path."
-        )
-    for paths in groups.values():
-        if len(paths) > 1:
-            raise UserError(f"{paths[0]} and {paths[1].name} have the same stem. Keep only one.")
+    raise_together(_listing_errors(folder, groups))
     return {stem: paths[0] for stem, paths in groups.items()}
 
 
-def pair_folders(image_dir: str | Path, mask_dir: str | Path) -> tuple[list[Pair], list[Path]]:
-    """Return every image with its mask, and the masks that have no image."""
-    images, masks = list_pictures(image_dir), list_pictures(mask_dir)
+def _listing_errors(folder: str | Path, groups: dict[str, list[Path]]) -> list[UserError]:
+    if not groups:
+        message = f"{folder} holds no pictures (subfolders are not searched). Check the path."
+        return [UserError(message)]
+    return [
+        UserError(f"{paths[0]} and {paths[1].name} have the same stem. Keep only one.")
+        for paths in groups.values()
+        if len(paths) > 1
+    ]
+
+
+class Pairing(NamedTuple):
+    pairs: list[Pair]
+    image_stems: list[str]
+    lone_masks: list[Path]
+    errors: list[UserError]
+
+
+def pair_folders(image_dir: str | Path, mask_dir: str | Path) -> Pairing:
+    images, masks = pictures_by_stem(image_dir), pictures_by_stem(mask_dir)
+    errors = _listing_errors(image_dir, images) + _listing_errors(mask_dir, masks)
     if Path(image_dir).samefile(mask_dir):
-        raise UserError(f"{image_dir} is given for both images and masks. Use two folders.")
-    missing = [repr(path.name) for stem, path in images.items() if stem not in masks]
-    if missing:
-        raise UserError(
-            f"{mask_dir} has no mask for {some_of(missing)} of {image_dir}. "
-            "Give each image a mask with the same stem, or remove the image."
-        )
-    pairs = [Pair(stem, path, masks[stem]) for stem, path in images.items()]
-    return pairs, [path for stem, path in masks.items() if stem not in images]
+        errors = [UserError(f"{image_dir} is given for both images and masks. Use two folders.")]
+        return Pairing([], list(images), [], errors)
+    errors += [
+        UserError(f"{paths[0]} has no mask in {mask_dir}. Add one, or remove the image.")
+        for stem, paths in images.items()
+        if masks and stem not in masks
+    ]
+    pairs = [Pair(stem, paths[0], masks[stem][0]) for stem, paths in images.items() if stem in masks]
+    lone_masks = [paths[0] for stem, paths in masks.items() if stem not in images]
+    return Pairing(pairs, list(images), lone_masks, errors)

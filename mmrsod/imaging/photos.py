@@ -42,11 +42,11 @@ def raster_of_photo(
 ) -> Raster:
     photo.load()
     orientation = photo.getexif().get(Base.Orientation, 1)
-    if photo.mode == "1":
-        photo = photo.convert("L")
-    elif photo.mode not in _COLOURS and len(photo.getbands()) > 1:
+    if photo.mode not in _COLOURS and len(photo.getbands()) > 1:
         photo = photo.convert("RGBA" if photo.has_transparency_data else "RGB")
     values = np.moveaxis(np.atleast_3d(np.asarray(photo)), 2, 0)
+    if photo.mode == "1":
+        values = values.view(np.uint8) > 0  # Pillow's True is a byte of 255
     bands = [Band(values.dtype, colour) for colour in _COLOURS.get(photo.mode, ("gray",))]
 
     palette = valid = None

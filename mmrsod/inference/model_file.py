@@ -8,9 +8,9 @@ import safetensors.torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from mmrsod.atomic import atomic_write
 from mmrsod.errors import UserError, first_line
 from mmrsod.inference.blueprint import Blueprint
+from mmrsod.utils.outputs import creating
 
 FORMAT_VERSION = 1
 _KEY = "mmrsod"
@@ -28,8 +28,8 @@ def write_model_file(
         if not stored[name].isfinite().all():
             raise UserError(f"{name} is not finite{' in float16' if shrink else ''}.")
     settings = dict(format=FORMAT_VERSION, **_mark_tuples(blueprint._asdict()))
-    with atomic_write(path) as file:
-        file.write(safetensors.torch.save(stored, {_KEY: json.dumps(settings)}))
+    with creating(path) as drafts:
+        drafts.write(path.name, safetensors.torch.save(stored, {_KEY: json.dumps(settings)}))
 
 
 def read_blueprint(path: Path) -> Blueprint:

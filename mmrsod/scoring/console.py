@@ -1,6 +1,7 @@
 """Lays out the comparison for a terminal."""
 
 from mmrsod.columns import format_columns
+from mmrsod.errors import some_of
 from mmrsod.scoring.folders import Evaluation
 
 
@@ -14,4 +15,8 @@ def format_comparison(evaluation: Evaluation) -> str:
     for method, count in evaluation.resized.items():
         if count:
             lines.append(f"{method}: {count} maps were resized to their masks.")
+    if evaluation.with_nodata:
+        lines.append(f"{evaluation.with_nodata} images have nodata, which is not scored.")
+    if evaluation.left_out:
+        lines.append(f"Only nodata, so left out: {some_of(list(evaluation.left_out))}.")
     return "\n".join(lines)

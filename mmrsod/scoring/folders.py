@@ -1,18 +1,20 @@
 """Scores folders of maps against a folder of masks."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from mmrsod.errors import UserError
+from mmrsod.imaging.masks import Mask, load_mask
 from mmrsod.imaging.parallel import map_in_threads
-from mmrsod.imaging.read import read_mask
-from mmrsod.imaging.released_maps import read_map
-from mmrsod.scoring.score import ImageScore, check_settings, per_image, score_map
+from mmrsod.imaging.released_maps import SaliencyMap, load_map
+from mmrsod.scoring.score import ImageScore, NothingToScoreError, check_settings, per_image, score_map
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Evaluation:
     shares: list[float]
     scores: dict[str, list[ImageScore]]
     resized: dict[str, int]
+    with_nodata: int = 0  # how many images have pixels that were not scored
+    left_out: Sequence[str] = ()  # the stems that have no others
 
     @property
     def setting(self) -> str:
@@ -50,6 +54,13 @@ class Evaluation:
         return list(next(iter(self.columns.values())))
 
 
+class _Row(NamedTuple):
+    share: float
+    scores: dict[str, ImageScore]
+    resized: set[str]
+    has_nodata: bool
+
+
 def evaluate(
     masks: dict[str, Path],
     maps: dict[str, dict[str, Path]],
@@ -60,26 +71,47 @@ def evaluate(
     """Score `maps[method][stem]` against `masks[stem]`, decoding each file once."""
     check_settings(protocol, size, extras)
 
-    def score_stem(stem: str) -> tuple[float, dict[str, ImageScore], set[str]]:
-        mask = read_mask(masks[stem])
-        scores, resized = {}, set()
+    def score_stem(stem: str) -> _Row | None:
+        mask = load_mask(masks[stem])
+        scores, resized, has_nodata = {}, set(), False
         for method, paths in maps.items():
-            saliency = read_map(paths[stem])
-            if size is None and saliency.shape != mask.shape:
+            saliency = load_map(paths[stem])
+            valid = valid_in_both(mask, saliency)
+            has_nodata = has_nodata or not valid.all()
+            if size is None and saliency.levels.shape != valid.shape:
                 resized.add(method)
             try:
-                scores[method] = score_map(saliency, mask, protocol, size, extras)
+                scores[method] = score_map(
+                    saliency.levels, mask.foreground, protocol, size, extras, valid
+                )
+            except NothingToScoreError:
+                return None  # for every method, so that all are scored on the same images
             except UserError as error:
                 raise UserError(f"{paths[stem]}: {error}") from error
-        return int(np.count_nonzero(mask)) / mask.size, scores, resized
+        share = int(np.count_nonzero(mask.foreground)) / int(np.count_nonzero(mask.valid))
+        return _Row(share, scores, resized, has_nodata)
 
-    rows = map_in_threads(score_stem, list(masks), "Scoring")
+    found = zip(masks, map_in_threads(score_stem, list(masks), "Scoring"), strict=True)
+    rows = {stem: row for stem, row in found if row}
+    if not rows:
+        raise UserError("No pixel holds data in both a mask and its maps. Check their nodata.")
     return Evaluation(
         protocol,
         size,
-        masks,
+        {stem: masks[stem] for stem in rows},
         maps,
-        shares=[share for share, _, _ in rows],
-        scores={method: [scores[method] for _, scores, _ in rows] for method in maps},
-        resized={method: sum(method in resized for _, _, resized in rows) for method in maps},
+        shares=[row.share for row in rows.values()],
+        scores={method: [row.scores[method] for row in rows.values()] for method in maps},
+        resized={method: sum(method in row.resized for row in rows.values()) for method in maps},
+        with_nodata=sum(row.has_nodata for row in rows.values()),
+        left_out=[stem for stem in masks if stem not in rows],
     )
+
+
+def valid_in_both(mask: Mask, saliency: SaliencyMap) -> NDArray[np.bool_]:
+    """At the mask's size."""
+    if saliency.valid.all():
+        return mask.valid
+    size = mask.valid.shape[1], mask.valid.shape[0]
+    share = Image.fromarray(saliency.valid * np.uint8(255)).resize(size, Image.Resampling.BILINEAR)
+    return mask.valid & (np.asarray(share) == 255)

@@ -21,8 +21,13 @@ class Quadrant(NamedTuple):
     counts: NDArray[np.int64]
 
 
-def count_quadrants(saliency: NDArray, mask: NDArray, protocol: Protocol) -> list[Quadrant]:
-    """Cut at the mask's centroid and count the levels: the only pass over the pixels."""
+def count_quadrants(
+    saliency: NDArray, mask: NDArray, valid: NDArray | None, protocol: Protocol
+) -> list[Quadrant]:
+    """Cut at the mask's centroid and count the levels: the only pass over the pixels.
+
+    Map and mask are 0 wherever they are not `valid`.
+    """
     height, width = mask.shape
     foreground = np.flatnonzero(mask)
     cut_y, cut_x = height, width
@@ -34,10 +39,12 @@ def count_quadrants(saliency: NDArray, mask: NDArray, protocol: Protocol) -> lis
     for rows in slice(cut_y), slice(cut_y, None):
         for columns in slice(cut_x), slice(cut_x, None):
             part = saliency[rows, columns]
-            if part.size:  # a centroid on the last row or column leaves quadrants of no weight
+            gaps = 0 if valid is None else np.count_nonzero(~valid[rows, columns])
+            if part.size > gaps:  # a centroid on the last row or column leaves some of no weight
                 inside = np.bincount(part[mask[rows, columns]], minlength=256)
                 # Pillow counts bytes as they are; bincount first widens each to 64 bits.
                 everywhere = np.array(Image.fromarray(np.ascontiguousarray(part)).histogram())
+                everywhere[0] -= gaps
                 quadrants.append(Quadrant((rows, columns), np.array([everywhere - inside, inside])))
     return quadrants
 
@@ -46,7 +53,7 @@ def s_measure(
     quadrants: list[Quadrant], values: NDArray, protocol: Protocol, shape: tuple[int, ...]
 ) -> float:
     background, foreground = np.sum([quadrant.counts for quadrant in quadrants], axis=0)
-    area = shape[0] * shape[1]
+    area = int(background.sum() + foreground.sum())
     if not foreground.any():
         return float(1 - background @ values / area)
     if not background.any():

@@ -24,19 +24,39 @@ class ImageScore:
     curves: dict[str, NDArray[np.float64]]
 
 
+class NothingToScoreError(UserError):
+    """No pixel holds data."""
+
+
 def align(
-    saliency: NDArray[np.uint8], mask: NDArray[np.bool_], protocol: str, size: int | None
-) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """Return map and mask at the size at which they are scored."""
+    saliency: NDArray[np.uint8],
+    mask: NDArray[np.bool_],
+    valid: NDArray[np.bool_] | None,
+    protocol: str,
+    size: int | None,
+) -> tuple[NDArray[np.uint8], NDArray[np.bool_], NDArray[np.bool_] | None]:
+    """Return map, mask and validity at the size at which they are scored."""
     if size is not None:
         # Bilinear without antialiasing, unlike Pillow's: only this reproduces RDNet's Table I.
         import cv2
 
         shades = cv2.resize(mask * np.uint8(255), (size, size))
-        return np.asarray(cv2.resize(saliency, (size, size)), np.uint8), shades > 128
+        if valid is not None:  # what nodata has bled into does not count either
+            valid = cv2.resize(valid * np.uint8(255), (size, size)) == 255
+        return np.asarray(cv2.resize(saliency, (size, size)), np.uint8), shades > 128, valid
     if saliency.shape != mask.shape:
-        return PROTOCOLS[protocol].fit(saliency, mask.shape), mask
-    return saliency, mask
+        return PROTOCOLS[protocol].fit(saliency, mask.shape), mask, valid
+    return saliency, mask, valid
+
+
+def _crop_to_data(
+    saliency: NDArray[np.uint8], mask: NDArray[np.bool_], valid: NDArray[np.bool_]
+) -> tuple[NDArray[np.uint8], NDArray[np.bool_], NDArray[np.bool_]]:
+    rows, columns = np.flatnonzero(valid.any(axis=1)), np.flatnonzero(valid.any(axis=0))
+    if not rows.size:
+        raise NothingToScoreError("No pixel holds data, so there is nothing to score.")
+    box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    return (saliency * valid)[box], (mask & valid)[box], valid[box]
 
 
 def score_map(
@@ -45,25 +65,33 @@ def score_map(
     protocol: str = "matlab",
     size: int | None = None,
     extras: Collection[str] = (),
+    valid: NDArray[np.bool_] | None = None,
 ) -> ImageScore:
     """Score an 8-bit H x W map against a boolean mask.
 
-    `size` first resizes both to size x size. `extras` adds any of `EXTRAS`.
+    `size` first resizes both to size x size. `extras` adds any of `EXTRAS`. Where `valid`, of the
+    mask's shape, is False, a pixel counts in nothing.
     """
     check_settings(protocol, size, extras)
     _check_arrays(saliency, mask)
+    if valid is not None and (valid.shape != mask.shape or valid.dtype != bool):
+        raise UserError(f"valid is {valid.dtype} of shape {valid.shape}. Pass the mask's, as bool.")
     rules = PROTOCOLS[protocol]
-    saliency, mask = align(saliency, mask, protocol, size)
-    quadrants = measures.count_quadrants(saliency, mask, rules)
+    valid = None if valid is None or valid.all() else valid
+    saliency, mask, valid = align(saliency, mask, valid, protocol, size)
+    if valid is not None:
+        saliency, mask, valid = _crop_to_data(saliency, mask, valid)
+    quadrants = measures.count_quadrants(saliency, mask, valid, rules)
     counts = np.sum([quadrant.counts for quadrant in quadrants], axis=0)
     histogram = counts.sum(axis=0)
     present = np.flatnonzero(histogram)
     values = rules.scale(present[0], present[-1])
 
-    mean = histogram @ values / mask.size
+    area = int(histogram.sum())
+    mean = histogram @ values / area
     if mean > 0 and np.abs(values[present] - 2 * mean).min() < 1e-12:
         # A level lies on the adaptive threshold, so the sum's last bit decides: sum as others do.
-        mean = values[saliency].mean()
+        mean = values[saliency if valid is None else saliency[valid]].mean()
     # The adaptive threshold rides along as a 257th.
     f_cuts, e_cuts = rules.curve_cuts(values)
     f_cuts = np.append(f_cuts, values.searchsorted(min(2 * mean, 1)))
@@ -74,14 +102,14 @@ def score_map(
 
     figures = {
         "S": measures.s_measure(quadrants, values, rules, mask.shape),
-        "MAE": float(counts[0] @ values + counts[1] @ (1 - values)) / mask.size,
+        "MAE": float(counts[0] @ values + counts[1] @ (1 - values)) / area,
         "F_adp": float(f[-1]),
         "E_adp": float(e[-1]),
     }
     if "wF" in extras:
         from mmrsod.scoring.weighted_f import weighted_f  # SciPy is slow to import
 
-        figures["wF"] = weighted_f(values[saliency], mask)
+        figures["wF"] = weighted_f(values[saliency], mask, valid)
     if "IoU" in extras:
         false, true = positives[:, values.searchsorted(0.5, "right")]
         figures["IoU"] = float(true / max(false + positives[1, 0], 1))

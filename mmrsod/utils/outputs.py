@@ -3,6 +3,7 @@
 A folder's hidden `.mmrsod` holds its lock, one record per result, and each live run's drafts.
 """
 
+import json
 import os
 import shutil
 import tempfile
@@ -211,13 +212,34 @@ def write_files(folder: Path, key: str, contents: Mapping[str, bytes]) -> None:
         output.write(Result(key, dict.fromkeys(contents), dict(content=made_of)), contents)
 
 
+def _lone_file(path: Path) -> Result:
+    return Result(f"/{path.name}", {path.name: None})  # no stem has a slash, so no key is taken
+
+
 def check_file(path: Path) -> None:
-    """Refuse, before the work, a path that `write_file` would refuse."""
-    OutputFolder(path.parent).check(Result(f"/{path.name}", {path.name: None}))
+    """Refuse, before the work, a path that `write_json` would refuse."""
+    OutputFolder(path.expanduser().parent).check(_lone_file(path))
 
 
-def write_file(path: Path, content: bytes) -> None:
-    write_files(path.parent, f"/{path.name}", {path.name: content})
+def write_json(path: Path, values: Mapping[str, object]) -> None:
+    content = json.dumps(values, indent=2).encode() + b"\n"
+    with OutputFolder(path.expanduser().parent) as output:
+        output.write(_lone_file(path), {path.name: content})
+
+
+@contextmanager
+def creating(*paths: Path) -> Iterator[Drafts]:
+    """For files in one folder that cost too much to replace, such as a model's."""
+
+    def check_are_new() -> None:
+        for path in filter(os.path.lexists, paths):
+            raise UserError(f"{path} exists. Remove it or choose another name.")
+
+    check_are_new()
+    result = Result(f"/{paths[-1].name}", dict.fromkeys(path.name for path in paths))
+    with OutputFolder(paths[-1].parent) as output, output.writing(result) as drafts:
+        yield drafts
+        check_are_new()
 
 
 def _refusal(path: Path, reason: str) -> UserError:

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.atomic import publish, scratch_folder
 from mmrsod.errors import UserError
 from mmrsod.imaging import read_image
 from mmrsod.inference.exporting.int8 import quantise_onnx, quantise_openvino
@@ -17,6 +16,7 @@ from mmrsod.inference.runtimes.graph import graph_input, open_runtime
 from mmrsod.inference.runtimes.graph_file import KEY, GraphNotes
 from mmrsod.inference.runtimes.plain import PlainNetwork
 from mmrsod.inference.settings import Running
+from mmrsod.utils.outputs import creating
 
 _ON_CPU = Running(device="cpu")
 _MOST_FLOAT_ERROR, _MOST_INT8_ERROR = 1e-3, 0.15
@@ -25,12 +25,12 @@ _INT8_CHECKS = 12
 
 
 def export_graph(
-    model: str | Path, checkpoint: str | Path | None, out: Path, calibration: Sequence[Path] = ()
+    model: str | Path, checkpoint: str | Path | None, out: Path, calibration: Sequence[Path] = (), bands: Sequence[int] | None = None
 ) -> str:
     """With `calibration` pictures the graph is int8. Return what the checks found."""
     network = PlainNetwork(model, checkpoint, _ON_CPU)
     notes = describe(network, model)
-    images = [graph_input([read_image(path)], notes) for path in calibration]
+    images = [graph_input([read_image(path, bands)], notes) for path in calibration]
     probes, spread = choose_probes(network)
     drawn = graph_input(probes, notes)
     expected = _reference(network, drawn)
@@ -38,10 +38,12 @@ def export_graph(
         own = np.concatenate(images[:: -(-len(images) // _INT8_CHECKS)])
         expected_own = _reference(network, own)
 
-    with scratch_folder(out) as scratch:
+    files = [out.with_suffix(".bin"), out] if out.suffix == ".xml" else [out]
+    with creating(*files) as drafts:
+        scratch = drafts.folder
         write_onnx(network.segmentor, notes, traced := scratch / "traced.onnx")
         del network
-        made = traced if out.suffix == ".onnx" else convert(traced, scratch / out.name, notes)
+        made = traced if out.suffix == ".onnx" else convert(traced, scratch / "float.xml", notes)
         error = max(abs(_run(made, drawn[:n]) - expected[:n]).max() for n in (1, BATCH))
         _check(error, _MOST_FLOAT_ERROR, "The graph differs from PyTorch by up to")
         found = f"In float32 it is within {error:.1e} of PyTorch, at batch 1 and {BATCH}{spread}."
@@ -52,10 +54,8 @@ def export_graph(
             error = abs(_run(made, own) - expected_own).mean() / area
             _check(error, _MOST_INT8_ERROR, "In int8, the share of the objects' area that moves is")
             found += f" In int8, {error:.1%} of the objects' area moves, on {len(own)} pictures."
-        weights = (
-            {out.with_suffix(".bin"): made.with_suffix(".bin")} if out.suffix == ".xml" else {}
-        )
-        publish(weights | {out: made}, [])
+        for file in files:  # running the graph has read them back
+            made.with_suffix(file.suffix).replace(drafts.path(file.name))
     return found
 
 

@@ -1,6 +1,7 @@
 """Picks the images worth a look, and draws each method's errors on them."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,14 +10,16 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mmrsod.imaging.error_map import draw_error_map
-from mmrsod.imaging.read import read_image, read_mask
-from mmrsod.imaging.released_maps import read_map
-from mmrsod.scoring.folders import Evaluation
+from mmrsod.imaging.images import read_image
+from mmrsod.imaging.masks import load_mask
+from mmrsod.imaging.released_maps import load_map
+from mmrsod.scoring.folders import Evaluation, valid_in_both
 from mmrsod.scoring.protocols import PROTOCOLS
 from mmrsod.scoring.score import align
 
 ROWS = 12
 _TILE_PIXELS = 400
+Images = dict[str, tuple[Path, Sequence[int] | None]]  # by stem: the file, and its bands
 
 
 class Tile(NamedTuple):
@@ -40,9 +43,10 @@ def most_disputed(evaluation: Evaluation) -> list[int]:
     return [int(index) for index in np.argsort(-gaps, kind="stable")[:ROWS] if gaps[index] > 0]
 
 
-def draw_row(evaluation: Evaluation, index: int, pictures: dict[str, Path]) -> list[Tile]:
+def draw_row(evaluation: Evaluation, index: int, pictures: Images) -> list[Tile]:
     stem = list(evaluation.masks)[index]
-    mask = read_mask(evaluation.masks[stem])
+    loaded = load_mask(evaluation.masks[stem])
+    mask = loaded.foreground
     zoom = min(1, _TILE_PIXELS / max(mask.shape))
     size = max(1, round(mask.shape[1] * zoom)), max(1, round(mask.shape[0] * zoom))
 
@@ -51,12 +55,16 @@ def draw_row(evaluation: Evaluation, index: int, pictures: dict[str, Path]) -> l
         Image.fromarray(pixels).resize(size, Image.Resampling.BOX).save(content, kind)
         return Tile(caption, kind, content.getvalue())
 
-    tiles = [tile("Picture", read_image(pictures[stem]), "jpeg")] if pictures else []
+    tiles = [tile("Picture", read_image(*pictures[stem]), "jpeg")] if pictures else []
     tiles.append(tile(f"Mask, {evaluation.shares[index]:.2%} foreground", mask * np.uint8(255)))
     for method, paths in evaluation.maps.items():
-        saliency, truth = align(read_map(paths[stem]), mask, evaluation.protocol, evaluation.size)
+        found = load_map(paths[stem])
+        saliency, truth, valid = align(
+            found.levels, mask, valid_in_both(loaded, found), evaluation.protocol, evaluation.size
+        )
         # Drawn as it was scored: stretching can turn faint noise into a false object.
-        values = PROTOCOLS[evaluation.protocol].scale(int(saliency.min()), int(saliency.max()))
-        errors = draw_error_map(np.rint(values * 255).astype(np.uint8)[saliency], truth)
+        scored = saliency[valid]
+        values = PROTOCOLS[evaluation.protocol].scale(int(scored.min()), int(scored.max()))
+        errors = draw_error_map(np.rint(values * 255).astype(np.uint8)[saliency], truth, valid)
         tiles.append(tile(f"{method}, S {evaluation.columns[method]['S'][index]:.3f}", errors))
     return tiles

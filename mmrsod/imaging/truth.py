@@ -1,0 +1,16 @@
+"""A test image's mask, and the pixels on which it is scored."""
+
+from collections.abc import Sequence
+
+from mmrsod.errors import UserError
+from mmrsod.imaging.images import Pixels, load_image
+from mmrsod.imaging.masks import Mask, load_mask
+
+
+def load_pair(image: str, mask: str, bands: Sequence[int] | None) -> tuple[Pixels, Mask]:
+    """The mask is valid only where the image is too."""
+    pixels, (foreground, valid) = load_image(image, bands), load_mask(mask)
+    if valid.shape != pixels.valid.shape:
+        raise UserError(f"{mask} and {image} differ in size. Make them equal.")
+    valid = valid & pixels.valid
+    return pixels, Mask(foreground & valid, valid)
