@@ -9,11 +9,10 @@ import numpy as np
 from PIL import Image
 
 from mmrsod.datasets import EORSSDDataset
-from mmrsod.imaging import read_image, read_mask
+from mmrsod.imaging import open_image, read_image, read_mask
 from mmrsod.inference.runtimes.choice import open_network
-from mmrsod.inference.scenes import tiles
-from mmrsod.inference.scenes.scene import ArrayScene
 from mmrsod.inference.settings import Running, Tiling
+from mmrsod.predict.tiled import predict_in_tiles
 
 SIDE, ROWS, COLUMNS = 500, 3, 4
 
@@ -39,13 +38,11 @@ def validation_mosaics(root):
         yield [cell(read_image(record["img_path"])) for record in chosen], join(masks)
 
 
-class WithGaps(ArrayScene):
+def with_gaps(pixels):
     """No data in diagonal bands, which cover a fifth of the scene."""
-
-    def read(self, piece):
-        rows, columns = np.ogrid[piece.slices]
-        valid = (2 * rows + columns) % 1500 >= 300
-        return self.pixels[piece.slices] * valid[:, :, None], valid
+    rows, columns = np.indices(pixels.shape[:2])
+    gaps = (2 * rows + columns) % 1500 < 300
+    return np.ma.array(pixels, mask=np.dstack([gaps] * 3))
 
 
 def main():
@@ -69,8 +66,12 @@ def main():
         false = (found & ~true).sum() / true.sum()
         print(f"{label:34} IoU {iou:.3f} (each: {each}), false {false:.3f}", flush=True)
 
-    def tiled(tiling, kind=ArrayScene):
-        return lambda pictures: tiles.predict_array(network, kind(join(pictures), ""), tiling)
+    def tiled(tiling, change=np.asarray):
+        def predict(pictures):
+            with open_image(change(join(pictures))) as image:
+                return predict_in_tiles(network, image, tiling)
+
+        return predict
 
     report("picture by picture", lambda pictures: join(network(pictures)))
     report("shrunk whole", lambda pictures: network([join(pictures)])[0])
@@ -78,9 +79,7 @@ def main():
         for tile in args.tiles:
             report(f"tile {tile}, overlap {overlap}", tiled(Tiling(tile, overlap=overlap)))
     report("defaults", tiled(Tiling()))
-    report("defaults, gaps mirrored", tiled(Tiling(), WithGaps))
-    tiles.fill_gaps = lambda pixels, valid: pixels
-    report("defaults, gaps left black", tiled(Tiling(), WithGaps))
+    report("defaults, with gaps", tiled(Tiling(), with_gaps))
 
 
 if __name__ == "__main__":

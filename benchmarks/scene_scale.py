@@ -59,7 +59,7 @@ def network_alone(network, tile, count):
 
 def measure(scene, model, polygons):
     from mmrsod import Predictor
-    from mmrsod.inference.scenes.tiles import spans
+    from mmrsod.geo.tiling import spans
     from mmrsod.inference.settings import DEFAULT_TILE, Tiling
     from mmrsod.memory import keep_freed_memory
 

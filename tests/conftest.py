@@ -56,3 +56,8 @@ def model_file(trained, tmp_path_factory):
     path = tmp_path_factory.mktemp("exported") / "tiny.safetensors"
     assert mmrsod("export", TINY, "--checkpoint", trained / "epoch_4.pth", "--out", path) == 0
     return path
+
+
+@pytest.fixture
+def in_tmp_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

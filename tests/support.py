@@ -68,3 +68,8 @@ class Trap:
 
     def __reduce__(self):
         return open, (self.path, "w")
+
+
+def listing(folder):
+    """Its names in order, less the writer's own bookkeeping."""
+    return sorted(set(os.listdir(folder)) - {".mmrsod"})

@@ -1,3 +1,4 @@
+import re
 import shutil
 import struct
 import zlib
@@ -10,7 +11,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
 from mmrsod import UserError
-from mmrsod.imaging import check_pair, find_split, pair_folders, read_image, read_mask
+from mmrsod.imaging import find_split, pair_folders, read_image, read_mask
+from mmrsod.imaging.audit import audit_pairs
 
 
 def paint(mask, off, on, dtype=np.uint8):
@@ -133,16 +135,16 @@ def test_files_pair_by_stem_amid_litter(tmp_path_factory, stems, suffixes):
         (folder / "__MACOSX").mkdir()
         for stem in stems:
             (folder / (stem[:40] + suffix)).touch()
-    pairs, lone = pair_folders(*folders)
+    pairs, _, lone, errors = pair_folders(*folders)
     expected = [(s + suffixes[0], s + suffixes[1]) for s in sorted({s[:40] for s in stems})]
     assert [(pair.image.name, pair.mask.name) for pair in pairs] == expected
-    assert lone == []
+    assert lone == errors == []
 
 
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda image, mask: mask.unlink(), "no mask for 'synthetic_002.jpg'"),
+        (lambda image, mask: mask.unlink(), "synthetic_002.jpg has no mask"),
         (lambda image, mask: shutil.copy(image, image.with_suffix(".PNG")), "002.* same stem"),
         (lambda image, mask: Image.new("L", (7, 9)).save(mask), "002.png is 7 x 9"),
         (lambda image, mask: image.write_bytes(image.read_bytes()[:900]), "002.jpg cannot be read"),
@@ -152,5 +154,6 @@ def test_files_pair_by_stem_amid_litter(tmp_path_factory, stems, suffixes):
 def test_faults_name_the_file(data, tmp_path, damage, message):
     images, masks = find_split(shutil.copytree(data, tmp_path / "copy"), "test")
     damage(images / "synthetic_002.jpg", masks / "synthetic_002.png")
-    with pytest.raises(UserError, match=message):
-        list(map(check_pair, pair_folders(images, masks)[0]))
+    pairing = pair_folders(images, masks)
+    (error,) = pairing.errors + audit_pairs(pairing.pairs, "test", None).errors
+    assert re.search(message, str(error))

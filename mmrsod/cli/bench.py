@@ -5,10 +5,10 @@ import math
 from pathlib import Path
 
 from mmrsod import UserError
-from mmrsod.cli._figures import check_is_replaceable, write_figures
 from mmrsod.inference.bench.plan import RUNTIMES, bench
 from mmrsod.inference.settings import Running
 from mmrsod.shipped import SHIPPED
+from mmrsod.utils.outputs import check_file, write_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     if not 0 <= args.seconds < math.inf:
         raise UserError(f"--seconds must be 0 or more, not {args.seconds}.")
     if args.json:
-        check_is_replaceable(args.json, "bench")
+        check_file(args.json)
 
     from mmrsod.inference.bench.table import format_results
 
@@ -43,4 +43,4 @@ def run(args: argparse.Namespace) -> None:
     results = dict(model=args.model) | bench(args.model, args.checkpoint, running, *choices)
     print(format_results(results))
     if args.json:
-        write_figures(args.json, "bench", results)
+        write_json(args.json, dict(mmrsod="bench") | results)

@@ -153,7 +153,9 @@ def _benchmark(root: Path, audits: list[SplitAudit]) -> str | None:
 
 
 def _describe(audit: SplitAudit, root: Path | None, official: int | None) -> Iterator[str]:
-    images, masks = ((path.relative_to(root) if root else path).as_posix() for path in audit.folders)
+    images, masks = (
+        (path.relative_to(root) if root else path).as_posix() for path in audit.folders
+    )
     yield f"{audit.name}: {images}/ and {masks}/"
     counts = f"{_count(audit.images, 'image')}, {_count(audit.masks, 'mask')}"
     if audit.copies:
@@ -168,7 +170,9 @@ def _describe(audit: SplitAudit, root: Path | None, official: int | None) -> Ite
         examples = f" ({some_of(stems)})" if rank else ""
         yield f"{'' if rank else 'masks':12}{encoding}: {len(stems)}{examples}"
 
-    shares = {sample.pair.stem: sample.share for sample in audit.samples if sample.share is not None}
+    shares = {
+        sample.pair.stem: sample.share for sample in audit.samples if sample.share is not None
+    }
     empty = [stem for stem, share in shares.items() if not share]
     yield f"empty masks {len(empty)}" + (f" ({some_of(empty)})" if empty else "")
     if with_nodata := sum(sample.has_nodata for sample in audit.samples):

@@ -27,7 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="the probability above which a pixel is an object's; default: %(default)s",
     )
-    add("--skip-existing", action="store_true", help="leave out inputs whose results are up to date")
+    add(
+        "--skip-existing", action="store_true", help="leave out inputs whose results are up to date"
+    )
 
     model = parser.add_argument_group("the model")
     add = model.add_argument
@@ -81,9 +83,9 @@ def run(args: argparse.Namespace) -> int:
     products = Products(args.mask, args.overlay, polygons, args.threshold, args.min_area)
     running = Running(args.device, args.tta, args.batch_size, args.amp, args.compile)
 
-    from mmrsod.predict.files import predict_files
     from mmrsod.inference.ranks import rank_and_count
     from mmrsod.inference.runtimes.choice import open_network
+    from mmrsod.predict.files import predict_files
 
     def load_network() -> "Network":
         keep_freed_memory()

@@ -39,7 +39,9 @@ class RollingRows:
             for left, width in _cut(window.col_off, window.width, _COLUMN_WIDTH):
                 first = left // _COLUMN_WIDTH * self._rows + top % self._rows
                 columns = np.s_[:, left % _COLUMN_WIDTH : left % _COLUMN_WIDTH + width]
-                place = Window(left - window.col_off, top - window.row_off, width, height).toslices()
+                place = Window(
+                    left - window.col_off, top - window.row_off, width, height
+                ).toslices()
                 if self._in_memory is not None:
                     yield self._in_memory[first : first + height][columns], place
                     continue

@@ -18,7 +18,8 @@ def find_fill_values(values: NDArray, valid: NDArray[np.bool_]) -> list[float]:
     found = []
     while data.size and data[0] != data[-1]:
         lowest, highest = data[0], data[-1]
-        above, below = data[data.searchsorted(lowest, "right") :], data[: data.searchsorted(highest)]
+        above = data[data.searchsorted(lowest, "right") :]
+        below = data[: data.searchsorted(highest)]
         if float(highest) >= _HUGE and float(below[-1]) < _HUGE:
             fill, data = highest, below
         elif lowest < 0 and _is_usual(lowest) and _lies_apart(lowest, above):

@@ -28,7 +28,7 @@ from mmrsod.imaging.rasters import Band, Raster
 MAX_SCENE_SIDE, MAX_SCENE_PIXELS = 500_000, 65536 * 65536
 _OPTIONS = dict(
     GDAL_CACHEMAX=64 * 2**20,  # otherwise 5% of the machine's memory
-    GDAL_PNG_WHOLE_IMAGE_OPTIM="NO",  # which reads a PNG that is cut short as if the rest were blank
+    GDAL_PNG_WHOLE_IMAGE_OPTIM="NO",  # or a PNG that is cut short reads as partly blank
 )
 _warnings_lock = threading.RLock()
 
@@ -55,7 +55,9 @@ def open_dataset(path: Path) -> Iterator[DatasetReader]:
         with _reading(str(path)), without_rasterio_warnings():
             local_sources(path)
             # GDAL takes names only in UTF-8. A stream has no name, and so no sidecar files.
-            is_utf_8 = str(path.absolute()).encode(errors="replace").decode() == str(path.absolute())
+            is_utf_8 = str(path.absolute()).encode(errors="replace").decode() == str(
+                path.absolute()
+            )
             source = path.absolute() if is_utf_8 else stack.enter_context(path.open("rb"))
             dataset = stack.enter_context(rasterio.open(source))
         yield dataset

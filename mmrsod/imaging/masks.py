@@ -42,8 +42,7 @@ def mask_of(raster: Raster) -> Mask:
         )
     nonzero = levels > 0
     if (low == 0 or top == 1) and np.array_equal(nonzero, (levels == top) & nonzero):
-        if top in (0, 1, 255, 65535) or layers.valid.all() or (layers.valid & ~nonzero).any():
-            return Mask(nonzero, layers.valid)
+        return Mask(nonzero, layers.valid)
 
     # Divided, not multiplied, so that 128 * 257 is exactly 128.
     levels = levels * 255 if top <= 1 else levels / 257 if top > 255 else levels

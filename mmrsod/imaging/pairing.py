@@ -68,6 +68,8 @@ def pair_folders(image_dir: str | Path, mask_dir: str | Path) -> Pairing:
         for stem, paths in images.items()
         if masks and stem not in masks
     ]
-    pairs = [Pair(stem, paths[0], masks[stem][0]) for stem, paths in images.items() if stem in masks]
+    pairs = [
+        Pair(stem, paths[0], masks[stem][0]) for stem, paths in images.items() if stem in masks
+    ]
     lone_masks = [paths[0] for stem, paths in masks.items() if stem not in images]
     return Pairing(pairs, list(images), lone_masks, errors)

@@ -61,7 +61,7 @@ def raster_of_photo(
 
 
 def _is_deep(photo: Image.Image) -> bool:
-    """Of 16-bit colour Pillow keeps 8 bits, and only its plan for decoding shows there were more."""
+    """Of 16-bit colour Pillow keeps 8 bits, and only its decoding plan shows there were more."""
     if photo.mode[0] in "IF":
         return True
     plan = str([tile.args for tile in getattr(photo, "tile", [])[:1]])

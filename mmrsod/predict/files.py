@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -122,19 +122,17 @@ class _Run(NamedTuple):
                     item = waiting.pop(0)
                     with self._failing_alone(item):
                         image = open_images.enter_context(open_image(item.path, self.tiling.bands))
-                        if is_taken_whole(image, self.tiling):
-                            if job := self._plan(network, item, image):
-                                batch.append((_Opened(item, image, job), image.read()))
+                        is_whole = is_taken_whole(image, self.tiling)
+                        if is_whole and (job := self._plan(network, item, image)):
+                            batch.append((_Opened(item, image, job), image.read()))
                 self._predict_batch(network, batch)
         return group
 
     def _predict_batch(self, network: Network, batch: list[tuple[_Opened, Pixels]]) -> None:
         probabilities = []
         if len(batch) > 1:
-            try:
+            with suppress(Exception):  # taken singly below, the one at fault fails alone
                 probabilities = network([pixels.rgb for _, pixels in batch])
-            except Exception:  # taken singly below, the one at fault fails alone
-                pass
         for index, (opened, pixels) in enumerate(batch):
             with self._failing_alone(opened.item):
                 probability = probabilities[index] if probabilities else network([pixels.rgb])[0]

@@ -79,5 +79,3 @@ def output_stems(inputs: Sequence[Path]) -> list[str]:
         stems[index] = next(name for name in names if _as_disks_compare(name) not in taken)
         taken.add(_as_disks_compare(stems[index]))
     return stems
-
-

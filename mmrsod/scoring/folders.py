@@ -14,7 +14,13 @@ from mmrsod.errors import UserError
 from mmrsod.imaging.masks import Mask, load_mask
 from mmrsod.imaging.parallel import map_in_threads
 from mmrsod.imaging.released_maps import SaliencyMap, load_map
-from mmrsod.scoring.score import ImageScore, NothingToScoreError, check_settings, per_image, score_map
+from mmrsod.scoring.score import (
+    ImageScore,
+    NothingToScoreError,
+    check_settings,
+    per_image,
+    score_map,
+)
 
 
 @dataclass(frozen=True)

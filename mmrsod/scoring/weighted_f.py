@@ -7,7 +7,9 @@ from scipy import ndimage
 from mmrsod.scoring.measures import EPS
 
 
-def weighted_f(scaled: NDArray[np.float64], mask: NDArray[np.bool_], valid: NDArray[np.bool_] | None) -> float:
+def weighted_f(
+    scaled: NDArray[np.float64], mask: NDArray[np.bool_], valid: NDArray[np.bool_] | None
+) -> float:
     """Map and mask are 0 wherever they are not `valid`, which then is as beyond the edge."""
     if not mask.any():
         return 0.0

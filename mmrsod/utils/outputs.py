@@ -82,9 +82,9 @@ class OutputFolder:
             return False
         for name, earlier in record.replaced.items():  # left by a kill between two renames
             path = self.path / name
-            if earlier != record.digests.get(name) and path.is_file():
-                if digest_of_file(path) == earlier:
-                    return False
+            differs = earlier != record.digests.get(name)
+            if differs and path.is_file() and digest_of_file(path) == earlier:
+                return False
         return True
 
     def check(self, result: Result) -> None:
@@ -133,9 +133,9 @@ class OutputFolder:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         """Held for moments only, so a second run waits, and the last whole result stays."""
-        with self._thread_lock:
-            with FileLock(self._bookkeeping / "lock").acquire(poll_interval=_POLL_SECONDS):
-                yield
+        lock = FileLock(self._bookkeeping / "lock")
+        with self._thread_lock, lock.acquire(poll_interval=_POLL_SECONDS):
+            yield
 
     def _open_run_folder(self) -> Path:
         with self._thread_lock:

@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from support import TINY, free_port, mmrsod, run
+from support import TINY, free_port, listing, mmrsod, run
 
 from mmrsod import Predictor, UserError
-from mmrsod.inference.jobs import output_stems
+from mmrsod.predict.inputs import output_stems
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +43,8 @@ def test_its_maps_are_the_ones_that_test_scores(predict, data, trained, flags):
     args = "--data-root", data, "--out", "tested", *flags
     assert mmrsod("test", TINY, trained / "epoch_4.pth", *args) == 0
     assert predict(data / "test-images", *flags) == 0
-    assert sorted(os.listdir("out")) == sorted(os.listdir("tested"))
-    for name in os.listdir("tested"):
+    assert listing("out") == listing("tested")
+    for name in listing("tested"):
         tested = levels(f"tested/{name}")
         assert np.abs(levels(f"out/{name}") - tested).max() <= 1  # batches round differently
         assert 10 < np.ptp(tested) < 255  # so a stretch would show
@@ -80,7 +80,7 @@ def test_pictures_as_people_have_them(predict, predictor, picture, tmp_path):
     for litter in (".DS_Store", "._rgba.png", "Thumbs.db", "notes.txt"):
         (tmp_path / "in" / litter).write_text("litter")
     assert predict("in") == 0
-    assert len(os.listdir("out")) == len(files)
+    assert len(listing("out")) == len(files)
     for name, (_, _, clean) in files.items():
         expected = predictor(np.asarray(clean.convert("RGB"))) * 255
         assert levels(f"out/{Path(name).stem}.png") == pytest.approx(expected, abs=0.6), name
@@ -117,7 +117,7 @@ def test_unreadable_files_are_named_and_the_rest_done(predict, picture, capfd):
     Path("empty.png").touch()
     Path("phone.heic").write_text("not a picture")
     assert predict(".", "gone.jpg") == 1
-    assert sorted(os.listdir("out")) == ["a.png", "z.png"]
+    assert listing("out") == ["a.png", "z.png"]
     out, err = capfd.readouterr()
     assert all(name in err for name in ("cut.jpg", "empty.png", "phone.heic", "gone.jpg"))
     assert "2 of 6" in out
@@ -141,7 +141,7 @@ def test_inputs_with_one_stem_get_their_own_maps(predict, picture):
         Path(name).parent.mkdir(exist_ok=True)
         picture.resize((side, side)).save(name)
     assert predict("a", "b", "b/../b/y.png") == 0
-    sides = {path.name: len(levels(path)) for path in Path("out").iterdir()}
+    sides = {path.name: len(levels(path)) for path in Path("out").glob("*.png")}
     assert sides == {"x.jpg.png": 10, "a_x.png.png": 11, "b_x.png.png": 12, "y.png": 13}
 
 
@@ -181,7 +181,7 @@ def test_ranks_share_the_inputs_and_a_rerun_skips_finished_ones(predict, model_f
     assert done.stderr.count("Skipped") == 1
 
     Path("in/broken.jpg").unlink()
-    lost, *kept = sorted(Path("out").iterdir())
+    lost, *kept = sorted(Path("out").glob("*.png"))
     lost.unlink()
     written = [path.stat().st_mtime_ns for path in kept]
     assert predict("in", "--skip-existing") == 0

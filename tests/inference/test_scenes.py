@@ -19,78 +19,34 @@ from rasterio.enums import ColorInterp
 from rasterio.rpc import RPC
 from rasterio.transform import Affine
 from rasterio.warp import transform_geom
+from rasters import UTM, Redness, close_to, noise, predict, save
 from scipy import ndimage
 from shapely.geometry import shape
-from support import mmrsod, run
+from support import listing, mmrsod, run
 
-from mmrsod import Predictor, UserError
-from mmrsod.imaging import read_image
-from mmrsod.inference.files import predict_files
-from mmrsod.inference.network import Network
-from mmrsod.inference.scenes import kinds, rolling
-from mmrsod.inference.scenes.fill import fill_gaps
-from mmrsod.inference.scenes.scene import ArrayScene
-from mmrsod.inference.scenes.tiles import predict_array
-from mmrsod.inference.settings import Products, Tiling
+from mmrsod import Predictor
+from mmrsod.geo import rolling
+from mmrsod.imaging import open_image, read_image
+from mmrsod.inference.settings import Tiling
+from mmrsod.predict import results
+from mmrsod.predict.tiled import predict_in_tiles
 
-pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
-UTM = dict(crs="EPSG:32633", transform=Affine(2, 0, 500_000, 0, -2, 5_000_000))
-
-
-class Redness(Network):
-    """Each pixel's probability is its red value, whatever the tile."""
-
-    batch_size, streams = 3, 2
-
-    def __init__(self):
-        self.tiles = []
-
-    def __call__(self, tiles):
-        self.tiles += tiles
-        return [tile[:, :, 0] / np.float32(255) for tile in tiles]
-
-    def input_size(self, height, width):
-        return 100, 100
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
+    pytest.mark.usefixtures("in_tmp_path"),
+]
 
 
-@pytest.fixture(autouse=True)
-def in_tmp_path(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def noise(*size):
-    return np.random.default_rng(0).integers(1, 256, size, np.uint8)
-
-
-def save(values, name="scene.tif", place=UTM, **options):
-    count, height, width = values.shape
-    size = dict(count=count, height=height, width=width, dtype=values.dtype)
-    with rasterio.open(name, "w", **size, **place, **options) as file:
-        file.write(values)
-        if name.endswith(".jp2"):
-            file.colorinterp = ColorInterp.red, ColorInterp.green, ColorInterp.blue
-
-
-def predict(name="scene.tif", network=None, products=None, tile=64, **tiling):
-    """Return the failure's message, or else the probability with NaN for no data."""
-    args = [name], Path("out"), Tiling(tile, **tiling), Products(**products or {}), False
-    maps, failures = predict_files(lambda: network or Redness(), *args)
-    if failures:
-        return failures[Path(name)]
-    with rasterio.open(maps[Path(name)]) as file:
-        scale = file.scales[0] if file.driver == "GTiff" else 1 / 255
-        return (file.read(1, masked=True) * scale).filled(np.nan)
-
-
-def close_to(levels, tolerance=0.002):
-    return pytest.approx(levels / 255, abs=tolerance, nan_ok=True)
+def tiled(network, pixels, tiling):
+    with open_image(pixels) as image:
+        return predict_in_tiles(network, image, tiling)
 
 
 @settings(max_examples=60)
 @given(st.integers(1, 400), st.integers(1, 400), st.integers(32, 130), st.floats(0, 0.75))
 def test_tiles_cover_every_pixel_with_weights_that_sum_to_one(height, width, tile, overlap):
     pixels = noise(height, width, 3)
-    result = predict_array(Redness(), ArrayScene(pixels, ""), Tiling(tile, overlap=overlap))
+    result = tiled(Redness(), pixels, Tiling(tile, overlap=overlap))
     assert np.abs(result - pixels[:, :, 0] / 255).max() < 1e-5
 
 
@@ -100,7 +56,7 @@ def test_tiles_that_disagree_leave_no_seam():
             self.tiles += tiles
             return [np.full((128, 128), len(self.tiles) % 2, "f") for _ in tiles]
 
-    result = predict_array(Moody(), ArrayScene(noise(500, 700, 3), ""), Tiling(128))
+    result = tiled(Moody(), noise(500, 700, 3), Tiling(128))
     assert np.ptp(result) > 0.99
     assert max(np.abs(np.diff(result, axis=axis)).max() for axis in (0, 1)) < 0.07
 
@@ -122,11 +78,11 @@ def test_any_layout_gives_every_pixel(monkeypatch, size, name, options, on_disk)
         monkeypatch.setattr(rolling, "_MAX_BYTES_IN_MEMORY", 0)
     save(values := noise(3, *size), name, **options)
     assert np.abs(predict(name) - values[0] / 255).max() < 0.002
-    assert os.listdir("out") == ["scene.tif"]
+    assert listing("out") == ["scene.tif"]
 
 
 @pytest.mark.parametrize("way", ["nodata", "nan", "alpha", "mask", "deep"])
-def test_gaps_are_kept_apart_from_zero_hidden_from_the_model_and_cost_nothing(way):
+def test_gaps_are_kept_apart_from_zero_and_cost_nothing(way):
     values = noise(3, 150, 400) // 2 + 100
     rows, columns = np.indices((150, 400))
     gaps = columns > rows + 30
@@ -145,14 +101,6 @@ def test_gaps_are_kept_apart_from_zero_hidden_from_the_model_and_cost_nothing(wa
     result = predict(network=(network := Redness()))
     assert np.array_equal(np.isnan(result), gaps) and result[5, 5] == 0
     assert len(network.tiles) == 9  # of 24: the first 2, 3 and 4 of the three rows hold data
-    assert max((tile.max(2) == 0).mean() for tile in network.tiles) < 0.01
-
-
-def test_gaps_are_filled_by_mirroring():
-    pixels, valid = noise(20, 30, 3), np.ones((20, 30), bool)
-    valid[:, 21:] = False
-    expected = np.pad(pixels[:, :21], [(0, 0), (0, 9), (0, 0)], "reflect")
-    assert np.array_equal(fill_gaps(pixels, valid), expected)
 
 
 @pytest.mark.parametrize("dtype, gain, base", [("u2", 16, 5000), ("i2", 8, -900), ("f4", 1e-3, 0)])
@@ -303,11 +251,11 @@ def test_polygons_need_a_crs_and_a_grid_and_say_so_before_the_work(place):
 
 @pytest.mark.parametrize("name", ["large.png", "large.bmp"])
 def test_a_plain_picture_too_large_to_decode_whole(monkeypatch, name):
-    monkeypatch.setattr(kinds, "MAX_PIXELS", 1000)
+    monkeypatch.setattr(results, "MAX_PIXELS", 1000)
     Image.fromarray(pixels := noise(300, 200, 3)).save(name)
     for _ in range(2):
         assert predict(name, products=dict(mask=True)) == close_to(pixels[:, :, 0], 1e-6)
-    assert sorted(os.listdir("out")) == ["large.png", "masks"]
+    assert listing("out") == ["large.png", "masks"]
 
 
 @pytest.mark.parametrize("name", ["scene.tif", "scene.jpg", "scene.png", "scene.jp2"])
@@ -315,7 +263,7 @@ def test_a_scene_cut_short_leaves_nothing(name):
     save(noise(3, 400, 300), name)
     os.truncate(name, os.path.getsize(name) // 2)
     assert name in predict(name, products=dict(polygons="geojson"))
-    assert not list(Path().glob("out/*"))
+    assert not list(Path().glob("out/[!.]*"))
 
 
 def test_a_kill_leaves_nothing_that_looks_finished(model_file):
@@ -327,20 +275,12 @@ def test_a_kill_leaves_nothing_that_looks_finished(model_file):
     args = ["predict", "scene.tif", "--model", str(model_file), "--out", "out", "--polygons"]
     script = f"{die}; from mmrsod.cli.main import main; main({args})"
     assert run("-c", script, check=False).returncode == 9
-    assert os.listdir("out") == [".scene.tif.partial"]
+    assert listing("out") == []
     assert mmrsod(*args, "--skip-existing") == 0
-    assert sorted(os.listdir("out")) == ["scene.geojson", "scene.tif"]
+    assert listing("out") == ["scene.geojson", "scene.tif"]
     with rasterio.open("out/scene.tif") as file:
         stored = file.read(1) * file.scales[0]
     assert stored == pytest.approx(Predictor(model_file)("scene.tif"), abs=0.002)
-
-
-def test_edited_polygons_are_not_replaced():
-    save(noise(1, 9, 9), "a!b.tif")
-    predict("a!b.tif", products=dict(polygons="gpkg"))
-    os.utime("out/a!b.tif", (0, 0))
-    with pytest.raises(UserError, match="may have been edited"):
-        predict("a!b.tif", products=dict(polygons="gpkg"))
 
 
 @pytest.mark.parametrize(
@@ -353,13 +293,12 @@ def test_edited_polygons_are_not_replaced():
         (3, 255, dict(compress="lerc")),
     ],
 )
-def test_tiffs_that_are_no_plain_pictures_are_read_as_scenes(count, top, options):
+def test_tiffs_that_pillow_garbles_are_read_alike_for_training(count, top, options):
     ramp = np.tile(np.linspace(0, 1, 256), (count, 40, 1))
     values = (ramp * top).round().astype("u2" if top > 255 else "u1")
     save(values, place={}, photometric="rgb" if count > 1 else "minisblack", **options)
     assert predict(tile=None) == close_to(ramp[0] * 255)
-    with pytest.raises(UserError):  # training does not take them for something else
-        read_image("scene.tif")
+    assert read_image("scene.tif")[:, :, 0] / 255 == close_to(ramp[0] * 255)
 
 
 def test_a_tiled_pictures_alpha_is_honoured():

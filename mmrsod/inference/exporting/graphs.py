@@ -25,7 +25,11 @@ _INT8_CHECKS = 12
 
 
 def export_graph(
-    model: str | Path, checkpoint: str | Path | None, out: Path, calibration: Sequence[Path] = (), bands: Sequence[int] | None = None
+    model: str | Path,
+    checkpoint: str | Path | None,
+    out: Path,
+    calibration: Sequence[Path] = (),
+    bands: Sequence[int] | None = None,
 ) -> str:
     """With `calibration` pictures the graph is int8. Return what the checks found."""
     network = PlainNetwork(model, checkpoint, _ON_CPU)

@@ -3,7 +3,6 @@
 from base64 import b64encode
 from html import escape
 from importlib.resources import files
-from pathlib import Path
 from string import Template
 
 from mmrsod import __version__
@@ -16,7 +15,7 @@ from mmrsod.scoring.report.tables import Section
 
 
 def render_page(
-    evaluation: Evaluation, sections: list[Section], plots: list[Plot], pictures: dict[str, Path]
+    evaluation: Evaluation, sections: list[Section], plots: list[Plot], pictures: gallery.Images
 ) -> str:
     tables = {section.name: "\n".join(map(to_html, section.tables)) for section in sections}
     images = {plot.name: _image(plot.description, "png", plot.png) for plot in plots}
@@ -44,7 +43,7 @@ def _image(description: str, kind: str, content: bytes) -> str:
     return f'<img alt="{escape(description)}" src="{source}">'
 
 
-def _gallery(evaluation: Evaluation, indices: list[int], pictures: dict[str, Path]) -> str:
+def _gallery(evaluation: Evaluation, indices: list[int], pictures: gallery.Images) -> str:
     stems = list(evaluation.masks)
 
     def row(index: int) -> str:
