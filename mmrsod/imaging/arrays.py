@@ -19,14 +19,15 @@ def raster_of_array(array: NDArray) -> Raster:
     if is_bands_last:
         array = array[None] if array.ndim == 2 else np.moveaxis(array, 2, 0)
 
-    values, hidden = np.ma.getdata(array), np.ma.getmask(array)
+    values = np.ma.getdata(array)
+    hidden = np.ma.getmaskarray(array) if np.ma.is_masked(array) else None
     # The names that GDAL gives the bands of a file which names none.
     is_rgb = len(values) in (3, 4) and (is_bands_last or values.dtype == np.uint8)
     colours = RGBA[: len(values)] if is_rgb else ("undefined",) * len(values)
-    if hidden.any() and _is_masked_by_last_band(values, hidden):
-        colours, hidden = (*colours[:-1], "alpha"), np.ma.nomask
+    if hidden is not None and _is_masked_by_last_band(values, hidden):
+        colours, hidden = (*colours[:-1], "alpha"), None
     bands = [Band(values.dtype, colour) for colour in colours]
-    raster = ArrayRaster(values, bands, "The image", ~hidden if hidden.any() else None)
+    raster = ArrayRaster(values, bands, "The image", None if hidden is None else ~hidden)
     raster.is_laid_out_as_rasterio = not is_bands_last or np.ma.isMaskedArray(array)
     return raster
 

@@ -9,6 +9,7 @@ from mmrsod.imaging.sampling import PATCH
 
 _PERCENTILES = (0.1, 99.9)  # narrower, such as the usual 2 and 98, would burn out small objects
 _OUTLIER_SPREADS = 5  # how many times the span of the middle 90% an outlier lies beyond it
+_PLATEAU_GAP = 0.25  # between the rest and a lowest or highest value, as a share of their range
 _NOISE_LEVELS = 2.5  # the most that noise is stretched to: about what the benchmarks' water has
 _CALM_PERCENTILE = 5
 _LEAST_LEVELS_FOR_A_STEP = 16
@@ -31,9 +32,15 @@ class Stretch(NamedTuple):
 def without_outliers(ordered: NDArray) -> NDArray:
     """Of sorted values, those that are no glint or stray fill value."""
     low, high = _percentiles(ordered, (5, 95))
-    if low == high:  # a flat ground, on which everything else is the image
+    if low < high:  # on a flat ground, everything else is the image
+        reach = _OUTLIER_SPREADS * (high - low)
+        ordered = _between(ordered, low - reach, high + reach)
+    # However many pixels are saturated, or filled with an unknown value, they lie at an end.
+    inner = ordered[ordered.searchsorted(ordered[0], "right") : ordered.searchsorted(ordered[-1])]
+    if not inner.size or inner[0] == inner[-1]:
         return ordered
-    reach = _OUTLIER_SPREADS * (high - low)
+    low, high = float(inner[0]), float(inner[-1])
+    reach = _PLATEAU_GAP * (high - low)
     return _between(ordered, low - reach, high + reach)
 
 
@@ -54,13 +61,15 @@ def find_8_bit_levels(ordered: NDArray) -> Stretch | None:
     return None
 
 
+def without_tails(ordered: NDArray) -> NDArray:
+    """All of them, in a flat image with a few small objects."""
+    low, high = _percentiles(ordered, _PERCENTILES)
+    return _between(ordered, low, high) if low < high else ordered
+
+
 def measure_stretch(ordered: NDArray, noise: float) -> Stretch:
-    """One range for all bands, which keeps their balance. `ordered` is sorted, less outliers."""
-    # However many pixels are saturated, or filled with an unknown value, they lie at an end.
-    start, stop = ordered.searchsorted(ordered[0], "right"), ordered.searchsorted(ordered[-1])
-    low, high = _percentiles(ordered[start:stop], _PERCENTILES) if start < stop else (0.0, 0.0)
-    if low == high:  # a flat image, perhaps with a few flat objects
-        low, high = float(ordered[0]), float(ordered[-1])
+    """Over sorted values. It is one range for all bands, which keeps their balance."""
+    low, high = float(ordered[0]), float(ordered[-1])
     if low == high:
         return Stretch(low, low + max(abs(low), 1))
 

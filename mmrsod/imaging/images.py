@@ -15,6 +15,7 @@ from mmrsod.imaging.brightness import (
     measure_noise,
     measure_stretch,
     without_outliers,
+    without_tails,
 )
 from mmrsod.imaging.fill import find_fill_values, is_zero_fill
 from mmrsod.imaging.rasters import Raster, check_fits_in_memory
@@ -82,9 +83,9 @@ class ImageReader:
             # In 8 bits, real pixels often have one band at the nodata value of 0 or 255.
             top = rendering.stretch.high if rendering.stretch else 255
             in_range = (values >= 0) & (values <= np.float64(top * 1.001))
-            valid = band_valid.any(axis=0) & (band_valid | in_range).all(axis=0)
+            valid = np.logical_or.reduce(band_valid) & (band_valid | in_range).all(axis=0)
         else:
-            valid = band_valid.all(axis=0)
+            valid = np.logical_and.reduce(band_valid)
         if values.dtype.kind == "f":
             valid &= np.isfinite(values).all(axis=0)
         for fill in rendering.fill_values:
@@ -134,7 +135,7 @@ class ImageReader:
             return _Rendering(Stretch(0, 255), False, alpha_index, fill_values)
 
         scaled = self._apply_scales(values)
-        inliers = without_outliers(np.sort(scaled[:, valid], axis=None))
+        inliers = _inliers(scaled, valid)
         if exact := find_8_bit_levels(inliers):
             return _Rendering(exact, True, alpha_index, fill_values)
         zero_is_fill = is_zero_fill(values, valid)
@@ -142,9 +143,13 @@ class ImageReader:
             self.notes.append("0 is not declared as nodata, but is taken as that.")
         if (measured := valid & values.any(axis=0)).any() and not measured[valid].all():
             valid = measured
-            inliers = without_outliers(np.sort(scaled[:, valid], axis=None))
+            inliers = _inliers(scaled, valid)
         stretch = measure_stretch(inliers, measure_noise(scaled, valid))
         return _Rendering(stretch, False, alpha_index, fill_values, zero_is_fill)
+
+
+def _inliers(values: NDArray, valid: NDArray[np.bool_]) -> NDArray:
+    return without_tails(without_outliers(np.sort(values[:, valid], axis=None)))
 
 
 def _interleave(levels: NDArray[np.uint8]) -> NDArray[np.uint8]:

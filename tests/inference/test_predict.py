@@ -91,10 +91,12 @@ def test_arrays(predictor, picture):
     expected = predictor(rgb)
     assert (expected.dtype, expected.shape) == (np.float32, rgb.shape[:2])
     assert not np.allclose(predictor(rgb[:, :, ::-1]), expected)
-    for same in (picture, rgb / 255, rgb.astype(np.uint16) * 257, np.dstack([rgb, grey])):
+    others = rgb / 255, rgb * 1.0, rgb.astype(int), rgb.astype(np.uint16) * 257
+    for same in (picture, *others, rgb.transpose(2, 0, 1), np.dstack([rgb, grey])):
         assert np.array_equal(predictor(same), expected)
     assert np.array_equal(predictor(grey), predictor(np.dstack([grey] * 3)))
-    for wrong in (rgb * 1.0, rgb.astype(int), rgb.transpose(2, 0, 1), rgb[:0], rgb * np.nan, None):
+    assert np.isnan(predictor(rgb * np.nan)).all()
+    for wrong in (rgb[:0], rgb[None], rgb * 1j, np.dstack([rgb, rgb]), None):
         with pytest.raises(UserError):
             predictor(wrong)
 
@@ -157,18 +159,18 @@ def test_nothing_of_the_users_is_overwritten(predict, picture, capfd):
     Path("link").symlink_to("labels")
     label = Path("labels/photo.png").read_bytes()
     assert predict("labels/photo.png", out="link") == 1
-    assert "would replace the input" in capfd.readouterr().err
+    assert "no record of writing" in capfd.readouterr().err
     assert predict("photo.jpg", out="labels") == 1
-    assert "did not write" in capfd.readouterr().err
+    assert "no record of writing" in capfd.readouterr().err
     assert Path("labels/photo.png").read_bytes() == label
     # Its own maps are replaced, and are no inputs, unless they are named.
     assert predict(".", out=".") == predict(".", out=".") == 0
-    assert sorted(os.listdir()) == ["labels", "link", "photo.jpg", "photo.png"]
+    assert listing(".") == ["labels", "link", "photo.jpg", "photo.png"]
     assert predict("photo.png", out=".") == 1
-    picture.save("labels/photo.jpg")
+    picture.rotate(90).save("labels/photo.jpg")
     for flags in ((), ("--skip-existing",)):
         assert predict("labels/photo.jpg", *flags, out=".") == 1
-        assert "an input with another path" in capfd.readouterr().err
+        assert "the result of another input" in capfd.readouterr().err
 
 
 def test_ranks_share_the_inputs_and_a_rerun_skips_finished_ones(predict, model_file, data, capfd):
@@ -178,7 +180,7 @@ def test_ranks_share_the_inputs_and_a_rerun_skips_finished_ones(predict, model_f
     args = "-m", "mmrsod", "predict", "in", "--model", model_file, "--out", "out"
     done = run(*torchrun, "--master-addr=127.0.0.1", *args, check=False)
     assert done.returncode and done.stdout.count("5 of 6") == 1
-    assert done.stderr.count("Skipped") == 1
+    assert done.stderr.count("Failed") == 1
 
     Path("in/broken.jpg").unlink()
     lost, *kept = sorted(Path("out").glob("*.png"))

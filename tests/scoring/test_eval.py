@@ -56,7 +56,7 @@ def test_map_encodings(tmp_path, name, pixels, tolerance):
     np.testing.assert_allclose(read_map(name).astype(int), RAMP, atol=tolerance)
 
 
-@pytest.mark.parametrize("value", [-3.0, np.nan])
+@pytest.mark.parametrize("value", [-3.0, np.inf])
 def test_logits_are_refused(tmp_path, value):
     save(np.full((4, 4), value, np.float32), tmp_path / "logits.tif")
     with pytest.raises(UserError, match=r"logits\.tif"):

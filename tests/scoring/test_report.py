@@ -186,8 +186,9 @@ def test_one_method_on_one_image_replaces_an_earlier_report(report, tmp_path):
     mask = make_masks(tmp_path / "gt", [10])["0000"]
     save(np.roll(mask, 15, axis=1) * np.uint8(9), tmp_path / "m/0000.png")
     out = shutil.copytree(report, tmp_path / "out")
-    (out / "box_wF.png").touch()
-    assert main(["eval", f"--gt={tmp_path}/gt", f"--pred={tmp_path}/m", f"--report={out}"]) == 0
+    command = ["eval", f"--gt={tmp_path}/gt", f"--pred={tmp_path}/m", f"--report={out}"]
+    assert main([*command, "--weighted-f"]) == 0 and (out / "box_wF.png").exists()
+    assert main(command) == 0
     assert rows_of(out / "t_tests.csv") == [] and not (out / "box_wF.png").exists()
     html = (out / "index.html").read_text("utf-8")
     assert "need at least two methods" in html

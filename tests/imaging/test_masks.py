@@ -1,0 +1,94 @@
+"""Masks and maps as GIS tools and paint programs write them."""
+
+import cv2
+import numpy as np
+import pytest
+from matplotlib.image import imsave
+from PIL import Image
+from rasters import save, ship
+
+from mmrsod import UserError
+from mmrsod.imaging import load_mask, read_mask
+from mmrsod.imaging.released_maps import load_map
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
+LEVELS, TRUTH = ship()
+GAPS = np.indices(TRUTH.shape).sum(axis=0) < 50
+
+
+def painted(ground, paint, soft=False):
+    share = cv2.GaussianBlur(TRUTH * 1.0, (5, 5), 0.8) if soft else TRUTH * 1.0
+    mixed = share[..., None] * paint + (1 - share[..., None]) * ground
+    return Image.fromarray(mixed.round().astype(np.uint8))
+
+
+@pytest.mark.parametrize(
+    "dtype, one, nodata",
+    [("u1", 1, 255), ("u2", 1, 65535), ("u2", 255, 65535), ("i2", 1, -9999), ("u1", 255, 128)]
+    + [("f4", 1, np.nan), ("f8", 1, -1), ("i8", 1, -1)],
+)
+def test_declared_nodata_is_neither_object_nor_background(dtype, one, nodata):
+    save(np.where(GAPS, nodata, TRUTH * one).astype(dtype), nodata=nodata)
+    foreground, valid = load_mask("scene.tif")
+    assert np.array_equal(foreground, TRUTH) and np.array_equal(valid, ~GAPS)
+
+
+def test_nodata_of_zero_is_the_background():
+    foreground, valid = load_mask(save(TRUTH.astype("u1"), nodata=0))
+    assert np.array_equal(foreground, TRUTH) and valid.all()
+    assert load_map("scene.tif").valid.all()
+
+
+def test_a_warped_masks_alpha_is_nodata():
+    save(np.stack([TRUTH, ~GAPS]) * np.uint8(255), alpha="yes")
+    foreground, valid = load_mask("scene.tif")
+    assert np.array_equal(foreground, TRUTH) and np.array_equal(valid, ~GAPS)
+
+
+@pytest.mark.parametrize("fill", [255, 65535])
+def test_a_small_object_beside_an_undeclared_fill_is_not_inverted(fill):
+    labels = np.zeros((300, 300), np.uint16)
+    labels[100:104, 100:104], labels[:, :30] = 1, fill
+    with pytest.raises(UserError, match=r"ambiguous.*nodata"):
+        read_mask(save(labels))
+
+
+@pytest.mark.parametrize("one", [1, 255, 65535])
+def test_16_bit_rgb(one):
+    cv2.imwrite("m.png", np.dstack([TRUTH] * 3) * np.uint16(one))
+    assert np.array_equal(read_mask("m.png"), TRUTH)
+
+
+@pytest.mark.parametrize("paint", [(128, 0, 0), (139, 0, 0), (100, 0, 0), (0, 100, 0), (0, 0, 128)])
+@pytest.mark.parametrize("name, soft", [("m.png", True), ("m.jpg", False)])
+def test_dark_paint_with_soft_edges(paint, name, soft):
+    painted((0, 0, 0), paint, soft).save(name, quality=90)
+    found = read_mask(name)
+    assert (found & TRUTH).sum() / (found | TRUTH).sum() > 0.94
+
+
+@pytest.mark.parametrize("ground", [(255, 255, 255), (0, 0, 255), (0, 200, 0)])
+@pytest.mark.parametrize("paint", [(255, 0, 0), (100, 0, 0)])
+@pytest.mark.parametrize("soft", [False, True])
+def test_paint_on_another_colour_gets_a_message(ground, paint, soft):
+    painted(ground, paint, soft).save("m.png")
+    with pytest.raises(UserError, match=r"m\.png is ambiguous"):
+        read_mask("m.png")
+
+
+@pytest.mark.parametrize("truth", [TRUTH, ~TRUTH, TRUTH & False])
+def test_a_mask_that_matplotlib_saved(truth):
+    imsave("m.png", truth)
+    assert np.array_equal(read_mask("m.png"), truth)
+
+
+def test_an_image_is_no_mask():
+    with pytest.raises(UserError, match="swapped"):
+        read_mask(save(LEVELS))
+
+
+def test_a_maps_scale_and_nodata():
+    stored = np.where(GAPS, 255, np.where(TRUTH, 254, 127)).astype("u1")
+    levels, valid = load_map(save(stored, nodata=255, edit=dict(scales=(1 / 254,))))
+    assert np.array_equal(valid, ~GAPS)
+    assert np.array_equal(levels, np.where(GAPS, 0, np.where(TRUTH, 255, 128)))
