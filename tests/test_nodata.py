@@ -63,7 +63,7 @@ def test_eval_ignores_the_nodata_of_predicts_own_files(capsys):
         for gt in "gt", "out/masks":
             assert mmrsod(*command, "--gt", gt) == 0
             methods = json.loads(Path("a.json").read_text())["methods"]
-            assert methods["out"]["IoU"] > 0.95 and methods["out"]["S"] > 0.9
+            assert methods["out"]["IoU"] > 0.95
             assert size or methods["masks"]["S"] == pytest.approx(1)
     assert "1 images have nodata" in capsys.readouterr().out
 

@@ -128,9 +128,9 @@ def _place_of(raster: Raster) -> Georeference | None:
 def _lie_apart(image: Georeference, mask: Georeference, shape: tuple[int, ...]) -> bool:
     if not (image.transform and mask.transform) or image.transform.is_degenerate:
         return False
-    corners = [(0, 0), (shape[1], 0), (0, shape[0])]
-    in_image = [~image.transform * (mask.transform * corner) for corner in corners]
-    return not np.allclose(in_image, corners, rtol=0, atol=1)
+    corners = np.array([[0, shape[1], 0], [0, 0, shape[0]], [1, 1, 1]])
+    image_grid, mask_grid = np.reshape([image.transform, mask.transform], (2, 3, 3))
+    return not np.allclose(np.linalg.solve(image_grid, mask_grid @ corners), corners, atol=1)
 
 
 def _encoding(raster: Raster, path: Path) -> str:

@@ -56,7 +56,8 @@ def find_8_bit_levels(ordered: NDArray) -> Stretch | None:
     tolerance = 0.2 if ordered.dtype == np.float16 else 0.01
     for step in steps:
         levels = distinct / step
-        if levels[-1] < 255.5 and np.abs(levels - levels.round()).max() < tolerance:
+        is_whole = np.abs(levels - levels.round()) < tolerance
+        if levels[-1] < 255.5 and is_whole.all() and np.array_equal(levels > 0.5, distinct > 0):
             return Stretch(0.0, float(255 * step))
     return None
 
@@ -87,8 +88,11 @@ def measure_noise(values: NDArray, valid: NDArray[np.bool_]) -> float:
     area = np.s_[..., : rows * PATCH, : columns * PATCH]
     is_whole = valid[area].reshape(rows, PATCH, columns, PATCH).all(axis=(1, 3))
     patches = values[area].reshape(len(values), rows, PATCH, columns, PATCH).swapaxes(2, 3)
+    residuals = patches[:, is_whole].astype(np.float64)
     with np.errstate(all="ignore"):  # a stray extreme value overflows
-        deviations = patches[:, is_whole].astype(np.float64).std(axis=(2, 3)).mean(axis=0)
+        for axis in 2, 3:  # a slope is no noise
+            residuals -= residuals.mean(axis, keepdims=True)
+        deviations = residuals.std(axis=(2, 3)).mean(axis=0) * PATCH / (PATCH - 1)
     deviations = deviations[np.isfinite(deviations) & (deviations > 0)]
     # Where most patches are flat, the rest hold the edges of objects and not noise.
     if len(deviations) <= is_whole.sum() / 2 or len(deviations) < 4:

@@ -24,8 +24,16 @@ def painted(ground, paint, soft=False):
 
 @pytest.mark.parametrize(
     "dtype, one, nodata",
-    [("u1", 1, 255), ("u2", 1, 65535), ("u2", 255, 65535), ("i2", 1, -9999), ("u1", 255, 128)]
-    + [("f4", 1, np.nan), ("f8", 1, -1), ("i8", 1, -1)],
+    [
+        ("u1", 1, 255),
+        ("u2", 1, 65535),
+        ("u2", 255, 65535),
+        ("i2", 1, -9999),
+        ("u1", 255, 128),
+        ("f4", 1, np.nan),
+        ("f8", 1, -1),
+        ("i8", 1, -1),
+    ],
 )
 def test_declared_nodata_is_neither_object_nor_background(dtype, one, nodata):
     save(np.where(GAPS, nodata, TRUTH * one).astype(dtype), nodata=nodata)
