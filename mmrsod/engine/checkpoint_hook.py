@@ -22,7 +22,7 @@ from mmrsod.engine.checkpoint_format import (
     weights_of,
 )
 from mmrsod.engine.run_folder import RunFolder, Start
-from mmrsod.engine.schedule import adopt_current_schedule, describe_schedule
+from mmrsod.engine.schedule import adopt_current_schedule, describe_schedule, without_functions
 from mmrsod.engine.wrappers import unwrap
 from mmrsod.errors import UserError, check_choice
 
@@ -196,5 +196,7 @@ class SODCheckpointHook(Hook):
         checkpoint["meta"][FORMAT_KEY] = FORMAT_VERSION
         # The log history is Python objects, and the next run sets the rest afresh.
         checkpoint["message_hub"] = dict(log_scalars={}, runtime_info={}, resumed_keys={})
+        if "param_schedulers" in checkpoint:
+            checkpoint["param_schedulers"] = without_functions(checkpoint["param_schedulers"])
         # The weights stay as they are, to keep the layer versions that torch attaches to them.
         checkpoint |= {key: plain(part) for key, part in checkpoint.items() if key != "state_dict"}

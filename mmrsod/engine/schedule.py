@@ -21,6 +21,14 @@ def describe_schedule(runner: Runner) -> dict[str, Any]:
     )
 
 
+def without_functions(states: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Schedulers' states less their functions, such as `OneCycleLR`'s annealing curve.
+
+    A resumed run builds those from the config, and loading a state leaves them in place.
+    """
+    return [{key: value for key, value in state.items() if not callable(value)} for state in states]
+
+
 def adopt_current_schedule(runner: Runner, checkpoint: Checkpoint) -> None:
     """If the schedule has changed, put the new one's state at this point into `checkpoint`."""
     meta, current = checkpoint["meta"], describe_schedule(runner)

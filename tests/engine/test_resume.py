@@ -138,3 +138,19 @@ def test_averaged_weights_are_the_ones_stored_and_survive_a_resume(data, tmp_pat
     assert mmrsod("test", TINY, best, *args[2:4], *scoring, "--cfg-options", *options) == 0
     scores = json.loads((tmp_path / "scores.json").read_text())["scores"]
     assert scores["S"] == pytest.approx(load(best)["meta"]["score"], abs=1e-4)
+
+
+def test_one_cycle_is_saved_and_resumed(data, tmp_path):
+    config = tmp_path / "cycle.py"
+    schedulers = [dict(type="OneCycleLR", eta_max=0.02, total_steps=8, by_epoch=False)]
+    config.write_text(
+        f"_base_ = {str(TINY)!r}\nparam_scheduler = {schedulers}\ntrain_cfg = dict(max_epochs=2)"
+    )
+    args = "train", config, "--data-root", data, "--work-dir", tmp_path / "run"
+    assert mmrsod(*args) == 0
+    whole = load(tmp_path / "run/epoch_2.pth")
+    (tmp_path / "run/epoch_2.pth").unlink()
+    assert mmrsod(*args, "--resume") == 0
+    resumed = load(tmp_path / "run/epoch_2.pth")
+    assert resumed["param_schedulers"] == whole["param_schedulers"]
+    assert_close(resumed["state_dict"], whole["state_dict"], rtol=0, atol=0)
