@@ -118,3 +118,20 @@ def test_losses_and_bin_shares_reach_tensorboard(data, tmp_path):
     assert sum(last[f"dad_bin{index}"] for index in range(3)) == pytest.approx(1)
     parts = "decode.loss_ce", "decode.loss_iou", "decode.loss_fmeasure", "aux.loss_proportion"
     assert sum(last[part] for part in parts) == pytest.approx(last["loss"])
+
+
+@pytest.mark.parametrize("flags", [(), ("--tta",)])
+def test_with_an_ema_hook_every_form_of_checkpoint_scores_the_same(data, trained, tmp_path, flags):
+    def scores(name, config, content):
+        torch.save(content, checkpoint := tmp_path / f"{name}.pth")
+        places = "--work-dir", tmp_path / name, "--json", tmp_path / f"{name}.json"
+        assert mmrsod("test", config, checkpoint, "--data-root", data, *places, *flags) == 0
+        return json.loads(places[-1].read_text())["scores"]
+
+    averaged = tmp_path / "averaged.py"
+    averaged.write_text(f"_base_ = {str(TINY)!r}\ncustom_hooks = [dict(type='EMAHook')]")
+    weights = torch.load(trained / "epoch_4.pth")["state_dict"]
+    prefixed = {f"module.{name}": weight for name, weight in weights.items()}
+    expected = scores("plain", TINY, dict(state_dict=weights))
+    assert scores("prefixed", averaged, dict(state_dict=prefixed)) == expected
+    assert scores("bare", averaged, weights) == expected

@@ -10,6 +10,7 @@ default_hooks = dict(
     checkpoint=dict(type="SODCheckpointHook", interval=1, max_keep_ckpts=2),
     guard=dict(type="SODGuardHook"),
     pretrained=dict(type="PretrainedCheckHook"),
+    state_dict=dict(type="StateDictHook"),
     visualization=dict(type="SODPictureHook"),
     dad_bins=dict(type="DADBinHook"),
     logger=dict(type="LoggerHook", interval=20),

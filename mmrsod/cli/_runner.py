@@ -50,6 +50,7 @@ def _add_safeguards(cfg: Config) -> None:
     hooks = cfg.setdefault("default_hooks", {})
     hooks.setdefault("guard", dict(type="SODGuardHook"))
     hooks.setdefault("pretrained", dict(type="PretrainedCheckHook"))
+    hooks.setdefault("state_dict", dict(type="StateDictHook"))
     if (hooks.get("checkpoint") or {}).get("type", "CheckpointHook") == "CheckpointHook":
         hooks["checkpoint"] = dict(hooks.get("checkpoint") or {}, type="SODCheckpointHook")
     unused = cfg.get("find_unused_parameters", False)

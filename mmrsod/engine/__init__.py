@@ -7,6 +7,7 @@ from mmrsod.engine.guard_hook import SODGuardHook
 from mmrsod.engine.picture_hook import SODPictureHook
 from mmrsod.engine.pretrained_hook import PretrainedCheckHook
 from mmrsod.engine.size_hook import RisingSizeHook
+from mmrsod.engine.state_dict_hook import StateDictHook
 from mmrsod.engine.wrappers import AnyDeviceDDP, BFloat16OptimWrapper
 
 __all__ = [
@@ -19,4 +20,5 @@ __all__ = [
     "SODCheckpointHook",
     "SODGuardHook",
     "SODPictureHook",
+    "StateDictHook",
 ]
