@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("--out and --show-dir both write STEM.png. Give them different folders.")
     if args.json:
         check_is_replaceable(args.json, "test")
-    # A subfolder, because the runner stores its config, and would replace the training run's.
+    # A subfolder, to keep a test's log and config apart from the training run's.
     cfg = config_from(args, subfolder="test")
     cfg.load_from, cfg.resume = args.checkpoint or cfg.get("model_file"), False
     if not cfg.load_from:

@@ -20,8 +20,8 @@ def run(args: argparse.Namespace) -> None:
         from mmengine.device import get_device
 
         from mmrsod.cli._runner import open_runner
-        from mmrsod.engine.run_folder import RunFolder
         from mmrsod.engine.wrappers import mixed_precision_wrapper
+        from mmrsod.inference.configs import has_shared_work_dir
 
     if args.amp:
         wrapper = cfg.optim_wrapper.get("type", "OptimWrapper")
@@ -29,7 +29,8 @@ def run(args: argparse.Namespace) -> None:
             raise UserError(f"--amp cannot be combined with this config's {wrapper}.")
         if wrapper == "OptimWrapper":
             cfg.optim_wrapper.type = mixed_precision_wrapper(get_device())
-    # The hook checks again, but by then the runner has overwritten the folder's copy of the config.
-    RunFolder(cfg.work_dir).plan(cfg.get("load_from"), cfg.resume)
-    with open_runner(cfg) as runner:
+    numbered = not args.work_dir and has_shared_work_dir(cfg)
+    with open_runner(cfg, training=True, numbered=numbered) as runner:
         runner.train()
+        if runner.rank == 0:
+            print(f"The checkpoints are in {runner.work_dir}")

@@ -2,11 +2,13 @@
 
 import math
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
-from mmengine.dist import broadcast_object_list, get_rank, is_main_process
+from mmengine.dist import get_rank, is_main_process
 from mmengine.hooks import Hook
 from mmengine.runner import BaseLoop, EpochBasedTrainLoop, Runner, set_random_seed
 from mmseg.registry import HOOKS
@@ -21,7 +23,10 @@ from mmrsod.engine.checkpoint_format import (
     read_checkpoint,
     weights_of,
 )
-from mmrsod.engine.run_folder import RunFolder, Start
+from mmrsod.engine.data_digest import Digests, changed_splits, dataset_digest
+from mmrsod.engine.main_process import on_main_process
+from mmrsod.engine.own_checkpoints import OwnCheckpoints, run_id_of
+from mmrsod.engine.run_folder import RunFolder
 from mmrsod.engine.schedule import adopt_current_schedule, describe_schedule, without_functions
 from mmrsod.engine.wrappers import unwrap
 from mmrsod.errors import UserError, check_choice
@@ -60,12 +65,16 @@ class SODCheckpointHook(Hook):
         self._best_prefix = f"best_{save_best}_".replace("/", "_")
         self._best_score = -math.inf
         self._training = False
+        self._own = OwnCheckpoints()
+        self._digests: Digests = {}
+        self.locked_folder: RunFolder | None = None  # from a caller that has locked it already
 
     def before_run(self, runner: Runner) -> None:
         # Only `train` has built its loop by now, and only once.
         self._training = isinstance(runner._train_loop, BaseLoop) and not hasattr(self, "_folder")
         if self._training:
             self._claim_folder(runner)
+            self._digests = on_main_process(lambda: _data_digests(runner))
         if runner._load_from and not runner._has_loaded:
             self._check_source(runner, runner._load_from)
 
@@ -77,14 +86,11 @@ class SODCheckpointHook(Hook):
                 "way, so a run would resume at the wrong place. Remove by_epoch."
             )
         self.by_epoch = by_epoch
-        self._folder = RunFolder(runner.work_dir)
-        starts = [Start(runner._load_from, runner._resume)]
-        if is_main_process():
-            starts = [self._folder.claim(*starts[0])]
-        broadcast_object_list(starts)
-        if runner._resume and not starts[0].resume:
+        self._folder = self.locked_folder or RunFolder(runner.work_dir)
+        start = on_main_process(lambda: self._folder.claim(runner._load_from, runner._resume))
+        if runner._resume and not start.resume:
             runner.logger.info("The run stopped before its first checkpoint, so it starts again.")
-        runner._load_from, runner._resume = starts[0]
+        runner._load_from, runner._resume = start
 
     def _check_source(self, runner: Runner, path: str) -> None:
         """Read it before mmengine does, which would only warn of weights that do not fit."""
@@ -98,11 +104,33 @@ class SODCheckpointHook(Hook):
             )
         if self._training:
             model.backbone.is_init = True  # so no pretrained weights are fetched, to be replaced
-            if runner._resume and "optimizer" not in checkpoint:
-                raise UserError(
-                    f"{path} holds weights but no optimiser state, so it cannot be resumed. Leave "
-                    "out --resume to fine-tune from it."
-                )
+            if runner._resume:
+                self._check_resumable(path, checkpoint)
+                self._find_own_checkpoints(Path(path), checkpoint)
+
+    def _check_resumable(self, path: str, checkpoint: Checkpoint) -> None:
+        if "optimizer" not in checkpoint:
+            raise UserError(
+                f"{path} holds weights but no optimiser state, so it cannot be resumed. Leave "
+                "out --resume to fine-tune from it."
+            )
+        if splits := changed_splits(checkpoint["meta"], self._digests):
+            raise UserError(
+                f"{path} belongs to a run on other data: the {' and '.join(splits)} images or "
+                "masks differ. Resume it on its own data. To train its weights on this data, start "
+                "a new run in another folder, with this file as load_from."
+            )
+
+    def _find_own_checkpoints(self, source: Path, checkpoint: Checkpoint) -> None:
+        in_folder = [path.resolve() for path in self._folder.checkpoints()]
+        if not is_main_process() or source not in in_folder:
+            return  # resuming into a new folder starts a new run there
+        self._own = OwnCheckpoints(run_id_of(checkpoint["meta"]))
+        for path in self._folder.checkpoints() + self._folder.checkpoints(self._best_prefix):
+            self._own.recognise(path)
+
+    def _own_checkpoints(self, prefix: str = "") -> list[Path]:
+        return [path for path in self._folder.checkpoints(prefix) if path in self._own]
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: Checkpoint) -> None:
         checkpoint.get("meta", {}).pop("config", None)  # mmengine would execute it
@@ -112,9 +140,9 @@ class SODCheckpointHook(Hook):
     def before_train(self, runner: Runner) -> None:
         if not (self.save_best and runner.iter):
             return
-        # A best is known by its file in this folder, so another run's is never touched.
-        if best := self._folder.checkpoints(self._best_prefix):
-            self._best_score = self._sign * read_checkpoint(best[-1])["meta"]["score"]
+        for best in self._own_checkpoints(self._best_prefix):
+            score = read_checkpoint(best)["meta"]["score"]
+            self._best_score = max(self._best_score, self._sign * score)
         # A kill may have come between the last checkpoint and its validation.
         loop, step = runner.train_loop, self._step(runner)
         due = step % loop.val_interval == 0 or runner.iter == runner.max_iters
@@ -146,9 +174,10 @@ class SODCheckpointHook(Hook):
             self._best_score = self._sign * score
             name = f"{self._best_prefix}{'epoch' if self.by_epoch else 'iter'}_{self._step(runner)}"
             meta = dict(epoch=runner.epoch, iter=runner.iter, score=score)
-            self._save(runner, f"{name}.pth", resumable=False, meta=meta)
-            for old in self._folder.checkpoints(self._best_prefix)[:-1]:
-                old.unlink()
+            path = self._save(runner, f"{name}.pth", resumable=False, meta=meta)
+            for old in self._own_checkpoints(self._best_prefix):
+                if old != path:
+                    old.unlink()
 
     def after_train(self, runner: Runner) -> None:
         self._training = False
@@ -165,24 +194,32 @@ class SODCheckpointHook(Hook):
         if not is_main_process():
             return
         path = self._save(runner, name, resumable=True, meta={})
-        with atomic_write(self._folder.path / "last_checkpoint") as file:
+        pointer = self._folder.path / "last_checkpoint"
+        with _explaining_failure(pointer), atomic_write(pointer) as file:
             file.write(os.fsencode(path))
         if self.max_keep_ckpts > 0:
-            for old in self._folder.checkpoints()[: -self.max_keep_ckpts]:
+            for old in self._own_checkpoints()[: -self.max_keep_ckpts]:
                 old.unlink()
 
     def _save(self, runner: Runner, name: str, resumable: bool, meta: dict[str, Any]) -> Path:
         path = self._folder.path / name
+        if path.exists() and path not in self._own:
+            raise UserError(
+                f"{path} is not a file that this run wrote, so it was not replaced. Move it out of "
+                "the folder, then resume."
+            )
+        identity = dict(run_id=self._own.run_id, data_digests=self._digests)
         # mmengine opens the file itself; syncing ours syncs the same file.
-        with atomic_write(path):
+        with _explaining_failure(path), atomic_write(path):
             runner.save_checkpoint(
                 str(path.parent),
                 partial_path(path).name,
                 save_optimizer=resumable,
                 save_param_scheduler=resumable and runner.param_schedulers is not None,
-                meta=meta | dict(schedule=describe_schedule(runner)),
+                meta=meta | identity | dict(schedule=describe_schedule(runner)),
                 by_epoch=bool(self.by_epoch),
             )
+        self._own.add(path)
         runner.logger.info(f"Saved {path}")
         return path
 
@@ -200,3 +237,21 @@ class SODCheckpointHook(Hook):
             checkpoint["param_schedulers"] = without_functions(checkpoint["param_schedulers"])
         # The weights stay as they are, to keep the layer versions that torch attaches to them.
         checkpoint |= {key: plain(part) for key, part in checkpoint.items() if key != "state_dict"}
+
+
+def _data_digests(runner: Runner) -> Digests:
+    digests = dict(train=dataset_digest(runner.train_dataloader.dataset))
+    if runner.val_loop is not None:
+        digests["val"] = dataset_digest(runner.val_dataloader.dataset)
+    return digests
+
+
+@contextmanager
+def _explaining_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            f"{path} could not be saved ({error.strerror or error}). Earlier checkpoints are "
+            "intact. Make room on the disk, or the folder writable, then resume."
+        ) from error

@@ -11,6 +11,10 @@ from mmrsod.atomic import atomic_write
 from mmrsod.errors import UserError
 
 
+class FolderInUseError(UserError):
+    """Another run holds the folder's lock."""
+
+
 class Start(NamedTuple):
     """The runner's two settings: a checkpoint, and whether to take more than its weights."""
 
@@ -20,10 +24,17 @@ class Start(NamedTuple):
 
 class RunFolder:
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+        self.path = Path(path).absolute()
         # How the run began, so that a kill before the first checkpoint can be told from a typo.
         self._record = self.path / ".started.json"
         self._lock = FileLock(self.path / ".training.lock", timeout=0)
+
+    def holds_weights(self) -> bool:
+        return any(self.path.glob("*.pth"))
+
+    def holds_run(self) -> bool:
+        """Whether training has started here, even if it has saved nothing yet."""
+        return self._record.exists() or self.holds_weights()
 
     def checkpoints(self, prefix: str = "") -> list[Path]:
         """The files `epoch_N.pth` or `iter_N.pth` behind `prefix`, oldest first."""
@@ -52,7 +63,7 @@ class RunFolder:
                     "another --work-dir, or leave out load_from to continue that run."
                 )
             return Start(latest, True)
-        if began and load_from in (None, began.load_from) and not any(self.path.glob("*.pth")):
+        if began and load_from in (None, began.load_from) and not self.holds_weights():
             return began
         if load_from is None:
             raise UserError(
@@ -61,14 +72,19 @@ class RunFolder:
             )
         return Start(self.plan(load_from, False).load_from, True)
 
-    def claim(self, load_from: str | None, resume: bool) -> Start:
-        """Keep other runs out until `release` or this process's end, and return the plan."""
+    def lock(self) -> None:
+        """Keep other runs out until `release` or this process's end."""
+        self.path.mkdir(parents=True, exist_ok=True)
         try:
             self._lock.acquire()
         except Timeout:
-            raise UserError(
-                f"Another run is training in {self.path}. Choose another --work-dir."
+            raise FolderInUseError(
+                f"Another run is training in {self.path}. Wait for it, or choose another folder."
             ) from None
+
+    def claim(self, load_from: str | None, resume: bool) -> Start:
+        """Lock the folder, note how the run begins, and return the plan."""
+        self.lock()
         try:
             start = self.plan(load_from, resume)
         except UserError:
@@ -82,4 +98,4 @@ class RunFolder:
         return start
 
     def release(self) -> None:
-        self._lock.release()
+        self._lock.release(force=True)

@@ -43,14 +43,24 @@ def read_config(name: str | Path, options: Sequence[str] = ()) -> Config:
     return cfg
 
 
+def has_shared_work_dir(cfg: Config) -> bool:
+    """Whether this is a fine-tuning run in the folder that all runs of its model file would get."""
+    source = cfg.get("model_file")
+    return bool(source) and Path(cfg.work_dir) == Path(_fine_tuning_dir(Path(source)))
+
+
+def _fine_tuning_dir(model_file: Path) -> str:
+    return f"work_dirs/{model_file.stem}_finetuned"
+
+
 def _around_model_file(path: Path) -> Config:
     from mmrsod.inference.model_file import read_blueprint
 
     model, steps = read_blueprint(path)
     cfg = Config.fromfile(config_path("_base_/finetune.py"))
     cfg.model = model
-    cfg.model_file = cfg.load_from = str(path.resolve())
-    cfg.work_dir = f"work_dirs/{path.stem}_finetuned"
+    cfg.model_file, cfg.load_from = str(path.absolute()), str(path.resolve())
+    cfg.work_dir = _fine_tuning_dir(path)
     for loader in (cfg.val_dataloader, cfg.test_dataloader):
         loader.dataset.pipeline[1:-1] = steps
     cfg.test_pipeline = cfg.tta_pipeline = cfg.test_dataloader.dataset.pipeline

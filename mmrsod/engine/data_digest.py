@@ -1,0 +1,40 @@
+"""Identifies a run's data by its content, so that a moved copy is the same data."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+Digests = dict[str, str]  # by split: `train`, and `val` if the run validates
+
+_FILE_KEYS = ("img_path", "seg_map_path")
+
+
+def dataset_digest(dataset: Any) -> str:
+    """A hash of every image with its mask. Names, order and repetition do not count."""
+    if not hasattr(dataset, "get_data_info"):
+        return ""
+    records = map(dataset.get_data_info, range(len(dataset)))
+    samples = {tuple(str(record.get(key)) for key in _FILE_KEYS) for record in records}
+    with ThreadPoolExecutor(4) as pool:
+        digests = sorted(pool.map(_sample_digest, samples))
+    return hashlib.sha256(b"".join(digests)).hexdigest()
+
+
+def _sample_digest(paths: tuple[str, ...]) -> bytes:
+    digest = hashlib.sha256()
+    for path in paths:
+        if not os.path.isfile(path):  # in an object store, where only the name is at hand
+            digest.update(os.fsencode(path))
+            continue
+        with open(path, "rb") as file:
+            while block := file.read(2**20):
+                digest.update(block)
+    return digest.digest()
+
+
+def changed_splits(meta: Mapping[str, Any], digests: Digests) -> list[str]:
+    """The splits whose data differs from a checkpoint's. One without digests fits any data."""
+    saved = meta.get("data_digests", {})
+    return [split for split, digest in digests.items() if saved.get(split, digest) != digest]

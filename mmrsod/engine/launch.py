@@ -1,0 +1,93 @@
+"""Builds a config's runner with mmrsod's safeguards in place, and cleans up after it."""
+
+import shutil
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import torch
+from mmengine.config import Config
+from mmengine.device import get_device
+from mmengine.dist import init_dist, is_distributed
+from mmengine.runner import Runner
+from mmseg.registry import RUNNERS
+
+from mmrsod.engine.checkpoint_hook import SODCheckpointHook
+from mmrsod.engine.main_process import on_main_process
+from mmrsod.engine.run_folder import RunFolder
+from mmrsod.engine.runner import SODRunner
+from mmrsod.engine.safeguards import add_safeguards
+from mmrsod.engine.work_dirs import lock_work_dir
+from mmrsod.errors import UserError, first_line
+from mmrsod.memory import keep_freed_memory
+
+
+@contextmanager
+def open_runner(cfg: Config, training: bool = False, numbered: bool = False) -> Iterator[Runner]:
+    """The config's models, datasets and metrics must be registered already.
+
+    Args:
+        training: Lock the work folder before the runner writes anything there.
+        numbered: If the folder holds another run, take the next free `FOLDER_N`.
+    """
+    keep_freed_memory()
+    add_safeguards(cfg)
+    with ExitStack() as stack:
+        stack.enter_context(_process_group(cfg))
+        stack.enter_context(_explaining_build_errors(cfg))
+        folder: RunFolder | None = None  # only the main process holds the lock
+
+        def lock() -> str:
+            nonlocal folder
+            folder = lock_work_dir(cfg, numbered)
+            stack.callback(folder.release)
+            return str(folder.path)
+
+        if training:
+            cfg.work_dir = on_main_process(lock)
+        earlier = {path.name for path in Path(cfg.work_dir).glob("*")}
+        runner = RUNNERS.build(cfg) if "runner_type" in cfg else SODRunner.from_cfg(cfg)
+        for hook in runner.hooks:
+            if isinstance(hook, SODCheckpointHook):
+                hook.locked_folder = folder
+                stack.callback(hook.release_folder)  # mmengine tells no hook of a failure
+        is_resuming = folder is not None and folder.holds_weights()
+        try:
+            yield runner
+        except UserError:
+            # A refused resume leaves the run's folder as it found it.
+            has_trained = runner.message_hub.log_scalars
+            if is_resuming and not has_trained and runner.timestamp not in earlier:
+                shutil.rmtree(runner.log_dir, ignore_errors=True)
+            raise
+
+
+@contextmanager
+def _process_group(cfg: Config) -> Iterator[None]:
+    """Started before the runner would, so that the processes can agree on a folder."""
+    launcher = cfg.get("launcher", "none")
+    if launcher == "none" or is_distributed():
+        yield
+        return
+    if launcher == "pytorch" and get_device() == "cpu":
+        torch.distributed.init_process_group("gloo")  # mmengine's own start needs a GPU
+    else:
+        init_dist(launcher, **cfg.get("env_cfg", {}).get("dist_cfg", {}))
+    try:
+        yield
+    finally:
+        torch.distributed.destroy_process_group()
+
+
+@contextmanager
+def _explaining_build_errors(cfg: Config) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError) as error:
+        # An unknown type fails in the builder itself. Anything else deeper down is a bug.
+        frames = [frame.name for frame in traceback.extract_tb(error.__traceback__)]
+        unknown_argument = "build_from_cfg" in frames and "unexpected keyword" in str(error)
+        if frames[-1] != "build_from_cfg" and not unknown_argument:
+            raise
+        raise UserError(f"{cfg.filename} cannot be built: {first_line(error)}") from error
