@@ -1,5 +1,7 @@
 """Builds a config's runner with mmrsod's safeguards in place, and cleans up after it."""
 
+import errno
+import logging
 import shutil
 import traceback
 from collections.abc import Iterator
@@ -32,10 +34,13 @@ def open_runner(cfg: Config, training: bool = False, numbered: bool = False) -> 
         numbered: If the folder holds another run, take the next free `FOLDER_N`.
     """
     keep_freed_memory()
-    add_safeguards(cfg)
+    add_safeguards(cfg, training)
     with ExitStack() as stack:
         stack.enter_context(_process_group(cfg))
         stack.enter_context(_explaining_build_errors(cfg))
+        stack.enter_context(_explaining_full_disk(cfg))
+        if not cfg.get("env_cfg", {}).get("allow_tf32", True):
+            stack.enter_context(_without_tf32())
         folder: RunFolder | None = None  # only the main process holds the lock
 
         def lock() -> str:
@@ -78,6 +83,35 @@ def _process_group(cfg: Config) -> Iterator[None]:
         yield
     finally:
         torch.distributed.destroy_process_group()
+
+
+@contextmanager
+def _without_tf32() -> Iterator[None]:
+    """By default cuDNN rounds a float32 convolution's inputs to 10 bits on recent GPUs."""
+    cudnn, matmul = torch.backends.cudnn, torch.backends.cuda.matmul
+    before = cudnn.allow_tf32, matmul.allow_tf32
+    cudnn.allow_tf32 = matmul.allow_tf32 = False
+    try:
+        yield
+    finally:
+        cudnn.allow_tf32, matmul.allow_tf32 = before
+
+
+@contextmanager
+def _explaining_full_disk(cfg: Config) -> Iterator[None]:
+    # Or `logging` prints a traceback for each line that the log file has no room for.
+    before, logging.raiseExceptions = logging.raiseExceptions, False
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise UserError(
+            f"{error.filename or cfg.work_dir} could not be written ({error.strerror}). Any "
+            "checkpoints are intact. Make room on the disk, then resume or run this again."
+        ) from error
+    finally:
+        logging.raiseExceptions = before
 
 
 @contextmanager

@@ -11,6 +11,8 @@ from mmengine.registry import MODEL_WRAPPERS
 from mmseg.registry import OPTIM_WRAPPERS
 from torch import nn
 
+from mmrsod.errors import UserError
+
 
 def unwrap(model: Any) -> Any:
     """The segmentor inside any distributed and TTA wrappers."""
@@ -41,4 +43,9 @@ class AnyDeviceDDP(MMDistributedDataParallel):
 
     def __init__(self, module: nn.Module, device_ids: list[int], **kwargs: Any) -> None:
         on_cpu = next(module.parameters()).device.type == "cpu"
+        if on_cpu and any(isinstance(layer, nn.SyncBatchNorm) for layer in module.modules()):
+            raise UserError(
+                "Synchronised batch norm needs GPUs. Use one process, or leave out sync_bn and "
+                "give each norm_cfg type='BN'."
+            )
         super().__init__(module, device_ids=None if on_cpu else device_ids, **kwargs)

@@ -8,6 +8,14 @@ from torch import Tensor, nn
 from mmrsod.errors import UserError
 
 
+def _check_at_most_one(target: Tensor) -> None:
+    message = "One channel needs labels from 0 to 1. Set num_classes, or load masks by LoadSODMask."
+    if target.is_cuda or target.is_meta:  # so that the host need not wait; mps may lack the kernel
+        torch._assert_async(target.max() <= 1, message)
+    elif target.max() > 1:
+        raise UserError(message)
+
+
 class _PixelLoss(nn.Module):
     """An error per pixel of one channel, averaged over the pixels that are not ignored."""
 
@@ -26,7 +34,7 @@ class _PixelLoss(nn.Module):
             raise UserError(f"{name} is for one channel. Use CrossEntropyLoss for more.")
         valid = labels != ignore_index
         target = (labels * valid).float()
-        torch._assert_async(target.max() <= 1, "One channel needs labels from 0 to 1.")
+        _check_at_most_one(target)
         losses = self.errors(logits[:, 0].float(), target)
         counted = valid if weight is None else valid * weight
         return self.loss_weight * (losses * counted).sum() / valid.sum().clamp(min=1)

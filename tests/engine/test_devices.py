@@ -7,7 +7,13 @@ from pathlib import Path
 
 import pytest
 import torch
+from mmengine.model import convert_sync_batchnorm
+from mmengine.runner import Runner
 from support import REPO, TINY, free_port, logged_scores, mmrsod, run
+
+from mmrsod import UserError
+from mmrsod.engine import AnyDeviceDDP
+from mmrsod.models import BCELoss
 
 LOOPBACK = dict(
     PYTHON=sys.executable, GLOO_SOCKET_IFNAME="lo0" if sys.platform == "darwin" else "lo"
@@ -62,3 +68,34 @@ def test_amp_with_accumulation_learns_and_steps_every_other_batch(data, tmp_path
     (log,) = tmp_path.rglob("scalars.json")
     losses = [r["loss"] for r in map(json.loads, log.read_text().splitlines()) if "loss" in r]
     assert losses[-1] < 0.9 * losses[0]
+
+
+def test_sync_bn_keeps_a_timm_backbones_activations(data, tmp_path, monkeypatch):
+    args = "shipped", "--data-root", data, "--cfg-options", "test_dataloader.dataset.indices=2"
+    assert mmrsod("test", *args, "--work-dir", tmp_path / "plain") == 0
+    # What the runner does with sync_bn="torch", less the DDP that then insists on GPUs.
+    monkeypatch.setattr(Runner, "wrap_model", lambda _, cfg, model: convert_sync_batchnorm(model))
+    assert mmrsod("test", *args, "--work-dir", tmp_path / "synced") == 0
+    assert logged_scores(tmp_path / "synced") == pytest.approx(logged_scores(tmp_path / "plain"))
+
+
+def test_sync_bn_on_cpus_gives_a_message():
+    with pytest.raises(UserError, match="needs GPUs"):
+        AnyDeviceDDP(torch.nn.SyncBatchNorm(2), device_ids=[0])
+
+
+def test_amp_scoring_on_mps_gives_a_message(data, trained, tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr("mmengine.device.utils.DEVICE", "mps")
+    args = "--data-root", data, "--work-dir", tmp_path
+    assert mmrsod("test", TINY, trained / "epoch_4.pth", *args, "--amp") == 1
+    assert "Leave out test's --amp" in capfd.readouterr().err
+    assert mmrsod("train", TINY, *args, "--cfg-options", "val_cfg.fp16=True") == 1
+    assert "val_cfg.fp16" in capfd.readouterr().err
+
+
+def test_only_cuda_needs_the_asynchronous_assertion(monkeypatch):
+    monkeypatch.delattr(torch, "_assert_async")  # torch 2.6 has no kernel for mps
+    logits, labels = torch.zeros(1, 1, 2, 2), torch.ones(1, 2, 2)
+    assert BCELoss()(logits, labels) == pytest.approx(0.6931, abs=1e-4)
+    with pytest.raises(UserError, match="labels from 0 to 1"):
+        BCELoss()(logits, 2 * labels)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 from mmengine.fileio import LocalBackend
+from mmengine.visualization import LocalVisBackend
 from PIL import Image, ImageOps
 from support import TINY, mmrsod
 
@@ -92,6 +93,15 @@ def test_a_full_disk_gives_a_message_and_keeps_the_checkpoints(data, run, monkey
     assert train(data, run, *LONGER) == 1
     assert "epoch_5.pth could not be saved (No space left" in capfd.readouterr().err
     assert {path: path.read_bytes() for path in run.glob("*.pth*")} == before
+
+
+def test_a_disk_too_full_for_the_log_gives_a_message(data, run, monkeypatch, capfd):
+    def refuse(*args, **kwargs):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(LocalVisBackend, "add_scalars", refuse)
+    assert train(data, run, *LONGER) == 1
+    assert f"{run} could not be written (No space left" in capfd.readouterr().err
 
 
 def test_fine_tunes_get_a_folder_each_and_resume_their_own(
