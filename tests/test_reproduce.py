@@ -6,10 +6,13 @@ import shutil
 import subprocess
 
 import pytest
+import torch
+from mmseg.models import EncoderDecoder
 from support import REPO, TINY, mmrsod
 
 from mmrsod import config_path
 from mmrsod.cli import reproduce
+from mmrsod.engine.run_folder import RunFolder
 from mmrsod.published import published_for
 
 
@@ -18,11 +21,38 @@ def row(printed, label):
     return line.removeprefix(label).split()
 
 
-def test_two_seeds_beside_a_papers_row(data, tmp_path, tmp_path_factory, monkeypatch, capfd):
-    def in_this_process(words, check):
+@pytest.fixture(autouse=True)
+def in_this_process(monkeypatch):
+    def run_program(words, check):
         return subprocess.CompletedProcess(words, mmrsod(*words[3:]))
 
-    monkeypatch.setattr(reproduce, "run_program", in_this_process)
+    monkeypatch.setattr(reproduce, "run_program", run_program)
+
+
+def test_tf32_is_off_in_training_and_testing(data, tmp_path, monkeypatch):
+    seen, forward = set(), EncoderDecoder.forward
+
+    def watched(self, *args, mode, **kwargs):
+        seen.add((mode, torch.backends.cudnn.allow_tf32, torch.backends.cuda.matmul.allow_tf32))
+        return forward(self, *args, mode=mode, **kwargs)
+
+    monkeypatch.setattr(EncoderDecoder, "forward", watched)
+    options = "--cfg-options", "train_cfg.max_epochs=1"
+    assert mmrsod("reproduce", TINY, "--data-root", data, "--work-dir", tmp_path, *options) == 0
+    assert seen == {("loss", False, False), ("predict", False, False)}
+    assert torch.backends.cudnn.allow_tf32
+
+
+def test_a_second_run_in_the_folder_leaves_the_recipe_alone(data, tmp_path, capfd):
+    first = RunFolder(tmp_path)
+    first.lock()
+    (tmp_path / ".recipe").write_text("the first run's")
+    assert mmrsod("reproduce", TINY, "--data-root", data, "--work-dir", tmp_path) == 1
+    assert "Another run is training" in capfd.readouterr().err
+    assert (tmp_path / ".recipe").read_text() == "the first run's"
+
+
+def test_two_seeds_beside_a_papers_row(data, tmp_path, tmp_path_factory, monkeypatch, capfd):
     monkeypatch.setattr(reproduce, "published_for", lambda config: dict(S=0.9, MAE=0.01))
     config = tmp_path_factory.mktemp("config") / "paper.py"
     evaluator = dict(_delete_=True, type="SODMetric")

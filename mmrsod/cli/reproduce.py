@@ -17,6 +17,7 @@ from mmrsod.published import published_for
 from mmrsod.scoring import METRICS
 
 _PAPERS_SETTING = "paper/"
+_NO_TF32 = "env_cfg.allow_tf32=False"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,15 +40,26 @@ def run(args: argparse.Namespace) -> int:
     if missing := [key for key in ("train_dataloader", "test_dataloader") if not cfg.get(key)]:
         raise UserError(f"{args.config} has no {missing[0]}.")
     recipe = hashlib.sha256(repr([cfg.to_dict(), args.amp]).encode()).hexdigest()
-    _claim(folder, recipe)
 
+    from mmrsod.engine.run_folder import RunFolder
+
+    parent = RunFolder(folder)
+    parent.lock()
+    try:
+        _claim(folder, recipe)
+        return _run_seeds(args, folder, published_for(cfg.filename))
+    finally:
+        parent.release()
+
+
+def _run_seeds(args: argparse.Namespace, folder: Path, paper: dict[str, float]) -> int:
     from mmrsod.engine.run_folder import RunFolder
 
     scores = {}
     for seed in dict.fromkeys(args.seeds):
         own = RunFolder(folder / f"seed_{seed}")
         resume = ["--resume"] * bool(own.checkpoints())
-        options = "--cfg-options", *args.cfg_options, f"randomness.seed={seed}"
+        options = "--cfg-options", *args.cfg_options, _NO_TF32, f"randomness.seed={seed}"
         speed = [*["--amp"] * args.amp, *["--compile"] * args.compile]
         if status := _start("train", args, "--work-dir", own.path, *resume, *speed, *options):
             return status
@@ -59,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
         if status := _start("test", args, own.checkpoints()[-1], *places, *options):
             return status
         scores[seed] = json.loads(result.read_text())["scores"]
-    print(f"\n{_compare(args, published_for(cfg.filename), scores)}")
+    print(f"\n{_compare(args, paper, scores)}")
     return 0
 
 
