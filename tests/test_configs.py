@@ -134,10 +134,22 @@ def test_reuse_configs_train_and_test_through_the_commands(path, root, tmp_path)
     cfg.train_dataloader.dataset.indices = 4
     cfg.dump(config := tmp_path / "small.py")
     assert mmrsod("train", config, "--data-root", root, "--work-dir", tmp_path / "train") == 0
-    checkpoint = (tmp_path / "train/last_checkpoint").read_text()
+    checkpoint = torch.load((tmp_path / "train/last_checkpoint").read_text())
+    assert checkpoint["meta"]["iter"] == (4 if by_epoch else 2)
+
+    # A head that calls every pixel an object has a score that the masks alone decide.
+    bias = checkpoint["state_dict"]["decode_head.conv_seg.bias"]
+    bias[-1 if by_epoch else 3] = 1e4
+    torch.save(checkpoint, tmp_path / "all_object.pth")
     args = "--data-root", root, "--work-dir", tmp_path / "test"
-    assert mmrsod("test", config, checkpoint, *args) == 0
-    assert 0 <= logged_scores(tmp_path / "test")["S" if by_epoch else "aAcc"] <= 100
+    assert mmrsod("test", config, tmp_path / "all_object.pth", *args) == 0
+    scores = logged_scores(tmp_path / "test")
+    if by_epoch:
+        masks = [np.asarray(Image.open(file)) for file in (root / "test-labels").iterdir()]
+        assert scores["MAE"] == pytest.approx(np.mean([(mask == 0).mean() for mask in masks]))
+    else:
+        labels = np.concatenate([np.ravel(Image.open(f)) for f in (root / "ann_dir/val").iterdir()])
+        assert scores["aAcc"] == pytest.approx(100 * (labels[labels > 0] == 4).mean(), abs=0.01)
 
 
 def test_every_config_is_listed_and_has_a_name_of_its_own():

@@ -99,10 +99,12 @@ def test_the_best_checkpoint_is_the_best_on_validation(command, tmp_path, figure
     assert [path.name for path in tmp_path.rglob("best*")] == [f"best_{figure}_epoch_{epoch}.pth"]
 
 
-def test_bare_validation_works_and_saves_nothing(data, tmp_path):
+def test_bare_validation_works_and_saves_nothing(data, trained, tmp_path):
     cfg = Config.fromfile(TINY)
     cfg.work_dir, cfg.val_dataloader.dataset.data_root = str(tmp_path), str(data)
-    assert 0 < Runner.from_cfg(cfg).val()["S"] < 1
+    cfg.load_from = str(next(trained.glob("best*")))
+    score = torch.load(cfg.load_from)["meta"]["score"]
+    assert Runner.from_cfg(cfg).val()["S"] == pytest.approx(score, abs=1e-4)
     assert not list(tmp_path.glob("*.pth"))
 
 
