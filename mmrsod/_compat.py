@@ -1,12 +1,16 @@
 """The only place that works round third-party packaging. Importing mmrsod applies it."""
 
 import os
+import re
 import sys
 import warnings
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
+
+from mmrsod.errors import UserError
 
 
 def _absent_op(name: str) -> Callable[..., NoReturn]:
@@ -35,6 +39,23 @@ class _StandInForOps:
         vars(module)["__getattr__"] = _absent_op
 
 
+class _MmcvCheck:
+    """Runs just before mmseg is imported, whose own assertion asks only for a newer mmcv."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name != "mmseg":
+            return
+        import mmcv  # mmseg is about to import it too
+
+        release = tuple(int(number) for number in re.findall(r"\d+", mmcv.__version__)[:2])
+        if not (2, 0) <= release < (2, 2):
+            raise UserError(
+                f"mmseg needs an mmcv 2 under 2.2, but {Path(mmcv.__file__).parent} is "
+                f"{mmcv.__version__}. Remove it, then run: pip install 'mmcv-lite>=2.1,<2.2'"
+            )
+
+
+sys.meta_path.insert(0, _MmcvCheck())
 # Last in line, so that it is asked only when full mmcv is absent.
 sys.meta_path.append(_StandInForOps())
 

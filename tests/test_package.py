@@ -42,6 +42,17 @@ def test_a_misspelt_config_gets_a_suggestion(capfd):
     assert "Did you mean rdnet_lite_eorssd" in capfd.readouterr().err
 
 
+@pytest.mark.parametrize("version", ["2.2.0", "2.10.0rc1", "1.7.2"])
+def test_an_mmcv_that_mmseg_refuses_gets_one_line(tmp_path, version):
+    program = (
+        f"import mmcv; mmcv.__version__ = {version!r}\n"
+        "from mmrsod.cli.main import main; raise SystemExit(main())"
+    )
+    done = run("-c", program, "export", "shipped", "--out", tmp_path / "x.safetensors", check=False)
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1 and f"is {version}" in line and "'mmcv-lite>=2.1,<2.2'" in line
+
+
 def test_the_wheel_runs_the_demo_offline_outside_the_checkout(tmp_path):
     source, site, home = tmp_path / "source", tmp_path / "site", tmp_path / "home"
     for folder in ("mmrsod", "configs"):
