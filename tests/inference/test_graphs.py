@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -253,3 +254,58 @@ def test_foreign_and_later_graphs(exported, tmp_path, change, message):
     onnx.save(model, tmp_path / "x.onnx")
     with pytest.raises(UserError, match=message):
         Predictor(tmp_path / "x.onnx")(next(lakes()))
+
+
+@pytest.fixture
+def gpu_build(monkeypatch):
+    """Acts as onnxruntime-gpu does, on the CPU: CUDA starts only once it is preloaded."""
+    library, cuda = import_extra("onnxruntime"), "CUDAExecutionProvider"
+    machine = SimpleNamespace(gpus=["0", "1"], preloaded=False, raises=False, runs=[])
+
+    class Session(library.InferenceSession):
+        def __init__(self, path, options, providers, **others):
+            super().__init__(path, options, ["CPUExecutionProvider"], **others)
+            asked = providers[0][1]["device_id"] if providers[0][0] == cuda else None
+            self.gpu = asked if machine.preloaded and asked in machine.gpus else None
+            self.falls_back = True
+            if asked and not self.gpu and machine.raises:
+                raise RuntimeError("invalid device ordinal")
+
+        def get_providers(self):
+            return [cuda, *super().get_providers()] if self.gpu else super().get_providers()
+
+        def disable_fallback(self):
+            self.falls_back = False
+
+        def run(self, *args):
+            machine.runs.append((self.gpu, self.falls_back))
+            return super().run(*args)
+
+    monkeypatch.setattr(library, "InferenceSession", Session)
+    monkeypatch.setattr(library, "get_available_providers", lambda: [cuda, "CPUExecutionProvider"])
+    monkeypatch.setattr(library, "preload_dlls", lambda: setattr(machine, "preloaded", True))
+    return machine
+
+
+@pytest.mark.parametrize(
+    "device, gpu", [(None, "0"), ("cuda", "0"), ("cuda:1", "1"), ("cpu", None)]
+)
+def test_cuda_is_preloaded_and_used(gpu_build, device, gpu):
+    Predictor(STORED / "rdnet_format1.onnx", device=device)(next(lakes()))
+    assert gpu_build.runs == [(gpu, False)] and gpu_build.preloaded == (device != "cpu")
+
+
+@pytest.mark.parametrize("raises", [False, True])
+def test_cuda_that_does_not_start_is_never_claimed(gpu_build, capfd, raises):
+    gpu_build.gpus, gpu_build.raises = [], raises
+    with pytest.raises(UserError, match=r"could not start CUDA.*onnxruntime-gpu\[cuda,cudnn\]"):
+        Predictor(STORED / "rdnet_format1.onnx", device="cuda")
+    assert open_runtime(STORED / "rdnet_format1.onnx", Running()).device == "cpu"
+    assert "Running on the CPU" in capfd.readouterr().err
+
+
+def test_cuda_that_fails_after_the_first_check_is_an_error(gpu_build):
+    predictor = Predictor(STORED / "rdnet_format1.onnx", device="cuda")
+    gpu_build.gpus = []
+    with pytest.raises(UserError, match="could not start CUDA"):
+        predictor(next(lakes()))
