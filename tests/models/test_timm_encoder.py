@@ -3,6 +3,7 @@ import timm
 import torch
 from safetensors.torch import save_file
 from support import Trap
+from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch.testing import assert_close
 
 from mmrsod import UserError
@@ -86,3 +87,63 @@ def test_frozen_levels_keep_their_weights_and_statistics():
     torch.optim.Adam(encoder.parameters(), 0.1).step()
     pairs = zip(before, encoder.eval()(x), strict=True)
     assert [torch.equal(old, new) for old, new in pairs] == [True, True, False, False, False]
+
+
+def normalized(rgb, mean=IMAGENET_DEFAULT_MEAN, std=IMAGENET_DEFAULT_STD):
+    return (rgb - torch.tensor(mean)[:, None, None]) / torch.tensor(std)[:, None, None]
+
+
+def with_timms_features(name, rgb, path):
+    """Store lively weights at `path`, and give their features for the tag's own normalisation."""
+    model, tag = timm.create_model(name), timm.get_pretrained_cfg(name)
+    image = normalized(rgb, tag.mean, tag.std)
+    torch.optim.swa_utils.update_bn([image], model)
+    save_file(model.state_dict(), path)
+    source = dict(file=path)
+    reference = timm.create_model(name, True, pretrained_cfg_overlay=source, features_only=True)
+    return reference.eval()(image)
+
+
+@torch.no_grad()
+@pytest.mark.parametrize(
+    "name",
+    [
+        "tf_mobilenetv3_small_minimal_100.in1k",  # 0.5 and 0.5
+        "mobilenetv3_large_100.miil_in21k_ft_in1k",  # 0 and 1, unlike this model's default tag
+        "legacy_xception.tf_in1k",  # cannot be run stage by stage
+    ],
+)
+def test_a_tag_gets_its_own_mean_and_std(tmp_path, name):
+    rgb, path = torch.rand(2, 3, 96, 96), tmp_path / "w.safetensors"
+    expected = with_timms_features(name, rgb, path)
+    encoder = TimmEncoder(name, pretrained=str(path))
+    encoder.init_weights()
+    rebuilt = TimmEncoder(name, pretrained=False)  # as for testing, or from a model file
+    rebuilt.load_state_dict(encoder.state_dict())
+    for each in (encoder, rebuilt):
+        assert_close(list(each.eval()(normalized(rgb))), expected, atol=2e-3, rtol=2e-3)
+
+    as_given, tag = TimmEncoder(name, str(path), renormalize=False), timm.get_pretrained_cfg(name)
+    as_given.init_weights()
+    features = as_given.eval()(normalized(rgb, tag.mean, tag.std))
+    assert_close(list(features), expected, atol=2e-3, rtol=2e-3)
+
+
+@torch.no_grad()
+def test_each_branch_of_a_dual_encoder_gets_its_own_mean_and_std(tmp_path):
+    rgb, expected, branches = torch.rand(2, 3, 96, 96), [], []
+    for name in ("tf_mobilenetv3_small_minimal_100.in1k", "resnet10t.c3_in1k"):
+        expected.append(with_timms_features(name, rgb, path := tmp_path / f"{name}.safetensors"))
+        branches.append(dict(type=TimmEncoder, model_name=name, pretrained=str(path)))
+    encoder = DualEncoder(*branches)
+    encoder.init_weights()
+    features = list(encoder.eval()(normalized(rgb)))
+    assert_close(features, [*expected[0], expected[1][-1]], atol=2e-3, rtol=2e-3)
+
+
+@torch.no_grad()
+def test_weights_trained_without_the_conversion_do_not_get_it():
+    name, image = "tf_mobilenetv3_small_minimal_100.in1k", torch.randn(2, 3, 64, 64)
+    trained, loaded = TimmEncoder(name, False, renormalize=False), TimmEncoder(name)
+    loaded.load_state_dict(trained.state_dict(), strict=False)
+    assert_close(loaded(image), trained(image), atol=0, rtol=0)

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 
 from mmrsod.errors import UserError
 from mmrsod.models.backbones.depthwise import speed_up_depthwise
+from mmrsod.models.backbones.renormalize import Renormalize, differs_from_imagenet
 from mmrsod.models.backbones.timm_weights import fetch_weights
 
 
@@ -33,6 +34,9 @@ class TimmEncoder(BaseModule):
             that a CNN's pyramid has already.
         frozen_levels: Keep the weights and statistics that make the first few levels as they
             are. Their maps are the largest, so a CPU saves much of a step.
+        renormalize: Where the tag's weights were trained with another mean and std than
+            ImageNet's, convert the input from ImageNet's to theirs. Set it to False if the data
+            preprocessor has the tag's own already.
         timm_args: Passed to `timm.create_model`, such as `drop_path_rate`.
     """
 
@@ -47,6 +51,7 @@ class TimmEncoder(BaseModule):
         out_indices: Sequence[int] | None = None,
         with_stem: bool = False,
         frozen_levels: int = 0,
+        renormalize: bool = True,
         init_cfg: None = None,
         **timm_args: Any,
     ) -> None:
@@ -73,6 +78,10 @@ class TimmEncoder(BaseModule):
             if isinstance(layer, WindowAttention):
                 layer.fused_attn = True  # type: ignore[misc]  # timm leaves it off for Swin
         speed_up_depthwise(self.net)
+        mean, std = self.net.pretrained_cfg["mean"], self.net.pretrained_cfg["std"]
+        is_rgb = timm_args.get("in_chans", len(mean)) == len(mean) == 3
+        is_needed = renormalize and is_rgb and differs_from_imagenet(mean, std)
+        self.renormalize = Renormalize(mean, std) if is_needed else None
         self.out_channels: list[int] = list(self.net.feature_info.channels())
         is_nhwc = getattr(self.net, "output_fmt", None) == "NHWC"
         self._is_nhwc = [is_nhwc] * len(self.out_channels)
@@ -123,12 +132,22 @@ class TimmEncoder(BaseModule):
             file = None if self.pretrained is True else str(self.pretrained)
             self.net.load_state_dict(fetch_weights(self._create, self.model_name, file))
             print_log(f"Loaded {self.model_name} from {file or 'huggingface.co'}", "current")
+            if self.renormalize:
+                self.renormalize.start()
+                print_log(
+                    f"Converting its input from ImageNet's mean and std to {self.renormalize.mean} "
+                    f"and {self.renormalize.std}. If data_preprocessor has those already, give "
+                    "the TimmEncoder renormalize=False.",
+                    "current",
+                )
         self.is_init = True
 
     def forward_stage(self, index: int, x: Tensor) -> Tensor:
         """Turn level `index - 1` (the picture, for 0) into level `index`."""
         if not self.stages:
             raise UserError(f"timm's {self.model_name} cannot be run stage by stage. Use another.")
+        if index == 0 and self.renormalize:
+            x = self.renormalize(x)
         x = x.contiguous(memory_format=self.memory_format)
         if index > 0 and self._is_nhwc[index - 1]:
             x = x.permute(0, 2, 3, 1)
@@ -138,6 +157,7 @@ class TimmEncoder(BaseModule):
 
     def forward(self, x: Tensor) -> tuple[Tensor, ...]:
         if not self.stages:
+            x = self.renormalize(x) if self.renormalize else x
             return tuple(f.permute(0, 3, 1, 2) if self._is_nhwc[0] else f for f in self.net(x))
         features = []
         for index in range(len(self.stages)):
