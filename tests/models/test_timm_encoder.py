@@ -147,3 +147,12 @@ def test_weights_trained_without_the_conversion_do_not_get_it():
     trained, loaded = TimmEncoder(name, False, renormalize=False), TimmEncoder(name)
     loaded.load_state_dict(trained.state_dict(), strict=False)
     assert_close(loaded(image), trained(image), atol=0, rtol=0)
+
+
+def test_swin_gets_fused_attention_and_later_models_do_not():
+    def fused(model):
+        return {layer.fused_attn for layer in model.modules() if hasattr(layer, "fused_attn")}
+
+    name, small = "swin_tiny_patch4_window7_224", dict(depths=(1, 1, 1, 1), embed_dim=24)
+    assert fused(TimmEncoder(name, pretrained=False, **small)) == {True}
+    assert fused(timm.create_model(name, **small)) == {False}

@@ -44,11 +44,17 @@ class DepthwiseConv2d(nn.Conv2d):
 
 
 def speed_up_depthwise(network: nn.Module) -> None:
-    for layer in network.modules():
+    """Replace the layers inside `network`, keeping their names and their weights."""
+    for name, layer in list(network.named_modules()):
         if type(layer) is not nn.Conv2d or layer.bias is not None or layer.padding_mode != "zeros":
             continue
-        side, stride = layer.kernel_size[0], layer.stride[0]
+        side, stride, width = layer.kernel_size[0], layer.stride[0], layer.groups
         shape = layer.kernel_size, layer.stride, layer.padding, layer.dilation
         is_plain = side % 2 and shape == ((side,) * 2, (stride,) * 2, (side // 2,) * 2, (1, 1))
-        if is_plain and layer.groups == layer.in_channels == layer.out_channels > 1:
-            layer.__class__ = DepthwiseConv2d
+        if is_plain and width == layer.in_channels == layer.out_channels > 1:
+            # On the meta device it draws no random numbers, so a seed gives the same model.
+            quick = DepthwiseConv2d(
+                width, width, side, stride, side // 2, groups=width, bias=False, device="meta"
+            )
+            quick.weight = layer.weight
+            network.set_submodule(name, quick.train(layer.training))

@@ -1,6 +1,7 @@
 """Any timm feature pyramid as an mmseg backbone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import timm
@@ -8,17 +9,27 @@ import torch
 from mmengine.logging import print_log
 from mmengine.model import BaseModule
 from mmseg.registry import MODELS
-from timm.layers import PatchEmbed
-from timm.models import FeatureListNet
-from timm.models.efficientnet import EfficientNetFeatures
-from timm.models.mobilenetv3 import MobileNetV3Features
-from timm.models.swin_transformer import WindowAttention
+from timm.layers import PatchEmbed, set_fused_attn, use_fused_attn
+from timm.models import EfficientNetFeatures, FeatureListNet, MobileNetV3Features
 from torch import Tensor, nn
 
 from mmrsod.errors import UserError
 from mmrsod.models.backbones.depthwise import speed_up_depthwise
 from mmrsod.models.backbones.renormalize import Renormalize, differs_from_imagenet
 from mmrsod.models.backbones.timm_weights import fetch_weights
+
+
+@contextmanager
+def _experimental_fused_attention() -> Iterator[None]:
+    """timm fuses Swin's attention only under this setting, which layers read as they are built."""
+    is_default = use_fused_attn() and not use_fused_attn(experimental=True)
+    if is_default:
+        set_fused_attn(experimental=True)
+    try:
+        yield
+    finally:
+        if is_default:
+            set_fused_attn()
 
 
 @MODELS.register_module()
@@ -60,7 +71,8 @@ class TimmEncoder(BaseModule):
             raise UserError("TimmEncoder takes its weights from pretrained=FILE, not init_cfg.")
         if not timm.is_model(model_name):
             raise UserError(f"timm has no model {model_name!r}. See timm.list_models().")
-        if model_name.startswith("swin"):
+        self._is_swin = model_name.startswith("swin")
+        if self._is_swin:
             timm_args.setdefault("strict_img_size", False)
         if out_indices is not None:
             timm_args["out_indices"] = tuple(out_indices)
@@ -75,8 +87,6 @@ class TimmEncoder(BaseModule):
             if isinstance(layer, PatchEmbed):
                 # Or it refuses sizes that its patches do not divide. Swin has no argument for this.
                 layer.dynamic_img_pad = True  # type: ignore[misc]
-            if isinstance(layer, WindowAttention):
-                layer.fused_attn = True  # type: ignore[misc]  # timm leaves it off for Swin
         speed_up_depthwise(self.net)
         mean, std = self.net.pretrained_cfg["mean"], self.net.pretrained_cfg["std"]
         is_rgb = timm_args.get("in_chans", len(mean)) == len(mean) == 3
@@ -101,7 +111,10 @@ class TimmEncoder(BaseModule):
         return self
 
     def _create(self, **weights: Any) -> Any:
-        return timm.create_model(self.model_name, features_only=True, **self.timm_args, **weights)
+        with _experimental_fused_attention() if self._is_swin else nullcontext():
+            return timm.create_model(
+                self.model_name, features_only=True, **self.timm_args, **weights
+            )
 
     def _split_stages(self) -> list[list[str]]:
         """Name the layers that lead up to each level; none if timm's wrapper is not a chain."""
