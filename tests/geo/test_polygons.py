@@ -1,10 +1,6 @@
 """Objects traced, measured and written, anywhere on the globe."""
 
 import json
-import os
-import resource
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +15,6 @@ from rasterio.transform import Affine
 from scipy import ndimage
 from shapely.geometry import shape
 
-from mmrsod.geo import vector_files
 from mmrsod.geo.locating import Locator
 from mmrsod.geo.polygons import find_objects
 from mmrsod.geo.vector_files import write_objects
@@ -171,51 +166,3 @@ def test_any_shape_anywhere_keeps_its_pixels_and_its_area(seed):
     # Around a pole, pyproj takes a difference of hemispheres, in which a float's step is 0.03 m2.
     assert np.sort(areas) == pytest.approx(np.sort(sizes) * side**2, rel=1e-4, abs=0.05)
     assert_covers_the_mask(geometries, mask, place)
-
-
-def mark_and_count(path):
-    if path.suffix == ".geojson":
-        collection = json.loads(path.read_text())
-        return collection["generator"], len(collection["features"])
-    with closing(sqlite3.connect(path)) as database:
-        query = "SELECT description, (SELECT count(*) FROM objects) FROM gpkg_contents"
-        return database.execute(query).fetchone()
-
-
-@pytest.mark.parametrize("suffix", [".geojson", ".gpkg"])
-@pytest.mark.parametrize("folder", ["plain", "a!b", "a?b#c;d", "é %20"])
-def test_a_file_is_replaced_and_marked(monkeypatch, suffix, folder):
-    monkeypatch.setattr(vector_files, "_BATCH_SIZE", 2)
-    objects, locator = trace(np.eye(5, dtype=bool), UTM)
-    os.mkdir(folder)
-    path, mark = Path(folder, f"objects{suffix}"), 'mmrsod {"model": "C:\\é\'s"}'
-    for count in (5, 4, 0):
-        write_objects(objects[:count], path, locator, mark)
-        assert mark_and_count(path) == (mark, count)
-    assert os.listdir(folder) == [path.name]
-
-
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # GDAL's own reports of the failure
-@pytest.mark.parametrize("suffix", [".geojson", ".gpkg"])
-def test_a_disk_that_fills_at_any_point_is_an_error(suffix):
-    objects, locator = trace(np.eye(100, dtype=bool), UTM)
-    write_objects(objects, whole := Path(f"whole{suffix}"), locator, "mark")
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    for room in range(whole.stat().st_size - 1, 0, -4096):
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
-        try:
-            with pytest.raises(OSError):
-                write_objects(objects, Path(f"{room}{suffix}"), locator, "mark")
-        finally:
-            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-
-
-def test_a_geojson_that_loses_its_start_without_an_error_is_noticed():
-    objects, locator = trace(np.eye(100, dtype=bool), UTM)
-
-    def objects_then_loss():
-        yield from objects
-        os.truncate("objects.geojson", 10)
-
-    with pytest.raises(OSError, match="does not hold what was written"):
-        write_objects(objects_then_loss(), Path("objects.geojson"), locator, "mark")

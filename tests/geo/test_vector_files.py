@@ -1,0 +1,114 @@
+"""GeoJSON and GeoPackage files: what a GIS reads from them, and writes that fail."""
+
+import json
+import os
+import resource
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pyogrio
+import pytest
+import shapely
+from rasterio.crs import CRS
+from rasterio.transform import Affine
+
+from mmrsod.geo import vector_files
+from mmrsod.geo.locating import Locator
+from mmrsod.geo.polygons import SalientObject
+from mmrsod.geo.vector_files import write_objects
+from mmrsod.imaging.georeference import Georeference
+
+UTM = Georeference(CRS.from_epsg(32633), Affine(2, 0, 500_000, 0, -2, 5_000_000))
+LOCATOR = Locator(UTM, (100, 100), "scene.tif")
+
+
+@pytest.fixture(autouse=True)
+def in_tmp_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def squares(count):
+    """One pixel each, down the diagonal, with made-up degrees and figures that tell them apart."""
+    return [
+        SalientObject(
+            shapely.box(i, i, i + 1, i + 1), shapely.box(i, 45, i + 0.5, 46), 4.0 + i, 1 / (i + 1)
+        )
+        for i in range(count)
+    ]
+
+
+@pytest.mark.parametrize(
+    "name, crs, last",
+    [
+        ("objects.geojson", "EPSG:4326", shapely.box(4, 45, 4.5, 46)),
+        ("objects.gpkg", "EPSG:32633", shapely.box(500_008, 4_999_990, 500_010, 4_999_992)),
+    ],
+)
+def test_gdal_reads_the_objects_in_order_and_in_place(monkeypatch, name, crs, last):
+    monkeypatch.setattr(vector_files, "_BATCH_SIZE", 2)
+    write_objects(iter(squares(5)), Path(name), LOCATOR, "mark")
+    layer, ids, outlines, (areas, probabilities) = pyogrio.raw.read(name, return_fids=True)
+    assert (layer["crs"], list(layer["fields"])) == (crs, ["area_m2", "mean_probability"])
+    assert list(ids) == [1, 2, 3, 4, 5] and list(areas) == [4, 5, 6, 7, 8]
+    assert list(probabilities) == [1, 1 / 2, 1 / 3, 1 / 4, 1 / 5]
+    outline = shapely.from_wkb(outlines[-1])
+    assert outline.equals(last) and outline.exterior.is_ccw
+    x, y = last.centroid.coords[0]
+    _, _, _, (found, _) = pyogrio.raw.read(name, bbox=(x - 0.1, y - 0.1, x + 0.1, y + 0.1))
+    assert list(found) == [8]  # in a GeoPackage, through the spatial index
+
+
+def test_another_suffix_is_refused_and_its_file_stays():
+    (path := Path("objects.shp")).write_text("mine")
+    with pytest.raises(ValueError, match="neither"):
+        write_objects(squares(1), path, LOCATOR, "mark")
+    assert path.read_text() == "mine"
+
+
+def mark_and_count(path):
+    if path.suffix == ".geojson":
+        collection = json.loads(path.read_text())
+        return collection["generator"], len(collection["features"])
+    with closing(sqlite3.connect(path)) as database:
+        query = "SELECT description, (SELECT count(*) FROM objects) FROM gpkg_contents"
+        return database.execute(query).fetchone()
+
+
+@pytest.mark.parametrize("suffix", [".geojson", ".gpkg"])
+@pytest.mark.parametrize("folder", ["plain", "a!b", "a?b#c;d", "é %20"])
+def test_a_file_is_replaced_and_marked(monkeypatch, suffix, folder):
+    monkeypatch.setattr(vector_files, "_BATCH_SIZE", 2)
+    objects = squares(5)
+    os.mkdir(folder)
+    path, mark = Path(folder, f"objects{suffix}"), 'mmrsod {"model": "C:\\é\'s"}'
+    for count in (5, 4, 0):
+        write_objects(objects[:count], path, LOCATOR, mark)
+        assert mark_and_count(path) == (mark, count)
+    assert os.listdir(folder) == [path.name]
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # GDAL's own reports of the failure
+@pytest.mark.parametrize("suffix", [".geojson", ".gpkg"])
+def test_a_disk_that_fills_at_any_point_is_an_error(suffix):
+    objects = squares(100)
+    write_objects(objects, whole := Path(f"whole{suffix}"), LOCATOR, "mark")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    for room in range(whole.stat().st_size - 1, 0, -4096):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+        try:
+            with pytest.raises(OSError):
+                write_objects(objects, Path(f"{room}{suffix}"), LOCATOR, "mark")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_a_geojson_that_loses_its_start_without_an_error_is_noticed():
+    objects = squares(100)
+
+    def objects_then_loss():
+        yield from objects
+        os.truncate("objects.geojson", 10)
+
+    with pytest.raises(OSError, match="does not hold what was written"):
+        write_objects(objects_then_loss(), Path("objects.geojson"), LOCATOR, "mark")
