@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test test-floors lint install
 
 demo: install
 	$(BIN)/mmrsod demo
@@ -9,6 +9,11 @@ demo: install
 # Two single-threaded workers are faster than one with two threads.
 test: .venv/.dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+
+# The same tests, with each lower bound in pyproject.toml as the exact version.
+FLOORS ?= .venv/floors
+test-floors: $(FLOORS)/.dev
+	OMP_NUM_THREADS=1 $(FLOORS)/bin/pytest -n 2 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -18,8 +23,8 @@ lint: .venv/.dev
 install: .venv/.installed
 
 # mmengine's OpenCV needs libGL, which servers and slim images lack.
-HEADLESS := $(BIN)/python -c 'import cv2' 2>/dev/null || \
-	$(BIN)/pip install --force-reinstall --no-deps opencv-python-headless
+HEADLESS = $(@D)/bin/python -c 'import cv2' 2>/dev/null || \
+	$(@D)/bin/pip install --force-reinstall --no-deps opencv-python-headless
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
@@ -33,3 +38,10 @@ $(BIN)/pip:
 	$(BIN)/pip install -e '.[dev]'
 	$(HEADLESS)
 	touch $@ .venv/.installed
+
+$(FLOORS)/.dev: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	sed '/^requires = /d' $< | grep -oE '"[A-Za-z-]+>=[0-9.]+' | tr -d '"' | tr '>' = > $(@D)/floors.txt
+	$(@D)/bin/pip install -c $(@D)/floors.txt -e '.[dev]'
+	$(HEADLESS)
+	touch $@

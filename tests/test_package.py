@@ -98,6 +98,13 @@ def test_an_mmcv_that_mmseg_refuses_gets_one_line(tmp_path, version):
     assert done.returncode == 1 and f"is {version}" in line and "'mmcv-lite>=2.1,<2.2'" in line
 
 
+def test_the_manual_installs_the_versions_that_the_package_asks_for():
+    required = (REPO / "pyproject.toml").read_text()
+    (command,) = re.findall(r"--no-deps \.\n(.*?)```", (REPO / "docs/install.md").read_text(), re.S)
+    packages = command.replace("'", "").replace("\\", "").split()[3:]
+    assert len(packages) > 10 and [name for name in packages if f'"{name}"' not in required] == []
+
+
 def test_the_wheel_runs_the_demo_offline_outside_the_checkout(tmp_path):
     source, site, home = tmp_path / "source", tmp_path / "site", tmp_path / "home"
     for folder in ("mmrsod", "configs"):

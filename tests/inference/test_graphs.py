@@ -209,6 +209,24 @@ def test_a_graph_that_differs_is_not_kept(exported, tmp_path, monkeypatch, capfd
     assert list(tmp_path.iterdir()) == [weights]
 
 
+def test_a_torch_that_cannot_export_is_named(tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.6.0+cu124"))
+    assert mmrsod("export", STORED / "rdnet_format1.safetensors", "--out", tmp_path / "x.onnx") == 1
+    assert "pip install 'torch>=2.7'" in capfd.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_layer_that_fixes_the_batch_is_named(tmp_path):
+    class OneByOne(torch.nn.Module):
+        data_preprocessor = SimpleNamespace(channel_conversion=True, _enable_normalize=False)
+
+        def encode_decode(self, images, _):
+            return torch.stack([image[:1] for image in images])
+
+    with pytest.raises(UserError, match="fixes the batch size"):
+        graphs.write_onnx(OneByOne(), SimpleNamespace(height=8, width=8), tmp_path / "x.onnx")
+
+
 @pytest.mark.parametrize(
     "package, words",
     [

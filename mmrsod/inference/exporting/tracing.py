@@ -53,6 +53,11 @@ def describe(network: TorchNetwork, name: object) -> GraphNotes:
 
 def write_onnx(segmentor: Any, notes: GraphNotes, path: Path) -> None:
     """This folds the segmentor's normalisations."""
+    if torch.__version__ < "2.7":  # pip does not check this after an install with --no-deps
+        raise UserError(
+            f"torch {torch.__version__} cannot export a graph whose batch size is free. "
+            "Run: pip install 'torch>=2.7' torchvision"
+        )
     fold_norms(segmentor)
     example = torch.zeros(2, 3, notes.height, notes.width)  # a batch of 1 would be taken as fixed
     for talkative in ("torch.onnx", "onnxscript", "onnx_ir"):
@@ -74,6 +79,11 @@ def write_onnx(segmentor: Any, notes: GraphNotes, path: Path) -> None:
         reason = first_line(error.__cause__ or error)
         raise UserError(f"The model has a layer that ONNX cannot record ({reason}).") from error
     graph = program.model.graph
+    if isinstance(graph.inputs[0].shape[0], int):  # the exporter fixes it without an error
+        raise UserError(
+            "The model has a layer that fixes the batch size, as len(x) or a loop over samples "
+            "does. Use x.shape[0] and whole-batch operations."
+        )
     for part in (graph, *graph.all_nodes()):
         part.metadata_props.clear()  # stack traces, which name this machine's folders
     program.model.metadata_props[KEY] = notes.to_json()
