@@ -10,6 +10,7 @@ from mmrsod.geo.control_points import fit_gcps
 from mmrsod.imaging.georeference import Georeference
 
 WGS84 = pyproj.Geod(ellps="WGS84")
+_MAX_LATITUDE = 92  # a world grid with pixel centres on the poles reaches half a pixel past them
 
 
 class Locator:
@@ -54,7 +55,7 @@ class Locator:
     def in_degrees(self, pixels: NDArray) -> NDArray:
         """On WGS 84. Longitudes continue past 180, so a line across it stays in one piece."""
         longitude, latitude = self._to_degrees.transform(*self.in_crs(pixels).T)
-        if not (np.isfinite(longitude).all() and (np.abs(latitude) <= 90.001).all()):
+        if not (np.isfinite(longitude).all() and (np.abs(latitude) <= _MAX_LATITUDE).all()):
             raise UserError(f"{self._name} has coordinates outside its CRS. Check the CRS.")
         # np.unwrap sums rounding errors, after which a ring no longer ends where it began.
         turns = np.round(np.diff(longitude, prepend=longitude[:1]) / 360).cumsum()

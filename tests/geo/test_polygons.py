@@ -145,6 +145,15 @@ def test_an_object_around_the_world(west, rows, share):
     assert area == pytest.approx(share * 510_065_622e6, rel=1e-4)
 
 
+@pytest.mark.parametrize("rows, share", [(91, 0.5 + 0.0043437), (181, 1)])
+def test_a_world_grid_with_pixel_centres_on_the_poles(rows, share):
+    # On WGS 84, the zone between the equator and half a degree is 0.0043437 of the globe.
+    place = grid(4326, 1, 0, -180.5, 0, -1, 90.5)
+    (geometry,), (area,) = written(np.ones((rows, 360), bool), place)
+    assert geometry.equals(shapely.box(-180, max(90.5 - rows, -90), 180, 90))
+    assert area == pytest.approx(share * 510_065_622e6, rel=1e-4)
+
+
 @pytest.mark.parametrize("seed", range(24))
 def test_any_shape_anywhere_keeps_its_pixels_and_its_area(seed):
     random = np.random.default_rng(seed)
