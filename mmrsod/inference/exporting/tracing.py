@@ -15,6 +15,7 @@ from mmrsod.inference.runtimes.graph_file import INPUT, KEY, OUTPUT, GraphNotes
 from mmrsod.inference.runtimes.pytorch import TorchNetwork
 
 _OPSET = 18
+_MAX_BATCH = 65535  # torch 2.7 cannot trace a slice of an unbounded batch; the graph has no limit
 
 
 class _Saliency(nn.Module):
@@ -70,7 +71,7 @@ def write_onnx(segmentor: Any, notes: GraphNotes, path: Path) -> None:
                 (example,),
                 input_names=[INPUT],
                 output_names=[OUTPUT],
-                dynamic_shapes=({0: torch.export.Dim("batch")},),
+                dynamic_shapes=({0: torch.export.Dim("batch", max=_MAX_BATCH)},),
                 opset_version=_OPSET,
                 dynamo=True,
                 verbose=False,
