@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -208,6 +209,24 @@ def test_a_graph_that_differs_is_not_kept(exported, tmp_path, monkeypatch, capfd
     assert list(tmp_path.iterdir()) == [weights]
 
 
+def test_a_torch_that_cannot_export_is_named(tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.6.0+cu124"))
+    assert mmrsod("export", STORED / "rdnet_format1.safetensors", "--out", tmp_path / "x.onnx") == 1
+    assert "pip install 'torch>=2.7'" in capfd.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_layer_that_fixes_the_batch_is_named(tmp_path):
+    class OneByOne(torch.nn.Module):
+        data_preprocessor = SimpleNamespace(channel_conversion=True, _enable_normalize=False)
+
+        def encode_decode(self, images, _):
+            return torch.stack([image[:1] for image in images])
+
+    with pytest.raises(UserError, match="fixes the batch size"):
+        graphs.write_onnx(OneByOne(), SimpleNamespace(height=8, width=8), tmp_path / "x.onnx")
+
+
 @pytest.mark.parametrize(
     "package, words",
     [
@@ -253,3 +272,58 @@ def test_foreign_and_later_graphs(exported, tmp_path, change, message):
     onnx.save(model, tmp_path / "x.onnx")
     with pytest.raises(UserError, match=message):
         Predictor(tmp_path / "x.onnx")(next(lakes()))
+
+
+@pytest.fixture
+def gpu_build(monkeypatch):
+    """Acts as onnxruntime-gpu does, on the CPU: CUDA starts only once it is preloaded."""
+    library, cuda = import_extra("onnxruntime"), "CUDAExecutionProvider"
+    machine = SimpleNamespace(gpus=["0", "1"], preloaded=False, raises=False, runs=[])
+
+    class Session(library.InferenceSession):
+        def __init__(self, path, options, providers, **others):
+            super().__init__(path, options, ["CPUExecutionProvider"], **others)
+            asked = providers[0][1]["device_id"] if providers[0][0] == cuda else None
+            self.gpu = asked if machine.preloaded and asked in machine.gpus else None
+            self.falls_back = True
+            if asked and not self.gpu and machine.raises:
+                raise RuntimeError("invalid device ordinal")
+
+        def get_providers(self):
+            return [cuda, *super().get_providers()] if self.gpu else super().get_providers()
+
+        def disable_fallback(self):
+            self.falls_back = False
+
+        def run(self, *args):
+            machine.runs.append((self.gpu, self.falls_back))
+            return super().run(*args)
+
+    monkeypatch.setattr(library, "InferenceSession", Session)
+    monkeypatch.setattr(library, "get_available_providers", lambda: [cuda, "CPUExecutionProvider"])
+    monkeypatch.setattr(library, "preload_dlls", lambda: setattr(machine, "preloaded", True))
+    return machine
+
+
+@pytest.mark.parametrize(
+    "device, gpu", [(None, "0"), ("cuda", "0"), ("cuda:1", "1"), ("cpu", None)]
+)
+def test_cuda_is_preloaded_and_used(gpu_build, device, gpu):
+    Predictor(STORED / "rdnet_format1.onnx", device=device)(next(lakes()))
+    assert gpu_build.runs == [(gpu, False)] and gpu_build.preloaded == (device != "cpu")
+
+
+@pytest.mark.parametrize("raises", [False, True])
+def test_cuda_that_does_not_start_is_never_claimed(gpu_build, capfd, raises):
+    gpu_build.gpus, gpu_build.raises = [], raises
+    with pytest.raises(UserError, match=r"could not start CUDA.*onnxruntime-gpu\[cuda,cudnn\]"):
+        Predictor(STORED / "rdnet_format1.onnx", device="cuda")
+    assert open_runtime(STORED / "rdnet_format1.onnx", Running()).device == "cpu"
+    assert "Running on the CPU" in capfd.readouterr().err
+
+
+def test_cuda_that_fails_after_the_first_check_is_an_error(gpu_build):
+    predictor = Predictor(STORED / "rdnet_format1.onnx", device="cuda")
+    gpu_build.gpus = []
+    with pytest.raises(UserError, match="could not start CUDA"):
+        predictor(next(lakes()))
