@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mmrsod import UserError
+from mmrsod.cli._arguments import add_bands_argument
 
 if TYPE_CHECKING:
     from mmengine.config import Config
@@ -23,6 +24,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--data-root", metavar="DIR", help="one dataset's folder")
     parser.add_argument("--images", metavar="DIR", help="any folder of pictures, with --masks")
     parser.add_argument("--masks", metavar="DIR", help="their masks, with the same stems")
+    add_bands_argument(parser)
     parser.add_argument("--work-dir", metavar="DIR", help="default: under work_dirs/CONFIG")
     parser.add_argument(
         "--cfg-options",
@@ -67,6 +69,9 @@ def config_from(args: argparse.Namespace, subfolder: str = "") -> "Config":
             loader.persistent_workers = False
         if args.data_root or args.images:
             _point_at_folders(list(leaf_datasets(loader.dataset)), args)
+        if args.bands:
+            for dataset in leaf_datasets(loader.dataset):
+                dataset.bands = args.bands
     return cfg
 
 

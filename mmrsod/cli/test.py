@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 
 from mmrsod import UserError
-from mmrsod.cli._figures import check_is_replaceable, write_figures
 from mmrsod.cli._options import add_run_arguments, config_from
 from mmrsod.memory import starting_up
+from mmrsod.utils.outputs import check_file, write_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     if args.out and args.show_dir and Path(args.out).resolve() == Path(args.show_dir).resolve():
         raise UserError("--out and --show-dir both write STEM.png. Give them different folders.")
     if args.json:
-        check_is_replaceable(args.json, "test")
+        check_file(args.json)
     # A subfolder, to keep a test's log and config apart from the training run's.
     cfg = config_from(args, subfolder="test")
     cfg.load_from, cfg.resume = args.checkpoint or cfg.get("model_file"), False
@@ -59,4 +59,4 @@ def run(args: argparse.Namespace) -> None:
     with open_runner(cfg) as runner:
         scores = {name: float(value) for name, value in runner.test().items()}
         if args.json and runner.rank == 0:
-            write_figures(args.json, "test", dict(scores=scores))
+            write_json(args.json, dict(mmrsod="test", scores=scores))

@@ -19,7 +19,8 @@ def dataset_digest(dataset: Any) -> str:
     samples = {tuple(str(record.get(key)) for key in _FILE_KEYS) for record in records}
     with ThreadPoolExecutor(4) as pool:
         digests = sorted(pool.map(_sample_digest, samples))
-    return hashlib.sha256(b"".join(digests)).hexdigest()
+    bands = dataset.metainfo.get("bands")  # other bands of the same files are other pixels
+    return hashlib.sha256(b"".join(digests) + (repr(bands).encode() if bands else b"")).hexdigest()
 
 
 def _sample_digest(paths: tuple[str, ...]) -> bytes:
