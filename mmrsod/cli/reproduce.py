@@ -87,6 +87,7 @@ def _claim(folder: Path, recipe: str) -> None:
 def _start(command: str, args: argparse.Namespace, *rest: object) -> int:
     """In a process of its own, since mmengine shares its loggers between the runs of one."""
     data = ["--data-root", args.data_root] if args.data_root else []
+    data += ["--bands", ",".join(map(str, args.bands))] if args.bands else []
     words = [sys.executable, "-m", "mmrsod", command, args.config, *data, *map(str, rest)]
     return run_program(words, check=False).returncode
 
