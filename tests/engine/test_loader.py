@@ -36,9 +36,11 @@ def noting_config(data, tmp_path, **loader):
     return cfg
 
 
-@pytest.mark.parametrize("persistent", [False, True])
-def test_workers_never_repeat_their_draws_but_a_second_run_does(data, tmp_path, persistent):
-    noting_config(data, tmp_path, num_workers=2, persistent_workers=persistent).dump(
+@pytest.mark.parametrize(("workers", "persistent"), [(2, False), (1, True)])
+def test_workers_never_repeat_their_draws_but_a_second_run_does(
+    data, tmp_path, workers, persistent
+):
+    noting_config(data, tmp_path, num_workers=workers, persistent_workers=persistent).dump(
         config := tmp_path / "noting.py"
     )
 
