@@ -1,6 +1,5 @@
 """Traces a scene's objects, whole across tiles, and measures them."""
 
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +8,6 @@ import numpy as np
 import rasterio
 import shapely
 from rasterio import features
-from rasterio.errors import NotGeoreferencedWarning
 from rasterio.io import DatasetReader
 from rasterio.transform import Affine
 from rasterio.windows import Window
@@ -17,6 +15,7 @@ from shapely.geometry import shape
 
 from mmrsod.geo.locating import Locator
 from mmrsod.geo.outlines import as_rfc_7946, locate_rings, square_metres
+from mmrsod.imaging.gdal import without_rasterio_warnings
 from mmrsod.imaging.windows import grid_windows
 
 _LONGEST_EDGE = 32  # pixels; a straight edge on the grid is a curve in longitude and latitude
@@ -56,8 +55,7 @@ def find_objects(
 
 
 def _open(path: Path) -> DatasetReader:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", NotGeoreferencedWarning)
+    with without_rasterio_warnings():
         return rasterio.open(path)
 
 
@@ -67,8 +65,9 @@ def _sum_inside(outline: dict, bounds: tuple[float, ...], levels: DatasetReader)
     total = 0
     for window in grid_windows(box, _WINDOW_SIDE, _WINDOW_SIDE):
         shift = Affine.translation(window.col_off, window.row_off)
-        inside = features.geometry_mask(
-            [outline], (window.height, window.width), shift, invert=True
-        )
+        with without_rasterio_warnings():  # its own filter is not safe among threads
+            inside = features.geometry_mask(
+                [outline], (window.height, window.width), shift, invert=True
+            )
         total += int(levels.read(1, window=window)[inside].sum(dtype=np.int64))
     return total
