@@ -14,6 +14,8 @@ from torch import Tensor, nn
 from mmrsod.errors import UserError, first_line, some_of
 
 FORMAT_VERSION = 1
+# Weights from before `Renormalize` lack its state, and then it changes nothing.
+_OPTIONAL = ("num_batches_tracked", "renormalize.scale", "renormalize.shift")
 FORMAT_KEY = "mmrsod_format"  # in `meta`
 
 Checkpoint = dict[str, Any]
@@ -84,7 +86,7 @@ def misfits(model: nn.Module, weights: dict[str, Any], only: str = "") -> str:
         {
             name: tuple(getattr(value, "shape", ()))
             for name, value in state.items()
-            if name.startswith(only) and not name.endswith("num_batches_tracked")
+            if name.startswith(only) and not name.endswith(_OPTIONAL)
         }
         for state in (model.state_dict(), weights)
     )

@@ -7,6 +7,7 @@ from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch.testing import assert_close
 
 from mmrsod import UserError
+from mmrsod.engine.checkpoint_format import misfits
 from mmrsod.models import DualEncoder, TimmEncoder
 
 
@@ -156,3 +157,9 @@ def test_swin_gets_fused_attention_and_later_models_do_not():
     name, small = "swin_tiny_patch4_window7_224", dict(depths=(1, 1, 1, 1), embed_dim=24)
     assert fused(TimmEncoder(name, pretrained=False, **small)) == {True}
     assert fused(timm.create_model(name, **small)) == {False}
+
+
+def test_a_checkpoint_from_before_the_conversion_still_fits():
+    name = "tf_mobilenetv3_small_minimal_100.in1k"
+    weights = TimmEncoder(name, False, renormalize=False).state_dict()
+    assert misfits(TimmEncoder(name, False), weights) == ""

@@ -6,7 +6,6 @@ from typing import Any
 
 from mmcv.cnn import ConvModule
 from timm.layers import BatchNormAct2d, ConvNormAct
-from timm.models import _efficientnet_blocks as mobile
 from timm.models import resnet
 from torch import nn
 from torch.nn.utils import fuse_conv_bn_weights
@@ -15,10 +14,8 @@ from mmrsod.models import TimmEncoder
 from mmrsod.models.backbones.depthwise import DepthwiseConv2d
 
 # In these, a convolution feeds nothing but a normalisation that is declared right after it.
-_CHAINS = (
-    *(nn.Sequential, ConvNormAct, resnet.BasicBlock, resnet.Bottleneck),
-    *(mobile.ConvBnAct, mobile.DepthwiseSeparableConv, mobile.InvertedResidual),
-)
+_CHAINS = (nn.Sequential, ConvNormAct, resnet.BasicBlock, resnet.Bottleneck)
+_TIMM_CHAINS = ("ConvBnAct", "DepthwiseSeparableConv", "InvertedResidual")  # timm exports none
 _NORMS = (nn.BatchNorm2d, nn.SyncBatchNorm, BatchNormAct2d)
 _CONV_NORM = ("conv", "norm")
 
@@ -46,10 +43,15 @@ def _is_plain(conv: nn.Module) -> bool:
     return type(conv) in (nn.Conv2d, DepthwiseConv2d) and not conv._forward_pre_hooks
 
 
+def _is_chain(kind: type) -> bool:
+    is_mobile = kind.__module__.startswith("timm.") and "efficientnet" in kind.__module__
+    return kind in _CHAINS or (is_mobile and kind.__name__ in _TIMM_CHAINS)
+
+
 def _neighbours(model: nn.Module) -> Iterator[tuple[nn.Module, str, str]]:
     module: Any
     for module in model.modules():
-        if type(module) in _CHAINS:
+        if _is_chain(type(module)):
             yield from ((module, *names) for names in pairwise(module._modules))
         elif type(module) is TimmEncoder:
             yield from (
