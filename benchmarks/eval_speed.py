@@ -59,9 +59,9 @@ def main() -> None:
                 times[name].append(seconds(command))
                 print(f"{name}: {times[name][-1]:.2f} s", flush=True)
         expected = json.loads(theirs.read_text())
-        figures = json.loads(ours.read_text())["methods"]["maps"]
+        metrics = json.loads(ours.read_text())["methods"]["maps"]
     slow, fast = map(statistics.median, times.values())
-    gap = max(abs(figures[name] - value) for name, value in expected.items())
+    gap = max(abs(metrics[name] - value) for name, value in expected.items())
     print(f"Medians: {slow:.2f} s and {fast:.2f} s, {slow / fast:.1f} times faster.")
     print(f"The eight figures differ by at most {gap:.1e}.")
 

@@ -1,4 +1,4 @@
-"""Scores tile settings on mosaics of EORSSD's validation pictures, which training left out.
+"""Scores tile settings on mosaics of EORSSD's validation images, which training left out.
 
 python benchmarks/mosaics.py --data-root data/EORSSD
 """
@@ -6,12 +6,13 @@ python benchmarks/mosaics.py --data-root data/EORSSD
 import argparse
 
 import numpy as np
+from mmrsod.apis.backends import open_backend
 from PIL import Image
 
+from mmrsod.backends.base import RuntimeOptions
 from mmrsod.datasets import EORSSDDataset
 from mmrsod.imaging import open_image, read_image, read_mask
-from mmrsod.inference.runtimes.choice import open_network
-from mmrsod.inference.settings import Running, Tiling
+from mmrsod.predict.options import Tiling
 from mmrsod.predict.tiled import predict_in_tiles
 
 SIDE, ROWS, COLUMNS = 500, 3, 4
@@ -23,7 +24,7 @@ def join(cells):
 
 
 def validation_mosaics(root):
-    """Each mosaic's twelve pictures, and its mask."""
+    """Each mosaic's twelve images, and its mask."""
     dataset = EORSSDDataset(root, split="val", val_fraction=0.05)
     order = np.random.default_rng(0).permutation(len(dataset))
     records = [dataset.get_data_info(int(index)) for index in order]
@@ -53,11 +54,11 @@ def main():
     parser.add_argument("--tiles", type=int, nargs="*", default=[352, 512, 576, 640, 768])
     parser.add_argument("--overlaps", type=float, nargs="*", default=[0, 0.25, 0.5])
     args = parser.parse_args()
-    network = open_network(args.model, args.checkpoint, Running())
+    backend = open_backend(args.model, args.checkpoint, RuntimeOptions())
     mosaics = list(validation_mosaics(args.data_root))
 
     def report(label, predict):
-        results = np.stack([predict(pictures) for pictures, _ in mosaics])
+        results = np.stack([predict(images) for images, _ in mosaics])
         found, true = results > 0.5, np.stack([mask for _, mask in mosaics]) & ~np.isnan(results)
         each = " ".join(
             f"{(f & t).sum() / (f | t).sum():.2f}" for f, t in zip(found, true, strict=True)
@@ -67,14 +68,14 @@ def main():
         print(f"{label:34} IoU {iou:.3f} (each: {each}), false {false:.3f}", flush=True)
 
     def tiled(tiling, change=np.asarray):
-        def predict(pictures):
-            with open_image(change(join(pictures))) as image:
-                return predict_in_tiles(network, image, tiling)
+        def predict(images):
+            with open_image(change(join(images))) as image:
+                return predict_in_tiles(backend, image, tiling)
 
         return predict
 
-    report("picture by picture", lambda pictures: join(network(pictures)))
-    report("shrunk whole", lambda pictures: network([join(pictures)])[0])
+    report("image by image", lambda images: join(backend(images)))
+    report("shrunk whole", lambda images: backend([join(images)])[0])
     for overlap in args.overlaps:
         for tile in args.tiles:
             report(f"tile {tile}, overlap {overlap}", tiled(Tiling(tile, overlap=overlap)))

@@ -11,35 +11,35 @@ import tempfile
 import time
 from pathlib import Path
 
-from mmrsod.columns import format_columns
-from mmrsod.imaging import list_pictures
+from mmrsod.imaging import list_images
 from mmrsod.scoring.folders import evaluate
+from mmrsod.utils.columns import format_columns
 
 EAGER = "eager"
 
 
-def predict(model, pictures, out):
+def predict(model, images, out):
     """Run the command in this process, and print how long it took once the model was loaded."""
+    from mmrsod.backends import choice
     from mmrsod.cli import predict as command
     from mmrsod.cli.main import main
-    from mmrsod.inference.runtimes import choice
 
-    open_network, loaded = choice.open_network, []
+    open_backend, loaded = choice.open_backend, []
 
     def open_and_note(name, *args):
         if name == EAGER:
-            from mmrsod.inference.runtimes.plain import PlainNetwork
+            from mmrsod.backends.eager import EagerBackend
 
-            network = PlainNetwork("shipped", *args)
+            backend = EagerBackend("shipped", *args)
         else:
-            network = open_network(name, *args)
+            backend = open_backend(name, *args)
         loaded.append(time.perf_counter())
-        return network
+        return backend
 
-    choice.open_network = open_and_note
+    choice.open_backend = open_and_note
     if model == EAGER:
         command.keep_freed_memory = lambda: None
-    assert main(["predict", pictures, "--out", out, "--model", model]) == 0
+    assert main(["predict", images, "--out", out, "--model", model]) == 0
     print(time.perf_counter() - loaded[0])
 
 
@@ -52,7 +52,7 @@ def main():
     args = parser.parse_args()
     if args.predict:
         return predict(*args.predict)
-    masks = list_pictures(args.data_root / "test-labels")
+    masks = list_images(args.data_root / "test-labels")
     times, scores = {model: [] for model in (EAGER, *args.models)}, {}
     for _ in range(args.rounds):
         for model, own in times.items():
@@ -62,8 +62,8 @@ def main():
                 printed = subprocess.check_output([sys.executable, *words])
                 own.append((float(printed.split()[-1]), time.perf_counter() - start))
                 if model not in scores:
-                    maps = {model: list_pictures(out)}
-                    scores |= evaluate(masks, maps, "matlab", None, ()).figures
+                    maps = {model: list_images(out)}
+                    scores |= evaluate(masks, maps, "matlab", None, ()).metrics
     rates = {
         model: [len(masks) / statistics.median(column) for column in zip(*own, strict=True)]
         for model, own in times.items()

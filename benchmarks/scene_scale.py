@@ -29,30 +29,30 @@ CASES = {
 }
 
 
-def write_scene(path, pictures, height, width, layout, dtype):
-    """A deflated mosaic of real pictures."""
+def write_scene(path, images, height, width, layout, dtype):
+    """A deflated mosaic of real images."""
     place = dict(crs="EPSG:32633", transform=Affine(0.5, 0, 400_000, 0, -0.5, 5_000_000))
     size = dict(height=height, width=width, count=3, dtype=dtype, photometric="rgb")
     rng = np.random.default_rng(0)
     with rasterio.open(path, "w", **size, **place, **layout, compress="deflate", zlevel=1) as file:
         for top in range(0, height, CELL):
-            cells = pictures[rng.integers(len(pictures), size=-(-width // CELL))]
+            cells = images[rng.integers(len(images), size=-(-width // CELL))]
             row = np.concatenate(cells, axis=1)[: height - top, :width].transpose(2, 0, 1)
             row = row.astype(dtype) * (16 if dtype == "uint16" else 1)
             file.write(row, window=((top, top + row.shape[1]), (0, width)))
 
 
-def network_alone(network, tile, count):
+def network_alone(backend, tile, count):
     """Seconds per tile with all streams busy: from a tile to its map, and in the layers only."""
     import torch
 
-    size = network.batch_size
-    tensors = torch.randn(size, 3, *network.input_size(*tile.shape[:2]))
-    layers = torch.inference_mode()(network.segmentor._forward)
+    size = backend.batch_size
+    tensors = torch.randn(size, 3, *backend.input_size(*tile.shape[:2]))
+    layers = torch.inference_mode()(backend.segmentor._forward)
     seconds = []
-    for run, batch in ((network, [tile] * size), (layers, tensors)):
+    for run, batch in ((backend, [tile] * size), (layers, tensors)):
         start = time.perf_counter()
-        deque(network.map(run, [batch] * (count // size)), 0)
+        deque(backend.map(run, [batch] * (count // size)), 0)
         seconds.append((time.perf_counter() - start) / count)
     return np.array(seconds)
 
@@ -60,21 +60,21 @@ def network_alone(network, tile, count):
 def measure(scene, model, polygons):
     from mmrsod import Predictor
     from mmrsod.geo.tiling import spans
-    from mmrsod.inference.settings import DEFAULT_TILE, Tiling
-    from mmrsod.memory import keep_freed_memory
+    from mmrsod.predict.options import DEFAULT_TILE, Tiling
+    from mmrsod.utils.memory import keep_freed_memory
 
     keep_freed_memory()
     predictor = Predictor(model)
     with rasterio.open(scene) as file:
         count = math.prod(len(spans(side, DEFAULT_TILE, Tiling.overlap)) for side in file.shape)
     tile = np.random.default_rng(0).integers(256, size=(DEFAULT_TILE, DEFAULT_TILE, 3), dtype="u1")
-    network_alone(predictor._network, tile, 8)
+    network_alone(predictor._backend, tile, 8)
     # Before and after, in case the machine's speed drifts.
-    before = network_alone(predictor._network, tile, SAMPLE_TILES)
+    before = network_alone(predictor._backend, tile, SAMPLE_TILES)
     start = time.perf_counter()
     predictor.write(scene, Path(scene).parent / "out", polygons="geojson" if polygons else None)
     seconds = time.perf_counter() - start
-    alone = count * (before + network_alone(predictor._network, tile, SAMPLE_TILES)) / 2
+    alone = count * (before + network_alone(predictor._backend, tile, SAMPLE_TILES)) / 2
     # Not ru_maxrss, which starts at the parent's.
     peak = next(
         line for line in Path("/proc/self/status").read_text().splitlines() if "HWM" in line
@@ -92,14 +92,14 @@ def main():
     args = parser.parse_args()
     if args.measure:
         return measure(args.measure, args.model, args.polygons)
-    files = sorted(args.pictures.iterdir())[::10]
-    pictures = np.stack([Image.open(file).convert("RGB").resize((CELL, CELL)) for file in files])
+    files = sorted(args.images.iterdir())[::10]
+    images = np.stack([Image.open(file).convert("RGB").resize((CELL, CELL)) for file in files])
     for case in args.cases:
         height, width, *_ = CASES[case]
         with tempfile.TemporaryDirectory() as folder:
-            write_scene(scene := f"{folder}/scene.tif", pictures, *CASES[case])
+            write_scene(scene := f"{folder}/scene.tif", images, *CASES[case])
             command = [sys.executable, *sys.argv, "--measure", scene]
-            seconds, network, layers, peak = json.loads(subprocess.check_output(command))
+            seconds, backend, layers, peak = json.loads(subprocess.check_output(command))
         print(
             f"{case:8} {width} x {height}: {seconds:.1f} s, {seconds / height / width * 1e6:.3f} s "
             f"per megapixel, {seconds / network - 1:.0%} over the network, "

@@ -1,4 +1,4 @@
-"""Scores all eight flips and turns of each validation picture, for a steadier figure than one view.
+"""Scores all eight flips and turns of each validation image, for a steadier figure than one view.
 
 python benchmarks/validation_views.py --data-root data/EORSSD
 """
@@ -9,7 +9,7 @@ from mmrsod import Predictor
 from mmrsod.datasets import EORSSDDataset
 from mmrsod.imaging import read_image, read_mask
 from mmrsod.imaging.maps import to_levels
-from mmrsod.imaging.views import eight_views
+from mmrsod.imaging.symmetries import eight_views
 from mmrsod.scoring import score_map, summarise
 
 
@@ -23,8 +23,8 @@ def main():
     dataset = EORSSDDataset(args.data_root, split="val", val_fraction=0.05)
     scores = []
     for files in map(dataset.get_data_info, range(len(dataset))):
-        picture, mask = read_image(files["img_path"]), read_mask(files["seg_map_path"])
-        for view, true in zip(eight_views(picture, (0, 1)), eight_views(mask), strict=True):
+        image, mask = read_image(files["img_path"]), read_mask(files["seg_map_path"])
+        for view, true in zip(eight_views(image, (0, 1)), eight_views(mask), strict=True):
             scores.append(score_map(to_levels(predictor(view)), true, "matlab"))
     summary = summarise(scores)
     print(f"{len(scores)} views: S {summary['S']:.4f}, MAE {summary['MAE']:.4f}")

@@ -2,21 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from mmrsod import _compat  # noqa: F401
-from mmrsod.errors import UserError
-from mmrsod.shipped import config_path
-from mmrsod.version import __version__
+from mmrsod.utils import _compat  # noqa: F401
+from mmrsod.utils.errors import UserError
+from mmrsod.utils.shipped import config_path
+from mmrsod.utils.version import __version__
 
-__all__ = ["Predictor", "UserError", "__version__", "config_path"]
+__all__ = ["Predictor", "UserError", "__version__", "config_path", "evaluate", "test", "train"]
 
 if TYPE_CHECKING:
-    from mmrsod.predict.predictor import Predictor
+    from mmrsod.apis import Predictor, evaluate, test, train
 else:
 
     def __getattr__(name: str) -> object:
-        """Import torch only when `Predictor` is asked for."""
-        if name != "Predictor":
+        if name not in __all__:
             raise AttributeError(f"module 'mmrsod' has no attribute {name!r}")
-        from mmrsod.predict.predictor import Predictor
+        from mmrsod import apis
 
-        return Predictor
+        return getattr(apis, name)

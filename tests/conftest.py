@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 from support import TINY, mmrsod
 
-from mmrsod.imaging.synthetic import write_dataset
+from mmrsod.visualization.synthetic import write_dataset
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

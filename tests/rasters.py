@@ -9,14 +9,14 @@ import rasterio
 from rasterio.enums import ColorInterp
 from rasterio.transform import Affine
 
-from mmrsod.inference.network import Network
-from mmrsod.inference.settings import Products, Tiling
+from mmrsod.backends.base import Backend
 from mmrsod.predict.files import predict_files
+from mmrsod.predict.options import OutputOptions, Tiling
 
 UTM = dict(crs="EPSG:32633", transform=Affine(2, 0, 500_000, 0, -2, 5_000_000))
 
 
-class Redness(Network):
+class Redness(Backend):
     """Each pixel's probability is its red value, whatever the tile."""
 
     identity, batch_size, streams = "redness", 3, 2
@@ -62,14 +62,14 @@ def save(values, name="scene.tif", place=UTM, edit=None, **options):
     return name
 
 
-def predict_all(names, network=None, products=None, skip_existing=False, tile=64, **tiling):
-    settings = Tiling(tile, **tiling), Products(**products or {}), skip_existing
-    return predict_files(lambda: network or Redness(), names, Path("out"), *settings)
+def predict_all(names, backend=None, output_options=None, skip_existing=False, tile=64, **tiling):
+    settings = Tiling(tile, **tiling), OutputOptions(**output_options or {}), skip_existing
+    return predict_files(lambda: backend or Redness(), names, Path("out"), *settings)
 
 
-def predict(name="scene.tif", network=None, products=None, **settings):
+def predict(name="scene.tif", backend=None, output_options=None, **settings):
     """Return the failure's message, or else the probability with NaN for no data."""
-    (outcome,) = predict_all([name], network, products, **settings).values()
+    (outcome,) = predict_all([name], backend, output_options, **settings).values()
     if outcome.error:
         return outcome.error
     with rasterio.open(outcome.map) as file:

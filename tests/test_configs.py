@@ -1,4 +1,4 @@
-"""Every shipped config builds and takes a training step, shallower and on small pictures."""
+"""Every shipped config builds and takes a training step, shallower and on small images."""
 
 import functools
 
@@ -9,11 +9,10 @@ from mmengine import Config
 from mmengine.dataset import pseudo_collate
 from mmengine.model import revert_sync_batchnorm
 from mmengine.optim import build_optim_wrapper
+from mmrsod.cli._options import leaf_datasets
 from mmseg.registry import DATASETS
 from PIL import Image
 from support import REPO, build_model, logged_scores, mmrsod
-
-from mmrsod.cli._options import leaf_datasets
 
 CONFIGS = sorted(p for p in (REPO / "configs").rglob("*.py") if "_base_" not in p.parts)
 SHALLOW = {
@@ -67,8 +66,8 @@ def root(data, tmp_path_factory):
             classes = np.where(np.asarray(Image.open(path)), 4, 1).astype(np.uint8)
             classes[:8], classes[-8:] = 0, 7  # 0 is LoveDA's "no data"
             Image.fromarray(classes).save(root / "ann_dir" / loveda / path.name)
-            picture = Image.open(data / f"{split}-images" / f"{path.stem}.jpg")
-            picture.save(root / "img_dir" / loveda / path.name)
+            image = Image.open(data / f"{split}-images" / f"{path.stem}.jpg")
+            image.save(root / "img_dir" / loveda / path.name)
     return root
 
 

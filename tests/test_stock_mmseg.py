@@ -27,17 +27,17 @@ def test_stock_train_and_test_scripts(data, tmp_path):
 
 
 def test_inference_apis_give_the_map_that_test_writes(data, trained, tmp_path):
-    checkpoint, picture = str(trained / "epoch_4.pth"), str(data / "test-images/synthetic_001.jpg")
+    checkpoint, image = str(trained / "epoch_4.pth"), str(data / "test-images/synthetic_001.jpg")
     args = "--data-root", data, "--work-dir", tmp_path / "run", "--out", tmp_path / "maps"
     assert mmrsod("test", TINY, checkpoint, *args) == 0
     expected = np.asarray(Image.open(tmp_path / "maps/synthetic_001.png")) / 255
 
     model = init_model(str(TINY), checkpoint, device="cpu")
     inferencer = MMSegInferencer(str(TINY), checkpoint, device="cpu")
-    for source in (picture, mmcv.imread(picture)):
+    for source in (image, mmcv.imread(image)):
         for result in (inference_model(model, source), inferencer(source, return_datasamples=True)):
             np.testing.assert_allclose(result.seg_logits.data[0], expected, atol=1 / 255)
-    inferencer(picture, out_dir=str(tmp_path / "drawn"))
+    inferencer(image, out_dir=str(tmp_path / "drawn"))
     (labels,) = (tmp_path / "drawn/pred").iterdir()
     assert (np.asarray(Image.open(labels)) == (expected > 0.5)).all()
     assert model.dataset_meta["classes"] == ("background", "salient")

@@ -16,7 +16,7 @@ train_pipeline = [
 test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
 tta_pipeline = test_pipeline
 
-# The paper's epoch shows every picture in eight flips and turns.
+# The paper's epoch shows every image in eight flips and turns.
 train_dataloader = dict(
     batch_size=8,
     dataset=dict(

@@ -1,4 +1,4 @@
-# What `mmrsod demo` trains: a smaller backbone from random weights, on small pictures.
+# What `mmrsod demo` trains: a smaller backbone from random weights, on small images.
 _base_ = "rdnet_lite_eorssd.py"
 
 model = dict(backbone=dict(model_name="mobilenetv3_small_100", pretrained=False))

@@ -1,9 +1,10 @@
 """What the commands' flags have in common."""
 
 import argparse
+import os
 from typing import Any
 
-from mmrsod.errors import UserError
+from mmrsod.utils.errors import UserError
 
 _INPUT_FLAGS = {"--gt", "--images", "--masks", "--data-root", "--checkpoint", "--model"}
 
@@ -40,5 +41,58 @@ def add_bands_argument(parser: Any) -> None:
     )
 
 
-def with_flag(error: UserError) -> str:
-    return f"{error} Use --{error.option.replace('_', '-')}." if error.option else str(error)
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "config",
+        help="a config file, a shipped config's name, a .safetensors model file, or: shipped",
+    )
+    parser.add_argument("--data-root", metavar="DIR", help="one dataset's folder")
+    parser.add_argument("--images", metavar="DIR", help="any folder of images, with --masks")
+    parser.add_argument("--masks", metavar="DIR", help="their masks, with the same stems")
+    add_bands_argument(parser)
+    parser.add_argument("--work-dir", metavar="DIR", help="default: under work_dirs/CONFIG")
+    parser.add_argument(
+        "--cfg-options",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override config values, as in train_cfg.max_epochs=20",
+    )
+    add_speed_arguments(parser)
+    parser.add_argument("--verbose", action="store_true", help="print the whole log")
+    parser.add_argument(
+        "--launcher",
+        choices=["none", "pytorch", "slurm", "mpi"],
+        default="pytorch" if "TORCHELASTIC_RUN_ID" in os.environ else "none",
+        help="default: pytorch under torchrun, otherwise none",
+    )
+    parser.add_argument("--local-rank", "--local_rank", type=int, default=0, help=argparse.SUPPRESS)
+
+
+def add_speed_arguments(parser: Any) -> None:
+    add = parser.add_argument
+    add("--amp", action="store_true", help="mixed precision: float16 on a GPU, bfloat16 on a CPU")
+    add("--compile", action="store_true", help="use torch.compile, which takes minutes to start")
+
+
+def run_arguments(args: argparse.Namespace) -> dict[str, Any]:
+    """The flags of `add_run_arguments`, and the command's own, as keyword arguments."""
+    from mmengine.config import DictAction
+
+    if malformed := [option for option in args.cfg_options if "=" not in option]:
+        raise UserError(f"--cfg-options takes KEY=VALUE, not {malformed[0]}.")
+    parsed = argparse.Namespace()
+    try:
+        DictAction([], "cfg_options")(argparse.ArgumentParser(), parsed, args.cfg_options)
+    except AssertionError as error:  # mmengine's word for unbalanced brackets
+        raise UserError(f"--cfg-options cannot be read ({error}).") from error
+    arguments = vars(args) | vars(parsed)
+    os.environ.setdefault("LOCAL_RANK", str(arguments.pop("local_rank")))
+    return arguments
+
+
+def with_flags(error: UserError) -> str:
+    flags = " and ".join(f"--{option.replace('_', '-')}" for option in error.options)
+    gap = "\n" if "\n" in str(error) else " "
+    return f"{error}{gap}See {flags}." if flags else str(error)

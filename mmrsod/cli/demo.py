@@ -4,9 +4,8 @@ import argparse
 import itertools
 import shlex
 from pathlib import Path
-from typing import Any
 
-from mmrsod import UserError
+from mmrsod.utils.errors import UserError
 
 _CONFIG, _TRAIN, _TEST = "rdnet_demo", 240, 24
 
@@ -23,7 +22,7 @@ def run(args: argparse.Namespace) -> None:
     if out.exists() and any(out.iterdir()):
         raise UserError(f"{out} is not empty. Give --out a new folder.")
 
-    from mmrsod.imaging.synthetic import write_dataset
+    from mmrsod.visualization.synthetic import write_dataset
 
     print(
         f"Drawing {_TRAIN + _TEST} synthetic scenes in {out / 'data'}. They are not real imagery."
@@ -34,43 +33,25 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _predict_with_the_shipped_model(out: Path) -> None:
-    from mmrsod import Predictor
+    from mmrsod.apis import Predictor
 
-    pictures, results = out / "data" / "test-images", out / "shipped"
-    Predictor().write(pictures, results, overlay=True)
-    command = shlex.join(["mmrsod", "predict", str(pictures), "--out", str(results), "--overlay"])
+    images, results = out / "data" / "test-images", out / "shipped"
+    Predictor().write(images, results, overlay=True)
+    command = shlex.join(["mmrsod", "predict", str(images), "--out", str(results), "--overlay"])
     print(f"The shipped model, which needs no training, as by: {command}")
     print(f"  Its findings: {results / 'overlays'}")
 
 
 def _train_and_test(out: Path) -> None:
-    from mmrsod.inference.configs import read_config
+    from mmrsod.apis import test, train
 
-    cfg = read_config(_CONFIG, ["log_level=ERROR"])
-    cfg.work_dir = str(out / "run")
-    for loader in (cfg.train_dataloader, cfg.val_dataloader, cfg.test_dataloader):
-        loader.dataset.data_root = str(out / "data")
-    cfg.test_evaluator.output_dir = str(out / "maps")
-    cfg.default_hooks.visualization.update(draw=True, out_dir=str(out / "pictures"))
-
-    from mmengine.hooks import Hook
-
-    from mmrsod.cli._runner import open_runner
-
-    class Progress(Hook):
-        def after_val_epoch(self, runner: Any, metrics: dict[str, float]) -> None:
-            step = f"epoch {runner.epoch} of {runner.max_epochs}"
-            print(f"  {step}: validation S {metrics['S']:.3f}", flush=True)
-
+    data, run, maps, sheets = (out / name for name in ("data", "run", "maps", "pictures"))
     print("Training a small RDNet from random weights:", flush=True)
-    with open_runner(cfg) as runner:
-        runner.register_hook(Progress())
-        runner.train()
-        scores = runner.test()
-    figures = ", ".join(f"{name} {scores[name]:.3f}" for name in ("S", "MAE", "F_max", "E_max"))
-    checkpoint = out / "run" / f"epoch_{cfg.train_cfg.max_epochs}.pth"
-    again = ["mmrsod", "test", _CONFIG, str(checkpoint), "--data-root", str(out / "data")]
-    print(f"On {_TEST} unseen synthetic scenes: {figures}")
-    print(
-        f"Pictures: {out / 'pictures'}\nMaps: {out / 'maps'}\nScore it again: {shlex.join(again)}"
+    checkpoint = train(_CONFIG, data_root=data, work_dir=run)
+    metrics = test(
+        _CONFIG, checkpoint, data_root=data, work_dir=run / "test", out=maps, show_dir=sheets
     )
+    headline = ", ".join(f"{name} {metrics[name]:.3f}" for name in ("S", "MAE", "F_max", "E_max"))
+    again = ["mmrsod", "test", _CONFIG, str(checkpoint), "--data-root", str(data)]
+    print(f"On {_TEST} unseen synthetic scenes: {headline}")
+    print(f"Sheets: {sheets}\nMaps: {maps}\nScore it again: {shlex.join(again)}")

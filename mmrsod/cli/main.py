@@ -9,11 +9,12 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from mmrsod import UserError, __version__
-from mmrsod.cli._arguments import refuse_repeated_paths, with_flag
+from mmrsod.cli._arguments import refuse_repeated_paths, with_flags
+from mmrsod.utils.errors import UserError
+from mmrsod.utils.version import __version__
 
 COMMANDS = {
-    "predict": "find the salient objects in pictures and georeferenced scenes",
+    "predict": "find the salient objects in images and georeferenced scenes",
     "demo": "predict, train and score on synthetic scenes; needs no data",
     "train": "train a config, or fine-tune a model file",
     "test": "score a checkpoint on the test split, and write its maps",
@@ -39,20 +40,17 @@ def main(argv: Sequence[str] | None = None) -> int:
             command = import_module(f"mmrsod.cli.{name}")
             refuse_repeated_paths(subparser)
             command.add_arguments(subparser)
-    if argv and argv[0] in COMMANDS:
-        # Plain parsing would miss an input or a checkpoint that comes after a flag.
-        args = commands.choices[argv[0]].parse_intermixed_args(argv[1:])
-        args.command = argv[0]
-    else:
-        args = parser.parse_args(argv)
+    if not (argv and argv[0] in COMMANDS):
+        parser.parse_args(argv)  # which prints the help, the version or the mistake
+        return 2
+    # The usual parsing would miss an input or a checkpoint that comes after a flag.
+    args = commands.choices[argv[0]].parse_intermixed_args(argv[1:])
     try:
         return command.run(args) or 0
     except (UserError, OSError) as error:
-        # A data loader's worker puts its traceback in front of the message.
-        text = with_flag(error) if isinstance(error, UserError) else str(error)
-        message = text.rpartition("mmrsod.errors.UserError: ")[2].strip()
-        print(f"mmrsod {args.command}: {message}", file=sys.stderr)
+        message = with_flags(error) if isinstance(error, UserError) else error
+        print(f"mmrsod {argv[0]}: {message}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print(f"mmrsod {args.command}: interrupted", file=sys.stderr)
+        print(f"mmrsod {argv[0]}: interrupted", file=sys.stderr)
         return 130

@@ -2,28 +2,25 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from mmrsod.cli._arguments import add_bands_argument, with_flag
-from mmrsod.cli._options import add_speed_arguments
-from mmrsod.inference.settings import DEFAULT_TILE, Products, Running, Tiling
-from mmrsod.memory import keep_freed_memory, starting_up
-from mmrsod.shipped import SHIPPED
-
-if TYPE_CHECKING:
-    from mmrsod.inference.network import Network
+from mmrsod.backends.base import Backend, RuntimeOptions
+from mmrsod.cli._arguments import add_bands_argument, add_speed_arguments, with_flags
+from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
+from mmrsod.utils.memory import keep_freed_memory, starting_up
+from mmrsod.utils.ranks import rank_and_count
+from mmrsod.utils.shipped import SHIPPED
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="pictures, scenes, and folders of them")
+    add("inputs", nargs="+", metavar="INPUT", help="images, scenes, and folders of them")
     add("--out", type=Path, required=True, metavar="DIR", help="gets STEM.png, or STEM.tif")
     add("--mask", action="store_true", help="also write binary masks, in DIR/masks")
-    add("--overlay", action="store_true", help="also draw on the pictures, in DIR/overlays")
+    add("--overlay", action="store_true", help="also draw on the images, in DIR/overlays")
     add(
         "--threshold",
         type=float,
-        default=Products.threshold,
+        default=OutputOptions.threshold,
         metavar="P",
         help="the probability above which a pixel is an object's; default: %(default)s",
     )
@@ -71,7 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--min-area",
         type=float,
-        default=Products.min_area,
+        default=OutputOptions.min_area,
         metavar="M2",
         help="leave out polygons under this many square metres",
     )
@@ -80,21 +77,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     tiling = Tiling(args.tile, args.resolution, args.overlap, args.bands)
     polygons = args.polygon_format or ("geojson" if args.polygons else None)
-    products = Products(args.mask, args.overlay, polygons, args.threshold, args.min_area)
-    running = Running(args.device, args.tta, args.batch_size, args.amp, args.compile)
+    output_options = OutputOptions(args.mask, args.overlay, polygons, args.threshold, args.min_area)
+    runtime_options = RuntimeOptions(args.device, args.tta, args.batch_size, args.amp, args.compile)
 
-    from mmrsod.inference.ranks import rank_and_count
-    from mmrsod.inference.runtimes.choice import open_network
+    from mmrsod.apis.backends import open_backend
+    from mmrsod.apis.loading import open_backend
     from mmrsod.predict.files import predict_files
 
-    def load_network() -> "Network":
+    def load_backend() -> Backend:
         keep_freed_memory()
         with starting_up():
-            return open_network(args.model, args.checkpoint, running)
+            return open_backend(args.model, args.checkpoint, runtime_options)
 
     out = args.out.expanduser()
     outcomes = predict_files(
-        load_network, args.inputs, out, tiling, products, args.skip_existing, with_flag
+        load_backend, args.inputs, out, tiling, output_options, args.skip_existing, with_flags
     ).values()
     if rank_and_count()[0]:
         return 0  # the first rank speaks for all

@@ -1,10 +1,13 @@
 """`mmrsod train`"""
 
 import argparse
+import shlex
+from pathlib import Path
 
-from mmrsod import UserError
-from mmrsod.cli._options import add_run_arguments, config_from
-from mmrsod.memory import starting_up
+from mmrsod.cli._arguments import add_run_arguments, run_arguments
+from mmrsod.utils.memory import starting_up
+from mmrsod.utils.ranks import rank_and_count
+from mmrsod.utils.shipped import is_model_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,24 +16,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    cfg = config_from(args)
-    cfg.resume = args.resume or cfg.get("resume", False)
-
     with starting_up():
-        from mmengine.device import get_device
+        from mmrsod.apis.training import train
 
-        from mmrsod.cli._runner import open_runner
-        from mmrsod.engine.wrappers import mixed_precision_wrapper
-        from mmrsod.inference.configs import has_shared_work_dir
+    checkpoint = train(**run_arguments(args))
+    if not rank_and_count()[0]:
+        print(f"The checkpoint to use is {checkpoint}, with the run's log beside it. Next:")
+        print(f"  {shlex.join(_next_command(args, checkpoint))}")
 
-    if args.amp:
-        wrapper = cfg.optim_wrapper.get("type", "OptimWrapper")
-        if wrapper not in ("OptimWrapper", "AmpOptimWrapper", "BFloat16OptimWrapper"):
-            raise UserError(f"--amp cannot be combined with this config's {wrapper}.")
-        if wrapper == "OptimWrapper":
-            cfg.optim_wrapper.type = mixed_precision_wrapper(get_device())
-    numbered = not args.work_dir and has_shared_work_dir(cfg)
-    with open_runner(cfg, training=True, numbered=numbered) as runner:
-        runner.train()
-        if runner.rank == 0:
-            print(f"The checkpoints are in {runner.work_dir}")
+
+def _next_command(args: argparse.Namespace, checkpoint: Path) -> list[str]:
+    bands = ["--bands", ",".join(map(str, args.bands))] if args.bands else []
+    # Two folders have no test split.
+    if is_model_file(args.config) or args.images:
+        model = ["--model", args.config, "--checkpoint", str(checkpoint)]
+        return ["mmrsod", "predict", "IMAGES", *model, *bands, "--out", "maps", "--overlay"]
+    data = ["--data-root", args.data_root] if args.data_root else []
+    options = ["--cfg-options", *args.cfg_options] if args.cfg_options else []
+    return ["mmrsod", "test", args.config, str(checkpoint), *data, *bands, *options]

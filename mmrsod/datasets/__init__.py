@@ -1,11 +1,11 @@
 """Datasets and transforms. Importing this registers them with mmseg."""
 
-from mmrsod.datasets.augment import RandomBorderCrop, RandomFlipTurn
-from mmrsod.datasets.jitter import RandomColours, RandomView
-from mmrsod.datasets.loading import LoadSODImage, LoadSODMask
-from mmrsod.datasets.mosaic import RandomMosaicView
 from mmrsod.datasets.sod import EORSSDDataset, ORSI4199Dataset, ORSSDDataset, SODDataset
-from mmrsod.datasets.soft_labels import PackSoftSegInputs, SoftResize
+from mmrsod.datasets.transforms.augment import RandomBorderCrop, RandomFlipTurn
+from mmrsod.datasets.transforms.jitter import RandomColours, RandomView
+from mmrsod.datasets.transforms.loading import LoadSODImage, LoadSODMask
+from mmrsod.datasets.transforms.mosaic import RandomMosaicView
+from mmrsod.datasets.transforms.soft_labels import PackSoftSegInputs, SoftResize
 
 __all__ = [
     "EORSSDDataset",

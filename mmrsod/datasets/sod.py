@@ -1,7 +1,6 @@
-"""Datasets of pictures and binary masks."""
+"""Datasets of images and binary masks."""
 
 import hashlib
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -10,10 +9,11 @@ from mmengine.logging import print_log
 from mmseg.datasets import BaseSegDataset
 from mmseg.registry import DATASETS
 
-from mmrsod.errors import UserError, check_choice, raise_together, some_of
 from mmrsod.imaging import BENCHMARKS, Pair, find_split, offline_copies, pair_folders
 from mmrsod.imaging.audit import audit_pairs
 from mmrsod.imaging.bands import check_bands
+from mmrsod.utils.errors import UserError, check_choice, raise_together, some_of
+from mmrsod.utils.run_log import warn
 
 # Configs must name mmseg's loaders, because its inference APIs look for those very names.
 # Its mask loader would take all foreground of a 0/255 file for `ignore_index`.
@@ -46,7 +46,7 @@ def _with_our_reader(step: Any) -> Any:
 
 @DATASETS.register_module()
 class SODDataset(BaseSegDataset):
-    """Pictures and masks, paired by stem and all decoded once when the dataset is built.
+    """Images and masks, paired by stem and all decoded once when the dataset is built.
 
     Args:
         data_root: A folder in one of the known layouts, unless `data_prefix` is given.
@@ -98,7 +98,7 @@ class SODDataset(BaseSegDataset):
         if lone_masks:
             names = some_of([mask.name for mask in lone_masks])
             message = f"Masks in {self.mask_dir} without an image are left out: {names}"
-            print_log(message, "current", logging.WARNING)
+            warn(message)
         return pairs
 
     def load_data_list(self) -> list[dict[str, Any]]:
@@ -110,7 +110,7 @@ class SODDataset(BaseSegDataset):
         audit = audit_pairs(pairs, self.split, self.bands)
         raise_together(audit.errors)
         for warning in audit.warnings:
-            print_log(warning, "current", logging.WARNING)
+            warn(warning)
         return [
             dict(img_path=str(image), seg_map_path=str(mask), seg_fields=[], bands=self.bands)
             for _, image, mask in pairs
@@ -125,7 +125,7 @@ class SODDataset(BaseSegDataset):
         )
         count = max(round(self.val_fraction * len(originals)), 1)
         if count >= len(originals):
-            raise UserError(f"{self.image_dir} has too few pictures to both train and validate.")
+            raise UserError(f"{self.image_dir} has too few images to both train and validate.")
         chosen = set(originals[:count])
         return {stem for stem in stems if copies.get(stem, stem) in chosen}
 
@@ -142,20 +142,16 @@ class BenchmarkDataset(SODDataset):
         pairs = super().find_pairs()
         # The recipes flip and turn as they go; with the copies an epoch would be eight epochs.
         if self.source_split == "train" and (copies := offline_copies([p.stem for p in pairs])):
-            print_log(
+            warn(
                 f"Leaving out {len(copies)} flipped and turned copies among the {len(pairs)} "
-                f"pictures in {self.image_dir}. SODDataset would keep them.",
-                "current",
-                logging.WARNING,
+                f"images in {self.image_dir}. SODDataset would keep them."
             )
             pairs = [pair for pair in pairs if pair.stem not in copies]
         official = BENCHMARKS[self.NAME][self.source_split]
         if len(pairs) != official:
-            print_log(
-                f"{self.image_dir} has {len(pairs)} pictures, but {self.NAME}'s official "
-                f"{self.source_split} split has {official}. Scores will not compare with papers'.",
-                "current",
-                logging.WARNING,
+            warn(
+                f"{self.image_dir} has {len(pairs)} images, but {self.NAME}'s official "
+                f"{self.source_split} split has {official}. Scores will not compare with papers'."
             )
         return pairs
 

@@ -9,7 +9,7 @@ from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
 from mmrsod.engine.wrappers import unwrap
-from mmrsod.errors import UserError, first_line
+from mmrsod.utils.errors import UserError, first_line
 
 
 def compile_layers(segmentor: Any, **options: Any) -> None:
@@ -32,7 +32,8 @@ def _compiled(function: Callable[..., Any], options: dict[str, Any]) -> Callable
         except torch._dynamo.exc.TorchDynamoException as error:
             raise UserError(
                 f"torch.compile failed ({first_line(error)}). It needs a C++ compiler, and on a "
-                "GPU Triton. Leave out --compile."
+                "GPU Triton.",
+                "compile",
             ) from error
 
     return run

@@ -3,8 +3,9 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+
+from mmrsod.utils.threads import map_in_threads
 
 Digests = dict[str, str]  # by split: `train`, and `val` if the run validates
 
@@ -17,8 +18,7 @@ def dataset_digest(dataset: Any) -> str:
         return ""
     records = map(dataset.get_data_info, range(len(dataset)))
     samples = {tuple(str(record.get(key)) for key in _FILE_KEYS) for record in records}
-    with ThreadPoolExecutor(4) as pool:
-        digests = sorted(pool.map(_sample_digest, samples))
+    digests = sorted(map_in_threads(_sample_digest, list(samples), "Identifying the data"))
     bands = dataset.metainfo.get("bands")  # other bands of the same files are other pixels
     return hashlib.sha256(b"".join(digests) + (repr(bands).encode() if bands else b"")).hexdigest()
 

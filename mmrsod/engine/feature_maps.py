@@ -7,7 +7,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from mmrsod.errors import UserError
+from mmrsod.utils.errors import UserError
 
 
 def _tensors(value: Any) -> Iterator[Tensor]:
@@ -19,7 +19,7 @@ def _tensors(value: Any) -> Iterator[Tensor]:
 
 
 def heat_map(x: Tensor, aspect: float) -> Tensor | None:
-    """N x H x W mean magnitudes, or None if `x` is not a map of a picture `aspect` high to wide.
+    """N x H x W mean magnitudes, or None if `x` is not a map of an image `aspect` high to wide.
 
     The shape tells N x C x H x W from the N x H x W x C and N x HW x C inside transformers.
     """

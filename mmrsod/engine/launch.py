@@ -3,7 +3,8 @@
 import errno
 import logging
 import shutil
-import traceback
+import uuid
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,32 +13,36 @@ import torch
 from mmengine.config import Config
 from mmengine.device import get_device
 from mmengine.dist import init_dist, is_distributed
+from mmengine.logging import MMLogger
 from mmengine.runner import Runner
 from mmseg.registry import RUNNERS
 
-from mmrsod.engine.checkpoint_hook import SODCheckpointHook
+from mmrsod.engine.hooks.checkpoint_hook import SODCheckpointHook
+from mmrsod.engine.hooks.progress_hook import ProgressHook
 from mmrsod.engine.main_process import on_main_process
 from mmrsod.engine.run_folder import RunFolder
-from mmrsod.engine.runner import SODRunner
+from mmrsod.engine.runner import QuietTestRunner, QuietTrainRunner, SODRunner
 from mmrsod.engine.safeguards import add_safeguards
 from mmrsod.engine.work_dirs import lock_work_dir
-from mmrsod.errors import UserError, first_line
-from mmrsod.memory import keep_freed_memory
+from mmrsod.utils.errors import UserError
+from mmrsod.utils.memory import keep_freed_memory
 
 
 @contextmanager
-def open_runner(cfg: Config, training: bool = False, numbered: bool = False) -> Iterator[Runner]:
+def open_runner(
+    cfg: Config, training: bool = False, numbered: bool = False, verbose: bool = False
+) -> Iterator[Runner]:
     """The config's models, datasets and metrics must be registered already.
 
     Args:
         training: Lock the work folder before the runner writes anything there.
         numbered: If the folder holds another run, take the next free `FOLDER_N`.
+        verbose: Print the whole log, and the libraries' warnings, in place of a progress bar.
     """
     keep_freed_memory()
     add_safeguards(cfg, training)
     with ExitStack() as stack:
         stack.enter_context(_process_group(cfg))
-        stack.enter_context(_explaining_build_errors(cfg))
         stack.enter_context(_explaining_full_disk(cfg))
         if not cfg.get("env_cfg", {}).get("allow_tf32", True):
             stack.enter_context(_without_tf32())
@@ -52,7 +57,11 @@ def open_runner(cfg: Config, training: bool = False, numbered: bool = False) -> 
         if training:
             cfg.work_dir = on_main_process(lock)
         earlier = {path.name for path in Path(cfg.work_dir).glob("*")}
-        runner = RUNNERS.build(cfg) if "runner_type" in cfg else SODRunner.from_cfg(cfg)
+        caught = stack.enter_context(warnings.catch_warnings(record=not verbose))
+        runner = _build_runner(cfg, training, verbose)
+        stack.callback(_close_log, runner, [] if caught is None else caught)
+        if runner.rank == 0 and not verbose:
+            runner.register_hook(ProgressHook(stack))
         for hook in runner.hooks:
             if isinstance(hook, SODCheckpointHook):
                 hook.locked_folder = folder
@@ -114,14 +123,18 @@ def _explaining_full_disk(cfg: Config) -> Iterator[None]:
         logging.raiseExceptions = before
 
 
-@contextmanager
-def _explaining_build_errors(cfg: Config) -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, TypeError) as error:
-        # An unknown type fails in the builder itself. Anything else deeper down is a bug.
-        frames = [frame.name for frame in traceback.extract_tb(error.__traceback__)]
-        unknown_argument = "build_from_cfg" in frames and "unexpected keyword" in str(error)
-        if frames[-1] != "build_from_cfg" and not unknown_argument:
-            raise
-        raise UserError(f"{cfg.filename} cannot be built: {first_line(error)}") from error
+def _build_runner(cfg: Config, training: bool, verbose: bool) -> Runner:
+    if "runner_type" in cfg:
+        return RUNNERS.build(cfg)
+    quiet = QuietTrainRunner if training else QuietTestRunner
+    return (SODRunner if verbose else quiet).from_cfg(cfg)
+
+
+def _close_log(runner: Runner, caught: list[warnings.WarningMessage]) -> None:
+    for warning in caught:
+        runner.logger.warning(f"{warning.category.__name__}: {warning.message}")
+    # It stays the current logger, and what comes later is no part of this run.
+    for handler in list(runner.logger.handlers):
+        runner.logger.removeHandler(handler)
+        handler.close()
+    MMLogger.get_instance(uuid.uuid4().hex, log_level="WARNING")

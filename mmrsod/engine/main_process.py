@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from mmengine.dist import broadcast_object_list, is_main_process
 
-from mmrsod.errors import UserError
+from mmrsod.utils.errors import UserError
 
 Result = TypeVar("Result")
 

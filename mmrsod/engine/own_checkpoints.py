@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mmrsod.engine.checkpoint_format import read_checkpoint
-from mmrsod.errors import UserError
+from mmrsod.formats.checkpoint import read_checkpoint
+from mmrsod.utils.errors import UserError
 
 
 def run_id_of(meta: Mapping[str, Any]) -> str | None:

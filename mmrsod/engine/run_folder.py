@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from mmrsod.atomic import atomic_write
-from mmrsod.errors import UserError
+from mmrsod.utils.atomic import atomic_write
+from mmrsod.utils.errors import UserError
 
 
 class FolderInUseError(UserError):
@@ -49,8 +49,10 @@ class RunFolder:
         if not resume:
             if existing := sorted(self.path.glob("*.pth")):
                 raise UserError(
-                    f"{self.path} already holds checkpoints ({existing[-1].name}). Continue that "
-                    "run with --resume, or choose another --work-dir."
+                    f"{self.path} already holds checkpoints ({existing[-1].name}). Resume that "
+                    "run, or choose another folder.",
+                    "resume",
+                    "work_dir",
                 )
             return Start(load_from, False)
 
@@ -60,15 +62,17 @@ class RunFolder:
             if load_from not in (None, latest, began and began.load_from):
                 raise UserError(
                     f"Resuming from {load_from} would overwrite the run in {self.path}. Choose "
-                    "another --work-dir, or leave out load_from to continue that run."
+                    "another folder, or leave out load_from to continue that run.",
+                    "work_dir",
                 )
             return Start(latest, True)
         if began and load_from in (None, began.load_from) and not self.holds_weights():
             return began
         if load_from is None:
             raise UserError(
-                f"{self.path} holds no run to resume. Give the run's --work-dir, or leave out "
-                "--resume to start one."
+                f"{self.path} holds no run to resume. Give the run's folder, or start a new run.",
+                "work_dir",
+                "resume",
             )
         return Start(self.plan(load_from, False).load_from, True)
 

@@ -1,20 +1,75 @@
-"""mmengine's runner, changed only so that a refused run leaves an earlier one's files alone."""
+"""mmengine's runner, quiet, safe for an earlier run's files, and usable twice in a process."""
 
+import logging
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from mmengine.hooks import Hook
+from mmengine.logging import MMLogger
 from mmengine.runner import Runner
 
-from mmrsod.atomic import atomic_write
 from mmrsod.engine.run_folder import RunFolder
+from mmrsod.utils.atomic import atomic_write
+from mmrsod.utils.errors import UserError, first_line
+from mmrsod.utils.run_log import keep_terminal_quiet
 
 
 class SODRunner(Runner):
-    """Replaces a training run's stored config only once training has really gone on."""
+    """Trains and tests exactly as `Runner` does."""
+
+    terminal_level: int | None = None  # from which told lines are shown; None shows the whole log
+
+    def __init__(self, **settings: Any) -> None:
+        # mmengine shares loggers and their history by a name that changes only once a second.
+        name = f"{settings.pop('experiment_name', None) or 'run'}_{uuid.uuid4().hex[:8]}"
+        self.cfg = settings["cfg"]
+        with self._building():
+            super().__init__(experiment_name=name, **settings)
+
+    @contextmanager
+    def _building(self) -> Iterator[None]:
+        """An unknown type or argument raises these. For a bug, the log has the traceback."""
+        try:
+            yield
+        except (KeyError, TypeError) as error:
+            where = ""
+            if logger := getattr(self, "logger", None):
+                logger.warning("The config could not be built.", exc_info=True)
+                where = f"\nThe log in {self.log_dir} has the traceback."
+            message = f"{self.cfg.filename} cannot be built: {first_line(error)}{where}"
+            raise UserError(message) from error
+
+    def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
+        logger = super().build_logger(*args, **kwargs)
+        if self.terminal_level is not None:
+            keep_terminal_quiet(logger, self.terminal_level)
+        return logger
+
+    def build_train_loop(self, loop: Any) -> Any:
+        with self._building():
+            return super().build_train_loop(loop)
+
+    def build_val_loop(self, loop: Any) -> Any:
+        with self._building():
+            return super().build_val_loop(loop)
+
+    def build_test_loop(self, loop: Any) -> Any:
+        with self._building():
+            return super().build_test_loop(loop)
+
+    def build_optim_wrapper(self, optim_wrapper: Any) -> Any:
+        with self._building():
+            return super().build_optim_wrapper(optim_wrapper)
+
+    def build_param_scheduler(self, scheduler: Any) -> Any:
+        with self._building():
+            return super().build_param_scheduler(scheduler)
 
     def dump_config(self) -> None:
+        """An earlier run's stored config is replaced only once training has really gone on."""
         if self.rank != 0:
             return
         if RunFolder(self.work_dir).holds_run():
@@ -27,6 +82,14 @@ class SODRunner(Runner):
         if isinstance(visualizer, dict):
             visualizer = dict(visualizer, name=uuid.uuid4().hex)
         return super().build_visualizer(visualizer)
+
+
+class QuietTestRunner(SODRunner):
+    terminal_level = logging.INFO
+
+
+class QuietTrainRunner(SODRunner):
+    terminal_level = logging.WARNING  # a validation gets one line, not the metric's table
 
 
 class _StoreConfigHook(Hook):

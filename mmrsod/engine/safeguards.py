@@ -3,7 +3,7 @@
 from mmengine.config import Config
 from mmengine.device import get_device
 
-from mmrsod.errors import UserError
+from mmrsod.utils.errors import UserError
 
 _HOOKS = dict(
     guard="SODGuardHook",
@@ -39,8 +39,9 @@ def _add_runtime(cfg: Config) -> None:
 def _check_mixed_precision(cfg: Config, loop: str) -> None:
     if (cfg.get(loop) or {}).get("fp16") and get_device() == "mps":
         raise UserError(
-            "mmengine cannot score in mixed precision on Apple's mps. Leave out test's --amp, and "
-            f"{loop}.fp16."
+            "mmengine cannot score in mixed precision on Apple's mps. Test in float32, and "
+            f"leave out {loop}.fp16.",
+            "amp",
         )
 
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from mmengine.runner import EpochBasedTrainLoop, Runner
 
-from mmrsod.engine.checkpoint_format import Checkpoint
-from mmrsod.errors import UserError
+from mmrsod.formats.checkpoint import Checkpoint
+from mmrsod.utils.errors import UserError
+from mmrsod.utils.run_log import warn
 
 
 def describe_schedule(runner: Runner) -> dict[str, Any]:
@@ -43,7 +44,9 @@ def adopt_current_schedule(runner: Runner, checkpoint: Checkpoint) -> None:
     if saved.get("optimizer") != current["optimizer"] or groups[0] != groups[1]:
         raise UserError(
             "The checkpoint was trained with another optimiser, so it cannot be resumed. To start "
-            "from its weights, use a new --work-dir and --cfg-options load_from=FILE."
+            "from its weights, use a new folder and set load_from in the config.",
+            "work_dir",
+            "cfg_options",
         )
     if isinstance(runner.train_loop, EpochBasedTrainLoop):
         meta["iter"] = meta["epoch"] * current["epoch_length"]
@@ -66,4 +69,4 @@ def adopt_current_schedule(runner: Runner, checkpoint: Checkpoint) -> None:
     checkpoint["optimizer"] |= {
         key: replayed[key] for key in ("param_groups", "base_param_settings") if key in replayed
     }
-    runner.logger.info("The schedule has changed. Continuing on the new one from this step.")
+    warn("The schedule has changed. Continuing on the new one from this step.")

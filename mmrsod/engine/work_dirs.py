@@ -9,10 +9,10 @@ from mmengine.config import Config
 from mmengine.registry import DefaultScope
 from mmseg.registry import DATASETS
 
-from mmrsod.engine.checkpoint_format import read_checkpoint
 from mmrsod.engine.data_digest import changed_splits, dataset_digest
 from mmrsod.engine.run_folder import FolderInUseError, RunFolder
-from mmrsod.errors import UserError, some_of
+from mmrsod.formats.checkpoint import read_checkpoint
+from mmrsod.utils.errors import UserError, some_of
 
 
 def lock_work_dir(cfg: Config, numbered: bool) -> RunFolder:

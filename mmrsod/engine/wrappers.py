@@ -11,7 +11,7 @@ from mmengine.registry import MODEL_WRAPPERS
 from mmseg.registry import OPTIM_WRAPPERS
 from torch import nn
 
-from mmrsod.errors import UserError
+from mmrsod.utils.errors import UserError
 
 
 def unwrap(model: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The eight saliency figures as an mmengine metric."""
+"""The eight saliency metrics as an mmengine metric."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from mmengine.evaluator import BaseMetric
-from mmengine.logging import print_log
 from mmseg.registry import METRICS
 
-from mmrsod.errors import UserError, check_choice
 from mmrsod.imaging.maps import to_map, write_png
 from mmrsod.imaging.truth import load_pair
 from mmrsod.scoring import PROTOCOLS, score_map, summarise
 from mmrsod.scoring.score import NothingToScoreError
+from mmrsod.utils.errors import UserError, check_choice
+from mmrsod.utils.run_log import tell
 
 
 @METRICS.register_module()
@@ -23,7 +23,7 @@ class SODMetric(BaseMetric):
     Args:
         protocol: `matlab` or `pysod`.
         size: Resize map and mask to this side first.
-        also: More settings to report, as `dict(LABEL=dict(protocol=..., size=...))`. Their figures
+        also: More settings to report, as `dict(LABEL=dict(protocol=..., size=...))`. Their metrics
             are named `LABEL/S` and so on.
         output_dir: Where to write `STEM.png` maps.
         keep_results: Unused; mmseg's `test.py --out` passes it.
@@ -72,17 +72,16 @@ class SODMetric(BaseMetric):
         metrics: dict[str, float] = {}
         for label, setting in self.settings.items():
             scores = [result[label] for result in results if label in result]
-            figures = summarise(scores)
-            metrics |= {label + name: value for name, value in figures.items()}
+            summary = summarise(scores)
+            metrics |= {label + name: value for name, value in summary.items()}
             size = "{0} x {0}".format(setting["size"]) if setting["size"] else "their own size"
             blank = len(results) - len(scores)
             left_out = f"; {blank} more hold only nodata" if blank else ""
-            print_log(
+            tell(
                 f"{label.replace('/', ' setting: ')}{len(scores)} images at {size}, "
                 f"{setting['protocol']} protocol{left_out}\n"
-                + "".join(f"{name:>8}" for name in figures)
+                + "".join(f"{name:>8}" for name in summary)
                 + "\n"
-                + "".join(f"{value:8.4f}" for value in figures.values()),
-                "current",
+                + "".join(f"{value:8.4f}" for value in summary.values()),
             )
         return metrics

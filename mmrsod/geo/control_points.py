@@ -10,7 +10,7 @@ from rasterio.control import GroundControlPoint
 from rasterio.crs import CRS
 from rasterio.transform import Affine, AffineTransformer, GCPTransformer
 
-from mmrsod.errors import UserError, first_line
+from mmrsod.utils.errors import UserError, first_line
 
 _MAX_ELONGATION = 1e5  # a pixel's length over its width; past this it is a line
 _MIN_SPREAD = 0.25  # pixels; points that keep closer than this to one line are on it

@@ -5,9 +5,9 @@ import pyproj
 from numpy.typing import NDArray
 from rasterio.transform import AffineTransformer
 
-from mmrsod.errors import UserError, first_line
 from mmrsod.geo.control_points import fit_gcps
 from mmrsod.imaging.georeference import Georeference
+from mmrsod.utils.errors import UserError, first_line
 
 WGS84 = pyproj.Geod(ellps="WGS84")
 _MAX_LATITUDE = 92  # a world grid with pixel centres on the poles reaches half a pixel past them

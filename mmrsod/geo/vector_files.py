@@ -14,9 +14,9 @@ import numpy as np
 import shapely
 from shapely.geometry import mapping
 
-from mmrsod.errors import first_line
 from mmrsod.geo.locating import Locator
 from mmrsod.geo.polygons import SalientObject
+from mmrsod.utils.errors import first_line
 
 _FIELDS = ("area_m2", "mean_probability")
 _LAYER = "objects"

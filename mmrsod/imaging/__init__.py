@@ -3,7 +3,7 @@
 from mmrsod.imaging.images import load_image, open_image, read_image
 from mmrsod.imaging.layouts import BENCHMARKS, Split, find_split, offline_copies
 from mmrsod.imaging.masks import load_mask, read_mask
-from mmrsod.imaging.pairing import Pair, list_pictures, pair_folders, pictures_by_stem
+from mmrsod.imaging.pairing import Pair, images_by_stem, list_images, pair_folders
 from mmrsod.imaging.rasters import MAX_PIXELS
 
 __all__ = [
@@ -12,13 +12,13 @@ __all__ = [
     "Pair",
     "Split",
     "find_split",
-    "list_pictures",
+    "images_by_stem",
+    "list_images",
     "load_image",
     "load_mask",
     "offline_copies",
     "open_image",
     "pair_folders",
-    "pictures_by_stem",
     "read_image",
     "read_mask",
 ]

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.errors import UserError
 from mmrsod.imaging.rasters import RGBA, ArrayRaster, Band, Raster
+from mmrsod.utils.errors import UserError
 
 _USUAL_BAND_COUNTS = (1, 3, 4)
 

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from mmrsod.errors import UserError, some_of
 from mmrsod.imaging.duplicates import Fingerprint, fingerprint
 from mmrsod.imaging.georeference import Georeference
 from mmrsod.imaging.images import open_image
 from mmrsod.imaging.layers import luminance, read_layers
 from mmrsod.imaging.masks import mask_of
 from mmrsod.imaging.pairing import Pair
-from mmrsod.imaging.parallel import map_in_threads
 from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import open_raster
+from mmrsod.utils.errors import UserError, some_of
+from mmrsod.utils.threads import map_in_threads
 
 _ALL_FOREGROUND = 0.99
 

@@ -6,8 +6,8 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.errors import UserError
 from mmrsod.imaging.rasters import RGBA, Band, Raster
+from mmrsod.utils.errors import UserError
 
 _OPAQUE_LEVELS = (255, 32767, 65535)
 
@@ -19,7 +19,7 @@ def check_bands(bands: Sequence[int] | None) -> None:
     if not (is_list and all(isinstance(band, Integral) and band >= 1 for band in bands)):
         raise UserError(
             f"Bands are counted from 1. Name red, green and blue, or one band, not {bands!r}.",
-            option="bands",
+            "bands",
         )
 
 
@@ -30,7 +30,7 @@ def choose_bands(raster: Raster, asked: Sequence[int] | None) -> tuple[list[int]
     if asked is not None:
         if max(asked) > count:
             message = f"{raster.name} has bands 1 to {count}, not {list(asked)}."
-            raise UserError(message, option="bands")
+            raise UserError(message, "bands")
         return [int(index) for index in asked], None
 
     colours = [band.colour for band in raster.bands]
@@ -51,7 +51,7 @@ def choose_bands(raster: Raster, asked: Sequence[int] | None) -> tuple[list[int]
     raise UserError(
         f"{raster.name} does not say clearly which bands are red, green and blue: "
         f"{_list_bands(raster.bands)}. Name them, as in 3,2,1, or name one band.",
-        option="bands",
+        "bands",
     )
 
 

@@ -1,4 +1,4 @@
-"""Finds pictures of the same scene, even when re-encoded, resized, retouched, flipped or turned."""
+"""Finds images of the same scene, even when re-encoded, resized, retouched, flipped or turned."""
 
 import hashlib
 from collections import defaultdict
@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mmrsod.imaging.images import read_image
-from mmrsod.imaging.parallel import map_in_threads
-from mmrsod.imaging.views import eight_views
+from mmrsod.imaging.symmetries import eight_views
+from mmrsod.utils.threads import map_in_threads
 
 # Tiny sketches of all pairs propose; larger ones of those few decide.
 _SKETCH_SIDE, _SKETCH_CORRELATION = 24, 0.99
 _DETAIL_SIDE, _DETAIL_CORRELATION = 96, 0.75
-_CANDIDATES = 3  # per picture: scenes that share a layout would otherwise propose every pair
+_CANDIDATES = 3  # per image: scenes that share a layout would otherwise propose every pair
 _BLOCK = 512
 
 

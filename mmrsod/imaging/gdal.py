@@ -15,7 +15,6 @@ from rasterio.errors import NodataShadowWarning, NotGeoreferencedWarning
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
-from mmrsod.errors import UserError, first_line
 from mmrsod.imaging.georeference import Georeference, read_georeference
 from mmrsod.imaging.offline import (
     OFFLINE_OPTIONS,
@@ -24,6 +23,7 @@ from mmrsod.imaging.offline import (
     no_proxy_exceptions,
 )
 from mmrsod.imaging.rasters import Band, Raster
+from mmrsod.utils.errors import UserError, first_line
 
 MAX_SCENE_SIDE, MAX_SCENE_PIXELS = 500_000, 65536 * 65536
 _OPTIONS = dict(

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from mmrsod.errors import UserError, first_line
+from mmrsod.utils.errors import UserError, first_line
 
 if TYPE_CHECKING:  # rasterio is slow to import, and scoring PNG files does without it
     from rasterio.control import GroundControlPoint

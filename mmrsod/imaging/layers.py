@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mmrsod.errors import UserError
 from mmrsod.imaging.rasters import Raster, check_fits_in_memory
+from mmrsod.utils.errors import UserError
 
 
 class Layers(NamedTuple):

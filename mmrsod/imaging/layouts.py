@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from mmrsod.errors import UserError, some_of
+from mmrsod.utils.errors import UserError, some_of
 
 BENCHMARKS = {
     "ORSSD": {"train": 600, "test": 200},
@@ -45,7 +45,7 @@ def find_split(root: str | Path, split: str) -> Split:
     """Find the image and mask folders of `train` or `test` under a dataset's folder."""
     root = Path(root)
     if not root.is_dir():
-        raise UserError(f"{root} is not a folder. Give the dataset's folder with --data-root.")
+        raise UserError(f"{root} is not a folder. Give one dataset's folder.", "data_root")
     layouts = [[name.format(split=split) for name in layout] for layout in LAYOUTS]
     folders = [[_subfolder(root, name) for name in layout] for layout in layouts]
     found = [Split(images, masks) for images, masks in folders if images and masks]
@@ -58,8 +58,9 @@ def find_split(root: str | Path, split: str) -> Split:
         present = sorted(path.name for path in root.iterdir() if path.is_dir())
         raise UserError(
             f"{root} holds no {split} split (its folders: {some_of(present, 8) or 'none'}). "
-            "Point --data-root at one dataset's folder, which has one of these pairs:\n"
-            + "\n".join(f"  {images}/  {masks}/" for images, masks in layouts)
+            "Give one dataset's folder, which has one of these pairs:\n"
+            + "\n".join(f"  {images}/  {masks}/" for images, masks in layouts),
+            "data_root",
         )
     return found[0]
 
@@ -67,7 +68,7 @@ def find_split(root: str | Path, split: str) -> Split:
 def offline_copies(stems: Collection[str]) -> dict[str, str]:
     """Map the flipped and turned copies in an offline-augmented set to their originals.
 
-    Only a full set of seven counts: `tile_90` beside `tile` may be a picture of its own.
+    Only a full set of seven counts: `tile_90` beside `tile` may be an image of its own.
     """
     known = set(stems)
     return {

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from mmrsod.errors import UserError
 from mmrsod.utils.digests import digest_of_bytes, digest_of_file, digest_of_location
+from mmrsod.utils.errors import UserError
 from mmrsod.utils.outputs import OutputFolder
 from mmrsod.utils.records import Result
 
@@ -20,7 +20,7 @@ FLIPS = ((), (-1,), (-2,), (-2, -1))  # the axes of each view that TTA averages
 
 
 def to_probability(seg_logits: NDArray, source: str) -> NDArray[np.float32]:
-    """From mmseg's C x H x W `seg_logits` for the picture `source`.
+    """From mmseg's C x H x W `seg_logits` for the image `source`.
 
     One channel already holds the probability; two hold logits.
     """

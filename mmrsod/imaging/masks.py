@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.errors import UserError
 from mmrsod.imaging.layers import Layers, luminance, read_layers
 from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import Source, open_raster
+from mmrsod.utils.errors import UserError
 
 _BLACK = 32  # up to here, which leaves room for JPEG's ringing
 _WEAKEST_PAINT = 64

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mmrsod.errors import UserError
+from mmrsod.utils.errors import UserError
 
 UNUSABLE_PROXY = "no-such-scheme://none"
 OFFLINE_OPTIONS = dict(

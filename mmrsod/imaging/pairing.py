@@ -1,11 +1,11 @@
-"""Lists the pictures of a folder and pairs them with their masks by stem."""
+"""Lists the images of a folder and pairs them with their masks by stem."""
 
 import unicodedata
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from mmrsod.errors import UserError, raise_together
+from mmrsod.utils.errors import UserError, raise_together
 
 SUFFIXES = frozenset(
     {".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".tif", ".tiff", ".webp", ".gif"}
@@ -19,8 +19,8 @@ class Pair(NamedTuple):
     mask: Path
 
 
-def pictures_by_stem(folder: str | Path) -> dict[str, list[Path]]:
-    """Group a folder's pictures by stem, in order. Hidden and other files are litter."""
+def images_by_stem(folder: str | Path) -> dict[str, list[Path]]:
+    """Group a folder's images by stem, in order. Hidden and other files are litter."""
     folder = Path(folder)
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder. Check the path.")
@@ -32,16 +32,16 @@ def pictures_by_stem(folder: str | Path) -> dict[str, list[Path]]:
     return dict(sorted(groups.items()))
 
 
-def list_pictures(folder: str | Path) -> dict[str, Path]:
-    """Map each stem of a folder to its one picture."""
-    groups = pictures_by_stem(folder)
+def list_images(folder: str | Path) -> dict[str, Path]:
+    """Map each stem of a folder to its one image."""
+    groups = images_by_stem(folder)
     raise_together(_listing_errors(folder, groups))
     return {stem: paths[0] for stem, paths in groups.items()}
 
 
 def _listing_errors(folder: str | Path, groups: dict[str, list[Path]]) -> list[UserError]:
     if not groups:
-        message = f"{folder} holds no pictures (subfolders are not searched). Check the path."
+        message = f"{folder} holds no images (subfolders are not searched). Check the path."
         return [UserError(message)]
     return [
         UserError(f"{paths[0]} and {paths[1].name} have the same stem. Keep only one.")
@@ -58,7 +58,7 @@ class Pairing(NamedTuple):
 
 
 def pair_folders(image_dir: str | Path, mask_dir: str | Path) -> Pairing:
-    images, masks = pictures_by_stem(image_dir), pictures_by_stem(mask_dir)
+    images, masks = images_by_stem(image_dir), images_by_stem(mask_dir)
     errors = _listing_errors(image_dir, images) + _listing_errors(mask_dir, masks)
     if Path(image_dir).samefile(mask_dir):
         errors = [UserError(f"{image_dir} is given for both images and masks. Use two folders.")]

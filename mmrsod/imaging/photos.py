@@ -8,10 +8,10 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base
 
-from mmrsod.errors import UserError, first_line
 from mmrsod.imaging.georeference import Georeference
 from mmrsod.imaging.orientation import turn_upright
 from mmrsod.imaging.rasters import MAX_PIXELS, RGBA, ArrayRaster, Band, Raster
+from mmrsod.utils.errors import UserError, first_line
 
 # Named, because Pillow would otherwise hand a PostScript file to Ghostscript, whatever its suffix.
 _FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "PPM", "AVIF")

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.errors import UserError
 from mmrsod.imaging.georeference import Georeference
+from mmrsod.utils.errors import UserError
 
 if TYPE_CHECKING:
     from rasterio.windows import Window

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.errors import UserError, some_of
 from mmrsod.imaging.layers import luminance, read_layers
-from mmrsod.imaging.pairing import pictures_by_stem
+from mmrsod.imaging.pairing import images_by_stem
 from mmrsod.imaging.sources import Source, open_raster
+from mmrsod.utils.errors import UserError, some_of
 
 
 class SaliencyMap(NamedTuple):
@@ -52,15 +52,13 @@ def _to_8_bits(values: NDArray, name: str) -> NDArray[np.uint8]:
 
 
 def find_maps(folder: Path, stems: Collection[str]) -> tuple[dict[str, Path], list[Path]]:
-    """Return each stem's map, and the pictures left over.
+    """Return each stem's map, and the images left over.
 
     A map is named by its stem and a suffix, often empty, that is the same for the whole folder.
     """
-    groups = pictures_by_stem(folder)
+    groups = images_by_stem(folder)
     if not groups:
-        raise UserError(
-            f"{folder} holds no pictures (subfolders are not searched). Check the path."
-        )
+        raise UserError(f"{folder} holds no images (subfolders are not searched). Check the path.")
     stems_by_suffix = _stems_by_suffix(groups, set(stems))
     suffix = min(stems_by_suffix, key=lambda s: (-len(stems_by_suffix[s]), len(s)), default="")
 
@@ -76,7 +74,7 @@ def find_maps(folder: Path, stems: Collection[str]) -> tuple[dict[str, Path], li
     used = {stem + suffix for stem in stems}
     rivals = {stem: list(groups[stem + suffix]) for stem in stems}
     for other, covered in stems_by_suffix.items():
-        # Beside exact names, a stray `tile_90` is another picture, not a second map of `tile`.
+        # Beside exact names, a stray `tile_90` is another image, not a second map of `tile`.
         if suffix or len(covered) == len(stems):
             for stem in covered:
                 if stem + other not in used:

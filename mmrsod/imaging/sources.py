@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mmrsod.errors import UserError
 from mmrsod.imaging.arrays import raster_of_array
 from mmrsod.imaging.georeference import Georeference
 from mmrsod.imaging.orientation import read_tiff_orientation, turn_upright
 from mmrsod.imaging.photos import raster_of_photo, read_photo
 from mmrsod.imaging.rasters import Raster, check_fits_in_memory
+from mmrsod.utils.errors import UserError
 
 if TYPE_CHECKING:  # rasterio is slow to import, and scoring PNG files does without it
     from rasterio.io import DatasetReader

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from mmrsod.errors import UserError
 from mmrsod.imaging.images import Pixels, load_image
 from mmrsod.imaging.masks import Mask, load_mask
+from mmrsod.utils.errors import UserError
 
 
 def load_pair(image: str, mask: str, bands: Sequence[int] | None) -> tuple[Pixels, Mask]:

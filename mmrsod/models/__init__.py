@@ -6,7 +6,8 @@ from mmrsod.models.backbones.timm_encoder import TimmEncoder
 from mmrsod.models.decode_heads.dcpnet_head import DCPNetHead
 from mmrsod.models.decode_heads.proportion_head import ProportionHead
 from mmrsod.models.decode_heads.rdnet_head import RDNetHead
-from mmrsod.models.losses import BCELoss, FMeasureLoss, MAELoss, SoftIoULoss
+from mmrsod.models.losses.overlap import FMeasureLoss, SoftIoULoss
+from mmrsod.models.losses.pixel import BCELoss, MAELoss
 from mmrsod.models.necks.dad import DADNeck
 from mmrsod.models.necks.fce import FCENeck
 from mmrsod.models.necks.fwbm import FWBMNeck

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from torch import Tensor
 
-from mmrsod.errors import UserError
+from mmrsod.utils.errors import UserError
 
 Features = Sequence[Tensor]
 

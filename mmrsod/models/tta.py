@@ -13,7 +13,7 @@ from mmrsod.imaging.maps import FLIPS
 
 @MODELS.register_module()
 class SODTTAModel(BaseTTAModel):
-    """Averages a picture's four flips, which it makes itself from the ordinary test pipeline.
+    """Averages an image's four flips, which it makes itself from the ordinary test pipeline.
 
     Afterwards `seg_logits` means what it does without TTA: the probability for one channel, and
     for more, values whose softmax is the mean probability.

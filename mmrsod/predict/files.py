@@ -10,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 from rasterio.windows import Window
 
-from mmrsod.errors import UserError, first_line, some_of
+from mmrsod.backends.base import Backend
 from mmrsod.imaging.images import ImageReader, Pixels, open_image
-from mmrsod.imaging.progress import with_progress
-from mmrsod.inference.network import Network
-from mmrsod.inference.ranks import gathered_from_ranks, rank_and_count
-from mmrsod.inference.settings import Products, Tiling
 from mmrsod.predict.inputs import Input, find_inputs
 from mmrsod.predict.jobs import Job, make_job
+from mmrsod.predict.options import OutputOptions, Tiling
 from mmrsod.predict.results import Probabilities, draft_results
 from mmrsod.predict.tiled import predict_windows
 from mmrsod.predict.views import check_is_readable_by_windows, is_taken_whole
+from mmrsod.utils.errors import UserError, first_line, some_of
 from mmrsod.utils.outputs import Drafts, OutputFolder
+from mmrsod.utils.progress import with_progress
+from mmrsod.utils.ranks import gathered_from_ranks, rank_and_count
 
 
 class Outcome(NamedTuple):
@@ -34,11 +34,11 @@ class Outcome(NamedTuple):
 
 
 def predict_files(
-    load_network: Callable[[], Network],
+    load_backend: Callable[[], Backend],
     paths: Sequence[str | Path],
     out: Path,
     tiling: Tiling,
-    products: Products,
+    output_options: OutputOptions,
     skip_existing: bool,
     describe_error: Callable[[UserError], str] = str,
 ) -> dict[Path, Outcome]:
@@ -48,8 +48,8 @@ def predict_files(
     rank, count = rank_and_count()
     outcomes: dict[Path, Outcome] = {}
     with gathered_from_ranks(outcomes), OutputFolder(out) as output:
-        run = _Run(output, tiling, products, skip_existing, describe_error, outcomes)
-        run.predict(load_network, inputs[rank::count])
+        run = _Run(output, tiling, output_options, skip_existing, describe_error, outcomes)
+        run.predict(load_backend, inputs[rank::count])
     outcomes = {item.path: outcomes[item.path] for item in inputs}
     if rank == 0:
         _print_notes(inputs, outcomes)
@@ -65,26 +65,26 @@ class _Opened(NamedTuple):
 class _Run(NamedTuple):
     output: OutputFolder
     tiling: Tiling
-    products: Products
+    output_options: OutputOptions
     skip_existing: bool
     describe_error: Callable[[UserError], str]
     outcomes: dict[Path, Outcome]
 
-    def predict(self, load_network: Callable[[], Network], inputs: Sequence[Input]) -> None:
+    def predict(self, load_backend: Callable[[], Backend], inputs: Sequence[Input]) -> None:
         # Loading takes seconds, and a run of nothing but mistakes should end at once.
         if not any(map(self._can_open, inputs)):
             return
-        network = load_network()
+        backend = load_backend()
         due = [item for item in inputs if item.path not in self.outcomes]
-        size = network.batch_size
+        size = backend.batch_size
         groups = [due[start : start + size] for start in range(0, len(due), size)]
-        done = network.map(lambda group: self._predict_whole(network, group), groups)
+        done = backend.map(lambda group: self._predict_whole(backend, group), groups)
         for _ in with_progress((item for group in done for item in group), len(due), "Images"):
             pass
         # What is left is tiled, one at a time, since each fills all the streams by itself.
         for item in (item for item in due if item.path not in self.outcomes):
             with self._failing_alone(item), open_image(item.path, self.tiling.bands) as image:
-                self._predict_in_tiles(network, item, image)
+                self._predict_in_tiles(backend, item, image)
 
     def _can_open(self, item: Input) -> bool:
         with self._failing_alone(item), open_image(item.path, self.tiling.bands) as image:
@@ -102,9 +102,9 @@ class _Run(NamedTuple):
             self.outcomes[item.path] = Outcome(error=message)
             print(f"Failed: {message}", file=sys.stderr)
 
-    def _plan(self, network: Network, item: Input, image: ImageReader) -> Job | None:
+    def _plan(self, backend: Backend, item: Input, image: ImageReader) -> Job | None:
         """None if the results are there already."""
-        job = make_job(item, image, network.identity, self.tiling, self.products)
+        job = make_job(item, image, backend.identity, self.tiling, self.output_options)
         if item.stem != item.path.stem:  # an earlier run, without the namesake, used the stem
             self.output.retire(replace(job.result, key=item.path.stem))
         if self.skip_existing and self.output.is_current(job.result):
@@ -113,45 +113,45 @@ class _Run(NamedTuple):
         self.output.check(job.result)
         return job
 
-    def _predict_whole(self, network: Network, group: Sequence[Input]) -> Sequence[Input]:
+    def _predict_whole(self, backend: Backend, group: Sequence[Input]) -> Sequence[Input]:
         waiting = list(group)
         while waiting:
             with ExitStack() as open_images:
                 batch: list[tuple[_Opened, Pixels]] = []
-                while waiting and not _is_full(network, batch):
+                while waiting and not _is_full(backend, batch):
                     item = waiting.pop(0)
                     with self._failing_alone(item):
                         image = open_images.enter_context(open_image(item.path, self.tiling.bands))
                         is_whole = is_taken_whole(image, self.tiling)
-                        if is_whole and (job := self._plan(network, item, image)):
+                        if is_whole and (job := self._plan(backend, item, image)):
                             batch.append((_Opened(item, image, job), image.read()))
-                self._predict_batch(network, batch)
+                self._predict_batch(backend, batch)
         return group
 
-    def _predict_batch(self, network: Network, batch: list[tuple[_Opened, Pixels]]) -> None:
+    def _predict_batch(self, backend: Backend, batch: list[tuple[_Opened, Pixels]]) -> None:
         probabilities = []
         if len(batch) > 1:
             with suppress(Exception):  # taken singly below, the one at fault fails alone
-                probabilities = network([pixels.rgb for _, pixels in batch])
+                probabilities = backend([pixels.rgb for _, pixels in batch])
         for index, (opened, pixels) in enumerate(batch):
             with self._failing_alone(opened.item):
-                probability = probabilities[index] if probabilities else network([pixels.rgb])[0]
+                probability = probabilities[index] if probabilities else backend([pixels.rgb])[0]
                 probability[~pixels.valid] = np.nan
                 whole = Window(0, 0, *probability.shape[::-1])
                 with self._writing(opened) as drafts:
                     self._draft(opened, [(whole, probability)], drafts)
 
-    def _predict_in_tiles(self, network: Network, item: Input, image: ImageReader) -> None:
-        if job := self._plan(network, item, image):
+    def _predict_in_tiles(self, backend: Backend, item: Input, image: ImageReader) -> None:
+        if job := self._plan(backend, item, image):
             opened = _Opened(item, image, job)
             with (
                 self._writing(opened) as drafts,
-                closing(predict_windows(network, image, self.tiling, drafts.folder)) as windows,
+                closing(predict_windows(backend, image, self.tiling, drafts.folder)) as windows,
             ):
                 self._draft(opened, windows, drafts)
 
     def _draft(self, opened: _Opened, probabilities: Probabilities, drafts: Drafts) -> None:
-        draft_results(opened.job, opened.image, probabilities, self.products, drafts)
+        draft_results(opened.job, opened.image, probabilities, self.output_options, drafts)
 
     @contextmanager
     def _writing(self, opened: _Opened) -> Iterator[Drafts]:
@@ -160,14 +160,14 @@ class _Run(NamedTuple):
             yield drafts
             item.check_is_unchanged()
         notes = list(image.notes)
-        if self.products.polygons and not job.polygons:
+        if self.output_options.polygons and not job.polygons:
             notes.append("No georeferencing, and so no polygons.")
         self.outcomes[item.path] = Outcome(self.output.path / job.map, notes=notes)
 
 
-def _is_full(network: Network, batch: list[tuple[_Opened, Pixels]]) -> bool:
+def _is_full(backend: Backend, batch: list[tuple[_Opened, Pixels]]) -> bool:
     largest = max((pixels.valid.size for _, pixels in batch), default=1)
-    return len(batch) >= network.batch_size_for(largest)
+    return len(batch) >= backend.batch_size_for(largest)
 
 
 def _print_notes(inputs: Sequence[Input], outcomes: dict[Path, Outcome]) -> None:

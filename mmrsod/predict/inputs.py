@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mmrsod.errors import UserError, some_of
 from mmrsod.imaging.maps import is_marked
 from mmrsod.imaging.pairing import SUFFIXES
+from mmrsod.utils.errors import UserError, some_of
 
 # Formats that cannot be read are inputs too, so that they are named and not passed over.
 _UNREAD_SUFFIXES = {".heic", ".heif", ".jxl"}
@@ -51,7 +51,7 @@ def _folder_inputs(folder: Path, out: Path) -> list[Path]:
         and not (is_out and is_marked(path))
     ]
     if not files:
-        raise UserError(f"{folder} holds no pictures (subfolders are not searched).")
+        raise UserError(f"{folder} holds no images (subfolders are not searched).")
     if inner := [
         path.name for path in entries if path.is_dir() and path.resolve() != out.resolve()
     ]:

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from mmrsod.imaging.images import ImageReader
-from mmrsod.inference.settings import Products, Tiling
 from mmrsod.predict.inputs import Input
+from mmrsod.predict.options import OutputOptions, Tiling
 from mmrsod.predict.provenance import as_mark, describe_work
 from mmrsod.utils.digests import digest_of_location
 from mmrsod.utils.records import Result
@@ -24,7 +24,9 @@ class Job(NamedTuple):
         return as_mark(self.result.provenance)
 
 
-def make_job(item: Input, image: ImageReader, model: str, tiling: Tiling, options: Products) -> Job:
+def make_job(
+    item: Input, image: ImageReader, model: str, tiling: Tiling, options: OutputOptions
+) -> Job:
     georeference = image.raster.georeference
     name = item.stem + (".tif" if georeference else ".png")
     mask = f"masks/{name}" if options.mask else None

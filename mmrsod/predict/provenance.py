@@ -8,10 +8,10 @@ from mmrsod.imaging.georeference import Georeference
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.maps import MARK
 from mmrsod.imaging.offline import local_sources
-from mmrsod.inference.settings import Tiling
+from mmrsod.predict.options import Tiling
 from mmrsod.predict.views import is_taken_whole
 from mmrsod.utils.digests import digest_of_file, digest_of_values
-from mmrsod.version import __version__
+from mmrsod.utils.version import __version__
 
 # A GIS adds these on merely showing a file. What they change is in the metadata as it is read.
 _VIEWERS_SIDECARS = (".aux.xml", ".ovr")

@@ -9,22 +9,26 @@ import numpy as np
 from numpy.typing import NDArray
 from rasterio.windows import Window
 
+from mmrsod.geo.raster_files import CERTAIN, NODATA, RasterDraft
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.maps import encode_png, to_levels
-from mmrsod.imaging.overlay import draw_overlay
 from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.imaging.sampling import cover, window_shape
-from mmrsod.inference.settings import Products
 from mmrsod.predict.jobs import Job
-from mmrsod.predict.raster_files import CERTAIN, NODATA, RasterDraft
+from mmrsod.predict.options import OutputOptions
 from mmrsod.utils.outputs import Drafts
+from mmrsod.visualization.overlay import draw_overlay
 
 Probabilities = Iterable[tuple[Window, NDArray[np.float32]]]
 _SCENE_OVERLAY_SIDE = 2048
 
 
 def draft_results(
-    job: Job, image: ImageReader, probabilities: Probabilities, options: Products, drafts: Drafts
+    job: Job,
+    image: ImageReader,
+    probabilities: Probabilities,
+    options: OutputOptions,
+    drafts: Drafts,
 ) -> None:
     """Objects are found in the stored levels, so that thresholding the map gives the mask."""
     if image.raster.georeference or math.prod(image.shape) > MAX_PIXELS:
@@ -43,7 +47,11 @@ def draft_results(
 
 
 def _draft_by_windows(
-    job: Job, image: ImageReader, probabilities: Probabilities, options: Products, drafts: Drafts
+    job: Job,
+    image: ImageReader,
+    probabilities: Probabilities,
+    options: OutputOptions,
+    drafts: Drafts,
 ) -> None:
     georeference = image.raster.georeference
     top = CERTAIN if georeference else 255
@@ -87,7 +95,7 @@ def _draft_by_windows(
 
 
 def _draft_polygons(
-    target: Path, objects: Path, levels: Path, image: ImageReader, options: Products, mark: str
+    target: Path, objects: Path, levels: Path, image: ImageReader, options: OutputOptions, mark: str
 ) -> None:
     from mmrsod.geo.locating import Locator  # pyproj and shapely are slow to import
     from mmrsod.geo.polygons import find_objects

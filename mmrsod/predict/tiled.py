@@ -13,14 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 from rasterio.windows import Window
 
+from mmrsod.backends.base import Backend
 from mmrsod.geo.rolling import rolling_rows
 from mmrsod.geo.tiling import Span, spans
 from mmrsod.imaging.images import ImageReader
-from mmrsod.imaging.progress import with_progress
 from mmrsod.imaging.sampling import cover, window_shape
-from mmrsod.inference.network import Network
-from mmrsod.inference.settings import Tiling
+from mmrsod.predict.options import Tiling
 from mmrsod.predict.views import check_is_readable_by_windows, tile_shape
+from mmrsod.utils.progress import with_progress
 
 RESULT_SHAPE = 64, 16384  # results come in windows on this grid
 
@@ -41,23 +41,23 @@ def _window_of(row: Span, column: Span) -> Window:
 
 
 def predict_windows(
-    network: Network, image: ImageReader, tiling: Tiling, scratch: Path | None = None
+    backend: Backend, image: ImageReader, tiling: Tiling, scratch: Path | None = None
 ) -> Generator[tuple[Window, NDArray[np.float32]], None, None]:
     """Yield every pixel's probability once, top to bottom; NaN where the image has no data."""
     check_is_readable_by_windows(image)
     height, width = image.shape
-    shape = tile_shape(network, image, tiling)
+    shape = tile_shape(backend, image, tiling)
     rows = spans(height, shape[0], tiling.overlap)
     columns = spans(width, shape[1], tiling.overlap)
-    batch_size = network.batch_size_for(math.prod(shape))
+    batch_size = backend.batch_size_for(math.prod(shape))
     batches = _batches(_cut_tiles(image, rows, columns, scratch), batch_size)
     unfinished = deque(cover(image.shape, *RESULT_SHAPE))
     next_tops = [row.start for row in rows[1:]] + [height]
     sum_rows = min(shape[0] + RESULT_SHAPE[0], height)
-    predict = partial(_predict, network, shape)
+    predict = partial(_predict, backend, shape)
     with (
         rolling_rows((sum_rows, width), np.float32, scratch) as sums,
-        closing(network.map(predict, batches, batch_size * math.prod(shape))) as results,
+        closing(backend.map(predict, batches, batch_size * math.prod(shape))) as results,
     ):
         shares = chain.from_iterable(results)
         for next_top in with_progress(next_tops, len(rows), f"{image.name}, rows of tiles"):
@@ -70,9 +70,9 @@ def predict_windows(
                 sums[window] = 0
 
 
-def predict_in_tiles(network: Network, image: ImageReader, tiling: Tiling) -> NDArray[np.float32]:
+def predict_in_tiles(backend: Backend, image: ImageReader, tiling: Tiling) -> NDArray[np.float32]:
     result = np.empty(image.shape, np.float32)
-    for window, probability in predict_windows(network, image, tiling):
+    for window, probability in predict_windows(backend, image, tiling):
         result[window.toslices()] = probability
     return result
 
@@ -111,11 +111,11 @@ def _batches(tiles: Iterator[_Tile], size: int) -> Iterator[list[_Tile]]:
 
 
 def _predict(
-    network: Network, shape: tuple[int, int], tiles: list[_Tile]
+    backend: Backend, shape: tuple[int, int], tiles: list[_Tile]
 ) -> list[tuple[Window, NDArray[np.float32] | float]]:
     """What each tile adds to the blend."""
     inputs = [_mirror_out(tile.rgb, shape) for tile in tiles if tile.rgb is not None]
-    results = iter(network(inputs) if inputs else ())
+    results = iter(backend(inputs) if inputs else ())
     shares: list[tuple[Window, NDArray[np.float32] | float]] = []
     for tile in tiles:
         if tile.rgb is None:

@@ -1,10 +1,10 @@
 """Whether the model sees an image whole or in tiles, and how large those are."""
 
-from mmrsod.errors import UserError
+from mmrsod.backends.base import Backend
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.rasters import MAX_PIXELS
-from mmrsod.inference.network import Network
-from mmrsod.inference.settings import DEFAULT_TILE, MAX_TILE, MIN_TILE, Tiling
+from mmrsod.predict.options import DEFAULT_TILE, MAX_TILE, MIN_TILE, Tiling
+from mmrsod.utils.errors import UserError
 
 # A photo is framed around its subject, as in the benchmarks. A scene is as large as its area,
 # unless it is a chip such as a model is trained on.
@@ -29,7 +29,7 @@ def check_is_readable_by_windows(image: ImageReader) -> None:
         )
 
 
-def tile_shape(network: Network, image: ImageReader, tiling: Tiling) -> tuple[int, int]:
+def tile_shape(backend: Backend, image: ImageReader, tiling: Tiling) -> tuple[int, int]:
     if tiling.resolution is None:
         side = min(tiling.side, max(image.shape))
         return side, side
@@ -37,7 +37,7 @@ def tile_shape(network: Network, image: ImageReader, tiling: Tiling) -> tuple[in
 
     if not image.raster.georeference:
         raise UserError(f"{image.name} has no size on the ground. Give the tile in pixels.", "tile")
-    seen = network.input_size(DEFAULT_TILE, DEFAULT_TILE)
+    seen = backend.input_size(DEFAULT_TILE, DEFAULT_TILE)
     metres = Locator(image.raster.georeference, image.shape, image.name).pixel_metres()
     height, width = (
         side * tiling.resolution / max(pixel, 1e-12)

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr
+from scipy.stats import ttest_1samp
 
-from mmrsod.imaging.object_sizes import SIZE_BINS, size_bin
 from mmrsod.scoring.folders import Evaluation
+from mmrsod.scoring.object_sizes import SIZE_BINS, size_bin
 from mmrsod.scoring.score import summarise
 
 RESAMPLES = 10_000
@@ -31,16 +31,16 @@ class PairedTest(NamedTuple):
 class SizeGroup(NamedTuple):
     name: str
     images: int
-    figures: dict[str, dict[str, float]]
+    metrics: dict[str, dict[str, float]]
 
 
 def paired_t(differences: NDArray) -> tuple[float, float]:
     """t and the two-sided p. Identical scores give p = 1, not NaN."""
-    mean, error = differences.mean(), differences.std(ddof=1) / np.sqrt(differences.size)
-    if error == 0:
-        return (0.0, 1.0) if mean == 0 else (float(np.copysign(np.inf, mean)), 0.0)
-    t = float(mean / error)
-    return t, float(2 * stdtr(differences.size - 1, -abs(t)))
+    if not np.ptp(differences):
+        gap = differences[0]
+        return (0.0, 1.0) if gap == 0 else (float(np.copysign(np.inf, gap)), 0.0)
+    result = ttest_1samp(differences, 0)
+    return float(result.statistic), float(result.pvalue)
 
 
 def holm(p_values: NDArray) -> NDArray:
@@ -67,7 +67,7 @@ def confidence_intervals(evaluation: Evaluation) -> dict[tuple[str, str], list[f
     """(method, metric) -> [low, high]. Empty for a single image."""
     if len(evaluation.masks) < 2:
         return {}
-    keys = [(method, metric) for method in evaluation.columns for metric in evaluation.metrics]
+    keys = [(method, metric) for method in evaluation.columns for metric in evaluation.metric_names]
     bounds = bootstrap(np.array([evaluation.columns[method][metric] for method, metric in keys]))
     return dict(zip(keys, bounds.tolist(), strict=True))
 
@@ -75,7 +75,7 @@ def confidence_intervals(evaluation: Evaluation) -> dict[tuple[str, str], list[f
 def paired_tests(evaluation: Evaluation) -> list[PairedTest]:
     """Test the first method against each other one on each metric, as one family of tests."""
     reference, *others = columns = evaluation.columns
-    keys = [(method, metric) for method in others for metric in evaluation.metrics]
+    keys = [(method, metric) for method in others for metric in evaluation.metric_names]
     if not keys or len(evaluation.masks) < 2:
         return []
     gaps = np.array([columns[reference][metric] - columns[other][metric] for other, metric in keys])
@@ -89,10 +89,10 @@ def by_object_size(evaluation: Evaluation) -> list[SizeGroup]:
     groups = []
     for name in SIZE_BINS:
         members = [i for i, share in enumerate(evaluation.shares) if size_bin(share) == name]
-        figures = {
+        metrics = {
             method: summarise(scores[i] for i in members)
             for method, scores in evaluation.scores.items()
             if members
         }
-        groups.append(SizeGroup(name, len(members), figures))
+        groups.append(SizeGroup(name, len(members), metrics))
     return groups

@@ -1,17 +1,17 @@
 """Lays out the comparison for a terminal."""
 
-from mmrsod.columns import format_columns
-from mmrsod.errors import some_of
 from mmrsod.scoring.folders import Evaluation
+from mmrsod.utils.columns import format_columns
+from mmrsod.utils.errors import some_of
 
 
 def format_comparison(evaluation: Evaluation) -> str:
     rows = [
-        [method, *(f"{value:.4f}" for value in figures.values())]
-        for method, figures in evaluation.figures.items()
+        [method, *(f"{value:.4f}" for value in metrics.values())]
+        for method, metrics in evaluation.metrics.items()
     ]
     lines = [f"{len(evaluation.masks)} images, {evaluation.setting}"]
-    lines.append(format_columns([["Method", *evaluation.metrics], *rows]))
+    lines.append(format_columns([["Method", *evaluation.metric_names], *rows]))
     for method, count in evaluation.resized.items():
         if count:
             lines.append(f"{method}: {count} maps were resized to their masks.")

@@ -10,9 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mmrsod.errors import UserError
 from mmrsod.imaging.masks import Mask, load_mask
-from mmrsod.imaging.parallel import map_in_threads
 from mmrsod.imaging.released_maps import SaliencyMap, load_map
 from mmrsod.scoring.score import (
     ImageScore,
@@ -21,6 +19,8 @@ from mmrsod.scoring.score import (
     per_image,
     score_map,
 )
+from mmrsod.utils.errors import UserError
+from mmrsod.utils.threads import map_in_threads
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,14 @@ class Evaluation:
         return {method: per_image(scores) for method, scores in self.scores.items()}
 
     @cached_property
-    def figures(self) -> dict[str, dict[str, float]]:
+    def metrics(self) -> dict[str, dict[str, float]]:
         return {
             method: {metric: float(column.mean()) for metric, column in columns.items()}
             for method, columns in self.columns.items()
         }
 
     @property
-    def metrics(self) -> list[str]:
+    def metric_names(self) -> list[str]:
         return list(next(iter(self.columns.values())))
 
 
@@ -67,7 +67,7 @@ class _Row(NamedTuple):
     has_nodata: bool
 
 
-def evaluate(
+def score_folders(
     masks: dict[str, Path],
     maps: dict[str, dict[str, Path]],
     protocol: str = "matlab",
@@ -93,7 +93,7 @@ def evaluate(
             except NothingToScoreError:
                 return None  # for every method, so that all are scored on the same images
             except UserError as error:
-                raise UserError(f"{paths[stem]}: {error}") from error
+                raise UserError(f"{paths[stem]}: {error}", *error.options) from error
         share = int(np.count_nonzero(mask.foreground)) / int(np.count_nonzero(mask.valid))
         return _Row(share, scores, resized, has_nodata)
 

@@ -1,15 +1,20 @@
 """Turns `[NAME=]DIR` arguments into one named folder per method."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from mmrsod.errors import UserError
 from mmrsod.imaging.layouts import BENCHMARKS
+from mmrsod.utils.errors import UserError
 
 
-def name_methods(arguments: Sequence[str]) -> dict[str, Path]:
-    given = [_split(argument) for argument in arguments]
+def name_methods(arguments: Sequence[str | Path] | Mapping[str, str | Path]) -> dict[str, Path]:
+    if isinstance(arguments, Mapping):
+        given = [(name, Path(folder).expanduser()) for name, folder in arguments.items()]
+    else:
+        given = [_split(str(argument)) for argument in arguments]
+    if not given:
+        raise UserError("There is no folder of maps to score.", "pred")
     defaults = iter(_default_names([folder for name, folder in given if not name]))
     methods: dict[str, Path] = {}
     for name, folder in given:
@@ -19,7 +24,8 @@ def name_methods(arguments: Sequence[str]) -> dict[str, Path]:
         if name in methods:
             raise UserError(
                 f"{methods[name]} and {folder} are both named {name!r}. "
-                "Give each its own name, as in --pred NAME=DIR."
+                "Give each its own name, as NAME=DIR.",
+                "pred",
             )
         methods[name] = folder
     return methods
@@ -33,7 +39,7 @@ def _split(argument: str) -> tuple[str, Path]:
         folder = os.path.expanduser(folder)  # no shell expands the ~ in every NAME=~/maps
         if os.path.isdir(folder):
             return name.strip(), Path(folder)
-    raise UserError(f"--pred {argument} names no folder. Give DIR or NAME=DIR.")
+    raise UserError(f"{argument} names no folder. Give DIR or NAME=DIR.", "pred")
 
 
 def _default_names(folders: list[Path]) -> list[str]:

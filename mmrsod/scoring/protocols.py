@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mmrsod.errors import UserError
+from mmrsod.utils.errors import UserError
 
 LEVELS = np.arange(256)
 THRESHOLDS = LEVELS / 255
@@ -75,8 +75,10 @@ class PySOD(Protocol):
     def fit(self, saliency: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:
         raise UserError(
             f"The map is {saliency.shape[1]} x {saliency.shape[0]} but its mask is {shape[1]} x "
-            f"{shape[0]}, which the pysod protocol refuses. Use --protocol matlab to resize maps "
-            "to their masks, or --size N to resize both."
+            f"{shape[0]}, which the pysod protocol refuses. The matlab protocol resizes maps "
+            "to their masks, and a size resizes both.",
+            "protocol",
+            "size",
         )
 
     def scale(self, low: int, high: int) -> NDArray[np.float64]:

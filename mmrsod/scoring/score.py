@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.errors import UserError
 from mmrsod.scoring import measures
 from mmrsod.scoring.protocols import PROTOCOLS
+from mmrsod.utils.errors import UserError
 
 METRICS = ("S", "MAE", "F_max", "F_mean", "F_adp", "E_max", "E_mean", "E_adp")
 EXTRAS = ("wF", "IoU")
@@ -20,7 +20,7 @@ MAX_SIZE = 8192
 class ImageScore:
     """One image's figures, and its `CURVES` at thresholds 0 to 255: 8 KiB whatever its size."""
 
-    figures: dict[str, float]
+    metrics: dict[str, float]
     curves: dict[str, NDArray[np.float64]]
 
 
@@ -100,7 +100,7 @@ def score_map(
     precision, recall, f = measures.f_measure(positives, f_cuts)
     e = measures.e_measure(positives, e_cuts)
 
-    figures = {
+    metrics = {
         "S": measures.s_measure(quadrants, values, rules, mask.shape),
         "MAE": float(counts[0] @ values + counts[1] @ (1 - values)) / area,
         "F_adp": float(f[-1]),
@@ -109,12 +109,12 @@ def score_map(
     if "wF" in extras:
         from mmrsod.scoring.weighted_f import weighted_f  # SciPy is slow to import
 
-        figures["wF"] = weighted_f(values[saliency], mask, valid)
+        metrics["wF"] = weighted_f(values[saliency], mask, valid)
     if "IoU" in extras:
         false, true = positives[:, values.searchsorted(0.5, "right")]
-        figures["IoU"] = float(true / max(false + positives[1, 0], 1))
+        metrics["IoU"] = float(true / max(false + positives[1, 0], 1))
     curves = zip(CURVES, (precision, recall, f, e), strict=True)
-    return ImageScore(figures, {name: curve[:-1] for name, curve in curves})
+    return ImageScore(metrics, {name: curve[:-1] for name, curve in curves})
 
 
 def check_settings(protocol: str, size: int | None, extras: Collection[str] = ()) -> None:
@@ -146,7 +146,7 @@ def per_image(scores: Sequence[ImageScore]) -> dict[str, NDArray[np.float64]]:
     if not scores:
         raise UserError("There are no scores to sum up. Score at least one image.")
     columns = {
-        name: np.array([score.figures[name] for score in scores]) for name in scores[0].figures
+        name: np.array([score.metrics[name] for score in scores]) for name in scores[0].metrics
     }
     for name in "F", "E":
         curves = np.array([score.curves[name] for score in scores])

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from mmrsod.errors import UserError
 from mmrsod.utils.digests import digest_of_bytes, digest_of_file, digest_of_values
+from mmrsod.utils.errors import UserError
 from mmrsod.utils.records import Record, Result, read_record
 
 BOOKKEEPING = ".mmrsod"
@@ -227,19 +227,19 @@ def write_json(path: Path, values: Mapping[str, object]) -> None:
         output.write(_lone_file(path), {path.name: content})
 
 
+def check_are_new(*paths: Path) -> None:
+    for path in filter(os.path.lexists, paths):
+        raise UserError(f"{path} exists. Remove it or choose another name.")
+
+
 @contextmanager
 def creating(*paths: Path) -> Iterator[Drafts]:
     """For files in one folder that cost too much to replace, such as a model's."""
-
-    def check_are_new() -> None:
-        for path in filter(os.path.lexists, paths):
-            raise UserError(f"{path} exists. Remove it or choose another name.")
-
-    check_are_new()
+    check_are_new(*paths)
     result = Result(f"/{paths[-1].name}", dict.fromkeys(path.name for path in paths))
     with OutputFolder(paths[-1].parent) as output, output.writing(result) as drafts:
         yield drafts
-        check_are_new()
+        check_are_new(*paths)
 
 
 def _refusal(path: Path, reason: str) -> UserError:

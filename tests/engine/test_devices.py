@@ -39,7 +39,7 @@ def test_ranks_in_different_bins_train_on_two_nodes_and_stay_equal(data, tmp_pat
     assert torch.load(tmp_path / "run/epoch_4.pth")["meta"]["iter"] == 4 * 2
 
 
-def test_five_pictures_score_the_same_in_two_processes(data, trained, tmp_path):
+def test_five_images_score_the_same_in_two_processes(data, trained, tmp_path):
     model, args = (TINY, trained / "epoch_4.pth"), ("--data-root", data, "--tta", "--work-dir")
     assert mmrsod("test", *model, *args, tmp_path / "one") == 0
     out = "--out", tmp_path / "maps"

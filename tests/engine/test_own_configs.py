@@ -6,7 +6,7 @@ import pytest
 from support import REPO, TINY, mmrsod
 
 from mmrsod import UserError, config_path
-from mmrsod.inference.configs import read_config
+from mmrsod.apis.configs import read_config
 
 RESIZE = "resize = dict(scale=(96, 96))"
 

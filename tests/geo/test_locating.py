@@ -8,9 +8,9 @@ from rasterio.crs import CRS
 from rasterio.rpc import RPC
 from rasterio.transform import Affine
 
-from mmrsod.errors import UserError
 from mmrsod.geo.locating import Locator
 from mmrsod.imaging.georeference import Georeference
+from mmrsod.utils.errors import UserError
 
 # pyproj warns when it is given one point.
 pytestmark = pytest.mark.filterwarnings(

@@ -20,9 +20,9 @@ def paint(mask, off, on, dtype=np.uint8):
 
 
 def palette(mask, indices, colours):
-    picture = paint(mask, *indices)
-    picture.putpalette(colours)
-    return picture
+    image = paint(mask, *indices)
+    image.putpalette(colours)
+    return image
 
 
 ENCODINGS = {
@@ -75,19 +75,19 @@ def test_real_masks_are_read_as_the_protocols_define(real_data):
         assert (read_mask(path) == (np.asarray(Image.open(path).convert("L")) > 128)).all()
 
 
-def test_pictures_as_people_save_them(tmp_path):
+def test_images_as_people_save_them(tmp_path):
     grey = np.random.default_rng(0).integers(0, 256, (5, 8), dtype=np.uint8)
-    picture, turned = Image.fromarray(grey), Image.Exif()
+    image, turned = Image.fromarray(grey), Image.Exif()
     turned[0x0112] = 6
     for mode in ("L", "P", "RGB", "RGBA", "CMYK"):
-        picture.convert(mode).save(tmp_path / f"{mode}.tif")
+        image.convert(mode).save(tmp_path / f"{mode}.tif")
     Image.fromarray(grey * np.uint16(257)).save(tmp_path / "deep.png")
     Image.fromarray(np.rot90(grey)).save(tmp_path / "turned.png", exif=turned)
     for path in tmp_path.iterdir():
         np.testing.assert_array_equal(read_image(path), np.dstack([grey] * 3), path.name)
 
 
-def test_an_oversized_picture_is_refused_from_its_header(tmp_path):
+def test_an_oversized_image_is_refused_from_its_header(tmp_path):
     Image.new("L", (1, 1)).save(tmp_path / "huge.png")
     content = bytearray((tmp_path / "huge.png").read_bytes())
     content[16:24] = struct.pack(">II", 9000, 9000)

@@ -21,7 +21,7 @@ def test_converted_weights_give_the_authors_logits(real_data, tmp_path):
         logits = model.encode_decode(image, [dict(img_shape=(352, 352))])
     assert sum(weight.numel() for weight in model.parameters()) == 99_369_729
     assert np.abs(logits.numpy() - np.load(parity / "logits.npy")).max() < 1e-4
-    assert not model.align_corners  # for the step on to the picture's own size
+    assert not model.align_corners  # for the step on to the image's own size
 
 
 def test_convert_refuses_foreign_files_and_overwrites_nothing(tmp_path, capfd):

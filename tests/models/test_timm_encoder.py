@@ -7,7 +7,7 @@ from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch.testing import assert_close
 
 from mmrsod import UserError
-from mmrsod.engine.checkpoint_format import misfits
+from mmrsod.formats.checkpoint import state_dict_mismatches
 from mmrsod.models import DualEncoder, TimmEncoder
 
 
@@ -162,4 +162,4 @@ def test_swin_gets_fused_attention_and_later_models_do_not():
 def test_a_checkpoint_from_before_the_conversion_still_fits():
     name = "tf_mobilenetv3_small_minimal_100.in1k"
     weights = TimmEncoder(name, False, renormalize=False).state_dict()
-    assert misfits(TimmEncoder(name, False), weights) == ""
+    assert state_dict_mismatches(TimmEncoder(name, False), weights) == ""

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scoring import per_pixel
 
 from mmrsod import UserError
-from mmrsod.imaging.error_map import draw_error_map
 from mmrsod.scoring import EXTRAS, METRICS, PROTOCOLS, score_map, summarise
+from mmrsod.visualization.error_map import draw_error_map
 
 pytestmark = pytest.mark.filterwarnings("ignore:::py_sod_metrics", "ignore:::numpy")
 
@@ -55,13 +55,13 @@ def pysod_figures(pairs):
         for saliency, mask in pairs:
             meter.step(saliency, mask * np.uint8(255))
         results |= meter.get_results()
-    figures = {"S": results["sm"], "MAE": results["mae"], "wF": results["wfm"]}
-    figures["IoU"] = results["iou"]["binary"]
+    metrics = {"S": results["sm"], "MAE": results["mae"], "wF": results["wfm"]}
+    metrics["IoU"] = results["iou"]["binary"]
     for name, result in ("F", results["fm"]), ("E", results["em"]):
         curve = result["curve"]
-        figures |= {f"{name}_max": curve.max(), f"{name}_mean": curve.mean()}
-        figures[f"{name}_adp"] = result["adp"]
-    return figures, results
+        metrics |= {f"{name}_max": curve.max(), f"{name}_mean": curve.mean()}
+        metrics[f"{name}_adp"] = result["adp"]
+    return metrics, results
 
 
 @settings(max_examples=600)
@@ -69,8 +69,8 @@ def pysod_figures(pairs):
 @example((np.uint8([[0, 9], [30, 200]]), np.array([[False, False], [False, True]])))
 def test_pysod_equals_pysodmetrics_per_image(scene):
     score = score_map(*scene, "pysod", extras=EXTRAS)
-    figures, results = pysod_figures([scene])
-    assert summarise([score]) == pytest.approx(figures, abs=1e-6)
+    metrics, results = pysod_figures([scene])
+    assert summarise([score]) == pytest.approx(metrics, abs=1e-6)
     curves = results["pr"]["p"], results["pr"]["r"], results["fm"]["curve"], results["em"]["curve"]
     np.testing.assert_allclose(list(score.curves.values()), np.fliplr(curves), rtol=0, atol=1e-6)
 
@@ -99,9 +99,9 @@ def test_matlab_equals_the_equations(scene):
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_single_pixel_scores_finitely(protocol):
-    figures = summarise([score_map(np.uint8([[255]]), np.array([[True]]), protocol)])
-    assert tuple(figures) == METRICS
-    assert all(0 <= value <= 1 for value in figures.values())
+    metrics = summarise([score_map(np.uint8([[255]]), np.array([[True]]), protocol)])
+    assert tuple(metrics) == METRICS
+    assert all(0 <= value <= 1 for value in metrics.values())
 
 
 def test_a_score_is_small_whatever_the_image():

@@ -19,7 +19,7 @@ RDNET_TABLE_I = {
 }
 
 
-def figures(real_data, tmp_path, method, dataset, *flags):
+def metrics(real_data, tmp_path, method, dataset, *flags):
     folders = [
         f"--gt={real_data}/{dataset}/test-labels",
         f"--pred={real_data}/maps/{method}/{dataset}",
@@ -31,17 +31,17 @@ def figures(real_data, tmp_path, method, dataset, *flags):
 @pytest.mark.parametrize(("method", "dataset", "protocol"), OWN_PAPERS)
 def test_own_papers(real_data, tmp_path, method, dataset, protocol):
     printed = map(float, OWN_PAPERS[method, dataset, protocol].split())
-    ours = figures(real_data, tmp_path, method, dataset, f"--protocol={protocol}")
+    ours = metrics(real_data, tmp_path, method, dataset, f"--protocol={protocol}")
     assert ours == pytest.approx(dict(zip(COLUMNS, printed, strict=True)), abs=0.00015)
 
 
 @pytest.mark.parametrize("dataset", RDNET_TABLE_I)
 def test_corrnet_in_rdnets_table(real_data, tmp_path, dataset):
-    ours = figures(real_data, tmp_path, "CorrNet", dataset, "--protocol=pysod", "--size=384")
+    ours = metrics(real_data, tmp_path, "CorrNet", dataset, "--protocol=pysod", "--size=384")
     printed = RDNET_TABLE_I[dataset]
     assert {name: ours[name] for name in printed} == pytest.approx(printed, abs=0.001)
 
 
 def test_hfanets_maps_score_as_released(real_data, tmp_path):
     # Maps paired with the wrong masks would score about 0.5.
-    assert figures(real_data, tmp_path, "HFANet", "ORSSD")["S"] > 0.9
+    assert metrics(real_data, tmp_path, "HFANet", "ORSSD")["S"] > 0.9

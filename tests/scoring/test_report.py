@@ -71,17 +71,17 @@ def test_every_table_names_the_protocol(report):
 
 
 def test_per_image_scores_average_to_the_table(report):
-    figures = json.loads((report / "s.json").read_text())["methods"]
+    metrics = json.loads((report / "s.json").read_text())["methods"]
     images, curves = rows_of(report / "per_image.csv"), rows_of(report / "curves.csv")
     for name, row in zip(NAMES, rows_of(report / "table.csv"), strict=True):
         own = [image for image in images if image["method"] == row["method"]]
         for metric in METRICS:
-            assert float(row[metric]) == figures[name][metric]
+            assert float(row[metric]) == metrics[name][metric]
             assert np.mean([float(image[metric]) for image in own]) == pytest.approx(
                 float(row[metric])
             )
         best = max(float(point["F"]) for point in curves if point["method"] == row["method"])
-        assert best == pytest.approx(figures[name]["F_max"])
+        assert best == pytest.approx(metrics[name]["F_max"])
 
 
 def test_t_tests_follow_from_the_per_image_scores(report):
@@ -121,9 +121,9 @@ def test_markdown_renders_names_as_text_and_marks_the_best_two(report):
     rows = [re.findall("<td.*?>(.*)</td>", row) for row in html.split("<tr>")[2:]]
     assert [unescape(row[0]) for row in rows] == NAMES
     assert not any("<" in row[0] for row in rows)
-    figures = list(json.loads((report / "s.json").read_text())["methods"].values())
+    metrics = list(json.loads((report / "s.json").read_text())["methods"].values())
     for column, metric, sign in (1, "S", -1), (2, "MAE", 1):
-        order = np.argsort([sign * method[metric] for method in figures])
+        order = np.argsort([sign * method[metric] for method in metrics])
         marks = [re.findall(r"<(\w+)>", rows[index][column]) for index in order]
         assert marks == [["strong"], ["ins"]] + [[]] * 6
 

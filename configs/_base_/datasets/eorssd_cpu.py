@@ -1,4 +1,4 @@
-# Smaller pictures, no loader processes, and a twentieth of the training split for validation.
+# Smaller images, no loader processes, and a twentieth of the training split for validation.
 _base_ = "eorssd.py"
 
 resize = dict(_base_.resize, scale=(288, 288))

@@ -1,4 +1,4 @@
-# Section 4.1: an epoch shows each picture once, as it is.
+# Section 4.1: an epoch shows each image once, as it is.
 _base_ = "../dcpnet_pvt_r50_eorssd.py"
 
 del _base_.train_dataloader.dataset.dataset.pipeline[3]  # RandomFlipTurn

@@ -1,4 +1,4 @@
-# Table V, DAD_1: 3 kernels for every picture, and no proportion.
+# Table V, DAD_1: 3 kernels for every image, and no proportion.
 _base_ = "../rdnet_swin_eorssd.py"
 
 _base_.model.neck[0].proportion = None

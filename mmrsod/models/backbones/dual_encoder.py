@@ -6,8 +6,8 @@ from mmengine.model import BaseModule, ModuleList
 from mmseg.registry import MODELS
 from torch import Tensor
 
-from mmrsod.errors import UserError
 from mmrsod.models.layers import Config
+from mmrsod.utils.errors import UserError
 
 
 @MODELS.register_module()

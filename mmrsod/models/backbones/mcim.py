@@ -5,8 +5,8 @@ from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from mmrsod.errors import check_choice
 from mmrsod.models.layers import ChannelAttention, Config, conv_block, resize_to
+from mmrsod.utils.errors import check_choice
 
 
 class _Branch(nn.Module):

@@ -13,10 +13,10 @@ from timm.layers import PatchEmbed, set_fused_attn, use_fused_attn
 from timm.models import EfficientNetFeatures, FeatureListNet, MobileNetV3Features
 from torch import Tensor, nn
 
-from mmrsod.errors import UserError
 from mmrsod.models.backbones.depthwise import speed_up_depthwise
 from mmrsod.models.backbones.renormalize import Renormalize, differs_from_imagenet
 from mmrsod.models.backbones.timm_weights import fetch_weights
+from mmrsod.utils.errors import UserError
 
 
 @contextmanager
@@ -131,7 +131,7 @@ class TimmEncoder(BaseModule):
         if not self.stages or len(self.stages[0]) < 2:
             raise UserError(f"{self.model_name} has no separate stem. Set with_stem=False.")
         self.stages[:1] = [self.stages[0][:-1], self.stages[0][-1:]]
-        # timm does not record a stem's width or layout, so look at what it makes of a 2:5 picture.
+        # timm does not record a stem's width or layout, so look at what it makes of a 2:5 image.
         stem = nn.Sequential(*(self.net[name] for name in self.stages[0]))
         with torch.no_grad():
             _, first, second, third = stem.eval()(torch.zeros(1, 3, 64, 160)).shape
@@ -156,7 +156,7 @@ class TimmEncoder(BaseModule):
         self.is_init = True
 
     def forward_stage(self, index: int, x: Tensor) -> Tensor:
-        """Turn level `index - 1` (the picture, for 0) into level `index`."""
+        """Turn level `index - 1` (the image, for 0) into level `index`."""
         if not self.stages:
             raise UserError(f"timm's {self.model_name} cannot be run stage by stage. Use another.")
         if index == 0 and self.renormalize:

@@ -1,20 +1,19 @@
 """Loads a timm model's pretrained weights, and insists on all of them."""
 
-import os
 import pickle
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from torch import Tensor, nn
 from torch.nn.modules.module import register_module_module_registration_hook
 
-from mmrsod.errors import UserError, first_line, some_of
+from mmrsod.utils.errors import UserError, first_line, some_of
+from mmrsod.utils.safe_loading import loading_weights_only
 
 _HUB_REMEDY = (
-    "Check the connection to huggingface.co, or download the weights elsewhere and add "
-    "--cfg-options model.backbone.pretrained=FILE (in a DualEncoder, "
+    "Check the connection to huggingface.co, or download the weights elsewhere and set "
+    "model.backbone.pretrained=FILE (in a DualEncoder, "
     "model.backbone.transformer.pretrained or model.backbone.cnn.pretrained). "
     "pretrained=False starts from random weights."
 )
@@ -39,10 +38,7 @@ def fetch_weights(
 
     try:
         # Having dropped the classifier, timm lets any missing key pass, so watch it load.
-        with register_module_module_registration_hook(watch), patch.dict(os.environ):
-            # Older timms, such as 1.0.21, would unpickle a file in full, and so run its code.
-            os.environ["TORCH_FORCE_WEIGHTS_ONLY_LOAD"] = "1"
-            os.environ.pop("TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD", None)
+        with register_module_module_registration_hook(watch), loading_weights_only():
             weights = create(pretrained=True, pretrained_cfg_overlay=source).state_dict()
         # Its feature wrapper spells `layers.0` as `layers_0`.
         if absent := [key for key in weights if key.replace("_", ".") in missing]:

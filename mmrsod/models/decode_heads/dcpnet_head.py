@@ -15,7 +15,7 @@ from mmrsod.models.decode_heads.saliency_head import SaliencyHead
 class DCPNetHead(SaliencyHead):
     """Upsamples by 2 x 2 deconvolution. Logits have the finest map's size.
 
-    The authors resize the logits to the input with aligned corners, but on to the picture's own
+    The authors resize the logits to the input with aligned corners, but on to the image's own
     size without. mmseg has one setting for both steps, so `align_corners` governs only the second.
     """
 

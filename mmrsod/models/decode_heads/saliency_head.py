@@ -10,9 +10,9 @@ from mmseg.models.losses import accuracy
 from mmseg.structures import SegDataSample
 from torch import Tensor, nn
 
-from mmrsod.errors import UserError
 from mmrsod.models.layers import PRIOR_LOGIT, Config, conv_block, resize_to
 from mmrsod.models.slots import Features, check_slot_count, read_slots
+from mmrsod.utils.errors import UserError
 
 
 class SaliencyHead(BaseDecodeHead):

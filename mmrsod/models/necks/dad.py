@@ -9,9 +9,9 @@ from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from mmrsod.errors import UserError
 from mmrsod.models.layers import Config, channel_max, conv_block
 from mmrsod.models.slots import Features, read_proportion, read_slots, replace_slot
+from mmrsod.utils.errors import UserError
 
 
 class KernelBank(nn.Module):

@@ -8,9 +8,9 @@ from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from mmrsod.errors import UserError
 from mmrsod.models.layers import Config, resize_to
 from mmrsod.models.slots import Features, check_slot_count, read_slots, replace_slot
+from mmrsod.utils.errors import UserError
 
 _EPS = 1e-6
 

@@ -1,4 +1,4 @@
-"""Ways to estimate the foreground's share of each picture: N x C x H x W to N x 1 x 1 x 1."""
+"""Ways to estimate the foreground's share of each image: N x C x H x W to N x 1 x 1 x 1."""
 
 import torch
 import torch.nn.functional as F

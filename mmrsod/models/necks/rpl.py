@@ -7,7 +7,6 @@ from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from mmrsod.errors import check_choice
 from mmrsod.models.layers import (
     ChannelAttention,
     Config,
@@ -18,6 +17,7 @@ from mmrsod.models.layers import (
 )
 from mmrsod.models.necks.proportion import ProportionBlock, SobelProportion
 from mmrsod.models.slots import Features, check_slot_count, read_slots, replace_slot
+from mmrsod.utils.errors import check_choice
 
 
 class CrossInteraction(nn.Module):

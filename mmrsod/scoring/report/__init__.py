@@ -12,18 +12,18 @@ from mmrsod.scoring.report.plots import draw_plots
 from mmrsod.utils.outputs import write_files
 
 
-def write_report(evaluation: Evaluation, folder: Path, pictures: Images) -> Path:
-    """Write every file and return the web page's path. `pictures`, by stem, may be empty."""
+def write_report(evaluation: Evaluation, folder: Path, images: Images) -> Path:
+    """Write every file and return the web page's path. `images`, by stem, may be empty."""
     contents = {
         # A stem need not be UTF-8.
         name: content.encode(errors="backslashreplace") if isinstance(content, str) else content
-        for name, content in _render(evaluation, pictures)
+        for name, content in _render(evaluation, images)
     }
     write_files(folder, "/report", contents)
     return folder / "index.html"
 
 
-def _render(evaluation: Evaluation, pictures: Images) -> Iterator[tuple[str, str | bytes]]:
+def _render(evaluation: Evaluation, images: Images) -> Iterator[tuple[str, str | bytes]]:
     sections = tables.sections(evaluation)
     for section in sections:
         yield f"{section.name}.md", to_markdown(section)
@@ -36,4 +36,4 @@ def _render(evaluation: Evaluation, pictures: Images) -> Iterator[tuple[str, str
     for plot in plots:
         yield f"{plot.name}.png", plot.png
         yield f"{plot.name}.pdf", plot.pdf
-    yield "index.html", render_page(evaluation, sections, plots, pictures)
+    yield "index.html", render_page(evaluation, sections, plots, images)

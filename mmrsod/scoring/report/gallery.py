@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mmrsod.imaging.error_map import draw_error_map
 from mmrsod.imaging.images import read_image
 from mmrsod.imaging.masks import load_mask
 from mmrsod.imaging.released_maps import load_map
 from mmrsod.scoring.folders import Evaluation, valid_in_both
 from mmrsod.scoring.protocols import PROTOCOLS
 from mmrsod.scoring.score import align
+from mmrsod.visualization.error_map import draw_error_map
 
 ROWS = 12
 _TILE_PIXELS = 400
@@ -43,7 +43,7 @@ def most_disputed(evaluation: Evaluation) -> list[int]:
     return [int(index) for index in np.argsort(-gaps, kind="stable")[:ROWS] if gaps[index] > 0]
 
 
-def draw_row(evaluation: Evaluation, index: int, pictures: Images) -> list[Tile]:
+def draw_row(evaluation: Evaluation, index: int, images: Images) -> list[Tile]:
     stem = list(evaluation.masks)[index]
     loaded = load_mask(evaluation.masks[stem])
     mask = loaded.foreground
@@ -55,7 +55,7 @@ def draw_row(evaluation: Evaluation, index: int, pictures: Images) -> list[Tile]
         Image.fromarray(pixels).resize(size, Image.Resampling.BOX).save(content, kind)
         return Tile(caption, kind, content.getvalue())
 
-    tiles = [tile("Picture", read_image(*pictures[stem]), "jpeg")] if pictures else []
+    tiles = [tile("Image", read_image(*images[stem]), "jpeg")] if images else []
     tiles.append(tile(f"Mask, {evaluation.shares[index]:.2%} foreground", mask * np.uint8(255)))
     for method, paths in evaluation.maps.items():
         found = load_map(paths[stem])

@@ -1,4 +1,4 @@
-"""The report as one web page, with its pictures inside it and no script."""
+"""The report as one web page, with its images inside it and no script."""
 
 from base64 import b64encode
 from html import escape
@@ -6,16 +6,16 @@ from importlib.resources import files
 from string import Template
 
 from mmrsod import __version__
-from mmrsod.imaging.parallel import map_in_threads
 from mmrsod.scoring.folders import Evaluation
 from mmrsod.scoring.report import gallery
 from mmrsod.scoring.report.formats import to_html
 from mmrsod.scoring.report.plots import Plot
 from mmrsod.scoring.report.tables import Section
+from mmrsod.utils.threads import map_in_threads
 
 
 def render_page(
-    evaluation: Evaluation, sections: list[Section], plots: list[Plot], pictures: gallery.Images
+    evaluation: Evaluation, sections: list[Section], plots: list[Plot], images: gallery.Images
 ) -> str:
     tables = {section.name: "\n".join(map(to_html, section.tables)) for section in sections}
     images = {plot.name: _image(plot.description, "png", plot.png) for plot in plots}
@@ -31,9 +31,9 @@ def render_page(
         version=__version__,
         resized="".join(resized),
         curves=images["pr_curve"] + images["f_curve"],
-        boxes="".join(images[f"box_{metric}"] for metric in evaluation.metrics),
-        worst=_gallery(evaluation, gallery.worst(evaluation), pictures),
-        disputed=_gallery(evaluation, gallery.most_disputed(evaluation), pictures)
+        boxes="".join(images[f"box_{metric}"] for metric in evaluation.metric_names),
+        worst=_gallery(evaluation, gallery.worst(evaluation), images),
+        disputed=_gallery(evaluation, gallery.most_disputed(evaluation), images)
         or "<p>None: this takes two methods that differ.</p>",
     )
 
@@ -43,14 +43,14 @@ def _image(description: str, kind: str, content: bytes) -> str:
     return f'<img alt="{escape(description)}" src="{source}">'
 
 
-def _gallery(evaluation: Evaluation, indices: list[int], pictures: gallery.Images) -> str:
+def _gallery(evaluation: Evaluation, indices: list[int], images: gallery.Images) -> str:
     stems = list(evaluation.masks)
 
     def row(index: int) -> str:
         figures = "".join(
             f'<figure tabindex="0">{_image(*tile)}<figcaption>{escape(tile.caption)}</figcaption>'
             "</figure>"
-            for tile in gallery.draw_row(evaluation, index, pictures)
+            for tile in gallery.draw_row(evaluation, index, images)
         )
         return f'<h3>{escape(stems[index])}</h3><div class="tiles">{figures}</div>'
 

@@ -45,7 +45,7 @@ def draw_plots(evaluation: Evaluation) -> list[Plot]:
             _save(_f_curve(evaluation), "f_curve", "F-measure against threshold"),
             *(
                 _save(_box_plot(evaluation, metric), f"box_{metric}", f"Box plot of {metric}")
-                for metric in evaluation.metrics
+                for metric in evaluation.metric_names
             ),
         ]
 
@@ -60,7 +60,7 @@ def _save(axes: Axes, name: str, description: str) -> Plot:
 
 
 def _axes(evaluation: Evaluation, height: float) -> Axes:
-    """Axes of a fixed size: labels and legend grow the picture instead of squeezing the plot."""
+    """Axes of a fixed size: labels and legend grow the image instead of squeezing the plot."""
     axes = Figure((_WIDTH_INCHES * 0.83, height)).add_axes((0, 0, 1, 1))
     axes.set_title(evaluation.setting, loc="right", color="0.4", pad=3)
     return axes

@@ -38,17 +38,17 @@ def sections(evaluation: Evaluation) -> list[Section]:
     return [build(evaluation) for build in (_comparison, _t_tests, _intervals, _by_size)]
 
 
-def _ranked(subject: str, evaluation: Evaluation, figures: dict[str, dict[str, float]]) -> Table:
-    rows: dict[str, list[Cell]] = {method: [] for method in figures}
-    for metric in evaluation.metrics:
+def _ranked(subject: str, evaluation: Evaluation, metrics: dict[str, dict[str, float]]) -> Table:
+    rows: dict[str, list[Cell]] = {method: [] for method in metrics}
+    for metric in evaluation.metric_names:
         # Ranked as printed, so that equal figures look equal.
-        shown = {method: f"{values[metric]:.4f}" for method, values in figures.items()}
+        shown = {method: f"{values[metric]:.4f}" for method, values in metrics.items()}
         order = sorted(set(shown.values()), key=float, reverse=metric not in LOWER_IS_BETTER)
         marks = dict(zip(order, (BEST, SECOND), strict=False)) if len(order) > 1 else {}
         for method, text in shown.items():
             rows[method].append(Cell(text, marks.get(text, 0)))
     key = " Best in bold, second underlined." if len(rows) > 1 else ""
-    return Table(f"{subject}, {evaluation.setting}.{key}", evaluation.metrics, rows)
+    return Table(f"{subject}, {evaluation.setting}.{key}", evaluation.metric_names, rows)
 
 
 def _images(count: int) -> str:
@@ -56,9 +56,9 @@ def _images(count: int) -> str:
 
 
 def _comparison(evaluation: Evaluation) -> Section:
-    table = _ranked(_images(len(evaluation.masks)), evaluation, evaluation.figures)
-    records: Records = [["method", *evaluation.metrics]]
-    records += [[method, *figures.values()] for method, figures in evaluation.figures.items()]
+    table = _ranked(_images(len(evaluation.masks)), evaluation, evaluation.metrics)
+    records: Records = [["method", *evaluation.metric_names]]
+    records += [[method, *metrics.values()] for method, metrics in evaluation.metrics.items()]
     return Section("table", [table], records)
 
 
@@ -81,7 +81,7 @@ def _t_tests(evaluation: Evaluation) -> Section:
             f"{reference} is better at (+) and worse at (-)."
         )
     records: Records = [comparisons.PairedTest._fields, *tests]
-    return Section("t_tests", [Table(caption, evaluation.metrics, rows)], records)
+    return Section("t_tests", [Table(caption, evaluation.metric_names, rows)], records)
 
 
 def _intervals(evaluation: Evaluation) -> Section:
@@ -89,29 +89,29 @@ def _intervals(evaluation: Evaluation) -> Section:
     records: Records = [["method", "metric", "value", "low", "high"]]
     for (method, metric), (low, high) in comparisons.confidence_intervals(evaluation).items():
         rows.setdefault(method, []).append(Cell(f"[{low:.4f}, {high:.4f}]"))
-        records.append([method, metric, evaluation.figures[method][metric], low, high])
+        records.append([method, metric, evaluation.metrics[method][metric], low, high])
     caption = "Confidence intervals need at least two images."
     if rows:
         caption = (
             f"95% percentile bootstrap intervals from {comparisons.RESAMPLES:,} resamples of "
             f"{_images(len(evaluation.masks))}, {evaluation.setting}."
         )
-    table = Table(caption, evaluation.metrics, rows)
+    table = Table(caption, evaluation.metric_names, rows)
     return Section("intervals", [table], records)
 
 
 def _by_size(evaluation: Evaluation) -> Section:
     tables = []
-    records: Records = [["foreground", "images", "method", *evaluation.metrics]]
-    for name, count, figures in comparisons.by_object_size(evaluation):
+    records: Records = [["foreground", "images", "method", *evaluation.metric_names]]
+    for name, count, metrics in comparisons.by_object_size(evaluation):
         subject = "Empty scenes (F is 0 by definition)" if name == "empty" else f"Foreground {name}"
-        tables.append(_ranked(f"{subject}: {_images(count)}", evaluation, figures))
-        records += [[name, count, method, *values.values()] for method, values in figures.items()]
+        tables.append(_ranked(f"{subject}: {_images(count)}", evaluation, metrics))
+        records += [[name, count, method, *values.values()] for method, values in metrics.items()]
     return Section("by_size", tables, records)
 
 
 def per_image_records(evaluation: Evaluation) -> Records:
-    records: Records = [["method", "image", "foreground", *evaluation.metrics]]
+    records: Records = [["method", "image", "foreground", *evaluation.metric_names]]
     for method, columns in evaluation.columns.items():
         rows = np.column_stack([evaluation.shares, *columns.values()]).tolist()
         records += [[method, stem, *row] for stem, row in zip(evaluation.masks, rows, strict=True)]

@@ -1,0 +1,151 @@
+"""Turns whatever names a model (a config, a shipped config, a model file) into a config."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from mmengine.config import Config
+from mmengine.utils import import_modules_from_strings
+
+import mmrsod.models  # noqa: F401
+from mmrsod.formats.model_file import read_model_spec
+from mmrsod.utils.errors import UserError, first_line
+from mmrsod.utils.shipped import SHIPPED, SHIPPED_MODEL, config_path, is_graph, is_model_file
+
+
+def read_config(name: str | Path, options: Mapping[str, Any] | None = None) -> Config:
+    """`options` override it by dotted keys. A model file gives the recipe that fine-tunes it."""
+    options = {
+        key: str(value) if isinstance(value, Path) else value
+        for key, value in (options or {}).items()
+    }
+    if is_graph(name):
+        raise UserError(
+            f"{name} is an exported graph, which only predict and bench take. To score it, run "
+            "mmrsod predict and then mmrsod eval."
+        )
+    path = SHIPPED_MODEL if name == SHIPPED else Path(name).expanduser()
+    if not (is_model_file(path) or path.is_file()):
+        path = Path(config_path(str(name)))
+    if not is_model_file(path) and path.suffix not in (".py", ".json", ".yaml", ".yml"):
+        raise UserError(
+            f"{path} is neither a config nor a .safetensors model file. A checkpoint needs the "
+            "config that it was trained with."
+        )
+    try:
+        if is_model_file(path):
+            cfg = _around_model_file(path)
+        else:
+            cfg = Config.fromfile(path, import_custom_modules=False)
+        cfg.merge_from_dict(options)
+        _import_custom_modules(cfg)
+    except UserError:
+        raise
+    except Exception as error:  # a config is a program, and can fail in any way
+        reason = f"{type(error).__name__}: {first_line(error)}"
+        raise UserError(f"{path} with these options is not a valid config ({reason}).") from error
+    if "model" not in cfg:
+        raise UserError(f"{path} has no model. Give a whole config, not one of its bases.")
+    if _sets_resize(cfg, options) and not _uses_resize(cfg):
+        raise UserError(
+            f"Setting resize changes nothing in {path}: its pipelines were made from the earlier "
+            "value. Change the resizing step in each dataloader's pipeline instead, as "
+            f"{config_path('rdnet_demo')} does."
+        )
+    return cfg
+
+
+def _source_files(cfg: Config) -> dict[Path, str]:
+    """The text of the config's own file, then of its bases, the nearest first."""
+    texts: dict[Path, str] = {}
+    path = Path(cfg.filename)
+    for line in (cfg.text or "").splitlines(keepends=True):  # each file's path, then its text
+        if os.path.isabs(name := line.rstrip("\n")) and os.path.isfile(name):
+            path = Path(name)
+        else:
+            texts[path] = texts.get(path, "") + line
+    return dict(reversed(texts.items()))
+
+
+def _import_custom_modules(cfg: Config) -> None:
+    """What is not installed is looked for beside the config and its bases, then in this folder."""
+    settings = cfg.get("custom_imports") or {}
+    names = settings.get("imports") or []
+    folders = [*(str(path.parent) for path in _source_files(cfg)), os.getcwd()]
+    for name in [names] if isinstance(names, str) else names:
+        package = name.partition(".")[0]
+        if package not in sys.modules and find_spec(package) is None:
+            homes = [folder for folder in folders if PathFinder.find_spec(package, [folder])]
+            sys.path += homes[:1]  # last, to hide nothing; and for good, since workers import too
+        try:
+            import_modules_from_strings(**dict(settings, imports=name))
+        except ImportError as error:
+            raise UserError(
+                f"{name}, in the custom_imports of {cfg.filename}, cannot be imported "
+                f"({first_line(error.__context__ or error)}). Install what is missing, or put it "
+                "beside the config."
+            ) from error
+
+
+def _sets_resize(cfg: Config, options: Mapping[str, Any]) -> bool:
+    """Whether an inherited `resize` was changed, with no later change to the pipelines."""
+    children = [text for text in _source_files(cfg).values() if "_base_" in text]
+    for text in ("\n".join(options), *children):
+        if re.search(r"""^(_base_\W+|\s*["'])?resize\b""", text, re.MULTILINE):
+            return isinstance(cfg.get("resize"), Mapping) and "scale" in cfg.resize
+        if re.search(r"^[^#\n]*pipeline", text, re.MULTILINE):
+            break
+    return False
+
+
+def _uses_resize(cfg: Config) -> bool:
+    loaders = [part for name, part in cfg.items() if name.endswith("_dataloader")]
+    settings = {key: value for key, value in cfg.resize.items() if key != "type"}
+    return any(
+        all(step.get(key, value) == value for key, value in settings.items())
+        for step in _scaling_steps(loaders)
+    )
+
+
+def _scaling_steps(part: Any) -> Iterator[Any]:
+    if isinstance(part, Mapping):
+        if "scale" in part:
+            yield part
+        part = list(part.values())
+    if isinstance(part, list | tuple):
+        for item in part:
+            yield from _scaling_steps(item)
+
+
+def has_shared_work_dir(cfg: Config) -> bool:
+    """Whether this is a fine-tuning run in the folder that all runs of its model file would get."""
+    source = cfg.get("model_file")
+    return bool(source) and Path(cfg.work_dir) == Path(_fine_tuning_dir(Path(source)))
+
+
+def _fine_tuning_dir(model_file: Path) -> str:
+    return f"work_dirs/{model_file.stem}_finetuned"
+
+
+def _around_model_file(path: Path) -> Config:
+    model, steps = read_model_spec(path)
+    cfg = Config.fromfile(config_path("_base_/finetune.py"))
+    cfg.model = model
+    cfg.model_file, cfg.load_from = str(path.absolute()), str(path.resolve())
+    cfg.work_dir = _fine_tuning_dir(path)
+    pipeline = [dict(type="LoadImageFromFile"), *steps, dict(type="PackSegInputs")]
+    cfg.val_dataloader.dataset.pipeline = cfg.test_dataloader.dataset.pipeline = pipeline
+    cfg.test_pipeline = cfg.tta_pipeline = pipeline
+    for step in steps:
+        if step["type"].endswith("Resize") and isinstance(step.get("scale"), tuple | list):
+            # A training batch needs one shape.
+            scale = (min(step["scale"]),) * 2 if step.get("keep_ratio") else step["scale"]
+            for resizing in _scaling_steps(cfg.train_dataloader):
+                resizing["scale"] = scale
+    cfg.train_pipeline = cfg.train_dataloader.dataset.pipeline
+    return cfg

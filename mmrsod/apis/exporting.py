@@ -1,0 +1,112 @@
+"""`export` and `convert`: a trained model in another file."""
+
+import io
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from mmrsod.apis.loading import load_model
+from mmrsod.backends.extras import needed_for_export, require
+from mmrsod.imaging import list_images
+from mmrsod.utils.errors import UserError, check_choice
+from mmrsod.utils.outputs import check_are_new, creating
+from mmrsod.utils.shipped import GRAPH_SUFFIXES
+
+_CALIBRATION_IMAGES = 100
+
+
+def export(
+    model: str | Path,
+    out: str | Path,
+    *,
+    checkpoint: str | Path | None = None,
+    half: bool = False,
+    average_with: str | Path | None = None,
+    int8: str | Path | None = None,
+    bands: Sequence[int] | None = None,
+) -> str:
+    """Store a model, and return a line on what was written and what its checks found.
+
+    Args:
+        model: A config, a model file, or `shipped`.
+        out: Ends in `.safetensors`, `.onnx`, or `.xml` for OpenVINO.
+        checkpoint: Weights for that config or model.
+        half: For a model file: store the weights in float16.
+        average_with: For a model file: take the mean with these weights.
+        int8, bands: For a graph: quantise it, on this folder of images and these bands.
+    """
+    out = Path(out).expanduser()
+    is_graph = out.suffix in GRAPH_SUFFIXES
+    if not (is_graph or out.suffix == ".safetensors"):
+        raise UserError(f"{out} must end in .safetensors, .onnx or .xml.")
+    if is_graph and (half or average_with):
+        raise UserError("Only a .safetensors file is halved or averaged.", "half", "average_with")
+    if int8 and not is_graph:
+        raise UserError("Only an .onnx or .xml file is quantised.", "int8")
+    files = [out, out.with_suffix(".bin")] if out.suffix == ".xml" else [out]
+    check_are_new(*files)
+    if is_graph:
+        remark = _write_graph(model, checkpoint, out, int8, bands)
+    else:
+        remark = _write_model_file(model, checkpoint, out, half, average_with)
+    size = sum(file.stat().st_size for file in files)
+    return f"Wrote {' and '.join(map(str, files))}, {size / 1e6:.1f} MB. {remark}"
+
+
+def _write_graph(
+    model: str | Path,
+    checkpoint: str | Path | None,
+    out: Path,
+    int8: str | Path | None,
+    bands: Sequence[int] | None,
+) -> str:
+    require(*needed_for_export(out.suffix, bool(int8)))
+    paths = list(list_images(Path(int8).expanduser()).values()) if int8 else []
+    count = min(len(paths), _CALIBRATION_IMAGES)
+    calibration = [paths[index * len(paths) // count] for index in range(count)]
+    print("Recording and checking the graph. A large model takes minutes.", flush=True)
+
+    from mmrsod.export.graphs import export_graph
+
+    return export_graph(partial(load_model, model, checkpoint), out, calibration, bands)
+
+
+def _write_model_file(
+    model: str | Path,
+    checkpoint: str | Path | None,
+    out: Path,
+    half: bool,
+    average_with: str | Path | None,
+) -> str:
+    from mmrsod.formats.model_file import write_model_file
+
+    loaded = load_model(model, checkpoint)
+    loaded.spec.check(model)
+    weights = loaded.segmentor.state_dict()
+    if average_with:
+        others = load_model(model, average_with).segmentor.state_dict()
+        weights = {name: ((own + others[name]) / 2).to(own.dtype) for name, own in weights.items()}
+    write_model_file(out, loaded.spec, weights, half)
+    return f"It has {sum(weight.numel() for weight in loaded.segmentor.parameters()):,} parameters."
+
+
+def convert(method: str, authors_file: str | Path, out_file: str | Path) -> None:
+    """Turn a checkpoint released by a paper's authors into ours. `method` is `dcpnet`."""
+    check_choice("method", method, ["dcpnet"])
+    check_are_new(out := Path(out_file).expanduser())
+
+    import torch
+
+    from mmrsod.datasets import SODDataset
+    from mmrsod.formats import checkpoint
+    from mmrsod.models.dcpnet_weights import convert_dcpnet_weights
+
+    released = checkpoint.weights_of(checkpoint.load_weights_only(authors_file))
+    weights = convert_dcpnet_weights(released)
+    model = load_model("dcpnet_pvt_r50_eorssd", None, random_if_none=True).segmentor
+    if mismatches := checkpoint.state_dict_mismatches(model, weights):
+        raise UserError(f"{authors_file} is not a checkpoint of the authors' DCPNet.\n{mismatches}")
+    meta = {checkpoint.FORMAT_KEY: checkpoint.FORMAT_VERSION, "dataset_meta": SODDataset.METAINFO}
+    torch.save(dict(meta=meta, state_dict=weights), content := io.BytesIO())
+    with creating(out) as drafts:
+        drafts.write(out.name, content.getvalue())

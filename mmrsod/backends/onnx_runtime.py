@@ -1,0 +1,91 @@
+"""An `.onnx` file on ONNX Runtime."""
+
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmrsod.backends.base import RuntimeOptions
+from mmrsod.backends.extras import import_extra
+from mmrsod.formats.graph_metadata import INPUT, KEY, OUTPUT, GraphMetadata, unreadable
+from mmrsod.utils.errors import UserError, first_line
+from mmrsod.utils.ranks import local_rank
+from mmrsod.utils.threads import usable_cores
+
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_FATAL_ONLY = 4  # errors are raised as well, and need no second report
+_NO_CUDA = (
+    "ONNX Runtime could not start CUDA. It needs a GPU, its driver, and the CUDA and cuDNN that it "
+    "was built for: pip install 'onnxruntime-gpu[cuda,cudnn]'."
+)
+
+
+class OnnxRuntime:
+    name = "onnxruntime"
+
+    def __init__(self, path: Path, options: RuntimeOptions) -> None:
+        self._path, self._library = path, import_extra("onnxruntime")
+        if options.amp:
+            raise UserError("ONNX Runtime has no mixed precision. Leave out amp, or use OpenVINO.")
+        # This says how the library was built, and nothing of the machine.
+        has_cuda = _CUDA in self._library.get_available_providers()
+        best = f"cuda:{local_rank()}" if has_cuda else "cpu"
+        self.device, _, index = (options.device or best).partition(":")
+        if self.device != "cpu" and not (self.device == "cuda" and has_cuda):
+            raise UserError(
+                f"This ONNX Runtime cannot use the device {options.device}. It takes cpu, or cuda "
+                "with onnxruntime-gpu installed."
+            )
+        metadata = self._open_briefly([_CPU]).get_modelmeta().custom_metadata_map
+        self.notes = GraphMetadata.from_json(metadata.get(KEY), path)
+
+        self._providers: list[Any] = [_CPU]
+        if self.device == "cuda":
+            with_cuda = [(_CUDA, dict(device_id=index or "0")), _CPU]
+            if self._starts_cuda(with_cuda):
+                self._providers = with_cuda
+            elif options.device:
+                raise UserError(f"{_NO_CUDA} Or choose the device cpu.")
+            else:
+                print(f"{_NO_CUDA} Running on the CPU.", file=sys.stderr)
+                self.device = "cpu"
+
+    def _starts_cuda(self, providers: list[Any]) -> bool:
+        """A session that cannot start CUDA usually takes the CPU, and raises nothing."""
+        with redirect_stdout(sys.stderr):  # it prints its reasons
+            self._library.preload_dlls()  # pip's CUDA libraries are not on the loader's path
+            try:
+                return _CUDA in self._open_briefly(providers).get_providers()
+            except UserError as error:  # not the file's fault, since it opens on the CPU
+                print(first_line(error.__cause__ or error))
+                return False
+
+    def _open_briefly(self, providers: list[Any]) -> Any:
+        unoptimised = self._library.GraphOptimizationLevel.ORT_DISABLE_ALL
+        return self._open(providers, graph_optimization_level=unoptimised, intra_op_num_threads=1)
+
+    def _open(self, providers: list[Any], **settings: object) -> Any:
+        options = self._library.SessionOptions()
+        for name, value in dict(settings, log_severity_level=_FATAL_ONLY).items():
+            setattr(options, name, value)
+        try:
+            return self._library.InferenceSession(
+                str(self._path), options, providers, read_config_from_model=0
+            )
+        except Exception as error:  # its error types share no base
+            raise unreadable(self._path, error) from error
+
+    def start_as_stored(self) -> Callable[[NDArray], NDArray]:
+        return self.start(usable_cores(), 1)
+
+    def start(self, cores: int, streams: int) -> Callable[[NDArray], NDArray]:
+        # Each calling thread works too, and the count includes one of them.
+        session = self._open(self._providers, intra_op_num_threads=cores - streams + 1)
+        if self.device == "cuda" and _CUDA not in session.get_providers():
+            raise UserError(_NO_CUDA)
+        session.disable_fallback()  # or a failure on the GPU would move the work to the CPU
+        return lambda batch: session.run([OUTPUT], {INPUT: np.ascontiguousarray(batch)})[0]

@@ -1,0 +1,49 @@
+"""What comes before the timing: counts and graphs."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from mmrsod.backends import onednn
+from mmrsod.backends.base import RuntimeOptions
+from mmrsod.backends.eager import EagerBackend
+from mmrsod.backends.graph import graph_input
+from mmrsod.backends.pytorch import LoadedModel
+from mmrsod.benchmark.machine import describe_machine
+from mmrsod.export.graphs import convert
+from mmrsod.export.probes import lakes
+from mmrsod.export.tracing import describe, write_onnx
+from mmrsod.models.complexity import count_costs
+
+_PROBE_SIDE = 576  # of an image, where the model's input size depends on it
+
+
+def survey(load: Callable[[], LoadedModel], options: RuntimeOptions) -> dict[str, Any]:
+    """The hardware, and the model's costs."""
+    backend = EagerBackend(model := load(), options)
+    size, device = tuple(backend.input_size(_PROBE_SIDE, _PROBE_SIDE)), backend.device
+    gpu = f"{torch.cuda.get_device_name(device)}; " if device.type == "cuda" else ""
+    return dict(
+        hardware=gpu + describe_machine(),
+        device=str(device),
+        has_half_precision=device.type != "cpu" or onednn.supports(torch.bfloat16),
+        random_weights=not model.is_trained,
+        size=size,
+        parameters=sum(weight.numel() for weight in backend.segmentor.parameters()),
+        modules=count_costs(backend.segmentor.cpu(), *size),
+    )
+
+
+def export(load: Callable[[], LoadedModel], folder: Path, graphs: dict[str, bool]) -> bool:
+    """`graphs` says of each file whether it is int8. For speed, any image will calibrate."""
+    backend = EagerBackend(load(), RuntimeOptions(device="cpu"))
+    notes = describe(backend)
+    write_onnx(backend.segmentor, notes, traced := folder / "float32.onnx")
+    del backend
+    images = list(graph_input([next(lakes())], notes)[:, None])
+    for name, int8 in graphs.items():
+        if name != traced.name:
+            convert(traced, folder / name, notes, images if int8 else ())
+    return True

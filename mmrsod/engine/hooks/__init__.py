@@ -1,0 +1,1 @@
+"""Hooks for mmengine's runner."""

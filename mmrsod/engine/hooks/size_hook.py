@@ -1,0 +1,33 @@
+"""Trains on small images first, which are cheap, and on large ones last."""
+
+from collections.abc import Sequence
+
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
+from mmseg.registry import HOOKS
+
+from mmrsod.utils.errors import UserError
+
+
+@HOOKS.register_module()
+class RisingSizeHook(Hook):
+    """Sets the `scale` of the training pipeline's resizing step before each epoch.
+
+    Args:
+        sides: Square sizes, each for an equal share of the epochs.
+    """
+
+    def __init__(self, sides: Sequence[int]) -> None:
+        self.sides = sides
+
+    def before_train_epoch(self, runner: Runner) -> None:
+        loader = runner.train_dataloader
+        steps = getattr(getattr(loader.dataset, "pipeline", None), "transforms", ())
+        resizing = [step for step in steps if getattr(step, "scale", None)]
+        if len(resizing) != 1 or loader.persistent_workers:
+            raise UserError(
+                "RisingSizeHook needs an unwrapped dataset with one step that has a scale, and "
+                "train_dataloader.persistent_workers=False."
+            )
+        side = self.sides[runner.epoch * len(self.sides) // runner.max_epochs]
+        resizing[0].scale = side, side

@@ -1,0 +1,1 @@
+"""What checkpoints, model files and graphs hold, and reading them without running code."""

@@ -1,0 +1,71 @@
+"""One safetensors file that holds a model's weights and, as JSON, its settings."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor
+
+from mmrsod.formats.model_spec import ModelSpec
+from mmrsod.utils.errors import UserError, first_line
+from mmrsod.utils.outputs import creating
+
+FORMAT_VERSION = 1
+_KEY = "mmrsod"
+_TUPLE = "()"  # JSON has only lists, and mmseg's parts tell the two apart
+
+
+def write_model_file(
+    path: Path, spec: ModelSpec, weights: dict[str, Tensor], half: bool = False
+) -> None:
+    """`half` stores kernels and matrices in float16. Norms' statistics need float32's range."""
+    stored = {}
+    for name, weight in weights.items():
+        shrink = half and weight.is_floating_point() and weight.ndim > 1
+        stored[name] = (weight.half() if shrink else weight).contiguous().clone()
+        if not stored[name].isfinite().all():
+            raise UserError(f"{name} is not finite{' in float16' if shrink else ''}.")
+    settings = dict(format=FORMAT_VERSION, **_mark_tuples(spec._asdict()))
+    with creating(path) as drafts:
+        drafts.write(path.name, safetensors.torch.save(stored, {_KEY: json.dumps(settings)}))
+
+
+def read_model_spec(path: Path) -> ModelSpec:
+    if not path.is_file():
+        raise UserError(f"{path} is not a file. Give a model on this machine.")
+    try:
+        with safe_open(path, "pt") as file:
+            text = (file.metadata() or {}).get(_KEY)
+        if text is None:
+            raise UserError(
+                f"{path} holds weights but no mmrsod model. Make one with mmrsod export."
+            )
+        settings = json.loads(text, object_hook=_restore_tuple)
+        if settings["format"] != FORMAT_VERSION:
+            raise UserError(
+                f"{path} has model format {settings['format']!r:.20}, but this release reads "
+                f"{FORMAT_VERSION}. Upgrade mmrsod."
+            )
+        spec = ModelSpec(dict(settings["model"]), [dict(step) for step in settings["steps"]])
+        spec.check(path)
+    except (SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise UserError(
+            f"{path} is cut short, damaged or not a model file ({first_line(error)}). Copy or "
+            "export it again."
+        ) from error
+    return spec
+
+
+def _mark_tuples(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _mark_tuples(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        items = [_mark_tuples(item) for item in value]
+        return {_TUPLE: items} if isinstance(value, tuple) else items
+    return value
+
+
+def _restore_tuple(entry: dict[str, Any]) -> Any:
+    return tuple(entry[_TUPLE]) if list(entry) == [_TUPLE] else entry

@@ -1,0 +1,71 @@
+"""The only place that works round third-party packaging. Importing mmrsod applies it."""
+
+import os
+import re
+import sys
+import warnings
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from typing import NoReturn
+
+from mmrsod.utils.errors import UserError
+
+
+def _absent_op(name: str) -> Callable[..., NoReturn]:
+    if name.startswith("__"):
+        raise AttributeError(name)
+
+    def absent(*args: object, **kwargs: object) -> NoReturn:
+        raise RuntimeError(
+            f"{name} is a compiled op, which mmcv-lite lacks. Replace mmcv-lite with full mmcv: "
+            "pip uninstall mmcv-lite, then pip install 'mmcv>=2.1,<2.2'."
+        )
+
+    return absent
+
+
+class _StandInForOps:
+    """Supplies the `mmcv._ext` that mmseg imports even when it calls no compiled op."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name == "mmcv._ext" else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__getattr__"] = _absent_op
+
+
+class _MmcvCheck:
+    """Runs just before mmseg is imported, whose own assertion asks only for a newer mmcv."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name != "mmseg":
+            return
+        import mmcv  # mmseg is about to import it too
+
+        release = tuple(int(number) for number in re.findall(r"\d+", mmcv.__version__)[:2])
+        if not (2, 0) <= release < (2, 2):
+            raise UserError(
+                f"mmseg needs an mmcv 2 under 2.2, but {Path(mmcv.__file__).parent} is "
+                f"{mmcv.__version__}. Remove it, then run: pip install 'mmcv-lite>=2.1,<2.2'"
+            )
+
+
+sys.meta_path.insert(0, _MmcvCheck())
+# Last in line, so that it is asked only when full mmcv is absent.
+sys.meta_path.append(_StandInForOps())
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+# The libraries raise these among themselves; a user can do nothing about them.
+for _message in (
+    "pkg_resources is deprecated",
+    "``build_loss`` would be deprecated",
+    "Fail to import ``MultiScaleDeformableAttention``",
+    r"`torch\.jit\.\w+` is deprecated",
+):
+    warnings.filterwarnings("ignore", _message)

@@ -1,0 +1,39 @@
+"""Finds the configs and the trained model that ship with the package."""
+
+import difflib
+from pathlib import Path
+
+from mmrsod.utils.errors import UserError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel holds them inside the package, a checkout beside it.
+CONFIG_DIR = (
+    _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+)
+SHIPPED = "shipped"  # the model's name wherever a config or a model file may stand
+SHIPPED_MODEL = _PACKAGE / "weights" / "shipped.safetensors"
+GRAPH_SUFFIXES = (".onnx", ".xml")
+
+
+def is_model_file(model: str | Path) -> bool:
+    return model == SHIPPED or Path(model).suffix.lower() == ".safetensors"
+
+
+def is_graph(model: str | Path) -> bool:
+    return Path(model).suffix.lower() in GRAPH_SUFFIXES
+
+
+def config_path(name: str) -> str:
+    """Return the file of a shipped config.
+
+    `rdnet_lite_eorssd`, `rdnet/rdnet_lite_eorssd.py` and `configs/rdnet/rdnet_lite_eorssd.py`
+    all name the same one.
+    """
+    wanted = Path(name).as_posix().removeprefix("configs/").removesuffix(".py")
+    files = sorted(CONFIG_DIR.rglob("*.py"))
+    for file in files:
+        if wanted in (file.stem, file.relative_to(CONFIG_DIR).with_suffix("").as_posix()):
+            return str(file)
+    close = difflib.get_close_matches(Path(wanted).name, [file.stem for file in files])
+    hint = f"Did you mean {' or '.join(close)}?" if close else f"They are in {CONFIG_DIR}."
+    raise UserError(f"{name} is neither a file nor a shipped config. {hint}")

@@ -1,0 +1,1 @@
+"""Draws overlays, error maps, sheets and synthetic scenes. Never imports torch."""

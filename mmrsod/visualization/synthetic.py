@@ -1,0 +1,74 @@
+"""Draws small synthetic overhead scenes with their masks: ships, aircraft and lakes."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+# Outlines around the origin, one unit long from the middle, pointing along x.
+_SHIP = np.array([-1 - 0.28j, 0.55 - 0.28j, 1, 0.55 + 0.28j, -1 + 0.28j])
+_WING = np.array(
+    [1, 0.3 + 0.16j, -0.15 + 0.95j, -0.35 + 0.95j, -0.15 + 0.16j, -0.7 + 0.14j, -1 + 0.4j]
+)
+_AIRCRAFT = np.concatenate([_WING, _WING[:0:-1].conj()])
+# Ground colour and object colour.
+_COLOURS = {
+    "ships": ((25, 60, 90), (200, 190, 180)),
+    "aircraft": ((120, 118, 112), (235, 235, 240)),
+    "lake": ((90, 115, 60), (30, 65, 105)),
+}
+
+
+def _texture(rng: np.random.Generator, size: tuple[int, int], cells: int) -> NDArray:
+    noise = Image.fromarray(rng.standard_normal((cells, cells), dtype=np.float32))
+    return np.asarray(noise.resize(size, Image.Resampling.BICUBIC))[:, :, None]
+
+
+def _outlines(rng: np.random.Generator, kind: str, side: int) -> list[NDArray]:
+    if kind == "lake":
+        angles = np.linspace(0, 2 * np.pi, 60)
+        shore = 1 + sum(0.3 / k * np.sin(k * angles + rng.uniform(0, 7)) for k in (2, 3, 5))
+        return [shore * np.exp(1j * angles) * side * rng.uniform(0.15, 0.5)]
+    shape = _SHIP if kind == "ships" else _AIRCRAFT
+    return [
+        shape * np.exp(1j * rng.uniform(0, 7)) * side * rng.uniform(0.1, 0.22)
+        for _ in range(rng.integers(1, 4))
+    ]
+
+
+def draw_scene(rng: np.random.Generator, side: int) -> tuple[Image.Image, Image.Image]:
+    """Return an image at least `side` pixels each way, and its 0/255 mask."""
+    width, height = (int(length) for length in rng.integers(side, side * 5 // 4, 2))
+    kind = str(rng.choice(list(_COLOURS)))
+    mask = Image.new("L", (width, height))
+    for outline in _outlines(rng, kind, side):
+        points = outline + complex(*rng.uniform(0.2, 0.8, 2) * mask.size)
+        ImageDraw.Draw(mask).polygon([(point.real, point.imag) for point in points], 255)
+    return _paint(rng, mask, kind, side), mask
+
+
+def draw_lake(rng: np.random.Generator, side: int, share: float) -> NDArray[np.uint8]:
+    """A square image with one round lake, which covers `share` of it."""
+    rows, columns = np.mgrid[:side, :side] / side - 0.5
+    mask = Image.fromarray(np.pi * (rows**2 + columns**2) < share)
+    return np.asarray(_paint(rng, mask, "lake", side))
+
+
+def _paint(rng: np.random.Generator, mask: Image.Image, kind: str, side: int) -> Image.Image:
+    ground, paint = np.array(_COLOURS[kind]) + rng.normal(0, 10, (2, 3))
+    pixels = np.where(np.asarray(mask)[:, :, None] > 0, paint, ground)
+    pixels = pixels + 12 * _texture(rng, mask.size, 5) + 7 * _texture(rng, mask.size, side // 3)
+    return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+
+
+def write_dataset(root: Path, train: int, test: int, side: int = 128) -> None:
+    """Write the same scenes every time, in EORSSD's layout."""
+    rng = np.random.default_rng(0)
+    for split, count in (("train", train), ("test", test)):
+        for folder in ("images", "labels"):
+            (root / f"{split}-{folder}").mkdir(parents=True)
+        for index in range(count):
+            image, mask = draw_scene(rng, side)
+            image.save(root / f"{split}-images/synthetic_{index:03}.jpg", quality=92)
+            mask.save(root / f"{split}-labels/synthetic_{index:03}.png")

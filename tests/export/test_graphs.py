@@ -1,0 +1,329 @@
+"""`mmrsod export` to ONNX and OpenVINO, and `predict` with the results."""
+
+import json
+import shutil
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+from mmengine import Config
+from mmrsod.inference.exporting import graphs
+from PIL import Image
+from support import REPO, TINY, TINY_DCPNET, build_model, mmrsod, run
+
+from mmrsod import Predictor, UserError, config_path
+from mmrsod.backends.base import RuntimeOptions
+from mmrsod.backends.extras import import_extra, silence_telemetry
+from mmrsod.backends.graph import open_runtime
+from mmrsod.export.int8 import linear_as_convolution
+from mmrsod.export.probes import lakes
+from mmrsod.imaging import read_image
+
+silence_telemetry()
+STORED = REPO / "tests/stored"
+FORMATS = pytest.mark.parametrize("suffix", [".onnx", ".xml"])
+
+
+def saved(cfg, folder, side):
+    """A config at a small size, its model with lively random weights, and the config's file."""
+    cfg.test_dataloader.dataset.pipeline[1].scale = side
+    (folder / "config.py").write_text("\n".join(f"{k} = {v!r}" for k, v in cfg.to_dict().items()))
+    model = build_model(cfg)
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.BatchNorm2d):
+            layer.momentum = 1
+            torch.nn.init.uniform_(layer.weight, 0.5, 1.5)
+    images = [Image.fromarray(p).resize(side, Image.Resampling.BILINEAR) for p in lakes()][:3]
+    images = torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2).float()
+    inputs = (images - model.data_preprocessor.mean) / model.data_preprocessor.std
+    model(inputs)  # the norms take these images' statistics
+    return model.eval().requires_grad_(False), images.numpy(), inputs
+
+
+def spread_over_the_bins(model, inputs):
+    """Solve for the last layer with which the three images get the shares 0.1, 0.4 and 0.7."""
+    block, seen = model.neck[0].proportion, []
+    block.fc1.bias += 3
+    with block.fc2.register_forward_pre_hook(lambda _, args: seen.append(args[0].flatten(1))):
+        model(inputs)
+    hidden = seen[0].double()
+    wanted = torch.tensor([0.1, 0.4, 0.7]).double().logit()
+    weight = torch.linalg.pinv(hidden - hidden.mean(0), rtol=1e-6) @ (wanted - wanted.mean())
+    block.fc2.weight.copy_(weight.view_as(block.fc2.weight))
+    block.fc2.bias.fill_(wanted.mean() - hidden.mean(0) @ weight)
+    assert model.neck[2].choose_bins(model.extract_feat(inputs)).tolist() == [0, 1, 2]
+
+
+def narrow_swin():
+    cfg = Config.fromfile(config_path("rdnet_swin_eorssd"))
+    cfg.model.backbone.update(depths=(2, 1, 1, 1), embed_dim=8, num_heads=(1, 2, 2, 2))
+    for neck, widths in zip(cfg.model.neck, [(32, 64), (8, 16), 8], strict=True):
+        neck.update(in_channels=widths, channels=8)
+    cfg.model.decode_head.update(in_channels=(8, 8, 8), channels=8)
+    return cfg
+
+
+@pytest.mark.parametrize("name", ["lite", "swin", "dcpnet"])
+def test_graphs_equal_pytorch_at_batch_1_and_3_in_every_bin(name, tmp_path, capfd):
+    configs = dict(lite=config_path("rdnet_lite_eorssd"), dcpnet=TINY_DCPNET)
+    cfg = narrow_swin() if name == "swin" else Config.fromfile(configs[name])
+    model, images, inputs = saved(cfg, tmp_path, (128, 96))
+    if name != "dcpnet":
+        spread_over_the_bins(model, inputs)
+    torch.save(model.state_dict(), tmp_path / "weights.pth")
+    expected = torch.stack([s.seg_logits.data for s in model.predict(inputs)]).numpy()
+    assert np.ptp(expected) > 0.1
+
+    source = tmp_path / "config.py", "--checkpoint", tmp_path / "weights.pth"
+    onnx = tmp_path / "model.onnx"
+    assert mmrsod("export", *source, "--out", onnx) == 0
+    assert ("in 3 of DAD's 3 bins" in capfd.readouterr().out) == (name != "dcpnet")
+    assert sys.prefix.encode() not in onnx.read_bytes()
+    assert str(REPO).encode() not in onnx.read_bytes()
+    notes = open_runtime(onnx, RuntimeOptions()).notes
+    xml = graphs.convert(onnx, tmp_path / "model.xml", notes)
+
+    if name == "lite":  # its DAD is too wide for the exporter to sum the kernels
+        int8 = graphs.convert(onnx, tmp_path / "int8.onnx", notes, list(images[:, None]))
+        assert b"QuantizeLinear" in int8.read_bytes()
+
+    # As another program would run them.
+    session = import_extra("onnxruntime").InferenceSession(onnx)
+    precision = dict(INFERENCE_PRECISION_HINT="f32")
+    core = import_extra("openvino").Core()
+    linear_as_convolution(rewritten := core.read_model(xml))  # as before quantising
+    assert len(rewritten.get_ops()) > len(core.read_model(xml).get_ops()) or name == "lite"
+    others = [core.compile_model(form, "CPU", precision) for form in (xml, rewritten)]
+    for rows in ([0], [1], [2], [0, 1, 2], [2, 2, 0]):
+        feed = dict(image=images[rows])
+        for result in (session.run(["saliency"], feed)[0], *(o(feed)["saliency"] for o in others)):
+            np.testing.assert_allclose(result, expected[rows], atol=1e-3, rtol=0, strict=True)
+
+
+@pytest.fixture(scope="module")
+def exported(model_file, data, tmp_path_factory):
+    """The trained tiny RDNet, as `float` and `int8` in both formats."""
+    folder = tmp_path_factory.mktemp("graphs")
+    real, traced = graphs.write_onnx, folder / "float.onnx"
+
+    def record_once(segmentor, notes, path):
+        shutil.copy(traced, path) if traced.exists() else real(segmentor, notes, path)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(graphs, "write_onnx", record_once)
+        for name in ("float.onnx", "float.xml", "int8.onnx", "int8.xml"):
+            int8 = ["--int8", data / "train-images"] * name.startswith("int8")
+            assert mmrsod("export", model_file, "--out", folder / name, *int8) == 0
+    assert len(list(folder.iterdir())) == 6
+    return folder
+
+
+@FORMATS
+@pytest.mark.parametrize("options", [{}, dict(tta=True), dict(tile=40, batch_size=3)])
+def test_a_graph_gives_the_model_files_maps(exported, model_file, data, suffix, options):
+    image = read_image(data / "test-images/synthetic_001.jpg")
+    expected = Predictor(model_file, **options)(image)
+    assert np.ptp(expected) > 0.1
+    result = Predictor(exported / f"float{suffix}", **options)(image)
+    np.testing.assert_allclose(result, expected, atol=1e-3, rtol=0, strict=True)
+
+
+@FORMATS
+def test_int8_is_quantised_and_close(exported, model_file, data, suffix):
+    image = data / "test-images/synthetic_001.jpg"
+    path = exported / f"int8{suffix}"
+    assert (b"QuantizeLinear" if suffix == ".onnx" else b"FakeQuantize") in path.read_bytes()
+    assert 0 < np.abs(Predictor(path)(image) - Predictor(model_file)(image)).mean() < 0.02
+
+
+@FORMATS
+def test_predict_imports_no_torch_and_no_telemetry(exported, data, suffix, tmp_path):
+    args = data / "test-images", "--model", exported / f"float{suffix}", "--out", tmp_path / "out"
+    program = (
+        "import sys; from mmrsod.cli.main import main\n"
+        "assert main(['predict', *sys.argv[1:]]) == 0\n"
+        "assert main(['predict', *sys.argv[1:], '--tile', '40', '--overlay']) == 0\n"
+        "print(*(name for name, module in sys.modules.items() if module))"
+    )
+    (home := tmp_path / "home").mkdir()
+    user = dict(HOME=home, XDG_CACHE_HOME=home, CI="", ORT_DISABLE_TELEMETRY="")
+    imported = run("-c", program, *args, **user).stdout.splitlines()[-1].split()
+    assert {"onnxruntime", "openvino"} & set(imported)
+    assert not {"torch", "mmseg", "openvino_telemetry"} & set(imported)
+    assert not list(home.iterdir())  # where both would keep an identifier for this machine
+    assert len(list(tmp_path.glob("out/overlays/*.png"))) == 5
+
+
+def test_a_two_channel_stock_head_with_aligned_corners_and_bgr(tmp_path):
+    cfg = Config.fromfile(TINY)
+    cfg.model.update(neck=None, auxiliary_head=None)
+    cfg.model.data_preprocessor.bgr_to_rgb = False
+    head = dict(in_channels=4, in_index=1, channels=4, num_classes=2, align_corners=True)
+    cfg.model.decode_head = dict(type="FCNHead", norm_cfg=dict(type="BN"), **head)
+    cfg.test_dataloader.dataset.pipeline[1].backend = "cv2"
+    torch.save(saved(cfg, tmp_path, (48, 64))[0].state_dict(), tmp_path / "weights.pth")
+    source = tmp_path / "config.py", tmp_path / "weights.pth"
+    graphs.export_graph(*source, tmp_path / "model.onnx")
+    image = next(lakes())[:150]
+    expected = Predictor(*source)(image)
+    assert np.ptp(expected) > 0.1
+    np.testing.assert_allclose(Predictor(tmp_path / "model.onnx")(image), expected, atol=1e-3)
+
+
+def test_a_blank_int8_map_is_not_kept_however_small_the_objects(data, tmp_path, monkeypatch):
+    def small_object(_, batch):
+        maps = np.zeros((len(batch), 1, 100, 100), np.float32)
+        maps[:, :, :3, :3] = 1
+        return maps
+
+    def result(path, batch):
+        return small_object(path, batch) * (not path.name.startswith("int8"))
+
+    for name, stand_in in dict(_reference=small_object, _run=result).items():
+        monkeypatch.setattr(graphs, name, stand_in)
+    monkeypatch.setattr(graphs, "write_onnx", lambda *_: None)
+    monkeypatch.setattr(graphs, "convert", lambda _, out, *__: out)
+    model, images = STORED / "rdnet_format1.safetensors", list((data / "test-images").iterdir())
+    with pytest.raises(UserError, match="In int8"):
+        graphs.export_graph(model, None, tmp_path / "x.xml", images)
+
+
+@FORMATS
+def test_amp_is_close_or_refused(exported, data, suffix):
+    image, path = data / "test-images/synthetic_001.jpg", exported / f"float{suffix}"
+    if suffix == ".onnx":
+        with pytest.raises(UserError, match="no mixed precision"):
+            Predictor(path, amp=True)
+    else:
+        assert np.abs(Predictor(path, amp=True)(image) - Predictor(path)(image)).mean() < 0.02
+
+
+def test_a_graph_that_differs_is_not_kept(exported, tmp_path, monkeypatch, capfd):
+    other = exported / "float.onnx"
+    monkeypatch.setattr(graphs, "write_onnx", lambda *args: shutil.copy(other, args[-1]))
+    torch.save(build_model().state_dict(), weights := tmp_path / "weights.pth")
+    assert mmrsod("export", TINY, "--checkpoint", weights, "--out", tmp_path / "x.xml") == 1
+    assert "differs from PyTorch" in capfd.readouterr().err
+    assert list(tmp_path.iterdir()) == [weights]
+
+
+def test_a_torch_that_cannot_export_is_named(tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.6.0+cu124"))
+    assert mmrsod("export", STORED / "rdnet_format1.safetensors", "--out", tmp_path / "x.onnx") == 1
+    assert "pip install 'torch>=2.7'" in capfd.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_layer_that_fixes_the_batch_is_named(tmp_path):
+    class OneByOne(torch.nn.Module):
+        data_preprocessor = SimpleNamespace(channel_conversion=True, _enable_normalize=False)
+
+        def encode_decode(self, images, _):
+            return torch.stack([image[:1] for image in images])
+
+    with pytest.raises(UserError, match="fixes the batch size"):
+        graphs.write_onnx(OneByOne(), SimpleNamespace(height=8, width=8), tmp_path / "x.onnx")
+
+
+@pytest.mark.parametrize(
+    "package, words",
+    [
+        ("onnxruntime", ["export", "shipped", "--out", "x.onnx"]),
+        ("nncf", ["export", "shipped", "--out", "x.xml", "--int8", "."]),
+        ("openvino", ["bench", "--runtimes", "openvino"]),
+        ("openvino", ["predict", "x.png", "--out", "out", "--model", STORED / "rdnet_format1.xml"]),
+    ],
+)
+def test_a_missing_runtime_is_named(package, words, tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    Image.new("RGB", (9, 9)).save("x.png")
+    monkeypatch.setitem(sys.modules, package, None)
+    assert mmrsod(*words) == 1
+    assert f"pip install {package}" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("cut", ["float.onnx", "float.xml", "float.bin"])
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_a_file_cut_short(exported, tmp_path, cut, share):
+    shutil.copytree(exported, tmp_path, dirs_exist_ok=True)
+    whole = (exported / cut).read_bytes()
+    (tmp_path / cut).write_bytes(whole[: int(len(whole) * share)])
+    with pytest.raises(UserError, match="cut short"):
+        Predictor(tmp_path / cut.replace(".bin", ".xml"))
+
+
+@pytest.mark.parametrize(
+    "change, message",
+    [
+        (None, "Make one with mmrsod export"),
+        (dict(format=2), "Upgrade mmrsod"),
+        (dict(height=10**9), "pixels a side"),
+        (dict(interpolation="__class__"), "way of resizing"),
+        (dict(height=32), "cannot be run"),
+    ],
+)
+def test_foreign_and_later_graphs(exported, tmp_path, change, message):
+    onnx = import_extra("onnx")
+    model = onnx.load(exported / "float.onnx")
+    notes = json.loads(model.metadata_props[0].value)
+    onnx.helper.set_model_props(model, dict(mmrsod=json.dumps(notes | change)) if change else {})
+    onnx.save(model, tmp_path / "x.onnx")
+    with pytest.raises(UserError, match=message):
+        Predictor(tmp_path / "x.onnx")(next(lakes()))
+
+
+@pytest.fixture
+def gpu_build(monkeypatch):
+    """Acts as onnxruntime-gpu does, on the CPU: CUDA starts only once it is preloaded."""
+    library, cuda = import_extra("onnxruntime"), "CUDAExecutionProvider"
+    machine = SimpleNamespace(gpus=["0", "1"], preloaded=False, raises=False, runs=[])
+
+    class Session(library.InferenceSession):
+        def __init__(self, path, options, providers, **others):
+            super().__init__(path, options, ["CPUExecutionProvider"], **others)
+            asked = providers[0][1]["device_id"] if providers[0][0] == cuda else None
+            self.gpu = asked if machine.preloaded and asked in machine.gpus else None
+            self.falls_back = True
+            if asked and not self.gpu and machine.raises:
+                raise RuntimeError("invalid device ordinal")
+
+        def get_providers(self):
+            return [cuda, *super().get_providers()] if self.gpu else super().get_providers()
+
+        def disable_fallback(self):
+            self.falls_back = False
+
+        def run(self, *args):
+            machine.runs.append((self.gpu, self.falls_back))
+            return super().run(*args)
+
+    monkeypatch.setattr(library, "InferenceSession", Session)
+    monkeypatch.setattr(library, "get_available_providers", lambda: [cuda, "CPUExecutionProvider"])
+    monkeypatch.setattr(library, "preload_dlls", lambda: setattr(machine, "preloaded", True))
+    return machine
+
+
+@pytest.mark.parametrize(
+    "device, gpu", [(None, "0"), ("cuda", "0"), ("cuda:1", "1"), ("cpu", None)]
+)
+def test_cuda_is_preloaded_and_used(gpu_build, device, gpu):
+    Predictor(STORED / "rdnet_format1.onnx", device=device)(next(lakes()))
+    assert gpu_build.runs == [(gpu, False)] and gpu_build.preloaded == (device != "cpu")
+
+
+@pytest.mark.parametrize("raises", [False, True])
+def test_cuda_that_does_not_start_is_never_claimed(gpu_build, capfd, raises):
+    gpu_build.gpus, gpu_build.raises = [], raises
+    with pytest.raises(UserError, match=r"could not start CUDA.*onnxruntime-gpu\[cuda,cudnn\]"):
+        Predictor(STORED / "rdnet_format1.onnx", device="cuda")
+    assert open_runtime(STORED / "rdnet_format1.onnx", RuntimeOptions()).device == "cpu"
+    assert "Running on the CPU" in capfd.readouterr().err
+
+
+def test_cuda_that_fails_after_the_first_check_is_an_error(gpu_build):
+    predictor = Predictor(STORED / "rdnet_format1.onnx", device="cuda")
+    gpu_build.gpus = []
+    with pytest.raises(UserError, match="could not start CUDA"):
+        predictor(next(lakes()))

@@ -1,0 +1,220 @@
+"""Results replace only our own unedited files, and always make one consistent set."""
+
+import http.server
+import json
+import os
+import shutil
+import threading
+from ast import literal_eval
+from pathlib import Path
+
+import numpy as np
+import pytest
+import rasterio
+from PIL import Image
+from rasterio.control import GroundControlPoint
+from rasters import UTM, Redness, close_to, noise, predict, predict_all, save, ship
+from support import listing, mmrsod, run
+
+from mmrsod import Predictor
+from mmrsod.geo.tiling import spans
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
+    pytest.mark.usefixtures("in_tmp_path"),
+]
+LEVELS, TRUTH = ship(96)
+EVERYTHING = dict(mask=True, overlay=True, polygons="geojson")
+
+
+def contents():
+    files = (path for path in Path("out").rglob("*.*") if ".mmrsod" not in path.parts)
+    return {path.as_posix(): path.read_bytes() for path in files}
+
+
+class Greenness(Redness):
+    identity = "greenness"
+
+    def __call__(self, tiles):
+        return super().__call__([tile[:, :, 1:] for tile in tiles])
+
+
+@pytest.mark.parametrize("name", ["scene.geojson", "masks/scene.tif", "scene.tif"])
+def test_an_edited_file_outlives_any_rerun(name):
+    save(LEVELS)
+    predict(output_options=EVERYTHING)
+    edited, date = Path("out", name), Path("out", name).stat().st_mtime_ns
+    edited.write_bytes(edited.read_bytes()[:-1] + b"?")
+    os.utime(edited, ns=(date, date))
+    before = contents()
+    for backend in Redness(), Greenness():
+        for output_options in {}, EVERYTHING:
+            predict_all(["scene.tif"], backend, output_options)
+            assert contents() == before
+    assert f"{edited}, which was edited" in predict(output_options=EVERYTHING)
+
+
+@pytest.mark.parametrize("change", ["input", "model", "bands", "threshold", "tile", "place"])
+@pytest.mark.parametrize("skip_existing", [False, True])
+def test_a_rerun_leaves_nothing_of_other_work(change, skip_existing):
+    save(LEVELS)
+    predict(output_options=EVERYTHING)
+    if change in ("input", "place"):
+        save(LEVELS[::-1] if change == "input" else LEVELS, place=UTM if change == "input" else {})
+    settings = dict(
+        backend=Greenness() if change == "model" else None,
+        output_options=dict(threshold=0.6 if change == "threshold" else 0.5),
+        bands=[2] if change == "bands" else None,
+        tile=48 if change == "tile" else 64,
+    )
+    (outcome,) = predict_all(["scene.tif"], skip_existing=skip_existing, **settings).values()
+    assert not outcome.was_current and list(contents()) == [outcome.map.as_posix()]
+
+
+def test_the_same_work_keeps_its_other_files_and_is_skipped(model_file, capsys):
+    save(LEVELS)
+    command = "predict", "scene.tif", "--model", model_file, "--out", "out"
+    assert mmrsod(*command, "--mask") == mmrsod(*command, "--polygons") == 0
+    assert listing("out") == ["masks", "scene.geojson", "scene.tif"] and listing("out/masks")
+    os.utime("scene.tif")  # neither a new date nor a viewer's statistics are a change
+    with rasterio.open("scene.tif") as file:
+        file.stats()
+    assert mmrsod(*command, "--mask", "--polygons", "--skip-existing") == 0
+    assert "1 skipped as up to date" in capsys.readouterr().out
+    for more in ("--tta",), ("--tta", "--polygons", "--min-area", 3):
+        assert mmrsod(*command, *more, "--skip-existing") == 0
+        assert "0 skipped as up to date" in capsys.readouterr().out
+    with rasterio.open("out/scene.tif") as file:
+        assert "; model " in file.tags()["TIFFTAG_SOFTWARE"] and os.getcwd() not in str(file.tags())
+
+
+def test_other_weights_in_the_same_file_are_another_model(model_file):
+    save(LEVELS)
+    Predictor(shutil.copy(model_file, "m.safetensors")).write("scene.tif", "out", mask=True)
+    content = bytearray(Path("m.safetensors").read_bytes())
+    content[-4] ^= 1
+    Path("m.safetensors").write_bytes(content)
+    Predictor("m.safetensors").write("scene.tif", "out", skip_existing=True)
+    assert list(contents()) == ["out/scene.tif"]
+
+
+def test_a_namesake_does_not_leave_an_outdated_map_behind():
+    predict(save(LEVELS, "a.tif"))
+    predict_all(["a.tif", save(LEVELS, "a.png", place={})], Greenness())
+    assert listing("out") == ["a.png.png", "a.tif.tif"]
+
+
+def test_whatever_one_input_sets_off_the_others_are_done():
+    class Touchy(Redness):
+        def __call__(self, tiles):
+            if any(tile[0, 0, 0] == 9 for tile in tiles):
+                raise ZeroDivisionError("nine")
+            return super().__call__(tiles)
+
+    names = [save(np.full((1, 40, 40), level, "u1"), f"{level}.tif") for level in (8, 9, 10, 11)]
+    Path("out").mkdir()
+    Path("out/10.tif").write_text("the user's")
+    for tile in None, 32:
+        outcomes = predict_all(names, Touchy(), tile=tile).values()
+        assert [bool(outcome.map) for outcome in outcomes] == [True, False, False, True]
+    assert Path("out/10.tif").read_text() == "the user's"
+
+
+def test_a_second_run_within_the_first_leaves_one_whole_result():
+    class Interrupted(Redness):
+        streams = 1
+
+        def __call__(self, tiles):
+            if len(self.tiles) == 3:
+                assert predict(backend=Greenness(), output_options=EVERYTHING) == close_to(
+                    values[1]
+                )
+            return super().__call__(tiles)
+
+    save(values := noise(3, 100, 120))
+    assert predict(backend=Interrupted()) == close_to(values[0])
+    assert list(contents()) == ["out/scene.tif"]
+
+
+@pytest.mark.parametrize("name", ["table.tex", "index.html", "best.pth"])
+def test_eval_replaces_nothing_of_the_users(capsys, name):
+    for folder in "gt", "maps":
+        save(TRUTH * np.uint8(255), f"{folder}/a.tif")
+    Path("paper").mkdir()
+    Path("paper", name).write_text("mine")
+    command = "eval", "--gt", "gt", "--pred", "maps"
+    assert mmrsod(*command, "--json", f"paper/{name}") == 1
+    assert name == "best.pth" or mmrsod(*command, "--report", "paper") == 1
+    assert f"paper/{name}" in capsys.readouterr().err
+    assert listing("paper") == [name] and Path("paper", name).read_text() == "mine"
+
+
+def test_a_record_cannot_send_the_writer_out_of_its_folder():
+    predict(save(LEVELS))
+    (path,) = Path("out/.mmrsod").glob("*.json")
+    record = json.loads(path.read_text())
+    shutil.copy("out/scene.tif", "mine.tif")
+    record["digests"]["../mine.tif"] = record["digests"]["scene.tif"]
+    path.write_text(json.dumps(record))
+    assert "no record" in predict(backend=Greenness()) and Path("mine.tif").exists()
+
+
+@pytest.mark.parametrize("kind", ["gcps", "transform"])
+def test_pixel_is_point_moves_nothing(kind):
+    corners = [(0, 0), (0, 96), (96, 0)]
+    points = [GroundControlPoint(r, c, 5e5 + 2 * c, 5e6 - 2 * r, 0) for r, c in corners]
+    save(LEVELS, place=dict(crs=UTM["crs"], gcps=points) if kind == "gcps" else UTM)
+    with rasterio.open("scene.tif", "r+") as file:
+        file.update_tags(AREA_OR_POINT="Point")
+    predict()
+    with rasterio.open("scene.tif") as scene, rasterio.open("out/scene.tif") as result:
+        assert (str(result.gcps), result.transform) == (str(scene.gcps), scene.transform)
+
+
+def test_tiles_overlap_even_when_asked_not_to():
+    starts = [span.start for span in spans(1152, 576, 0)]
+    assert np.diff(starts).max() <= 576 - 36
+
+
+@pytest.mark.parametrize("resolution", [1e308, 1e-320])
+def test_an_absurd_resolution_gets_a_message(resolution):
+    assert "must be 32 to 4096" in predict(save(LEVELS), tile=None, resolution=resolution)
+
+
+def test_a_world_file_gives_a_geotiff():
+    Image.fromarray(LEVELS.transpose(1, 2, 0)).save("a.png")
+    Path("a.pgw").write_text("2\n0\n0\n-2\n500001\n4999999\n")
+    Path("a.prj").write_text(rasterio.CRS.from_epsg(32633).to_wkt())
+    assert predict("a.png") == close_to(LEVELS[0])
+    with rasterio.open("out/a.tif") as file:
+        assert (file.crs, file.transform) == (UTM["crs"], UTM["transform"])
+
+
+def test_a_file_that_describes_a_map_server_reaches_none(monkeypatch):
+    asked = []
+
+    class Server(http.server.HTTPServer):
+        def verify_request(self, request, address):
+            asked.append(address)
+            return False
+
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.setenv(name, "127.0.0.1")
+    with Server(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        Path("map.tif").write_text(
+            f'<GDAL_WMS><Service name="WMS"><ServerUrl>http://127.0.0.1:{server.server_port}/?'
+            "</ServerUrl><Layers>a</Layers></Service><DataWindow><UpperLeftX>0</UpperLeftX>"
+            "<UpperLeftY>1</UpperLeftY><LowerRightX>1</LowerRightX><LowerRightY>0</LowerRightY>"
+            "<SizeX>64</SizeX><SizeY>64</SizeY></DataWindow></GDAL_WMS>"
+        )
+        message = predict("map.tif")
+        server.shutdown()
+    assert "map.tif cannot be read" in message and not asked
+    assert os.environ["no_proxy"] == "127.0.0.1"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_100_runs_that_are_killed_or_out_of_space_break_and_lose_nothing():
+    endings = literal_eval(run(Path(__file__).with_name("interrupted_runs.py"), 100).stdout)
+    assert endings["killed"] >= 25 and endings["refused"] >= 25
