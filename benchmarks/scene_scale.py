@@ -99,7 +99,7 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             write_scene(scene := f"{folder}/scene.tif", images, *CASES[case])
             command = [sys.executable, *sys.argv, "--measure", scene]
-            seconds, backend, layers, peak = json.loads(subprocess.check_output(command))
+            seconds, network, layers, peak = json.loads(subprocess.check_output(command))
         print(
             f"{case:8} {width} x {height}: {seconds:.1f} s, {seconds / height / width * 1e6:.3f} s "
             f"per megapixel, {seconds / network - 1:.0%} over the network, "

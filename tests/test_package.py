@@ -1,79 +1,25 @@
 """The package as a user gets it."""
 
-import ast
 import re
 import shutil
-from importlib.util import resolve_name
+import sys
+from pathlib import Path
 
 import pytest
 from support import REPO, mmrsod, run
 
 from mmrsod.cli.main import COMMANDS
 
-LAYERS = {
-    "imaging": set(),
-    "geo": {"imaging"},
-    "scoring": {"imaging"},
-    "models": {"imaging", "scoring"},
-    "datasets": {"imaging", "scoring"},
-    "evaluation": {"imaging", "scoring"},
-    "engine": {"imaging", "scoring"},
-    "inference": {"imaging", "geo", "scoring", "models", "datasets", "evaluation", "engine"},
-}
-
-
-def imported_names(source, package):
-    """Each import's full dotted name, for source that lies in `package`."""
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            yield from (f"{module}.{alias.name}" for alias in node.names)
-        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("import_module"):
-            yield from (arg.value for arg in node.args[:1] if isinstance(arg, ast.Constant))
-
-
-def upward_imports(source, package):
-    layer = package.split(".")[1]
-    # The top-level package holds `Predictor`, so it is above every layer too.
-    above = {*LAYERS, "cli", "Predictor"} - {layer, *LAYERS[layer]}
-    return [
-        name
-        for name in imported_names(source, package)
-        if name == "mmrsod" or (name.startswith("mmrsod.") and name.split(".")[1] in above)
-    ]
-
-
-def test_every_package_has_a_layer():
-    assert {path.parent.name for path in REPO.glob("mmrsod/*/*.py")} == {*LAYERS, "cli"}
-
-
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_point_down(layer):
-    for path in (REPO / "mmrsod" / layer).rglob("*.py"):
-        package = ".".join(path.parent.relative_to(REPO).parts)
-        assert upward_imports(path.read_text(encoding="utf-8"), package) == [], path
-
 
 @pytest.mark.parametrize(
-    "source",
-    [
-        "from mmrsod.engine.wrappers import unwrap",
-        "import mmrsod.engine",
-        "import os, mmrsod.cli.main as main",
-        "from mmrsod import engine",
-        "from mmrsod import Predictor",
-        "import mmrsod",
-        "from ... import engine",
-        "from ...engine import wrappers",
-        "def later(): import mmrsod.inference",
-        "importlib.import_module('mmrsod.engine')",
-    ],
+    "line", ["import mmrsod.engine", "from mmrsod import UserError", "from ...apis import configs"]
 )
-def test_an_upward_import_is_seen_in_any_form(source):
-    allowed = "import mmrsod.imaging; from . import dad; from ..layers import conv_block"
-    assert len(upward_imports(f"{allowed}\n{source}", "mmrsod.models.necks")) == 1
+def test_the_linter_sees_an_upward_import(tmp_path, line):
+    shutil.copytree(REPO / "mmrsod", tmp_path / "mmrsod", ignore=shutil.ignore_patterns("weights"))
+    shutil.copy(REPO / "pyproject.toml", tmp_path)
+    (tmp_path / "mmrsod/models/necks/new.py").write_text(line)
+    done = run(Path(sys.executable).with_name("lint-imports"), cwd=tmp_path, check=False)
+    assert done.returncode and "mmrsod.models.necks.new -> mmrsod" in done.stdout
 
 
 @pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)])

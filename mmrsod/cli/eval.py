@@ -6,7 +6,6 @@ from pathlib import Path
 from mmrsod.apis.evaluating import evaluate
 from mmrsod.cli._arguments import add_bands_argument
 from mmrsod.scoring import PROTOCOLS
-from mmrsod.scoring.folders import evaluate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

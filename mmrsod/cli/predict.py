@@ -80,7 +80,6 @@ def run(args: argparse.Namespace) -> int:
     output_options = OutputOptions(args.mask, args.overlay, polygons, args.threshold, args.min_area)
     runtime_options = RuntimeOptions(args.device, args.tta, args.batch_size, args.amp, args.compile)
 
-    from mmrsod.apis.backends import open_backend
     from mmrsod.apis.loading import open_backend
     from mmrsod.predict.files import predict_files
 

@@ -67,15 +67,15 @@ def _judge_masks_together(audit: Audit, split: str, folder: Path) -> None:
         return
     if not any(shares):
         message = f"Every mask in {folder} is empty. Save objects as 255."
-        if any(sample.has_nodata for sample in audit.samples):
-            message += " Check that their value is not declared as nodata."
     elif min(shares) > _ALL_FOREGROUND:
         message = f"Every mask in {folder} is all foreground. Save the background as 0."
     else:
         if np.median(shares) > 0.5:
             audit.warnings.append(f"Most masks in {folder} are mostly white. Are they inverted?")
         return
-    if split == "train":
+    if any(sample.has_nodata for sample in audit.samples):
+        audit.errors.append(UserError(f"{message} Check which value is declared as nodata."))
+    elif split == "train":
         audit.errors.append(UserError(message))
     else:  # such images make a fair test, but teach nothing
         audit.warnings.append(message)
@@ -115,6 +115,9 @@ def _inspect(pair: Pair, bands: Sequence[int] | None, describe: bool) -> Sample:
     sample.has_nodata = not valid.all()
     if valid.any():
         sample.share = np.count_nonzero(mask.foreground & valid) / int(np.count_nonzero(valid))
+        if sample.share in (0, 1) and not mask.valid.all():
+            lacking = "background" if sample.share else "object"
+            sample.notes.append(f"The mask has nodata but no {lacking}. Is that its value?")
     else:
         sample.notes.append("No pixel holds data in both image and mask, so none counts.")
     return sample

@@ -65,13 +65,13 @@ def _list_bands(bands: list[Band]) -> str:
 def is_transparency(alpha: NDArray, colours: NDArray, band: Band) -> bool:
     """GDAL tags the fourth of four bytes as alpha, though it is often infrared, and 0 over water.
 
-    Real alpha is opaque in most of what it shows, or hides only one flat colour.
+    Real alpha is opaque in nearly all of what it shows, or hides only one flat colour.
     """
     is_clear = alpha == 0
     shown, hidden = alpha[~is_clear], colours[:, is_clear]
     opaque_levels = [*_OPAQUE_LEVELS, 2 ** (band.bits or 8) - 1]
     if band.dtype.kind in "fb":
         opaque_levels.append(1)
-    if shown.size and shown.max() in opaque_levels and (shown == shown.max()).mean() > 0.5:
+    if shown.size and shown.max() in opaque_levels and (shown == shown.max()).mean() > 0.9:
         return True
     return bool(hidden.size and (hidden == hidden[:, :1]).all())

@@ -9,7 +9,8 @@ from mmrsod.imaging.sampling import PATCH
 
 _PERCENTILES = (0.1, 99.9)  # narrower, such as the usual 2 and 98, would burn out small objects
 _OUTLIER_SPREADS = 5  # how many times the span of the middle 90% an outlier lies beyond it
-_PLATEAU_GAP = 0.25  # between the rest and a lowest or highest value, as a share of their range
+_PLATEAU_GAP = 0.25  # between a plateau and the rest, as a share of their range
+_MOST_PLATEAUS, _LEAST_REST = 6, 0.05
 _NOISE_LEVELS = 2.5  # the most that noise is stretched to: about what the benchmarks' water has
 _CALM_PERCENTILE = 5
 _LEAST_LEVELS_FOR_A_STEP = 16
@@ -29,19 +30,33 @@ class Stretch(NamedTuple):
         return levels.round(out=levels).astype(np.uint8)
 
 
-def without_outliers(ordered: NDArray) -> NDArray:
-    """Of sorted values, those that are no glint or stray fill value."""
+def inliers_of(values: NDArray) -> NDArray:
+    """The values that set the brightness, sorted: no plateaus, outliers or tails."""
+    ordered = _without_plateaus(np.sort(values, axis=None))
     low, high = _percentiles(ordered, (5, 95))
     if low < high:  # on a flat ground, everything else is the image
         reach = _OUTLIER_SPREADS * (high - low)
         ordered = _between(ordered, low - reach, high + reach)
-    # However many pixels are saturated, or filled with an unknown value, they lie at an end.
-    inner = ordered[ordered.searchsorted(ordered[0], "right") : ordered.searchsorted(ordered[-1])]
-    if not inner.size or inner[0] == inner[-1]:
+    low, high = _percentiles(ordered, _PERCENTILES)
+    return _between(ordered, low, high) if low < high else ordered
+
+
+def _without_plateaus(ordered: NDArray) -> NDArray:
+    """Saturation, or an unknown fill, repeats one value that lies apart from the rest."""
+    starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]])
+    counts = np.diff(starts, append=len(ordered))
+    common = np.flatnonzero(counts > max(len(ordered) * _PERCENTILES[0] / 100, 1))
+    is_kept = np.ones(len(starts), bool)
+    is_kept[common[np.argsort(-counts[common], kind="stable")[:_MOST_PLATEAUS]]] = False
+    rest = ordered[np.repeat(is_kept, counts)]
+    if len(rest) < _LEAST_REST * len(ordered):  # a drawing of a few flat colours
         return ordered
-    low, high = float(inner[0]), float(inner[-1])
-    reach = _PLATEAU_GAP * (high - low)
-    return _between(ordered, low - reach, high + reach)
+    low, high = _percentiles(rest, (2, 98))
+    if low == high:
+        return ordered
+    reach, distinct = _PLATEAU_GAP * (high - low), ordered[starts].astype(np.float64)
+    is_kept |= (distinct >= low - reach) & (distinct <= high + reach)
+    return ordered[np.repeat(is_kept, counts)]
 
 
 def find_8_bit_levels(ordered: NDArray) -> Stretch | None:
@@ -60,12 +75,6 @@ def find_8_bit_levels(ordered: NDArray) -> Stretch | None:
         if levels[-1] < 255.5 and is_whole.all() and np.array_equal(levels > 0.5, distinct > 0):
             return Stretch(0.0, float(255 * step))
     return None
-
-
-def without_tails(ordered: NDArray) -> NDArray:
-    """All of them, in a flat image with a few small objects."""
-    low, high = _percentiles(ordered, _PERCENTILES)
-    return _between(ordered, low, high) if low < high else ordered
 
 
 def measure_stretch(ordered: NDArray, noise: float) -> Stretch:

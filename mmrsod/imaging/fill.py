@@ -3,65 +3,48 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.imaging.brightness import find_8_bit_levels, without_outliers
+from mmrsod.imaging.brightness import find_8_bit_levels, inliers_of
 
 _USUAL_FILLS = (-99999, -32768, -32767, -9999, -999, 9999, 32767, 65535)
 _HUGE = 2**31 - 1  # no measurement reaches it: a wide type's extreme, 1e20 and the like
 _LEAST_GAP = 0.05  # between a fill value and the data, as a share of the data's range
-_LEAST_PIXELS = 16
-_FAR_ABOVE = 8
+_LEAST_BORDER_SHARE = 0.04
+_MOST_FILLS = 8
 
 
 def find_fill_values(values: NDArray, valid: NDArray[np.bool_]) -> list[float]:
     """Those of a C x H x W sample that are usual as fill and lie apart from the data."""
-    data = np.sort(values[:, valid], axis=None)
-    found = []
-    while data.size and data[0] != data[-1]:
-        lowest, highest = data[0], data[-1]
-        above = data[data.searchsorted(lowest, "right") :]
-        below = data[: data.searchsorted(highest)]
-        if float(highest) >= _HUGE and float(below[-1]) < _HUGE:
-            fill, data = highest, below
-        elif lowest < 0 and _is_usual(lowest) and _lies_apart(lowest, above):
-            fill, data = lowest, above
-        elif highest > 0 and _is_high_fill(highest, below, (values == highest).all(axis=0)):
-            fill, data = highest, below
-        else:
-            break
-        found.append(fill.item())
-    if data.size and data[0] == data[-1] and data[0] < 0 and _is_usual(data[0]):
-        found.append(data[0].item())  # a chip that holds nothing else
-    return found
+    samples = values[:, valid]
+    is_huge = (samples >= np.float64(_HUGE)) | (samples <= np.float64(-_HUGE))
+    is_usual = is_huge | np.isin(samples, _USUAL_FILLS)
+    candidates = np.unique(samples[is_usual]).tolist()
+    if not 0 < len(candidates) <= _MOST_FILLS:
+        return []
+    if is_usual.all():  # a chip that holds nothing else
+        return [fill for fill in candidates if fill < 0 or fill >= _HUGE]
+    data = inliers_of(samples[~is_usual])
+
+    def is_fill(value: float) -> bool:
+        if value < 0 or value >= _HUGE:
+            return True
+        # A type's top value is also what a ship saturates to, and the white of 8 bits times 257.
+        is_level = find_8_bit_levels(np.append(data, data.dtype.type(value)))
+        return not is_level and _runs_along_the_border((values == value).all(axis=0))
+
+    return [value for value in candidates if _lies_apart(value, data) and is_fill(value)]
 
 
-def is_zero_fill(values: NDArray, valid: NDArray[np.bool_]) -> bool:
-    """Whether pixels that are 0 in all bands lie apart from data that is otherwise positive."""
-    is_zero = (values == 0).all(axis=0) & valid
-    if is_zero.sum() < _LEAST_PIXELS or not _touches_an_edge(is_zero):
-        return False
-    data = np.sort(values[:, valid & ~is_zero], axis=None)
-    # Over a single value, zero is the ground on which a drawn object lies.
-    return bool(data.size and 0 < data[0] < data[-1] and _lies_apart(0, data))
-
-
-def _is_usual(value: float) -> bool:
-    return float(value) in _USUAL_FILLS or abs(float(value)) >= _HUGE
+def is_zero_fill(is_zero: NDArray[np.bool_], data: NDArray) -> bool:
+    """Whether the pixels that are 0 in all bands are a collar around the sorted `data`."""
+    # Around a single value, zero is the ground on which a drawn object lies.
+    return bool(data[0] < data[-1]) and _lies_apart(0, data) and _runs_along_the_border(is_zero)
 
 
 def _lies_apart(value: float, data: NDArray) -> bool:
-    inliers = without_outliers(data)
-    low, high, value = float(inliers[0]), float(inliers[-1]), float(value)
+    low, high = float(data[0]), float(data[-1])
     return max(low - value, value - high) > _LEAST_GAP * (high - low)
 
 
-def _is_high_fill(value: float, data: NDArray, where: NDArray[np.bool_]) -> bool:
-    """A type's top value is also what a glint saturates to, and the white of 8 bits times 257."""
-    if not (_is_usual(value) and where.sum() >= _LEAST_PIXELS and _lies_apart(value, data)):
-        return False
-    if find_8_bit_levels(np.append(data, value)):
-        return False
-    return _touches_an_edge(where) or float(value) > _FAR_ABOVE * float(data[-1])
-
-
-def _touches_an_edge(where: NDArray[np.bool_]) -> bool:
-    return bool(where[[0, -1]].any() or where[:, [0, -1]].any())
+def _runs_along_the_border(where: NDArray[np.bool_]) -> bool:
+    border = np.concatenate([where[[0, -1]].ravel(), where[:, [0, -1]].ravel()])
+    return bool(border.mean() > _LEAST_BORDER_SHARE)

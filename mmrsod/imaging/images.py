@@ -12,10 +12,9 @@ from mmrsod.imaging.bands import choose_bands, is_transparency
 from mmrsod.imaging.brightness import (
     Stretch,
     find_8_bit_levels,
+    inliers_of,
     measure_noise,
     measure_stretch,
-    without_outliers,
-    without_tails,
 )
 from mmrsod.imaging.fill import find_fill_values, is_zero_fill
 from mmrsod.imaging.rasters import Raster, check_fits_in_memory
@@ -135,21 +134,18 @@ class ImageReader:
             return _Rendering(Stretch(0, 255), False, alpha_index, fill_values)
 
         scaled = self._apply_scales(values)
-        inliers = _inliers(scaled, valid)
-        if exact := find_8_bit_levels(inliers):
+        data = inliers_of(scaled[:, valid])
+        if exact := find_8_bit_levels(data):
             return _Rendering(exact, True, alpha_index, fill_values)
-        zero_is_fill = is_zero_fill(values, valid)
+        is_zero, zero_is_fill = valid & ~values.any(axis=0), False
+        if is_zero.any() and not is_zero[valid].all():
+            valid &= ~is_zero
+            data = inliers_of(scaled[:, valid])
+            zero_is_fill = is_zero_fill(is_zero, data)
         if zero_is_fill:
             self.notes.append("0 is not declared as nodata, but is taken as that.")
-        if (measured := valid & values.any(axis=0)).any() and not measured[valid].all():
-            valid = measured
-            inliers = _inliers(scaled, valid)
-        stretch = measure_stretch(inliers, measure_noise(scaled, valid))
+        stretch = measure_stretch(data, measure_noise(scaled, valid))
         return _Rendering(stretch, False, alpha_index, fill_values, zero_is_fill)
-
-
-def _inliers(values: NDArray, valid: NDArray[np.bool_]) -> NDArray:
-    return without_tails(without_outliers(np.sort(values[:, valid], axis=None)))
 
 
 def _interleave(levels: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -55,8 +55,7 @@ def luminance(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
 def _is_outside_a_footprint(raster: Raster, values: NDArray, alpha: NDArray[np.uint8]) -> bool:
     """A warped raster has its background opaque and black. In a drawing, the clear part is it."""
     has_opaque_black = bool((~values.any(axis=0) & (alpha == 255)).any())
-    has_opaque_colour = bool((values.any(axis=0) & (alpha == 255)).any())
-    return has_opaque_black and has_opaque_colour and raster.georeference is not None
+    return has_opaque_black and raster.georeference is not None
 
 
 def _to_8_bits(values: NDArray) -> NDArray[np.uint8]:

@@ -12,6 +12,7 @@ from mmrsod.utils.errors import UserError
 
 _BLACK = 32  # up to here, which leaves room for JPEG's ringing
 _WEAKEST_PAINT = 64
+_MOST_CLASSES = 32
 _VIRIDIS_ZERO = (68, 1, 84)  # the background of a mask that matplotlib saved
 
 
@@ -44,6 +45,8 @@ def mask_of(raster: Raster) -> Mask:
     if (low == 0 or top == 1) and np.array_equal(nonzero, (levels == top) & nonzero):
         return Mask(nonzero, layers.valid)
 
+    if top > 65535:
+        raise _ambiguous(raster.name, f"it has several levels, up to {top:g}")
     # Divided, not multiplied, so that 128 * 257 is exactly 128.
     levels = levels * 255 if top <= 1 else levels / 257 if top > 255 else levels
     foreground = levels > 128
@@ -76,14 +79,12 @@ def _is_a_photo(levels: NDArray) -> bool:
 
 
 def _holds_class_indices(levels: NDArray) -> bool:
-    """Whether it follows mmseg's convention (0, 1, ... and 255 to ignore), which would invert.
+    """Whether faint classes lie beside a fill, as in mmseg's 0, 1 and 255, which would invert.
 
     A soft edge also has low levels, but beside middle ones; stray specks are few and apart.
     """
-    if levels.min() > 1 or levels.max() != 255:
-        return False
-    is_between = (levels > 0) & (levels < 255)
-    if not is_between.any() or levels[is_between].max() > 2:
+    is_between = (levels > 0) & (levels < levels.max())
+    if not is_between.any() or levels[is_between].max() > _MOST_CLASSES:
         return False
     is_solid = is_between[1:, 1:] & is_between[1:, :-1] & is_between[:-1, 1:] & is_between[:-1, :-1]
     return bool(is_between.mean() > 0.001 or is_solid.sum() >= 4)

@@ -13,6 +13,8 @@ from mmrsod.imaging.pairing import images_by_stem
 from mmrsod.imaging.sources import Source, open_raster
 from mmrsod.utils.errors import UserError, some_of
 
+_INTERPOLATED_ONE = 1.5  # resizing and rounding take a probability somewhat past 1
+
 
 class SaliencyMap(NamedTuple):
     levels: NDArray[np.uint8]  # H x W, 0 where there is no data
@@ -47,8 +49,9 @@ def _to_8_bits(values: NDArray, name: str) -> NDArray[np.uint8]:
             "or floats from 0 to 1, and declare any fill value as nodata."
         )
     # 0-255 in a deep file stays as it is: dividing would leave two levels for scaling to stretch.
-    factor = 255 if values.dtype.kind == "f" and top <= 1 else 1 if top <= 255 else 1 / 257
-    return np.rint(values * float(factor)).astype(np.uint8)
+    is_probability = values.dtype.kind == "f" and top < _INTERPOLATED_ONE
+    factor = 255 if is_probability else 1 if top <= 255 else 1 / 257
+    return np.rint(values * float(factor)).clip(0, 255).astype(np.uint8)
 
 
 def find_maps(folder: Path, stems: Collection[str]) -> tuple[dict[str, Path], list[Path]]:

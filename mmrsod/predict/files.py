@@ -1,9 +1,9 @@
 """Predicts many files into a folder. One that fails is named, and the rest are done."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from rasterio.windows import Window
 
 from mmrsod.backends.base import Backend
 from mmrsod.imaging.images import ImageReader, Pixels, open_image
-from mmrsod.predict.inputs import Input, find_inputs
+from mmrsod.predict.inputs import Input, find_inputs, stems_for
 from mmrsod.predict.jobs import Job, make_job
 from mmrsod.predict.options import OutputOptions, Tiling
 from mmrsod.predict.results import Probabilities, draft_results
@@ -47,7 +47,7 @@ def predict_files(
     inputs = find_inputs(paths, out)
     rank, count = rank_and_count()
     outcomes: dict[Path, Outcome] = {}
-    with gathered_from_ranks(outcomes), OutputFolder(out) as output:
+    with gathered_from_ranks(outcomes), OutputFolder(out, (item.path for item in inputs)) as output:
         run = _Run(output, tiling, output_options, skip_existing, describe_error, outcomes)
         run.predict(load_backend, inputs[rank::count])
     outcomes = {item.path: outcomes[item.path] for item in inputs}
@@ -105,12 +105,13 @@ class _Run(NamedTuple):
     def _plan(self, backend: Backend, item: Input, image: ImageReader) -> Job | None:
         """None if the results are there already."""
         job = make_job(item, image, backend.identity, self.tiling, self.output_options)
-        if item.stem != item.path.stem:  # an earlier run, without the namesake, used the stem
-            self.output.retire(replace(job.result, key=item.path.stem))
         if self.skip_existing and self.output.is_current(job.result):
-            self.outcomes[item.path] = Outcome(self.output.path / job.map, was_current=True)
+            edited = self.output.edited_files(job.result)
+            notes = [f"{name} has changed since it was written, and is left so." for name in edited]
+            self.outcomes[item.path] = Outcome(self.output.path / job.map, None, True, notes)
             return None
-        self.output.check(job.result)
+        for result in job.result, *self.output.superseded(job.result, stems_for(item.path)):
+            self.output.check(result)
         return job
 
     def _predict_whole(self, backend: Backend, group: Sequence[Input]) -> Sequence[Input]:
@@ -159,7 +160,12 @@ class _Run(NamedTuple):
         with self.output.writing(job.result) as drafts:
             yield drafts
             item.check_is_unchanged()
+        for earlier in self.output.superseded(job.result, stems_for(item.path)):
+            self.output.write(earlier, {})
         notes = list(image.notes)
+        sidecar = f"{job.map}.aux.xml"
+        if os.path.isfile(self.output.path / sidecar) and sidecar not in drafts.sidecars:
+            notes.append("A viewer's .aux.xml beside the map describes an earlier one. Remove it.")
         if self.output_options.polygons and not job.polygons:
             notes.append("No georeferencing, and so no polygons.")
         self.outcomes[item.path] = Outcome(self.output.path / job.map, notes=notes)

@@ -63,6 +63,12 @@ def _as_disks_compare(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
+def stems_for(path: Path) -> list[str]:
+    """Every stem that `output_stems` may give it, depending on the other inputs."""
+    parts = Path(os.path.abspath(path)).parts[1:]
+    return [path.stem, *("_".join(parts[-depth:]) for depth in range(1, len(parts) + 1))]
+
+
 def output_stems(inputs: Sequence[Path]) -> list[str]:
     """Each input's stem; where two would clash, its whole name, and then its folders too."""
     parts = [Path(os.path.abspath(path)).parts[1:] for path in inputs]

@@ -1,6 +1,6 @@
 """Scores folders of maps against a folder of masks."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -79,11 +79,10 @@ def score_folders(
 
     def score_stem(stem: str) -> _Row | None:
         mask = load_mask(masks[stem])
-        scores, resized, has_nodata = {}, set(), False
-        for method, paths in maps.items():
-            saliency = load_map(paths[stem])
-            valid = valid_in_both(mask, saliency)
-            has_nodata = has_nodata or not valid.all()
+        found = {method: load_map(paths[stem]) for method, paths in maps.items()}
+        valid = valid_in_all(mask, found.values())  # so that all are scored on the same pixels
+        scores, resized = {}, set()
+        for method, saliency in found.items():
             if size is None and saliency.levels.shape != valid.shape:
                 resized.add(method)
             try:
@@ -91,16 +90,22 @@ def score_folders(
                     saliency.levels, mask.foreground, protocol, size, extras, valid
                 )
             except NothingToScoreError:
-                return None  # for every method, so that all are scored on the same images
+                return None
             except UserError as error:
-                raise UserError(f"{paths[stem]}: {error}", *error.options) from error
-        share = int(np.count_nonzero(mask.foreground)) / int(np.count_nonzero(mask.valid))
-        return _Row(share, scores, resized, has_nodata)
+                raise UserError(f"{maps[method][stem]}: {error}", *error.options) from error
+        share = int(np.count_nonzero(mask.foreground & valid)) / int(np.count_nonzero(valid))
+        return _Row(share, scores, resized, not valid.all())
 
     found = zip(masks, map_in_threads(score_stem, list(masks), "Scoring"), strict=True)
     rows = {stem: row for stem, row in found if row}
     if not rows:
         raise UserError("No pixel holds data in both a mask and its maps. Check their nodata.")
+    shares = {row.share for row in rows.values()}
+    if shares in ({0}, {1}) and any(row.has_nodata for row in rows.values()):
+        raise UserError(
+            f"Outside their nodata, the masks hold no {'background' if 1 in shares else 'object'} "
+            "at all. Check which value is declared as nodata."
+        )
     return Evaluation(
         protocol,
         size,
@@ -114,10 +119,11 @@ def score_folders(
     )
 
 
-def valid_in_both(mask: Mask, saliency: SaliencyMap) -> NDArray[np.bool_]:
+def valid_in_all(mask: Mask, maps: Iterable[SaliencyMap]) -> NDArray[np.bool_]:
     """At the mask's size."""
-    if saliency.valid.all():
-        return mask.valid
-    size = mask.valid.shape[1], mask.valid.shape[0]
-    share = Image.fromarray(saliency.valid * np.uint8(255)).resize(size, Image.Resampling.BILINEAR)
-    return mask.valid & (np.asarray(share) == 255)
+    valid, size = mask.valid, (mask.valid.shape[1], mask.valid.shape[0])
+    for saliency in maps:
+        if not saliency.valid.all():
+            has_data = Image.fromarray(saliency.valid * np.uint8(255))
+            valid = valid & (np.asarray(has_data.resize(size, Image.Resampling.BILINEAR)) == 255)
+    return valid

@@ -8,7 +8,7 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -59,8 +59,10 @@ class _Changes(NamedTuple):
 class OutputFolder:
     """Threads and processes may share a folder. Nothing is made in it before the first write."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, inputs: Iterable[Path] = ()) -> None:
+        """`inputs` are never replaced or removed, even if they are earlier results."""
         self.path = path
+        self._inputs = {os.path.realpath(source) for source in inputs}
         self._bookkeeping = path / BOOKKEEPING
         self._thread_lock = threading.RLock()
         self._cleanup = ExitStack()
@@ -117,10 +119,14 @@ class OutputFolder:
             for name in result.files:
                 drafts.write(name, contents[name])
 
-    def retire(self, result: Result) -> None:
-        """Remove what this input left under a key that it no longer has, if that is outdated."""
-        if self._read_record(result).origin == result.origin:
-            self.write(replace(result, files={}), {})
+    def superseded(self, result: Result, keys: Iterable[str]) -> list[Result]:
+        """What the same input left under other keys. Writing one removes it if it is outdated."""
+        others = [replace(result, key=key, files={}) for key in keys if key != result.key]
+        return [other for other in others if self._read_record(other).origin == result.origin]
+
+    def edited_files(self, result: Result) -> list[str]:
+        digests = self._read_record(result).digests
+        return [n for n in result.files if _digest_unless_open(self.path / n) != digests.get(n)]
 
     def _record_path(self, result: Result) -> Path:
         return self._bookkeeping / f"{digest_of_values(result.key)[:24]}.json"
@@ -172,6 +178,8 @@ class OutputFolder:
                 continue  # ours was removed, and the user has since put another there
             if name not in result.files and is_same_work and is_whole_and_recent:
                 changes.kept.append(name)
+            elif os.path.realpath(path) in self._inputs:
+                raise _refusal(path, "which is an input")
             elif not is_ours:
                 raise _refusal(path, "which was edited since mmrsod wrote it")
             else:

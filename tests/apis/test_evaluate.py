@@ -34,7 +34,7 @@ def test_json_and_console_hold_each_methods_figures(tmp_path, capsys):
         for metric in "S", "MAE", "F_mean", "E_adp":
             assert metrics[metric] == pytest.approx(np.mean([row[metric] for row in expected]))
         assert "IoU" in metrics and "wF" not in metrics
-        assert [name, f"{figures['S']:.4f}"] in [line.split()[:2] for line in printed.splitlines()]
+        assert [name, f"{metrics['S']:.4f}"] in [line.split()[:2] for line in printed.splitlines()]
     assert list(record["methods"]) == list(maps)
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from rasters import predict, save, ship
 from support import TINY, mmrsod
 
-from mmrsod import UserError
+from mmrsod import UserError, evaluate
 from mmrsod.datasets import RandomMosaicView, RandomView, SODDataset, SoftResize
 from mmrsod.scoring import score_map, summarise
 
@@ -75,6 +75,22 @@ def test_an_image_of_nothing_but_nodata_is_left_out_and_named(capsys):
         save(TRUTH * np.uint8(255), f"maps/{stem}.tif")
     assert mmrsod("eval", "--gt", "gt", "--pred", "maps") == 0
     assert "left out: b" in (out := capsys.readouterr().out) and "1 images" in out
+
+
+@pytest.mark.parametrize("objects, ground, nodata", [(255, 0, 255), (1, -9999, -9999)])
+def test_nodata_that_takes_a_whole_class_is_refused(capsys, objects, ground, nodata):
+    save(np.where(TRUTH, objects, ground).astype("i2"), "gt/a.tif", nodata=nodata)
+    save(TRUTH * np.uint8(255), "maps/a.tif")
+    assert mmrsod("eval", "--gt", "gt", "--pred", "maps") == 1
+    assert "declared as nodata" in capsys.readouterr().err
+
+
+def test_all_methods_are_scored_on_the_same_pixels():
+    save(TRUTH.astype("u1"), "gt/a.tif")
+    for method, nodata in ("tagged", 255), ("untagged", None):
+        save(np.where(GAPS, 255, LEVELS[0]), f"{method}/a.tif", nodata=nodata)
+    methods = evaluate("gt", ["tagged", "untagged"])
+    assert methods["tagged"] == methods["untagged"]
 
 
 def test_a_second_gt_is_refused(capsys):

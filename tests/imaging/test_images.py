@@ -88,6 +88,29 @@ def test_an_undeclared_fill_gives_what_a_declared_one_does(dtype, fill, columns)
     assert (~found.valid).sum() == 128 * columns and "not declared" in notes("scene.tif")
 
 
+@pytest.mark.parametrize("fill, stray", [(-9999, -20000), (9999, 12000), (16383, 30000), (0, -3)])
+def test_a_stray_pixel_does_not_hide_a_fill(fill, stray):
+    values = SENSED.astype("i2")
+    values[:, :, :20] = fill
+    clean = load_image(values)
+    values[0, 5, 100] = stray
+    rgb, valid = load_image(values)
+    assert np.array_equal(valid, clean.valid) and valid.all() == (fill == 16383)
+    assert differs_by(rgb[6:, 20:], read_image(SENSED[:, :, 20:])[6:]) <= 8
+
+
+def test_a_resampled_or_rescaled_fill_does_not_set_the_stretch():
+    values = SENSED.astype("f4")
+    values[:, :, :20] = -9999 * np.array([1, 1.1, 0.9])[:, None, None]
+    values[:, :, 20] = np.linspace(-11000, 0, 128)
+    assert np.ptp(read_image(values)[:, 21:]) > np.ptp(read_image(SENSED)) / 4
+
+
+def test_a_saturated_object_is_white_and_no_gap():
+    rgb, valid = load_image(np.where(TRUTH, 65535, SENSED).astype("u2"))
+    assert valid.all() and (rgb[TRUTH] == 255).all()
+
+
 def test_white_is_no_fill_in_8_bits_times_257():
     levels = LEVELS.copy()
     levels[:, :40] = 255

@@ -47,16 +47,17 @@ def test_nodata_of_zero_is_the_background():
     assert load_map("scene.tif").valid.all()
 
 
-def test_a_warped_masks_alpha_is_nodata():
-    save(np.stack([TRUTH, ~GAPS]) * np.uint8(255), alpha="yes")
+@pytest.mark.parametrize("truth", [TRUTH, TRUTH & False])
+def test_a_warped_masks_alpha_is_nodata(truth):
+    save(np.stack([truth, ~GAPS]) * np.uint8(255), alpha="yes")
     foreground, valid = load_mask("scene.tif")
-    assert np.array_equal(foreground, TRUTH) and np.array_equal(valid, ~GAPS)
+    assert np.array_equal(foreground, truth) and np.array_equal(valid, ~GAPS)
 
 
-@pytest.mark.parametrize("fill", [255, 65535])
-def test_a_small_object_beside_an_undeclared_fill_is_not_inverted(fill):
-    labels = np.zeros((300, 300), np.uint16)
-    labels[100:104, 100:104], labels[:, :30] = 1, fill
+@pytest.mark.parametrize("one, fill", [(1, 255), (3, 255), (1, 254), (255, 65535), (1, 3e38)])
+def test_a_small_object_beside_an_undeclared_fill_is_not_inverted(one, fill):
+    labels = np.zeros((300, 300), np.float32)
+    labels[100:104, 100:104], labels[:, :30] = one, fill
     with pytest.raises(UserError, match=r"ambiguous.*nodata"):
         read_mask(save(labels))
 
@@ -93,6 +94,10 @@ def test_a_mask_that_matplotlib_saved(truth):
 def test_an_image_is_no_mask():
     with pytest.raises(UserError, match="swapped"):
         read_mask(save(LEVELS))
+
+
+def test_a_probability_just_past_one_is_still_a_probability():
+    assert load_map(np.array([[0, 0.2, 1.0000002]], "f4")).levels.tolist() == [[0, 51, 255]]
 
 
 def test_a_maps_scale_and_nodata():

@@ -102,6 +102,22 @@ def test_a_namesake_does_not_leave_an_outdated_map_behind():
     predict(save(LEVELS, "a.tif"))
     predict_all(["a.tif", save(LEVELS, "a.png", place={})], Greenness())
     assert listing("out") == ["a.png.png", "a.tif.tif"]
+    predict("a.tif")
+    assert listing("out") == ["a.png.png", "a.tif"]
+
+
+def test_nothing_is_removed_before_its_successor_exists_or_while_it_is_an_input():
+    class Broken(Greenness):
+        def __call__(self, tiles):
+            raise MemoryError
+
+    predict(save(LEVELS, "a.tif"), products=EVERYTHING)
+    before = contents()
+    predict_all(["a.tif", save(LEVELS, "b/a.tif")], Broken())
+    assert contents() == before
+    outcomes = predict_all(["a.tif", "out/overlays/a.png"], Greenness())
+    assert "which is an input" in outcomes[Path("a.tif")].error
+    assert before.items() <= contents().items()
 
 
 def test_whatever_one_input_sets_off_the_others_are_done():

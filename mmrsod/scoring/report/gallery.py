@@ -12,7 +12,7 @@ from PIL import Image
 from mmrsod.imaging.images import read_image
 from mmrsod.imaging.masks import load_mask
 from mmrsod.imaging.released_maps import load_map
-from mmrsod.scoring.folders import Evaluation, valid_in_both
+from mmrsod.scoring.folders import Evaluation, valid_in_all
 from mmrsod.scoring.protocols import PROTOCOLS
 from mmrsod.scoring.score import align
 from mmrsod.visualization.error_map import draw_error_map
@@ -57,10 +57,11 @@ def draw_row(evaluation: Evaluation, index: int, images: Images) -> list[Tile]:
 
     tiles = [tile("Image", read_image(*images[stem]), "jpeg")] if images else []
     tiles.append(tile(f"Mask, {evaluation.shares[index]:.2%} foreground", mask * np.uint8(255)))
-    for method, paths in evaluation.maps.items():
-        found = load_map(paths[stem])
+    maps = {method: load_map(paths[stem]) for method, paths in evaluation.maps.items()}
+    in_all = valid_in_all(loaded, maps.values())
+    for method, found in maps.items():
         saliency, truth, valid = align(
-            found.levels, mask, valid_in_both(loaded, found), evaluation.protocol, evaluation.size
+            found.levels, mask, in_all, evaluation.protocol, evaluation.size
         )
         # Drawn as it was scored: stretching can turn faint noise into a false object.
         scored = saliency[valid]

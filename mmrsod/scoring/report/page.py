@@ -5,20 +5,20 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from mmrsod import __version__
 from mmrsod.scoring.folders import Evaluation
 from mmrsod.scoring.report import gallery
 from mmrsod.scoring.report.formats import to_html
 from mmrsod.scoring.report.plots import Plot
 from mmrsod.scoring.report.tables import Section
 from mmrsod.utils.threads import map_in_threads
+from mmrsod.utils.version import __version__
 
 
 def render_page(
     evaluation: Evaluation, sections: list[Section], plots: list[Plot], images: gallery.Images
 ) -> str:
     tables = {section.name: "\n".join(map(to_html, section.tables)) for section in sections}
-    images = {plot.name: _image(plot.description, "png", plot.png) for plot in plots}
+    drawn = {plot.name: _image(plot.description, "png", plot.png) for plot in plots}
     resized = [
         f"<p>{escape(method)}: {count} maps were resized to their masks.</p>"
         for method, count in evaluation.resized.items()
@@ -30,8 +30,8 @@ def render_page(
         setting=evaluation.setting,
         version=__version__,
         resized="".join(resized),
-        curves=images["pr_curve"] + images["f_curve"],
-        boxes="".join(images[f"box_{metric}"] for metric in evaluation.metric_names),
+        curves=drawn["pr_curve"] + drawn["f_curve"],
+        boxes="".join(drawn[f"box_{metric}"] for metric in evaluation.metric_names),
         worst=_gallery(evaluation, gallery.worst(evaluation), images),
         disputed=_gallery(evaluation, gallery.most_disputed(evaluation), images)
         or "<p>None: this takes two methods that differ.</p>",
