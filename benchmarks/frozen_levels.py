@@ -51,7 +51,7 @@ def main():
     parser.add_argument("--data-root", type=Path, required=True)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     args = parser.parse_args()
-    import mmrsod.cli._runner  # noqa: F401  # so that the first run's time holds no imports
+    import mmrsod.apis.training  # noqa: F401  # so that the first run's time holds no imports
 
     folders = sorted(path.parent for path in args.data_root.resolve().glob("*/train.json"))
     for seed, folder, frozen in itertools.product(args.seeds, folders, (2, 0)):

@@ -6,9 +6,9 @@ python benchmarks/mosaics.py --data-root data/EORSSD
 import argparse
 
 import numpy as np
-from mmrsod.apis.backends import open_backend
 from PIL import Image
 
+from mmrsod.apis.loading import open_backend
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.datasets import EORSSDDataset
 from mmrsod.imaging import open_image, read_image, read_mask

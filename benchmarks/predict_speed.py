@@ -1,4 +1,4 @@
-"""Times `mmrsod predict` from file to file, and scores its maps, beside plain eager PyTorch.
+"""Times `mmrsod predict` from file to file, and scores its maps, beside eager PyTorch.
 
 python benchmarks/predict_speed.py --data-root data/EORSSD --models shipped shipped.xml int8.xml
 """
@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from mmrsod.imaging import list_images
-from mmrsod.scoring.folders import evaluate
+from mmrsod.scoring.folders import score_folders
 from mmrsod.utils.columns import format_columns
 
 EAGER = "eager"
@@ -20,23 +20,23 @@ EAGER = "eager"
 
 def predict(model, images, out):
     """Run the command in this process, and print how long it took once the model was loaded."""
-    from mmrsod.backends import choice
+    from mmrsod.apis import loading
     from mmrsod.cli import predict as command
     from mmrsod.cli.main import main
 
-    open_backend, loaded = choice.open_backend, []
+    open_backend, loaded = loading.open_backend, []
 
     def open_and_note(name, *args):
         if name == EAGER:
             from mmrsod.backends.eager import EagerBackend
 
-            backend = EagerBackend("shipped", *args)
+            backend = EagerBackend(loading.load_model("shipped", None), args[-1])
         else:
             backend = open_backend(name, *args)
         loaded.append(time.perf_counter())
         return backend
 
-    choice.open_backend = open_and_note
+    loading.open_backend = open_and_note
     if model == EAGER:
         command.keep_freed_memory = lambda: None
     assert main(["predict", images, "--out", out, "--model", model]) == 0
@@ -63,7 +63,7 @@ def main():
                 own.append((float(printed.split()[-1]), time.perf_counter() - start))
                 if model not in scores:
                     maps = {model: list_images(out)}
-                    scores |= evaluate(masks, maps, "matlab", None, ()).metrics
+                    scores |= score_folders(masks, maps, "matlab", None, ()).metrics
     rates = {
         model: [len(masks) / statistics.median(column) for column in zip(*own, strict=True)]
         for model, own in times.items()

@@ -13,8 +13,8 @@ import time
 import torch
 from mmengine.hooks import Hook
 
-from mmrsod.cli._options import add_run_arguments, config_from
-from mmrsod.cli._runner import open_runner
+from mmrsod.apis.runs import point_at_data, read_run_config
+from mmrsod.engine.launch import open_runner
 
 TURN = 20  # steps, which include one of the logger's lines
 
@@ -55,10 +55,9 @@ def main():
     parser.add_argument("--config", default="rdnet_lite_eorssd")
     parser.add_argument("--turns", type=int, default=4)
     args = parser.parse_args()
-    add_run_arguments(flags := argparse.ArgumentParser())
     with tempfile.TemporaryDirectory() as folder:
-        words = [args.config, "--data-root", args.data_root, "--work-dir", folder]
-        cfg = config_from(flags.parse_args([*words, "--cfg-options", "train_cfg.max_epochs=1"]))
+        cfg = read_run_config(args.config, {"train_cfg.max_epochs": 1}, folder)
+        point_at_data(cfg, args.data_root, None, None, None)
         loader = cfg.train_dataloader
         loader.dataset.indices = loader.batch_size * TURN * (args.turns + 1)
         with open_runner(cfg) as runner:

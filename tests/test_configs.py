@@ -9,10 +9,11 @@ from mmengine import Config
 from mmengine.dataset import pseudo_collate
 from mmengine.model import revert_sync_batchnorm
 from mmengine.optim import build_optim_wrapper
-from mmrsod.cli._options import leaf_datasets
 from mmseg.registry import DATASETS
 from PIL import Image
 from support import REPO, build_model, logged_scores, mmrsod
+
+from mmrsod.apis.runs import leaf_datasets
 
 CONFIGS = sorted(p for p in (REPO / "configs").rglob("*.py") if "_base_" not in p.parts)
 SHALLOW = {

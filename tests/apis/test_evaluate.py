@@ -11,7 +11,7 @@ from mmrsod import UserError
 from mmrsod.cli.main import main
 from mmrsod.imaging import list_images
 from mmrsod.imaging.released_maps import find_maps, read_map
-from mmrsod.scoring.folders import evaluate
+from mmrsod.scoring.folders import score_folders
 from mmrsod.scoring.methods import name_methods
 
 RAMP = np.arange(256, dtype=np.uint8).reshape(16, 16)
@@ -158,7 +158,7 @@ def test_memory_does_not_grow_with_pixels_scored(tmp_path):
     def peak(count):
         files = dict.fromkeys(map(str, range(count)), list_images(tmp_path)["0"])
         tracemalloc.start()
-        evaluate(files, {"m": files})
+        score_folders(files, {"m": files})
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most

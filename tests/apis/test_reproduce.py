@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
 
 import pytest
 import torch
@@ -11,7 +10,7 @@ from mmseg.models import EncoderDecoder
 from support import REPO, TINY, mmrsod
 
 from mmrsod import config_path
-from mmrsod.cli import reproduce
+from mmrsod.apis import reproducing
 from mmrsod.engine.run_folder import RunFolder
 from mmrsod.scoring.published import published_for
 
@@ -19,14 +18,6 @@ from mmrsod.scoring.published import published_for
 def row(printed, label):
     line = next(line for line in printed.splitlines() if line.startswith(label))
     return line.removeprefix(label).split()
-
-
-@pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    def run_program(words, check):
-        return subprocess.CompletedProcess(words, mmrsod(*words[3:]))
-
-    monkeypatch.setattr(reproduce, "run_program", run_program)
 
 
 def test_tf32_is_off_in_training_and_testing(data, tmp_path, monkeypatch):
@@ -53,7 +44,7 @@ def test_a_second_run_in_the_folder_leaves_the_recipe_alone(data, tmp_path, capf
 
 
 def test_two_seeds_beside_a_papers_row(data, tmp_path, tmp_path_factory, monkeypatch, capfd):
-    monkeypatch.setattr(reproduce, "published_for", lambda config: dict(S=0.9, MAE=0.01))
+    monkeypatch.setattr(reproducing, "published_for", lambda config: dict(S=0.9, MAE=0.01))
     config = tmp_path_factory.mktemp("config") / "paper.py"
     evaluator = dict(_delete_=True, type="SODMetric")
     evaluator.update(also=dict(paper=dict(protocol="pysod", size=32)))
@@ -88,7 +79,7 @@ def test_two_seeds_beside_a_papers_row(data, tmp_path, tmp_path_factory, monkeyp
 
 
 @pytest.mark.parametrize("method", ["rdnet", "dcpnet"])
-def test_the_figures_are_those_in_the_configs_tables(method):
+def test_the_metrics_are_those_in_the_configs_tables(method):
     checked = 0
     for line in (REPO / "configs" / method / "README.md").read_text().splitlines():
         cells = [cell.strip(" `") for cell in line.strip("|").split("|")]
@@ -102,5 +93,5 @@ def test_the_figures_are_those_in_the_configs_tables(method):
     assert checked >= 8
 
 
-def test_a_users_copy_of_a_config_has_no_published_figures(tmp_path):
+def test_a_users_copy_of_a_config_has_no_published_metrics(tmp_path):
     assert published_for(shutil.copy(config_path("rdnet_swin_eorssd"), tmp_path)) == {}

@@ -22,7 +22,7 @@ def predictor():
 
 
 def test_it_is_small_and_is_the_committed_configs_model():
-    model, spec = load_model("shipped", None)
+    _, model, spec, *_ = load_model("shipped", None)
     assert sum(weight.numel() for weight in model.parameters()) <= 5e6
     assert SHIPPED_MODEL.stat().st_size <= 12e6
     assert spec == ModelSpec.of(Config.fromfile(config_path("rdnet_shipped_stage4_eorssd")))

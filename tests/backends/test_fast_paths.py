@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import REPO, TINY, TINY_DCPNET
 
+from mmrsod.apis.loading import load_model
 from mmrsod.backends import onednn
 from mmrsod.backends.base import Backend, RuntimeOptions
 from mmrsod.backends.eager import EagerBackend
@@ -32,8 +33,10 @@ STORED = REPO / "tests/stored"
         (TINY_DCPNET, STORED / "dcpnet_format1.pth"),
     ],
 )
-def test_the_fast_network_equals_the_plain_one(source):
-    fast, plain = (kind(*source, RuntimeOptions("cpu")) for kind in (TorchBackend, EagerBackend))
+def test_the_fast_backend_equals_the_eager_one(source):
+    fast, plain = (
+        kind(load_model(*source), RuntimeOptions("cpu")) for kind in (TorchBackend, EagerBackend)
+    )
     images = list(lakes())[:3]
     fast.streams = 2
     threads = torch.get_num_threads()
@@ -42,7 +45,7 @@ def test_the_fast_network_equals_the_plain_one(source):
     np.testing.assert_allclose(fast(images), results, atol=1e-4)
     assert torch.get_num_threads() == threads
     np.testing.assert_allclose(pickle.loads(pickle.dumps(fast))(images), results, atol=1e-4)
-    halved = TorchBackend(*source, RuntimeOptions("cpu", amp=True))(images[:1])
+    halved = TorchBackend(load_model(*source), RuntimeOptions("cpu", amp=True))(images[:1])
     assert 0 < np.abs(halved[0] - results[0]).mean() < 0.02
 
     def norms(backend):

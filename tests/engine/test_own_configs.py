@@ -31,7 +31,7 @@ def test_a_resize_that_changes_nothing_is_refused(tmp_path, base, line):
 @pytest.mark.parametrize("name", ["rdnet_lite_eorssd", "shipped"])
 def test_so_is_one_among_the_options(name):
     with pytest.raises(UserError, match="Setting resize changes nothing"):
-        read_config(name, ["resize.scale=(96,96)"])
+        read_config(name, {"resize.scale": (96, 96)})
 
 
 def test_a_size_that_reaches_a_pipeline_is_accepted(tmp_path):

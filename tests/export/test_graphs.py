@@ -35,8 +35,8 @@ def saved(cfg, folder, side):
         if isinstance(layer, torch.nn.BatchNorm2d):
             layer.momentum = 1
             torch.nn.init.uniform_(layer.weight, 0.5, 1.5)
-    images = [Image.fromarray(p).resize(side, Image.Resampling.BILINEAR) for p in lakes()][:3]
-    images = torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2).float()
+    drawn = [Image.fromarray(p).resize(side, Image.Resampling.BILINEAR) for p in lakes()][:3]
+    images = torch.from_numpy(np.stack(drawn)).permute(0, 3, 1, 2).float()
     inputs = (images - model.data_preprocessor.mean) / model.data_preprocessor.std
     model(inputs)  # the norms take these images' statistics
     return model.eval().requires_grad_(False), images.numpy(), inputs
