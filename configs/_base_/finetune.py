@@ -15,6 +15,7 @@ val_dataloader = dict(dataset=folders)
 test_dataloader = dict(dataset=dict(type="SODDataset"))
 
 optim_wrapper = dict(optimizer=dict(lr=5e-4))
-_base_.param_scheduler[0].end = 10
+warmup = dict(_base_.warmup, end=10)
+param_scheduler = [warmup, _base_.cosine]
 train_cfg = dict(val_interval=1)
 default_hooks = dict(checkpoint=dict(save_best="S"))

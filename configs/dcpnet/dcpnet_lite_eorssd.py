@@ -6,6 +6,7 @@ _base_ = [
     "../_base_/default_runtime.py",
 ]
 
+fwbm = dict(type="FWBMNeck", in_channels=(768, 512), channels=128, mlp_channels=256, grid=7)
 model = dict(
     backbone=dict(
         transformer=dict(model_name="swin_tiny_patch4_window7_224.ms_in1k"),
@@ -17,18 +18,27 @@ model = dict(
             dict(type="MCIM", channels=256, exchange="channel", residual=True),
         ],
     ),
-    neck=[dict(type="FWBMNeck", in_channels=(768, 512), channels=128, mlp_channels=256, grid=7)],
-    decode_head=dict(in_channels=(96, 192, 384, 128), channels=(32, 64, 128)),
+    neck=[fwbm],
+    decode_head=dict(
+        in_channels=(96, 192, 384, 128),
+        channels=(32, 64, 128),
+        loss_decode=[dict(type="BCELoss"), dict(type="SoftIoULoss", smooth=1.0)],
+    ),
 )
-_base_.model.decode_head.loss_decode[1].smooth = 1.0
 
-size = dict(scale=(224, 224))
-_base_.train_dataloader.dataset.pipeline[2].update(size)
-_base_.val_dataloader.dataset.pipeline[1].update(size)
-_base_.test_dataloader.dataset.pipeline[1].update(size)
-_base_.train_pipeline[2].update(size)
-_base_.test_pipeline[1].update(size)
-_base_.tta_pipeline[1].update(size)
+resize = dict(_base_.resize, scale=(224, 224))
+train_pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadSODMask"),
+    dict(resize, type="SoftResize"),
+    dict(type="RandomFlipTurn"),
+    dict(type="PackSoftSegInputs"),
+]
+test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
+tta_pipeline = test_pipeline
+train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
+val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
+test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 
 optim_wrapper = dict(
     optimizer=dict(lr=1e-3),

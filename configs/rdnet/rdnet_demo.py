@@ -1,20 +1,26 @@
 # What `mmrsod demo` trains: a smaller backbone from random weights, on small images.
 _base_ = "rdnet_lite_eorssd.py"
 
-model = dict(backbone=dict(model_name="mobilenetv3_small_100", pretrained=False))
-_base_.model.neck[0].in_channels = (48, 576)
-_base_.model.neck[1].in_channels = (16, 24)
+rpl = dict(_base_.rpl, in_channels=(48, 576))
+fce = dict(_base_.fce, in_channels=(16, 24))
+model = dict(
+    backbone=dict(model_name="mobilenetv3_small_100", pretrained=False),
+    neck=[rpl, fce, _base_.dad],
+)
 
-size = dict(scale=(128, 128))
-_base_.train_dataloader.dataset.pipeline[2].update(size)
-_base_.val_dataloader.dataset.pipeline[1].update(size)
-_base_.test_dataloader.dataset.pipeline[1].update(size)
-_base_.train_pipeline[2].update(size)
-_base_.test_pipeline[1].update(size)
-_base_.tta_pipeline[1].update(size)
+resize = dict(_base_.resize, scale=(128, 128))
+train_pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadSODMask"),
+    dict(resize, type="SoftResize"),
+    dict(type="RandomFlipTurn"),
+    dict(type="PackSoftSegInputs"),
+]
+test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
+tta_pipeline = test_pipeline
 
-train_dataloader = dict(dataset=dict(type="SODDataset"))
-val_dataloader = dict(dataset=dict(type="SODDataset"))
-test_dataloader = dict(dataset=dict(type="SODDataset"))
+train_dataloader = dict(dataset=dict(type="SODDataset", pipeline=train_pipeline))
+val_dataloader = dict(dataset=dict(type="SODDataset", pipeline=test_pipeline))
+test_dataloader = dict(dataset=dict(type="SODDataset", pipeline=test_pipeline))
 test_evaluator = dict(also=None)
 optim_wrapper = dict(optimizer=dict(lr=5e-3), paramwise_cfg=None)

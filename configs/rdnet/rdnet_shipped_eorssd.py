@@ -1,14 +1,17 @@
 # The shipped model and its first stage: RPL and RDNet's head over every level of a small backbone.
 _base_ = "rdnet_lite_eorssd.py"
 
+rpl = dict(type="RPLNeck", in_channels=(112, 320), channels=96, proportion=None)
+bce = dict(type="BCELoss")
+iou = dict(type="SoftIoULoss", smooth=1.0)
 model = dict(
     backbone=dict(model_name="efficientnet_b0.ra_in1k", frozen_levels=2),
-    neck=[dict(type="RPLNeck", in_channels=(112, 320), channels=96, proportion=None)],
+    neck=[rpl],
     decode_head=dict(
         in_index=(0, 1, 2, 3),
         in_channels=(16, 24, 40, 96),
         channels=(16, 32, 64),
-        loss_decode=_base_.model.decode_head.loss_decode[:2],
+        loss_decode=[bce, iou],
     ),
     auxiliary_head=None,
 )

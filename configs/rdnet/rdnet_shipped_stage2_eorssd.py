@@ -2,10 +2,18 @@
 _base_ = "rdnet_shipped_eorssd.py"
 
 # The cross entropy counts an error by its area, as MAE does; the IoU favours small objects.
-_base_.model.decode_head.loss_decode[0].loss_weight = 3.0
+bce = dict(_base_.bce, loss_weight=3.0)
+model = dict(decode_head=dict(loss_decode=[bce, _base_.iou]))
 
-train_pipeline = _base_.train_pipeline
-train_pipeline.insert(-1, dict(type="RandomMosaicView", prob=0.3))
+train_pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadSODMask"),
+    dict(type="RandomView", scale=_base_.resize.scale),
+    dict(type="RandomFlipTurn"),
+    dict(type="RandomColours"),
+    dict(type="RandomMosaicView", prob=0.3),
+    dict(type="PackSoftSegInputs"),
+]
 train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
 
 optim_wrapper = dict(type="OptimWrapper", optimizer=dict(lr=1e-3))

@@ -1,10 +1,15 @@
 # The shipped model's third stage, on milder views. Give load_from the mean of the first two.
 _base_ = "rdnet_shipped_eorssd.py"
 
-train_pipeline = _base_.train_pipeline
-train_pipeline[2].update(prob=0.3)
-train_pipeline[4].update(prob=0.3)
-train_pipeline.insert(-1, dict(type="RandomMosaicView", prob=0.12))
+train_pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadSODMask"),
+    dict(type="RandomView", scale=_base_.resize.scale, prob=0.3),
+    dict(type="RandomFlipTurn"),
+    dict(type="RandomColours", prob=0.3),
+    dict(type="RandomMosaicView", prob=0.12),
+    dict(type="PackSoftSegInputs"),
+]
 train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
 
 optim_wrapper = dict(type="OptimWrapper", optimizer=dict(lr=2e-4))

@@ -2,12 +2,18 @@
 # Run it in two processes, for batches of 16.
 _base_ = "rdnet_shipped_eorssd.py"
 
-_base_.model.decode_head.loss_decode.append(dict(type="MAELoss", loss_weight=4.0))
+mae = dict(type="MAELoss", loss_weight=4.0)
+model = dict(decode_head=dict(loss_decode=[_base_.bce, _base_.iou, mae]))
 
-train_pipeline = _base_.train_pipeline
-train_pipeline[2].update(prob=0.55)
-train_pipeline[4].update(prob=0.4)
-train_pipeline.insert(-1, dict(type="RandomMosaicView", prob=0.12))
+train_pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadSODMask"),
+    dict(type="RandomView", scale=_base_.resize.scale, prob=0.55),
+    dict(type="RandomFlipTurn"),
+    dict(type="RandomColours", prob=0.4),
+    dict(type="RandomMosaicView", prob=0.12),
+    dict(type="PackSoftSegInputs"),
+]
 train_dataloader = dict(drop_last=True, dataset=dict(pipeline=train_pipeline))
 
 optim_wrapper = dict(type="OptimWrapper", optimizer=dict(lr=1.5e-3))

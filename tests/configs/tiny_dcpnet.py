@@ -1,6 +1,7 @@
 # DCPNet's parts with a few thousand weights.
 _base_ = [__import__("mmrsod").config_path("dcpnet_lite_eorssd")]
 
+fwbm = dict(type="FWBMNeck", in_channels=(8, 8), channels=8, mlp_channels=8, num_blocks=1)
 model = dict(
     backbone=dict(
         transformer=dict(
@@ -16,6 +17,6 @@ model = dict(
             for exchange in ("spatial", "spatial", "channel", "channel")
         ],
     ),
-    neck=[dict(type="FWBMNeck", in_channels=(8, 8), channels=8, mlp_channels=8, num_blocks=1)],
+    neck=[fwbm],
     decode_head=dict(in_channels=(4, 4, 8, 8), channels=4),
 )

@@ -1,24 +1,30 @@
 # RDNet with a few thousand weights, at 64 px.
 _base_ = [__import__("mmrsod").config_path("rdnet_demo")]
 
+rpl = dict(type="RPLNeck", in_channels=(8, 8), channels=8)
+fce = dict(type="FCENeck", in_channels=(4, 4), channels=4)
+dad = dict(type="DADNeck", in_channels=8, channels=4)
 model = dict(
     backbone=dict(model_name="resnet10t", channels=(4, 4, 8, 8), stem_width=4),
-    neck=[
-        dict(type="RPLNeck", in_channels=(8, 8), channels=8),
-        dict(type="FCENeck", in_channels=(4, 4), channels=4),
-        dict(type="DADNeck", in_channels=8, channels=4),
-    ],
+    neck=[rpl, fce, dad],
     decode_head=dict(in_channels=(4, 4, 8), channels=8),
 )
-size = dict(scale=(64, 64))
-_base_.train_dataloader.dataset.pipeline[2].update(size)
-_base_.val_dataloader.dataset.pipeline[1].update(size)
-_base_.test_dataloader.dataset.pipeline[1].update(size)
-_base_.test_pipeline[1].update(size)
-_base_.tta_pipeline[1].update(size)
 
-train_dataloader = dict(batch_size=4, dataset=dict(val_fraction=0.2))
-val_dataloader = dict(dataset=dict(val_fraction=0.2))
+resize = dict(_base_.resize, scale=(64, 64))
+pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadSODMask"),
+    dict(resize, type="SoftResize"),
+    dict(type="RandomFlipTurn"),
+    dict(type="PackSoftSegInputs"),
+]
+test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
+tta_pipeline = test_pipeline
+
+train_dataloader = dict(batch_size=4, dataset=dict(val_fraction=0.2, pipeline=pipeline))
+val_dataloader = dict(dataset=dict(val_fraction=0.2, pipeline=test_pipeline))
+test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 optim_wrapper = dict(optimizer=dict(lr=0.02))
-_base_.param_scheduler[0].end = 3
+warmup = dict(_base_.warmup, end=3)
+param_scheduler = [warmup, _base_.cosine]
 train_cfg = dict(max_epochs=4, val_interval=1)

@@ -1,4 +1,5 @@
 # Slots: 0-3 the transformer's fused stages, 4 the CNN's last. FWBM leaves its result in 3.
+fwbm = dict(type="FWBMNeck", in_index=(3, 4), in_channels=(512, 2048), channels=512)
 model = dict(
     type="EncoderDecoder",
     data_preprocessor=dict(
@@ -26,7 +27,7 @@ model = dict(
             dict(type="MCIM", channels=1024, exchange="channel"),
         ],
     ),
-    neck=[dict(type="FWBMNeck", in_index=(3, 4), in_channels=(512, 2048), channels=512)],
+    neck=[fwbm],
     decode_head=dict(
         type="DCPNetHead",
         in_index=(0, 1, 2, 3),

@@ -1,4 +1,8 @@
 # Slots: 0 the stem, 1-4 the stages. The necks leave F^P in 0, F^W in 1 and F^A in 3.
+# A child changes a neck by its name here, and then lists the necks again in `model`.
+rpl = dict(type="RPLNeck", in_index=(3, 4), in_channels=(512, 1024), channels=64)
+fce = dict(type="FCENeck", in_index=(1, 2), in_channels=(128, 256), channels=64)
+dad = dict(type="DADNeck", in_index=0, in_channels=128, channels=64)
 model = dict(
     type="EncoderDecoder",
     data_preprocessor=dict(
@@ -14,11 +18,7 @@ model = dict(
         pretrained=True,
         with_stem=True,
     ),
-    neck=[
-        dict(type="RPLNeck", in_index=(3, 4), in_channels=(512, 1024), channels=64),
-        dict(type="FCENeck", in_index=(1, 2), in_channels=(128, 256), channels=64),
-        dict(type="DADNeck", in_index=0, in_channels=128, channels=64),
-    ],
+    neck=[rpl, fce, dad],
     decode_head=dict(
         type="RDNetHead",
         in_index=(0, 1, 3),

@@ -4,8 +4,7 @@ optim_wrapper = dict(
     optimizer=dict(type="AdamW", lr=2e-3, weight_decay=0.01, fused=True),
     paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.3))),
 )
-param_scheduler = [
-    dict(type="LinearLR", start_factor=0.1, by_epoch=False, end=50),
-    dict(type="CosineAnnealingLR", eta_min=0, convert_to_iter_based=True),
-]
+warmup = dict(type="LinearLR", start_factor=0.1, by_epoch=False, end=50)
+cosine = dict(type="CosineAnnealingLR", eta_min=0, convert_to_iter_based=True)
+param_scheduler = [warmup, cosine]
 train_cfg = dict(type="EpochBasedTrainLoop", max_epochs=10, val_interval=2)

@@ -13,6 +13,6 @@ model = dict(
         pad_small_map=True,
         out_indices=(0, 1, 2, 3),
         init_cfg=dict(type="Pretrained", checkpoint=zoo + weights, prefix="backbone."),
-    )
+    ),
+    neck=[dict(type="SelectNeck", in_index=(0, 0, 1, 2, 3)), _base_.rpl, _base_.fce, _base_.dad],
 )
-_base_.model.neck.insert(0, dict(type="SelectNeck", in_index=(0, 0, 1, 2, 3)))

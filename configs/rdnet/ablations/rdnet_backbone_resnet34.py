@@ -3,6 +3,9 @@ _base_ = "../rdnet_swin_eorssd.py"
 
 zoo = "https://download.openmmlab.com/mmclassification/v0/"
 weights = "resnet/resnet34_8xb32_in1k_20210831-f257d4e6.pth"
+rpl = dict(_base_.rpl, in_channels=(256, 512))
+fce = dict(_base_.fce, in_channels=(64, 128))
+dad = dict(_base_.dad, in_channels=64)
 model = dict(
     backbone=dict(
         _delete_=True,
@@ -10,9 +13,6 @@ model = dict(
         depth=34,
         out_indices=(0, 1, 2, 3),
         init_cfg=dict(type="Pretrained", checkpoint=zoo + weights, prefix="backbone."),
-    )
+    ),
+    neck=[dict(type="SelectNeck", in_index=(0, 0, 1, 2, 3)), rpl, fce, dad],
 )
-_base_.model.neck[0].in_channels = (256, 512)
-_base_.model.neck[1].in_channels = (64, 128)
-_base_.model.neck[2].in_channels = 64
-_base_.model.neck.insert(0, dict(type="SelectNeck", in_index=(0, 0, 1, 2, 3)))

@@ -1,6 +1,6 @@
 # Table V, DAD_1: 3 kernels for every image, and no proportion.
 _base_ = "../rdnet_swin_eorssd.py"
 
-_base_.model.neck[0].proportion = None
-_base_.model.neck[2].update(kernel_sizes=(1, 3, 5), thresholds=())
-model = dict(auxiliary_head=None)
+rpl = dict(_base_.rpl, proportion=None)
+dad = dict(_base_.dad, kernel_sizes=(1, 3, 5), thresholds=())
+model = dict(neck=[rpl, _base_.fce, dad], auxiliary_head=None)

@@ -1,4 +1,5 @@
 # Table V, w/o DO.
 _base_ = "../rdnet_swin_eorssd.py"
 
-_base_.model.neck[2].optimizer = False
+dad = dict(_base_.dad, optimizer=False)
+model = dict(neck=[_base_.rpl, _base_.fce, dad])

@@ -1,4 +1,5 @@
 # Table VI, w/o FE.
 _base_ = "../rdnet_swin_eorssd.py"
 
-_base_.model.neck[1].enhancement = False
+fce = dict(_base_.fce, enhancement=False)
+model = dict(neck=[_base_.rpl, fce, _base_.dad])

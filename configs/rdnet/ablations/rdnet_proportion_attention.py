@@ -1,4 +1,5 @@
 # Table VIII, "Attention".
 _base_ = "../rdnet_swin_eorssd.py"
 
-_base_.model.neck[0].proportion = "attention"
+rpl = dict(_base_.rpl, proportion="attention")
+model = dict(neck=[rpl, _base_.fce, _base_.dad])

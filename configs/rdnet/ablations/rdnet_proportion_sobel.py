@@ -1,5 +1,5 @@
 # Table VIII, "Tradition". The estimate has no weights, so it needs no loss.
 _base_ = "../rdnet_swin_eorssd.py"
 
-_base_.model.neck[0].proportion = "sobel"
-model = dict(auxiliary_head=None)
+rpl = dict(_base_.rpl, proportion="sobel")
+model = dict(neck=[rpl, _base_.fce, _base_.dad], auxiliary_head=None)

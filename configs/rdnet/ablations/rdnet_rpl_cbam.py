@@ -1,4 +1,5 @@
 # Table X, CBAM.
 _base_ = "../rdnet_swin_eorssd.py"
 
-_base_.model.neck[0].interaction = "cbam"
+rpl = dict(_base_.rpl, interaction="cbam")
+model = dict(neck=[rpl, _base_.fce, _base_.dad])

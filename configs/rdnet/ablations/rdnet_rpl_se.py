@@ -1,4 +1,5 @@
 # Table X, SE.
 _base_ = "../rdnet_swin_eorssd.py"
 
-_base_.model.neck[0].interaction = "se"
+rpl = dict(_base_.rpl, interaction="se")
+model = dict(neck=[rpl, _base_.fce, _base_.dad])

@@ -1,4 +1,5 @@
 # Table IX, T1.
 _base_ = "../rdnet_swin_eorssd.py"
 
-_base_.model.neck[2].thresholds = (0.5, 0.75)
+dad = dict(_base_.dad, thresholds=(0.5, 0.75))
+model = dict(neck=[_base_.rpl, _base_.fce, dad])
