@@ -1,6 +1,6 @@
 """Measures time and peak memory as scenes grow, each in a process of its own. Linux only.
 
-python benchmarks/scene_scale.py --pictures data/EORSSD/train-images
+python benchmarks/scene_scale.py --images data/EORSSD/train-images
 """
 
 import argparse
@@ -84,7 +84,7 @@ def measure(scene, model, polygons):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pictures", type=Path)
+    parser.add_argument("--images", type=Path)
     parser.add_argument("--model", default="shipped", help="a .safetensors model file")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--polygons", action="store_true")

@@ -17,6 +17,8 @@ from mmrsod.formats.model_file import read_model_spec
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.shipped import SHIPPED, SHIPPED_MODEL, config_path, is_graph, is_model_file
 
+_NAMED_PARTS = ("rpl", "fce", "dad", "fwbm", "warmup", "cosine", "bce", "iou")
+
 
 def read_config(name: str | Path, options: Mapping[str, Any] | None = None) -> Config:
     """`options` override it by dotted keys. A model file gives the recipe that fine-tunes it."""
@@ -57,7 +59,22 @@ def read_config(name: str | Path, options: Mapping[str, Any] | None = None) -> C
             "value. Change the resizing step in each dataloader's pipeline instead, as "
             f"{config_path('rdnet_demo')} does."
         )
+    _check_named_parts_are_used(cfg, options)
     return cfg
+
+
+def _check_named_parts_are_used(cfg: Config, options: Mapping[str, Any]) -> None:
+    """A base's lists are made from its named parts once, so changing only the name does nothing."""
+    own_text = re.sub("#.*", "", next(iter(_source_files(cfg).values()), ""))
+    for name in (name for name in _NAMED_PARTS if isinstance(cfg.get(name), Mapping)):
+        is_set_alone = re.search(rf"^{name} =", own_text, re.M) and (
+            len(re.findall(rf"(?<![\w.]){name}\b", own_text)) == 1
+        )
+        if is_set_alone or any(key.partition(".")[0] == name for key in options):
+            raise UserError(
+                f"Setting {name} alone changes nothing in {cfg.filename}. Put it in its list too, "
+                f"as {config_path('rdnet_thresholds_t1')} does."
+            )
 
 
 def _source_files(cfg: Config) -> dict[Path, str]:

@@ -1,9 +1,11 @@
 """mmengine's runner, quiet, safe for an earlier run's files, and usable twice in a process."""
 
+import io
 import logging
+import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +49,11 @@ class SODRunner(Runner):
         if self.terminal_level is not None:
             keep_terminal_quiet(logger, self.terminal_level)
         return logger
+
+    def load_checkpoint(self, *args: Any, **kwargs: Any) -> Any:
+        # mmengine prints a line here, past its logger.
+        with redirect_stdout(sys.stdout if self.terminal_level is None else io.StringIO()):
+            return super().load_checkpoint(*args, **kwargs)
 
     def build_train_loop(self, loop: Any) -> Any:
         with self._building():

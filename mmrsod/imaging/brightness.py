@@ -77,14 +77,16 @@ def find_8_bit_levels(ordered: NDArray) -> Stretch | None:
     return None
 
 
-def measure_stretch(ordered: NDArray, noise: float) -> Stretch:
-    """Over sorted values. It is one range for all bands, which keeps their balance."""
+def measure_stretch(ordered: NDArray, sample: NDArray, valid: NDArray[np.bool_]) -> Stretch:
+    """Over the sorted inliers of a sample. One range for all bands keeps their balance."""
     low, high = float(ordered[0]), float(ordered[-1])
     if low == high:
         return Stretch(low, low + max(abs(low), 1))
 
     # Open water has little range but its noise, which at full contrast would look like objects.
-    missing_range = noise * 255 / _NOISE_LEVELS - (high - low)
+    reach = np.float64(_PLATEAU_GAP * (high - low))
+    is_inlier = ((sample >= low - reach) & (sample <= high + reach)).all(axis=0)
+    missing_range = measure_noise(sample, valid & is_inlier) * 255 / _NOISE_LEVELS - (high - low)
     if missing_range <= 0:
         return Stretch(low, high)
     below = min(missing_range / 3, low) if low >= 0 else missing_range / 3

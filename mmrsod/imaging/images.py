@@ -13,7 +13,6 @@ from mmrsod.imaging.brightness import (
     Stretch,
     find_8_bit_levels,
     inliers_of,
-    measure_noise,
     measure_stretch,
 )
 from mmrsod.imaging.fill import find_fill_values, is_zero_fill
@@ -144,7 +143,7 @@ class ImageReader:
             zero_is_fill = is_zero_fill(is_zero, data)
         if zero_is_fill:
             self.notes.append("0 is not declared as nodata, but is taken as that.")
-        stretch = measure_stretch(data, measure_noise(scaled, valid))
+        stretch = measure_stretch(data, scaled, valid)
         return _Rendering(stretch, False, alpha_index, fill_values, zero_is_fill)
 
 

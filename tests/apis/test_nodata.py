@@ -123,7 +123,7 @@ def test_training_and_testing_on_chips_of_many_bands_with_nodata(capfd):
     image = np.concatenate([LEVELS, LEVELS[::-1]]) * np.uint16(12)
     write_chips(np.where(GAPS, 255, TRUTH), image, nodata=255)
     assert mmrsod("check", *FOLDERS) == 1
-    assert "Use --bands." in capfd.readouterr().out
+    assert "See --bands." in capfd.readouterr().out
     assert mmrsod("check", *FOLDERS, "--bands", "6,5,4") == 0
     assert "nodata      in 6 pairs" in capfd.readouterr().out
     assert mmrsod("train", TINY, *FOLDERS, "--bands", "6,5,4", "--work-dir", "run") == 0

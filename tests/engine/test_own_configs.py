@@ -95,3 +95,10 @@ def test_our_head_and_data_train_on_a_stock_model_base(data, tmp_path, capfd):
     assert "Set one of them to None" in capfd.readouterr().err
     assert mmrsod("train", *args) == 0
     assert (tmp_path / "run/epoch_1.pth").exists()
+
+
+def test_a_named_part_that_reaches_no_list_is_refused(tmp_path):
+    with pytest.raises(UserError, match="Setting dad alone"):
+        read_config(TINY, {"dad.extractor": False})
+    with pytest.raises(UserError, match="Setting dad alone"):
+        read_config(child(tmp_path / "own.py", TINY, "dad = dict(extractor=False)"))

@@ -42,8 +42,9 @@ def test_a_glint_changes_nothing_else(clean, pixels, times):
     spoilt, elsewhere = clean.copy(), np.ones(TRUTH.shape, bool)
     elsewhere[10:30, 10:30].flat[:pixels] = False
     spoilt[:, ~elsewhere] = clean.max() * times
+    without_them = read_image(np.ma.array(clean, mask=[~elsewhere] * 3))
     rgb, valid = load_image(save(spoilt, place={}))
-    assert differs_by(rgb[elsewhere], read_image(clean)[elsewhere]) <= 1
+    assert differs_by(rgb[elsewhere], without_them[elsewhere]) <= 1
     assert valid.all() and (rgb[~elsewhere] == 255).all() and rgb[TRUTH].mean() > 150
 
 

@@ -43,9 +43,9 @@ class DepthwiseConv2d(nn.Conv2d):
         return super().forward(x)
 
 
-def speed_up_depthwise(backend: nn.Module) -> None:
+def speed_up_depthwise(network: nn.Module) -> None:
     """Replace the layers inside `network`, keeping their names and their weights."""
-    for name, layer in list(backend.named_modules()):
+    for name, layer in list(network.named_modules()):
         if type(layer) is not nn.Conv2d or layer.bias is not None or layer.padding_mode != "zeros":
             continue
         side, stride, width = layer.kernel_size[0], layer.stride[0], layer.groups
@@ -57,4 +57,4 @@ def speed_up_depthwise(backend: nn.Module) -> None:
                 width, width, side, stride, side // 2, groups=width, bias=False, device="meta"
             )
             quick.weight = layer.weight
-            backend.set_submodule(name, quick.train(layer.training))
+            network.set_submodule(name, quick.train(layer.training))

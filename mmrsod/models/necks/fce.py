@@ -56,8 +56,8 @@ class WaveletInteraction(nn.Module):
 
 def _band_filters(low: Tensor, high: Tensor, channels: int) -> Tensor:
     pair = torch.cat([low, high]).flatten(1)
-    output_options = pair[None, :, :, None] * pair[:, None, None, :]
-    return output_options.flatten(0, 1).repeat(channels, 1, 1)[:, None]
+    products = pair[None, :, :, None] * pair[:, None, None, :]
+    return products.flatten(0, 1).repeat(channels, 1, 1)[:, None]
 
 
 @MODELS.register_module()
