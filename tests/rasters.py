@@ -62,14 +62,14 @@ def save(values, name="scene.tif", place=UTM, edit=None, **options):
     return name
 
 
-def predict_all(names, backend=None, output_options=None, skip_existing=False, tile=64, **tiling):
-    settings = Tiling(tile, **tiling), OutputOptions(**output_options or {}), skip_existing
+def predict_all(names, backend=None, outputs=None, skip_existing=False, tile=64, **tiling):
+    settings = Tiling(tile, **tiling), OutputOptions(**outputs or {}), skip_existing
     return predict_files(lambda: backend or Redness(), names, Path("out"), *settings)
 
 
-def predict(name="scene.tif", backend=None, output_options=None, **settings):
+def predict(name="scene.tif", backend=None, outputs=None, **settings):
     """Return the failure's message, or else the probability with NaN for no data."""
-    (outcome,) = predict_all([name], backend, output_options, **settings).values()
+    (outcome,) = predict_all([name], backend, outputs, **settings).values()
     if outcome.error:
         return outcome.error
     with rasterio.open(outcome.map) as file:

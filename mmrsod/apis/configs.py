@@ -67,9 +67,8 @@ def _check_named_parts_are_used(cfg: Config, options: Mapping[str, Any]) -> None
     """A base's lists are made from its named parts once, so changing only the name does nothing."""
     own_text = re.sub("#.*", "", next(iter(_source_files(cfg).values()), ""))
     for name in (name for name in _NAMED_PARTS if isinstance(cfg.get(name), Mapping)):
-        is_set_alone = re.search(rf"^{name} =", own_text, re.M) and (
-            len(re.findall(rf"(?<![\w.]){name}\b", own_text)) == 1
-        )
+        is_set = "_base_" in own_text and re.search(rf"^{name} =", own_text, re.M)
+        is_set_alone = is_set and len(re.findall(rf"(?<![\w.]){name}\b", own_text)) == 1
         if is_set_alone or any(key.partition(".")[0] == name for key in options):
             raise UserError(
                 f"Setting {name} alone changes nothing in {cfg.filename}. Put it in its list too, "

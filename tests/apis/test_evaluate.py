@@ -73,7 +73,7 @@ def test_maps_of_another_size(tmp_path, capsys):
         assert json.loads((tmp_path / "s.json").read_text())["methods"]["m"]["MAE"] < 0.02
     assert main([*command, "--protocol=pysod"]) == 1
     error = capsys.readouterr().err
-    assert "0000_Net_R.png" in error and "--size" in error and "matlab" in error
+    assert "0000_Net_R.png" in error and "a size resizes" in error and "matlab" in error
 
 
 def touch(folder, names):

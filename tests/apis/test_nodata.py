@@ -56,7 +56,7 @@ def test_what_lies_under_nodata_changes_no_metric(seed, protocol):
 
 def test_eval_ignores_the_nodata_of_predicts_own_files(capsys):
     save(np.where(GAPS, 0, LEVELS), nodata=0)
-    predict(output_options=dict(mask=True))
+    predict(outputs=dict(mask=True))
     save(TRUTH.astype("u1"), "gt/scene.tif")
     for size in (), ("--size", 48):
         command = "eval", "--pred", "out", "out/masks", "--iou", "--json", "a.json", *size

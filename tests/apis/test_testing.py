@@ -48,7 +48,7 @@ def test_the_written_maps_are_what_was_scored(score, data, tmp_path):
 
 def test_another_methods_maps_and_the_users_config_are_not_replaced(score, data, tmp_path, capfd):
     theirs = shutil.copytree(data / "test-labels", tmp_path / "theirs")
-    assert score("--out", theirs) == 1 and "did not write" in capfd.readouterr().err
+    assert score("--out", theirs) == 1 and "no record of writing" in capfd.readouterr().err
     mine = shutil.copy(TINY, tmp_path)
     assert mmrsod("train", mine, "--work-dir", tmp_path) == 1
     assert "would replace" in capfd.readouterr().err
@@ -56,7 +56,8 @@ def test_another_methods_maps_and_the_users_config_are_not_replaced(score, data,
 
 @pytest.mark.parametrize("channels", [1, 2])
 def test_maps_hold_the_probability_itself(tmp_path, channels):
-    Image.new("L", (3, 1)).save(tmp_path / "a b.png")
+    for name in "a b.jpg", "a b.png":
+        Image.new("L", (3, 1)).save(tmp_path / name)
     p = torch.tensor([[0.2, 0.4, 0.6]])
     output = p[None] if channels == 1 else torch.stack([1 - p, p]).log() + 5
     paths = dict(img_path=str(tmp_path / "a b.jpg"), seg_map_path=str(tmp_path / "a b.png"))
@@ -76,7 +77,7 @@ def test_results_never_replace_the_masks(score, data, tmp_path, capfd, flag):
 def test_show_dir_draws_the_mask_and_a_row_per_module(score, data, tmp_path):
     modules = "neck.2", "neck.1.interaction"
     assert score("--tta", "--show-dir", tmp_path / "show", "--show-features", *modules) == 0
-    assert len(list((tmp_path / "show").iterdir())) == 5
+    assert len(list((tmp_path / "show").glob("*.png"))) == 5
     sheet = np.asarray(Image.open(tmp_path / "show/synthetic_000.png"))
     mask = Image.open(data / "test-labels/synthetic_000.png")
     width, height = (round(384 * side / max(mask.size)) for side in mask.size)

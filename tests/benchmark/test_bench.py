@@ -6,11 +6,11 @@ import time
 
 import pytest
 import torch
-from mmrsod.inference.bench import machine, plan
 from support import REPO, TINY, TINY_DCPNET, build_model, mmrsod
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
+from mmrsod.benchmark import machine, plan
 from mmrsod.models.complexity import count_costs
 
 
@@ -76,5 +76,5 @@ def test_an_exported_graph_in_a_process_of_its_own(tmp_path):
 def test_figures_replace_no_other_file(tmp_path, capfd):
     (notes := tmp_path / "notes.json").write_text('{"modules": 1}')
     assert mmrsod("bench", "--json", notes) == 1
-    assert "holds no earlier figures" in capfd.readouterr().err
+    assert "no record of writing" in capfd.readouterr().err
     assert notes.read_text() == '{"modules": 1}'

@@ -56,7 +56,7 @@ def test_five_images_score_the_same_in_two_processes(data, trained, tmp_path):
     assert logged_scores(tmp_path / "two") == pytest.approx(
         logged_scores(tmp_path / "one"), abs=1e-6
     )
-    assert len(list((tmp_path / "maps").iterdir())) == 5
+    assert len(list((tmp_path / "maps").glob("*.png"))) == 5
 
 
 def test_amp_with_accumulation_learns_and_steps_every_other_batch(data, tmp_path):
@@ -88,7 +88,7 @@ def test_amp_scoring_on_mps_gives_a_message(data, trained, tmp_path, monkeypatch
     monkeypatch.setattr("mmengine.device.utils.DEVICE", "mps")
     args = "--data-root", data, "--work-dir", tmp_path
     assert mmrsod("test", TINY, trained / "epoch_4.pth", *args, "--amp") == 1
-    assert "Leave out test's --amp" in capfd.readouterr().err
+    assert "See --amp" in capfd.readouterr().err
     assert mmrsod("train", TINY, *args, "--cfg-options", "val_cfg.fp16=True") == 1
     assert "val_cfg.fp16" in capfd.readouterr().err
 

@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 import torch
 from mmengine import Config
-from mmrsod.inference.exporting import graphs
 from PIL import Image
-from support import REPO, TINY, TINY_DCPNET, build_model, mmrsod, run
+from support import REPO, TINY, TINY_DCPNET, build_model, listing, mmrsod, run
 
 from mmrsod import Predictor, UserError, config_path
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.extras import import_extra, silence_telemetry
 from mmrsod.backends.graph import open_runtime
+from mmrsod.export import graphs
 from mmrsod.export.int8 import linear_as_convolution
 from mmrsod.export.probes import lakes
 from mmrsod.imaging import read_image
@@ -116,7 +116,7 @@ def exported(model_file, data, tmp_path_factory):
         for name in ("float.onnx", "float.xml", "int8.onnx", "int8.xml"):
             int8 = ["--int8", data / "train-images"] * name.startswith("int8")
             assert mmrsod("export", model_file, "--out", folder / name, *int8) == 0
-    assert len(list(folder.iterdir())) == 6
+    assert len(listing(folder)) == 6
     return folder
 
 
@@ -206,14 +206,14 @@ def test_a_graph_that_differs_is_not_kept(exported, tmp_path, monkeypatch, capfd
     torch.save(build_model().state_dict(), weights := tmp_path / "weights.pth")
     assert mmrsod("export", TINY, "--checkpoint", weights, "--out", tmp_path / "x.xml") == 1
     assert "differs from PyTorch" in capfd.readouterr().err
-    assert list(tmp_path.iterdir()) == [weights]
+    assert listing(tmp_path) == [weights.name]
 
 
 def test_a_torch_that_cannot_export_is_named(tmp_path, monkeypatch, capfd):
     monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.6.0+cu124"))
     assert mmrsod("export", STORED / "rdnet_format1.safetensors", "--out", tmp_path / "x.onnx") == 1
     assert "pip install 'torch>=2.7'" in capfd.readouterr().err
-    assert not list(tmp_path.iterdir())
+    assert not listing(tmp_path)
 
 
 def test_a_layer_that_fixes_the_batch_is_named(tmp_path):

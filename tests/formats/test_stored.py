@@ -28,7 +28,7 @@ STORED = REPO / "tests/stored"
 def test_it_gives_the_same_map(model, checkpoint, result):
     then = np.load(STORED / "results.npz")
     assert np.ptp(then[result]) > 0.05
-    assert Predictor(model, checkpoint)(then["image"]) == pytest.approx(then[result], abs=1e-4)
+    assert Predictor(model, checkpoint)(then["picture"]) == pytest.approx(then[result], abs=1e-4)
 
 
 def test_a_stored_run_resumes(data, tmp_path):

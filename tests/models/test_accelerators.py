@@ -61,4 +61,4 @@ def test_the_commands_compile_and_explain_a_failure(data, trained, tmp_path, mon
         ("predict", data / "test-images", "--model", *source, "--out", tmp_path / "maps"),
     ):
         assert mmrsod(*words, "--compile") == 1
-        assert "Leave out --compile" in capfd.readouterr().err
+        assert "See --compile" in capfd.readouterr().err

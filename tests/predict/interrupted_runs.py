@@ -15,6 +15,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -79,7 +80,8 @@ def main(runs, small_disk=None):
         os.symlink(small_disk, "out")
     Path("out").mkdir(exist_ok=True)
     Path("out/notes.txt").write_text("the user's")
-    import mmrsod.geo.vector_files  # noqa: F401  (so that no child spends its time on imports)
+    for module in "mmrsod.geo.vector_files", "pyogrio.raw", "scipy.ndimage":
+        import_module(module)  # so that no child spends its time on imports
 
     whole = []
     for band in 0, 1:

@@ -180,7 +180,7 @@ def test_ranks_share_the_inputs_and_a_rerun_skips_finished_ones(predict, model_f
     args = "-m", "mmrsod", "predict", "in", "--model", model_file, "--out", "out"
     done = run(*torchrun, "--master-addr=127.0.0.1", *args, check=False)
     assert done.returncode and done.stdout.count("5 of 6") == 1
-    assert done.stderr.count("Failed") == 1
+    assert done.stderr.count("Failed: ") == 1
 
     Path("in/broken.jpg").unlink()
     lost, *kept = sorted(Path("out").glob("*.png"))

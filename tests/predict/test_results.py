@@ -42,28 +42,28 @@ class Greenness(Redness):
 @pytest.mark.parametrize("name", ["scene.geojson", "masks/scene.tif", "scene.tif"])
 def test_an_edited_file_outlives_any_rerun(name):
     save(LEVELS)
-    predict(output_options=EVERYTHING)
+    predict(outputs=EVERYTHING)
     edited, date = Path("out", name), Path("out", name).stat().st_mtime_ns
     edited.write_bytes(edited.read_bytes()[:-1] + b"?")
     os.utime(edited, ns=(date, date))
     before = contents()
     for backend in Redness(), Greenness():
-        for output_options in {}, EVERYTHING:
-            predict_all(["scene.tif"], backend, output_options)
+        for outputs in {}, EVERYTHING:
+            predict_all(["scene.tif"], backend, outputs)
             assert contents() == before
-    assert f"{edited}, which was edited" in predict(output_options=EVERYTHING)
+    assert f"{edited}, which was edited" in predict(outputs=EVERYTHING)
 
 
 @pytest.mark.parametrize("change", ["input", "model", "bands", "threshold", "tile", "place"])
 @pytest.mark.parametrize("skip_existing", [False, True])
 def test_a_rerun_leaves_nothing_of_other_work(change, skip_existing):
     save(LEVELS)
-    predict(output_options=EVERYTHING)
+    predict(outputs=EVERYTHING)
     if change in ("input", "place"):
         save(LEVELS[::-1] if change == "input" else LEVELS, place=UTM if change == "input" else {})
     settings = dict(
         backend=Greenness() if change == "model" else None,
-        output_options=dict(threshold=0.6 if change == "threshold" else 0.5),
+        outputs=dict(threshold=0.6 if change == "threshold" else 0.5),
         bands=[2] if change == "bands" else None,
         tile=48 if change == "tile" else 64,
     )
@@ -111,7 +111,7 @@ def test_nothing_is_removed_before_its_successor_exists_or_while_it_is_an_input(
         def __call__(self, tiles):
             raise MemoryError
 
-    predict(save(LEVELS, "a.tif"), products=EVERYTHING)
+    predict(save(LEVELS, "a.tif"), outputs=EVERYTHING)
     before = contents()
     predict_all(["a.tif", save(LEVELS, "b/a.tif")], Broken())
     assert contents() == before
@@ -142,9 +142,7 @@ def test_a_second_run_within_the_first_leaves_one_whole_result():
 
         def __call__(self, tiles):
             if len(self.tiles) == 3:
-                assert predict(backend=Greenness(), output_options=EVERYTHING) == close_to(
-                    values[1]
-                )
+                assert predict(backend=Greenness(), outputs=EVERYTHING) == close_to(values[1])
             return super().__call__(tiles)
 
     save(values := noise(3, 100, 120))

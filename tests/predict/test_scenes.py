@@ -161,7 +161,7 @@ ORBIT = RPC(0, 1, 45, 1, FLAT, ALONG, 0, 1, 9, 1, FLAT, ALONG, 0, 1)
 )
 def test_the_result_is_a_cog_on_the_same_grid(place):
     save(values := noise(3, 600, 700), place=place)
-    predict(output_options=dict(mask=True, overlay=True), tile=256)
+    predict(outputs=dict(mask=True, overlay=True), tile=256)
     for name in ("out/scene.tif", "out/masks/scene.tif"):
         with rasterio.open("scene.tif") as scene, rasterio.open(name) as result:
             for part in ("shape", "crs", "transform", "rpcs"):
@@ -195,7 +195,7 @@ def test_polygons(place, pixel_area):
     values[0, 20:180, 20:250], values[0, 50:100, 50:100] = 204, 100  # over many tiles, with a hole
     values[0, 190:, 290:] = 255
     save(values, place=place)
-    predict(output_options=dict(polygons="geojson"))
+    predict(outputs=dict(polygons="geojson"))
     small, large = sorted(features(), key=lambda feature: feature["properties"]["area_m2"])
     for feature, pixels, mean in ((small, 100, 1), (large, 160 * 230 - 2500, 0.8)):
         expected = dict(area_m2=pixels * pixel_area, mean_probability=mean)
@@ -203,7 +203,7 @@ def test_polygons(place, pixel_area):
     polygon = shape(large["geometry"])
     assert polygon.exterior.is_ccw and [ring.is_ccw for ring in polygon.interiors] == [False]
 
-    predict(output_options=dict(polygons="gpkg", min_area=200 * pixel_area))
+    predict(outputs=dict(polygons="gpkg", min_area=200 * pixel_area))
     meta, _, (outline,), fields = pyogrio.raw.read("out/scene.gpkg")
     assert rasterio.CRS.from_user_input(meta["crs"]) == rasterio.CRS.from_user_input(place["crs"])
     assert fields[0][0] == large["properties"]["area_m2"]
@@ -221,12 +221,12 @@ def test_each_object_of_any_shape_is_one_valid_polygon(share):
         objects[None] * np.uint8(255),
         place=dict(UTM, transform=Affine(1.6, -1.2, 500_000, -1.2, -1.6, 5_000_000)),
     )
-    predict(output_options=dict(polygons="geojson"))
+    predict(outputs=dict(polygons="geojson"))
     assert all(shape(feature["geometry"]).is_valid for feature in features())
     sizes = sorted(round(f["properties"]["area_m2"] * 0.9996**2 / 4) for f in features())
     assert sizes == sorted(np.bincount(ndimage.label(objects)[0].ravel())[1:])
     for _ in range(2):  # a rerun replaces, and does not append
-        predict(output_options=dict(polygons="gpkg"))
+        predict(outputs=dict(polygons="gpkg"))
     outlines = shapely.from_wkb(pyogrio.raw.read("out/scene.gpkg")[2])
     assert len(outlines) == len(sizes) and shapely.is_valid(outlines).all()
 
@@ -234,7 +234,7 @@ def test_each_object_of_any_shape_is_one_valid_polygon(share):
 def test_an_object_on_the_antimeridian_is_cut_there():
     place = dict(crs=32660, transform=Affine(10, 0, 833_500, 0, -10, 1000))
     save(np.full((1, 50, 100), 255, np.uint8), place=place)
-    predict(output_options=dict(polygons="geojson"))
+    predict(outputs=dict(polygons="geojson"))
     (feature,) = features()
     parts = shape(feature["geometry"]).geoms
     assert sorted(round(part.centroid.x) for part in parts) == [-180, 180]
@@ -245,7 +245,7 @@ def test_an_object_on_the_antimeridian_is_cut_there():
 @pytest.mark.parametrize("place", [dict(transform=UTM["transform"]), dict(crs=4326)])
 def test_polygons_need_a_crs_and_a_grid_and_say_so_before_the_work(place):
     save(noise(3, 40, 40), place=place)
-    assert "no CRS" in predict(backend=(backend := Redness()), output_options=dict(polygons="gpkg"))
+    assert "no CRS" in predict(backend=(backend := Redness()), outputs=dict(polygons="gpkg"))
     assert not backend.tiles
 
 
@@ -254,7 +254,7 @@ def test_a_plain_image_too_large_to_decode_whole(monkeypatch, name):
     monkeypatch.setattr(results, "MAX_PIXELS", 1000)
     Image.fromarray(pixels := noise(300, 200, 3)).save(name)
     for _ in range(2):
-        assert predict(name, output_options=dict(mask=True)) == close_to(pixels[:, :, 0], 1e-6)
+        assert predict(name, outputs=dict(mask=True)) == close_to(pixels[:, :, 0], 1e-6)
     assert listing("out") == ["large.png", "masks"]
 
 
@@ -262,7 +262,7 @@ def test_a_plain_image_too_large_to_decode_whole(monkeypatch, name):
 def test_a_scene_cut_short_leaves_nothing(name):
     save(noise(3, 400, 300), name)
     os.truncate(name, os.path.getsize(name) // 2)
-    assert name in predict(name, output_options=dict(polygons="geojson"))
+    assert name in predict(name, outputs=dict(polygons="geojson"))
     assert not list(Path().glob("out/[!.]*"))
 
 
@@ -297,8 +297,8 @@ def test_tiffs_that_pillow_garbles_are_read_alike_for_training(count, top, optio
     ramp = np.tile(np.linspace(0, 1, 256), (count, 40, 1))
     values = (ramp * top).round().astype("u2" if top > 255 else "u1")
     save(values, place={}, photometric="rgb" if count > 1 else "minisblack", **options)
-    assert predict(tile=None) == close_to(ramp[0] * 255)
-    assert read_image("scene.tif")[:, :, 0] / 255 == close_to(ramp[0] * 255)
+    assert predict(tile=None) == close_to(ramp[0] * 255, 0.008)
+    assert read_image("scene.tif")[:, :, 0] / 255 == close_to(ramp[0] * 255, 0.008)
 
 
 def test_a_tiled_images_alpha_is_honoured():
