@@ -12,8 +12,8 @@ from mmrsod.apis.loading import open_backend
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.datasets import EORSSDDataset
 from mmrsod.imaging import open_image, read_image, read_mask
-from mmrsod.predict.options import Tiling
-from mmrsod.predict.tiled import predict_in_tiles
+from mmrsod.predict.in_memory import predict_array
+from mmrsod.predict.options import DEFAULT_TILE, Tiling
 
 SIDE, ROWS, COLUMNS = 500, 3, 4
 
@@ -70,7 +70,7 @@ def main():
     def tiled(tiling, change=np.asarray):
         def predict(images):
             with open_image(change(join(images))) as image:
-                return predict_in_tiles(backend, image, tiling)
+                return predict_array(backend, image, tiling)
 
         return predict
 
@@ -79,8 +79,8 @@ def main():
     for overlap in args.overlaps:
         for tile in args.tiles:
             report(f"tile {tile}, overlap {overlap}", tiled(Tiling(tile, overlap=overlap)))
-    report("defaults", tiled(Tiling()))
-    report("defaults, with gaps", tiled(Tiling(), with_gaps))
+    report("defaults", tiled(Tiling(DEFAULT_TILE)))
+    report("defaults, with gaps", tiled(Tiling(DEFAULT_TILE), with_gaps))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from mmengine.config import Config
 from mmengine.utils import import_modules_from_strings
 
 import mmrsod.models  # noqa: F401
+from mmrsod.formats import predict_defaults
 from mmrsod.formats.model_file import read_model_spec
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.shipped import SHIPPED, SHIPPED_MODEL, config_path, is_graph, is_model_file
@@ -149,9 +150,11 @@ def _fine_tuning_dir(model_file: Path) -> str:
 
 
 def _around_model_file(path: Path) -> Config:
-    model, steps = read_model_spec(path)
+    model, steps, defaults = read_model_spec(path)
     cfg = Config.fromfile(config_path("_base_/finetune.py"))
     cfg.model = model
+    if own_settings := defaults.to_dict():
+        cfg[predict_defaults.KEY] = own_settings
     cfg.model_file, cfg.load_from = str(path.absolute()), str(path.resolve())
     cfg.work_dir = _fine_tuning_dir(path)
     pipeline = [dict(type="LoadImageFromFile"), *steps, dict(type="PackSegInputs")]

@@ -2,27 +2,34 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.apis.loading import open_backend
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.imaging.images import open_image
+from mmrsod.imaging.images import ImageReader, open_image
 from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.imaging.sources import Source
+from mmrsod.predict.areas import Area, area_in
 from mmrsod.predict.files import predict_files
+from mmrsod.predict.in_memory import find_in_image, predict_array
 from mmrsod.predict.options import OutputOptions, Tiling
-from mmrsod.predict.tiled import predict_in_tiles
-from mmrsod.predict.views import is_taken_whole
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.shipped import SHIPPED
+
+if TYPE_CHECKING:
+    from mmrsod.geo.objects import Objects
 
 
 class Predictor:
     """Finds the salient objects in images and scenes.
+
+    The view, the bands, the threshold and the least area are the model's own unless given.
 
     Args:
         model: `shipped`, a file from `mmrsod export`, or a config.
@@ -33,7 +40,7 @@ class Predictor:
         amp: Mixed precision: float16 on a GPU, bfloat16 on a CPU.
         compile: Use `torch.compile`, which takes minutes to start.
         tile: The side, in a scene's pixels, that the model sees at once. Given, it tiles
-            images too.
+            images too; `whole` tiles nothing.
         resolution: Sets the tile instead, as metres on the ground per pixel of the model's input.
         overlap: The least share of a tile that its neighbour also covers.
         bands: The red, green and blue bands, or one band, counted from 1.
@@ -49,7 +56,7 @@ class Predictor:
         batch_size: int | None = None,
         amp: bool = False,
         compile: bool = False,
-        tile: int | None = None,
+        tile: int | Literal["whole"] | None = None,
         resolution: float | None = None,
         overlap: float = Tiling.overlap,
         bands: Sequence[int] | None = None,
@@ -64,24 +71,54 @@ class Predictor:
         The image is a path, an open rasterio dataset, a Pillow image, or an array of any numeric
         type: H x W, H x W x C in RGB order, or C x H x W, masked or not.
         """
-        if isinstance(source, str | os.PathLike):
-            source = Path(source).expanduser()
-        with open_image(source, self._tiling.bands) as image:
+        with self._open(source) as image:
             height, width = image.shape
             if height * width > MAX_PIXELS:
                 raise UserError(
                     f"{image.name} is {width} x {height}, past the limit of {MAX_PIXELS:,} pixels "
                     "that are returned as an array. Give its file to Predictor.write."
                 )
-            if is_taken_whole(image, self._tiling):
-                rgb, valid = image.read()
-                probability = self._backend([rgb])[0]
-                probability[~valid] = np.nan
-            else:
-                probability = predict_in_tiles(self._backend, image, self._tiling)
+            return predict_array(self._backend, image, self._tiling)
+
+    def objects(
+        self,
+        source: Source,
+        /,
+        *,
+        threshold: float | None = None,
+        min_area: float | None = None,
+        min_hole: float = 0.0,
+        min_width: float = 0.0,
+        simplify: float = 0.0,
+        area: "Area | None" = None,
+    ) -> "Objects":
+        """Return the objects that `write` would store, for an image of any size.
+
+        `GeoDataFrame.from_features(objects, crs=objects.crs)` takes them. Sizes are in metres
+        where the image has a size on the ground, and otherwise in pixels.
+
+        Args:
+            source: As for calling the predictor.
+            threshold: The probability above which a pixel is an object's.
+            min_area: Leave out smaller objects.
+            min_hole: Fill holes of a smaller area.
+            min_width: Leave out objects that are nowhere this wide.
+            simplify: How far an outline may move, to have fewer vertices.
+            area: Look only there: a file of outlines, or a shapely geometry in pixels.
+        """
+        sizes = min_area, min_hole, min_width, simplify
+        options = OutputOptions(False, False, None, threshold, *sizes)
+        with self._open(source) as image:
+            return find_in_image(self._backend, image, self._tiling, options, area_in(image, area))
+
+    @contextmanager
+    def _open(self, source: Source) -> Iterator[ImageReader]:
+        if isinstance(source, str | os.PathLike):
+            source = Path(source).expanduser()
+        with open_image(source, self._tiling.bands_with(self._backend.defaults)) as image:
+            yield image
         for note in image.notes:
             print(f"{image.name}: {note}", file=sys.stderr)
-        return probability
 
     def write(
         self,
@@ -91,8 +128,8 @@ class Predictor:
         mask: bool = False,
         overlay: bool = False,
         polygons: str | None = None,
-        threshold: float = OutputOptions.threshold,
-        min_area: float = OutputOptions.min_area,
+        threshold: float | None = None,
+        min_area: float | None = None,
         skip_existing: bool = False,
     ) -> list[Path]:
         """Do what `mmrsod predict` does, and return each input's map.

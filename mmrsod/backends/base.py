@@ -11,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.threads import map_lazily
 
@@ -43,6 +44,7 @@ def streams_for(cores: int) -> int:
 
 class Backend(ABC):
     identity: str  # a digest of all that decides its results
+    defaults = PredictDefaults()  # the model's own view, bands, threshold and least object
     batch_size: int
     # How many batches are worked on at once. Cores that each take a batch from file to file never
     # wait for one another, as they do when they share every layer.

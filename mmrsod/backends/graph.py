@@ -51,6 +51,7 @@ class GraphBackend(Backend):
             raise UserError(f"{path} is a finished graph. It takes no checkpoint or compiling.")
         self._path, self.runtime = path, open_runtime(path, options)
         self.notes = self.runtime.notes
+        self.defaults = self.notes.defaults
         files = [path, path.with_suffix(".bin")] if path.suffix.lower() == ".xml" else [path]
         contents = [digest_of_file(file) for file in files]
         self.identity = digest_of_values(contents, options.tta, options.amp)

@@ -83,7 +83,10 @@ class TorchBackend(Backend):
     def __init__(self, model: LoadedModel, options: RuntimeOptions) -> None:
         self.name, self.segmentor, spec = model.name, model.segmentor, model.spec
         weights = _digest_of_weights(self.segmentor)  # as loaded, before layers are fused
-        self.identity = digest_of_values(weights, spec, options.tta, options.amp)
+        self.identity = digest_of_values(
+            weights, [spec.model, spec.steps], options.tta, options.amp
+        )
+        self.defaults = spec.defaults  # a result's provenance has those that were used
         self.device, self._amp = choose_device(options.device), options.amp
         self.segmentor.to(self.device).requires_grad_(False)
         MMLogger.get_current_instance().addFilter(_is_news)

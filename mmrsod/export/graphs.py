@@ -11,11 +11,11 @@ from mmrsod.backends.eager import EagerBackend
 from mmrsod.backends.extras import import_extra
 from mmrsod.backends.graph import graph_input, open_runtime
 from mmrsod.backends.pytorch import LoadedModel
+from mmrsod.export.calibration import calibration_views
 from mmrsod.export.int8 import quantise_onnx, quantise_openvino
 from mmrsod.export.probes import BATCH, choose_probes
 from mmrsod.export.tracing import describe, write_onnx
 from mmrsod.formats.graph_metadata import KEY, GraphMetadata
-from mmrsod.imaging import read_image
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.outputs import creating
 
@@ -34,7 +34,7 @@ def export_graph(
     """With `calibration` images the graph is int8. Return what the checks found."""
     backend = EagerBackend(load(), _ON_CPU)
     notes = describe(backend)
-    images = [graph_input([read_image(path, bands)], notes) for path in calibration]
+    images = [graph_input([rgb], notes) for rgb in calibration_views(backend, calibration, bands)]
     probes, spread = choose_probes(backend)
     drawn = graph_input(probes, notes)
     expected = _reference(backend, drawn)

@@ -49,7 +49,8 @@ def describe(backend: TorchBackend) -> GraphMetadata:
         raise UserError(f"{backend.name} slides a window, but a graph needs test_cfg.mode='whole'.")
     height, width = backend.input_size(64, 64)
     resizing = step.backend or "cv2", step.interpolation, bool(segmentor.align_corners)
-    return GraphMetadata(height, width, *resizing, count_costs(segmentor, height, width))
+    costs = count_costs(segmentor, height, width)
+    return GraphMetadata(height, width, *resizing, costs, backend.defaults)
 
 
 def write_onnx(segmentor: Any, notes: GraphMetadata, path: Path) -> None:

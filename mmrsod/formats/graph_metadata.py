@@ -4,9 +4,11 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+from mmrsod.formats import predict_defaults
+from mmrsod.formats.predict_defaults import PredictDefaults, stored_with
 from mmrsod.utils.errors import UserError, first_line
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = 1, 2
 KEY = "mmrsod"
 INPUT, OUTPUT = "image", "saliency"
 BACKENDS = ("pillow", "cv2")
@@ -21,9 +23,11 @@ class GraphMetadata(NamedTuple):
     interpolation: str
     align_corners: bool  # in resizing the result to the image's size
     costs: dict[str, tuple[int, float]]  # parameters and GMAC, by module
+    defaults: PredictDefaults = PredictDefaults()
 
     def to_json(self) -> str:
-        return json.dumps(dict(format=FORMAT_VERSION, **self._asdict()))
+        fields = self._asdict()
+        return json.dumps(stored_with(fields.pop("defaults")) | fields)
 
     @classmethod
     def from_json(cls, text: str | None, path: Path) -> "GraphMetadata":
@@ -33,12 +37,13 @@ class GraphMetadata(NamedTuple):
             )
         try:
             fields = json.loads(text)
-            if (version := fields.pop("format")) != FORMAT_VERSION:
+            if (version := fields.pop("format")) not in FORMAT_VERSIONS:
                 raise UserError(
                     f"{path} has graph format {version!r:.20}, but this release reads "
-                    f"{FORMAT_VERSION}. Upgrade mmrsod."
+                    f"up to {FORMAT_VERSIONS[-1]}. Upgrade mmrsod."
                 )
-            notes = cls(**fields)
+            defaults = PredictDefaults.from_dict(fields.pop(predict_defaults.KEY, None), path)
+            notes = cls(**fields, defaults=defaults)
             if not all(type(side) is int and 0 < side <= _MAX_SIDE for side in notes[:2]):
                 raise ValueError(f"its input is not 1 to {_MAX_SIDE} pixels a side")
             if notes.backend not in BACKENDS or notes.interpolation not in INTERPOLATIONS:

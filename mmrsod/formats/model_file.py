@@ -8,11 +8,13 @@ import safetensors.torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
+from mmrsod.formats import predict_defaults
 from mmrsod.formats.model_spec import ModelSpec
+from mmrsod.formats.predict_defaults import PredictDefaults, stored_with
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.outputs import creating
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = 1, 2
 _KEY = "mmrsod"
 _TUPLE = "()"  # JSON has only lists, and mmseg's parts tell the two apart
 
@@ -27,7 +29,8 @@ def write_model_file(
         stored[name] = (weight.half() if shrink else weight).contiguous().clone()
         if not stored[name].isfinite().all():
             raise UserError(f"{name} is not finite{' in float16' if shrink else ''}.")
-    settings = dict(format=FORMAT_VERSION, **_mark_tuples(spec._asdict()))
+    defaults = PredictDefaults.from_dict(spec.defaults.to_dict(), path)  # as plain numbers
+    settings = stored_with(defaults) | _mark_tuples(dict(model=spec.model, steps=spec.steps))
     with creating(path) as drafts:
         drafts.write(path.name, safetensors.torch.save(stored, {_KEY: json.dumps(settings)}))
 
@@ -43,12 +46,14 @@ def read_model_spec(path: Path) -> ModelSpec:
                 f"{path} holds weights but no mmrsod model. Make one with mmrsod export."
             )
         settings = json.loads(text, object_hook=_restore_tuple)
-        if settings["format"] != FORMAT_VERSION:
+        if settings["format"] not in FORMAT_VERSIONS:
             raise UserError(
                 f"{path} has model format {settings['format']!r:.20}, but this release reads "
-                f"{FORMAT_VERSION}. Upgrade mmrsod."
+                f"up to {FORMAT_VERSIONS[-1]}. Upgrade mmrsod."
             )
-        spec = ModelSpec(dict(settings["model"]), [dict(step) for step in settings["steps"]])
+        steps = [dict(step) for step in settings["steps"]]
+        defaults = PredictDefaults.from_dict(settings.get(predict_defaults.KEY), path)
+        spec = ModelSpec(dict(settings["model"]), steps, defaults)
         spec.check(path)
     except (SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise UserError(

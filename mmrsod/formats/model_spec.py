@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from mmengine.config import Config
 from mmengine.registry import MODELS as SHARED_MODELS
 
+from mmrsod.formats import predict_defaults
+from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.utils.errors import UserError
 
 _READ_AND_PACK = (
@@ -40,6 +42,7 @@ _LAYER_PACKAGES = re.compile(
 class ModelSpec(NamedTuple):
     model: dict[str, Any]
     steps: list[dict[str, Any]]  # what the test pipeline does between reading and packing
+    defaults: PredictDefaults = PredictDefaults()
 
     @classmethod
     def of(cls, cfg: Config) -> "ModelSpec":
@@ -51,10 +54,12 @@ class ModelSpec(NamedTuple):
         while "pipeline" not in dataset:
             dataset = dataset.get("dataset") or dataset["datasets"][0]
         steps = [step for step in dataset["pipeline"] if step["type"] not in _READ_AND_PACK]
-        return cls(_without_sources(settings["model"]), _without_sources(steps))
+        defaults = PredictDefaults.from_dict(settings.get(predict_defaults.KEY), cfg.filename)
+        return cls(_without_sources(settings["model"]), _without_sources(steps), defaults)
 
     def check(self, source: object) -> None:
         """Allow registered layers, numbers and bare words, and nothing that names a file."""
+        PredictDefaults.from_dict(self.defaults.to_dict(), source)
         for step in self.steps:
             if step.get("type") not in _PIXEL_STEPS:
                 raise UserError(

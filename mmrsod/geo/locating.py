@@ -7,10 +7,12 @@ from rasterio.transform import AffineTransformer
 
 from mmrsod.geo.control_points import fit_gcps
 from mmrsod.imaging.georeference import Georeference
+from mmrsod.imaging.rasters import Raster
 from mmrsod.utils.errors import UserError, first_line
 
 WGS84 = pyproj.Geod(ellps="WGS84")
 _MAX_LATITUDE = 92  # a world grid with pixel centres on the poles reaches half a pixel past them
+_STEP = 0.25  # pixels; it stays within an object of one
 
 
 class Locator:
@@ -30,9 +32,7 @@ class Locator:
     def __init__(
         self, georeference: Georeference | None, shape: tuple[int, int], name: str
     ) -> None:
-        if not (georeference and georeference.crs) or not (
-            georeference.transform or georeference.gcps
-        ):
+        if not (georeference and _places_pixels(georeference)):
             raise UserError(
                 f"{name} has no CRS with a grid or control points, so no size on the ground. "
                 "Assign them with gdal_translate, or project the scene with gdalwarp."
@@ -66,3 +66,20 @@ class Locator:
         centre = np.array(self._shape[::-1]) / 2
         here, below, beside = self.in_degrees(centre + np.array([[0, 0], [0, 1], [1, 0]]))
         return WGS84.inv(*here, *below)[2], WGS84.inv(*here, *beside)[2]
+
+    def pixel_axes(self, point: NDArray) -> NDArray:
+        """Metres east and north, for a step of one column and then for one row, near a point."""
+        here, *others = self.in_degrees(point + np.array([[0, 0], [_STEP, 0], [0, _STEP]]))
+        azimuths, _, metres = np.array([WGS84.inv(*here, *other) for other in others]).T
+        angles = np.radians(azimuths)
+        return np.column_stack([np.sin(angles), np.cos(angles)]) * metres[:, None] / _STEP
+
+
+def _places_pixels(georeference: Georeference) -> bool:
+    return bool(georeference.crs and (georeference.transform or georeference.gcps))
+
+
+def locator_of(raster: Raster) -> Locator | None:
+    """None for a raster with no size on the ground."""
+    place = raster.georeference
+    return Locator(place, raster.shape, raster.name) if place and _places_pixels(place) else None

@@ -1,57 +1,98 @@
-"""Traces a scene's objects, whole across tiles, and measures them."""
+"""Traces a map's objects, whole across tiles. The map is held on disk, so it may be of any size."""
 
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import rasterio
 import shapely
+from numpy.typing import NDArray
 from rasterio import features
 from rasterio.io import DatasetReader
-from rasterio.transform import Affine
 from rasterio.windows import Window
-from shapely.geometry import shape
+from shapely.geometry import shape as as_geometry
 
+from mmrsod.geo.areas import pixels_inside
 from mmrsod.geo.locating import Locator
-from mmrsod.geo.outlines import as_rfc_7946, locate_rings, square_metres
+from mmrsod.geo.measures import Outline
+from mmrsod.geo.object_rules import ObjectRules
+from mmrsod.geo.objects import Objects
+from mmrsod.geo.raster_files import RasterDraft
 from mmrsod.imaging.gdal import without_rasterio_warnings
 from mmrsod.imaging.windows import grid_windows
 
-_LONGEST_EDGE = 32  # pixels; a straight edge on the grid is a curve in longitude and latitude
 _WINDOW_SIDE = 4096
 
 
-class SalientObject(NamedTuple):
-    pixels: shapely.Polygon
-    degrees: shapely.Polygon | shapely.MultiPolygon  # as RFC 7946 asks
-    area_m2: float
-    mean_probability: float
-
-
 def find_objects(
-    mask: Path, levels: Path, locator: Locator, min_area: float
-) -> Iterator[SalientObject]:
+    levels: Iterable[tuple[Window, NDArray[np.uint8]]],
+    certain: int,
+    shape: tuple[int, int],
+    locator: Locator | None,
+    rules: ObjectRules,
+    scratch: Path | None = None,
+) -> Objects:
     """Pixels that touch only at a corner are apart, since no valid polygon could join them.
 
     Args:
-        mask: An 8-bit raster with no georeferencing, 1 on objects and 0 elsewhere.
-        levels: A raster of the same size, whose integers times its scale are probabilities.
-        locator: Places both rasters' pixels.
-        min_area: In square metres. Smaller objects are left out.
+        levels: The whole map, by windows; 0 where it has no data.
+        certain: The level that stands for a probability of 1.
+        shape: The map's height and width.
+        locator: Places its pixels on the ground.
+        rules: What counts as an object.
+        scratch: A folder for temporary files.
     """
-    with _open(mask) as mask_file, _open(levels) as levels_file:
-        if not mask_file.transform.is_identity:
-            raise ValueError(f"{mask} has a grid, so GDAL would not trace it in pixels.")
-        band = rasterio.band(mask_file, 1)
-        for outline, _ in features.shapes(band, mask=band, connectivity=4):
-            pixels = shapely.segmentize(shape(outline), _LONGEST_EDGE)
-            rings = locate_rings(pixels, locator)
-            area = square_metres(rings, locator)
-            if area >= min_area:
-                mean_level = _sum_inside(outline, pixels.bounds, levels_file) / pixels.area
-                probability = round(mean_level * levels_file.scales[0], 4)
-                yield SalientObject(pixels, as_rfc_7946(rings, locator), area, probability)
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        with (  # with no grid, so that GDAL traces in pixels
+            RasterDraft(Path(folder, "levels"), shape, None, "") as levels_draft,
+            RasterDraft(Path(folder, "mask"), shape, None, "") as mask_draft,
+        ):
+            for window, values in levels:
+                levels_draft.write(window, values)
+                mask_draft.write(window, (values > rules.threshold * certain).astype(np.uint8))
+        levels_draft.verify()
+        mask_draft.verify()
+        with _open(mask_draft.path) as mask_file, _open(levels_draft.path) as levels_file:
+            found = (
+                outline.as_object(
+                    round(_mean_inside(outline.pixels, levels_file) / certain, 4), rules.simplify
+                )
+                for outline in _trace(mask_file, locator, rules)
+            )
+            return Objects(found, locator.crs if locator else None, shape)
+
+
+def _trace(mask: DatasetReader, locator: Locator | None, rules: ObjectRules) -> Iterable[Outline]:
+    band = rasterio.band(mask, 1)
+    polygons = [as_geometry(part) for part, _ in features.shapes(band, mask=band, connectivity=4)]
+    if rules.min_hole:
+        polygons = _fill_holes(polygons, locator, rules.min_hole)
+    outlines = (Outline(each, locator) for each in polygons if each.area >= rules.min_pixels)
+    return (
+        outline
+        for outline in outlines
+        if outline.area >= rules.min_area and outline.is_anywhere_as_wide_as(rules.min_width)
+    )
+
+
+def _fill_holes(
+    polygons: list[shapely.Polygon], locator: Locator | None, min_hole: float
+) -> list[shapely.Polygon]:
+    """An island in a hole that is filled becomes part of what surrounds it."""
+    results, filled = [], []
+    for polygon in polygons:
+        kept = []
+        for ring in polygon.interiors:
+            if Outline(hole := shapely.Polygon(ring), locator).area < min_hole:
+                filled.append(hole)
+            else:
+                kept.append(ring)
+        results.append(shapely.Polygon(polygon.exterior, kept))
+    if not filled:
+        return polygons
+    islands = set(shapely.STRtree(results).query(filled, "covers")[1].tolist())
+    return [polygon for index, polygon in enumerate(results) if index not in islands]
 
 
 def _open(path: Path) -> DatasetReader:
@@ -59,15 +100,11 @@ def _open(path: Path) -> DatasetReader:
         return rasterio.open(path)
 
 
-def _sum_inside(outline: dict, bounds: tuple[float, ...], levels: DatasetReader) -> int:
-    left, top, right, bottom = map(round, bounds)
+def _mean_inside(polygon: shapely.Polygon, levels: DatasetReader) -> float:
+    left, top, right, bottom = map(round, polygon.bounds)
     box = Window(left, top, right - left, bottom - top)
     total = 0
     for window in grid_windows(box, _WINDOW_SIDE, _WINDOW_SIDE):
-        shift = Affine.translation(window.col_off, window.row_off)
-        with without_rasterio_warnings():  # its own filter is not safe among threads
-            inside = features.geometry_mask(
-                [outline], (window.height, window.width), shift, invert=True
-            )
+        inside = pixels_inside(polygon, window)
         total += int(levels.read(1, window=window)[inside].sum(dtype=np.int64))
-    return total
+    return total / polygon.area

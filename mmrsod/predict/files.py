@@ -7,17 +7,19 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from rasterio.windows import Window
 
 from mmrsod.backends.base import Backend
+from mmrsod.formats.predict_defaults import PredictDefaults
+from mmrsod.geo.stored_maps import objects_of_map
 from mmrsod.imaging.images import ImageReader, Pixels, open_image
+from mmrsod.predict.in_memory import predict_whole, read_whole
 from mmrsod.predict.inputs import Input, find_inputs, stems_for
 from mmrsod.predict.jobs import Job, make_job
 from mmrsod.predict.options import OutputOptions, Tiling
-from mmrsod.predict.results import Probabilities, draft_results
+from mmrsod.predict.results import Probabilities, draft_rasters
 from mmrsod.predict.tiled import predict_windows
-from mmrsod.predict.views import check_is_readable_by_windows, is_taken_whole
+from mmrsod.predict.views import View, check_is_readable_by_windows, choose_view
 from mmrsod.utils.errors import UserError, first_line, some_of
 from mmrsod.utils.outputs import Drafts, OutputFolder
 from mmrsod.utils.progress import with_progress
@@ -83,11 +85,15 @@ class _Run(NamedTuple):
             pass
         # What is left is tiled, one at a time, since each fills all the streams by itself.
         for item in (item for item in due if item.path not in self.outcomes):
-            with self._failing_alone(item), open_image(item.path, self.tiling.bands) as image:
+            with (
+                self._failing_alone(item),
+                open_image(item.path, self.tiling.bands_with(backend.defaults)) as image,
+            ):
                 self._predict_in_tiles(backend, item, image)
 
     def _can_open(self, item: Input) -> bool:
-        with self._failing_alone(item), open_image(item.path, self.tiling.bands) as image:
+        bands = self.tiling.bands_with(PredictDefaults(bands=(1,)))  # the model may yet name them
+        with self._failing_alone(item), open_image(item.path, bands) as image:
             check_is_readable_by_windows(image)
         return item.path not in self.outcomes
 
@@ -102,9 +108,9 @@ class _Run(NamedTuple):
             self.outcomes[item.path] = Outcome(error=message)
             print(f"Failed: {message}", file=sys.stderr)
 
-    def _plan(self, backend: Backend, item: Input, image: ImageReader) -> Job | None:
+    def _plan(self, backend: Backend, item: Input, image: ImageReader, view: View) -> Job | None:
         """None if the results are there already."""
-        job = make_job(item, image, backend.identity, self.tiling, self.output_options)
+        job = make_job(item, image, backend, view, None, self.output_options, self.output.path)
         if self.skip_existing and self.output.is_current(job.result):
             edited = self.output.edited_files(job.result)
             notes = [f"{name} has changed since it was written, and is left so." for name in edited]
@@ -115,17 +121,17 @@ class _Run(NamedTuple):
         return job
 
     def _predict_whole(self, backend: Backend, group: Sequence[Input]) -> Sequence[Input]:
-        waiting = list(group)
+        waiting, bands = list(group), self.tiling.bands_with(backend.defaults)
         while waiting:
             with ExitStack() as open_images:
                 batch: list[tuple[_Opened, Pixels]] = []
                 while waiting and not _is_full(backend, batch):
                     item = waiting.pop(0)
                     with self._failing_alone(item):
-                        image = open_images.enter_context(open_image(item.path, self.tiling.bands))
-                        is_whole = is_taken_whole(image, self.tiling)
-                        if is_whole and (job := self._plan(backend, item, image)):
-                            batch.append((_Opened(item, image, job), image.read()))
+                        image = open_images.enter_context(open_image(item.path, bands))
+                        view = choose_view(backend, image, self.tiling)
+                        if not view.tile and (job := self._plan(backend, item, image, view)):
+                            batch.append((_Opened(item, image, job), read_whole(image, job.area)))
                 self._predict_batch(backend, batch)
         return group
 
@@ -133,26 +139,35 @@ class _Run(NamedTuple):
         probabilities = []
         if len(batch) > 1:
             with suppress(Exception):  # taken singly below, the one at fault fails alone
-                probabilities = backend([pixels.rgb for _, pixels in batch])
+                probabilities = predict_whole(backend, [pixels for _, pixels in batch])
         for index, (opened, pixels) in enumerate(batch):
             with self._failing_alone(opened.item):
-                probability = probabilities[index] if probabilities else backend([pixels.rgb])[0]
-                probability[~pixels.valid] = np.nan
+                (probability,) = probabilities[index : index + 1] or predict_whole(
+                    backend, [pixels]
+                )
                 whole = Window(0, 0, *probability.shape[::-1])
                 with self._writing(opened) as drafts:
                     self._draft(opened, [(whole, probability)], drafts)
 
     def _predict_in_tiles(self, backend: Backend, item: Input, image: ImageReader) -> None:
-        if job := self._plan(backend, item, image):
+        if job := self._plan(backend, item, image, choose_view(backend, image, self.tiling)):
             opened = _Opened(item, image, job)
             with (
                 self._writing(opened) as drafts,
-                closing(predict_windows(backend, image, self.tiling, drafts.folder)) as windows,
+                closing(
+                    predict_windows(backend, image, job.view, job.area, drafts.folder)
+                ) as windows,
             ):
                 self._draft(opened, windows, drafts)
 
     def _draft(self, opened: _Opened, probabilities: Probabilities, drafts: Drafts) -> None:
-        draft_results(opened.job, opened.image, probabilities, self.output_options, drafts)
+        job = opened.job
+        draft_rasters(job, opened.image, probabilities, drafts)
+        if name := job.object_files.polygons:
+            from mmrsod.geo.vector_files import write_objects
+
+            objects = objects_of_map(drafts.path(job.map), job.rules, drafts.folder)
+            write_objects(objects, drafts.path(name), job.mark)
 
     @contextmanager
     def _writing(self, opened: _Opened) -> Iterator[Drafts]:
@@ -166,8 +181,6 @@ class _Run(NamedTuple):
         sidecar = f"{job.map}.aux.xml"
         if os.path.isfile(self.output.path / sidecar) and sidecar not in drafts.sidecars:
             notes.append("A viewer's .aux.xml beside the map describes an earlier one. Remove it.")
-        if self.output_options.polygons and not job.polygons:
-            notes.append("No georeferencing, and so no polygons.")
         self.outcomes[item.path] = Outcome(self.output.path / job.map, notes=notes)
 
 

@@ -1,45 +1,104 @@
 """The files that one input is due, and what they are made from."""
 
-from typing import Any, NamedTuple
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mmrsod.backends.base import Backend
+from mmrsod.geo.object_rules import ObjectRules
 from mmrsod.imaging.images import ImageReader
+from mmrsod.imaging.rasters import Raster
 from mmrsod.predict.inputs import Input
-from mmrsod.predict.options import OutputOptions, Tiling
+from mmrsod.predict.options import OutputOptions
 from mmrsod.predict.provenance import as_mark, describe_work
+from mmrsod.predict.views import View, rules_at
 from mmrsod.utils.digests import digest_of_location
 from mmrsod.utils.records import Result
+
+if TYPE_CHECKING:
+    from shapely import Geometry
+
+
+class ObjectFiles(NamedTuple):
+    """One input's files of objects. The names are paths within the output folder."""
+
+    polygons: str | None = None
+    labelme: str | None = None
+    image_path: str = ""  # from the LabelMe file to its image
+
+    @classmethod
+    def of(
+        cls, stem: str, raster: Raster, polygon_format: str | None, image: Path | None, out: Path
+    ) -> "ObjectFiles":
+        if not polygon_format:
+            return cls()
+        if raster.georeference:
+            from mmrsod.geo.locating import Locator  # pyproj is slow to import
+
+            Locator(raster.georeference, raster.shape, raster.name)  # refuses before the work
+        is_gpkg = polygon_format == "gpkg" and raster.georeference
+        polygons = f"{stem}.{'gpkg' if is_gpkg else 'geojson'}"
+        if polygon_format != "labelme" or not image:
+            return cls(polygons)
+        return cls(polygons, f"labelme/{stem}.json", path_from(out / "labelme", image))
+
+    def settings(self, rules: ObjectRules) -> dict[str, Any]:
+        """By name, what each alone depends on."""
+        files: dict[str, Any] = {self.polygons: rules._asdict()} if self.polygons else {}
+        if self.labelme:
+            files[self.labelme] = rules._asdict() | dict(image=self.image_path)
+        return files
 
 
 class Job(NamedTuple):
     """The names are paths within the output folder."""
 
     result: Result
+    view: View
+    area: "Geometry | None"
+    rules: ObjectRules
     map: str
     mask: str | None
     overlay: str | None
-    polygons: str | None
+    object_files: ObjectFiles
 
     @property
     def mark(self) -> str:
-        return as_mark(self.result.provenance)
+        """With the least size, so that objects remade from the map alone are the same."""
+        return as_mark(self.result.provenance | least_size(self.rules))
+
+
+def least_size(rules: ObjectRules) -> dict[str, float]:
+    sizes = dict(min_area=rules.min_area, min_pixels=rules.min_pixels)
+    return {name: size for name, size in sizes.items() if size}
+
+
+def path_from(folder: Path, file: Path) -> str:
+    file = file.parent.resolve() / file.name
+    try:
+        return Path(os.path.relpath(file, folder.resolve())).as_posix()
+    except ValueError:  # on another of Windows' drives
+        return file.as_posix()
 
 
 def make_job(
-    item: Input, image: ImageReader, model: str, tiling: Tiling, options: OutputOptions
+    item: Input,
+    image: ImageReader,
+    backend: Backend,
+    view: View,
+    area: "Geometry | None",
+    options: OutputOptions,
+    out: Path,
 ) -> Job:
-    georeference = image.raster.georeference
-    name = item.stem + (".tif" if georeference else ".png")
+    name = item.stem + (".tif" if image.raster.georeference else ".png")
     mask = f"masks/{name}" if options.mask else None
     overlay = f"overlays/{item.stem}.png" if options.overlay else None
-    polygons = f"{item.stem}.{options.polygons}" if options.polygons and georeference else None
+    rules = rules_at(view, backend, image, options)
+    object_files = ObjectFiles.of(item.stem, image.raster, options.polygons, item.path, out)
 
-    files: dict[str, Any] = {}
-    if polygons:
-        from mmrsod.geo.locating import Locator  # pyproj is slow to import
-
-        Locator(georeference, image.shape, image.name)  # refuses a missing CRS before the work
-        files[polygons] = dict(min_area=float(options.min_area))
-    files |= dict.fromkeys(filter(None, (overlay, mask, name)))  # the map takes its name last
-    provenance = describe_work(item.path, image, model, tiling, options.threshold)
-    result = Result(item.stem, files, provenance, digest_of_location(item.path))
-    return Job(result, name, mask, overlay, polygons)
+    files = object_files.settings(rules) | dict.fromkeys(filter(None, (overlay, mask)))
+    files[name] = least_size(rules) or None  # the map takes its name last
+    provenance = describe_work(item.path, image, backend.identity, view, rules.threshold, area)
+    origin, source = digest_of_location(item.path), path_from(out, item.path)
+    result = Result(item.stem, files, provenance, origin, source)
+    return Job(result, view, area, rules, name, mask, overlay, object_files)

@@ -1,25 +1,34 @@
 """What a result was made from: the input's content, the model and the settings."""
 
 import os
+import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mmrsod.imaging.georeference import Georeference
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.maps import MARK
 from mmrsod.imaging.offline import local_sources
-from mmrsod.predict.options import Tiling
-from mmrsod.predict.views import is_taken_whole
-from mmrsod.utils.digests import digest_of_file, digest_of_values
+from mmrsod.predict.views import View
+from mmrsod.utils.digests import digest_of_bytes, digest_of_file, digest_of_values
 from mmrsod.utils.version import __version__
+
+if TYPE_CHECKING:
+    from shapely import Geometry
 
 # A GIS adds these on merely showing a file. What they change is in the metadata as it is read.
 _VIEWERS_SIDECARS = (".aux.xml", ".ovr")
 _DIGITS = 16
+_MARK_WITHIN_BYTES = 2**22  # a COG may have its control points first
 
 
 def describe_work(
-    source: Path, image: ImageReader, model: str, tiling: Tiling, threshold: float
+    source: Path,
+    image: ImageReader,
+    model: str,
+    view: View,
+    threshold: float,
+    area: "Geometry | None",
 ) -> dict[str, Any]:
     provenance: dict[str, Any] = dict(
         version=__version__,
@@ -28,16 +37,26 @@ def describe_work(
         bands=",".join(map(str, image.indexes)),
         threshold=float(threshold),
     )
-    if is_taken_whole(image, tiling):
+    if area is not None:
+        provenance["area"] = digest_of_bytes(area.normalize().wkb)[:_DIGITS]
+    if view.tile is None:
         return provenance | dict(tile="whole")
-    if tiling.resolution is not None:
-        return provenance | dict(resolution=float(tiling.resolution), overlap=float(tiling.overlap))
-    return provenance | dict(tile=tiling.side, overlap=float(tiling.overlap))
+    if view.resolution is not None:
+        return provenance | dict(resolution=view.resolution, overlap=float(view.overlap))
+    return provenance | dict(tile=view.tile[0], overlap=float(view.overlap))
 
 
 def as_mark(provenance: dict[str, Any]) -> str:
     """For a file's own metadata, which travels with it. It holds no path."""
     return f"{MARK} ({'; '.join(f'{name} {value}' for name, value in provenance.items())})"
+
+
+def read_mark(path: Path) -> dict[str, str]:
+    """What `as_mark` put in a file; nothing if it is another program's."""
+    with path.open("rb") as file:
+        found = re.search(MARK.encode() + rb" \(([ -(*-~]*)\)", file.read(_MARK_WITHIN_BYTES))
+    parts = found[1].decode().split("; ") if found else []
+    return dict(part.partition(" ")[::2] for part in parts)
 
 
 def _digest_of_input(source: Path, image: ImageReader) -> str:

@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,11 @@ from mmrsod.geo.rolling import rolling_rows
 from mmrsod.geo.tiling import Span, spans
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.sampling import cover, window_shape
-from mmrsod.predict.options import Tiling
-from mmrsod.predict.views import check_is_readable_by_windows, tile_shape
+from mmrsod.predict.views import View, check_is_readable_by_windows
 from mmrsod.utils.progress import with_progress
+
+if TYPE_CHECKING:
+    from shapely import Geometry
 
 RESULT_SHAPE = 64, 16384  # results come in windows on this grid
 
@@ -41,16 +43,20 @@ def _window_of(row: Span, column: Span) -> Window:
 
 
 def predict_windows(
-    backend: Backend, image: ImageReader, tiling: Tiling, scratch: Path | None = None
+    backend: Backend,
+    image: ImageReader,
+    view: View,
+    area: "Geometry | None" = None,
+    scratch: Path | None = None,
 ) -> Generator[tuple[Window, NDArray[np.float32]], None, None]:
-    """Yield every pixel's probability once, top to bottom; NaN where the image has no data."""
+    """Yield every pixel's probability once, top to bottom; NaN for no data and outside `area`."""
     check_is_readable_by_windows(image)
     height, width = image.shape
-    shape = tile_shape(backend, image, tiling)
-    rows = spans(height, shape[0], tiling.overlap)
-    columns = spans(width, shape[1], tiling.overlap)
+    shape = view.tile or image.shape
+    rows = spans(height, shape[0], view.overlap)
+    columns = spans(width, shape[1], view.overlap)
     batch_size = backend.batch_size_for(math.prod(shape))
-    batches = _batches(_cut_tiles(image, rows, columns, scratch), batch_size)
+    batches = _batches(_cut_tiles(image, rows, columns, area, scratch), batch_size)
     unfinished = deque(cover(image.shape, *RESULT_SHAPE))
     next_tops = [row.start for row in rows[1:]] + [height]
     sum_rows = min(shape[0] + RESULT_SHAPE[0], height)
@@ -70,19 +76,21 @@ def predict_windows(
                 sums[window] = 0
 
 
-def predict_in_tiles(backend: Backend, image: ImageReader, tiling: Tiling) -> NDArray[np.float32]:
-    result = np.empty(image.shape, np.float32)
-    for window, probability in predict_windows(backend, image, tiling):
-        result[window.toslices()] = probability
-    return result
-
-
 def _cut_tiles(
-    image: ImageReader, rows: list[Span], columns: list[Span], scratch: Path | None
+    image: ImageReader,
+    rows: list[Span],
+    columns: list[Span],
+    area: "Geometry | None",
+    scratch: Path | None,
 ) -> Iterator[_Tile]:
     height, width = image.shape
     read_shape = window_shape(image.raster)
     unread = deque(cover(image.shape, *read_shape))
+    if area is not None:
+        from mmrsod.geo.areas import comes_near, pixels_inside  # shapely is slow to import
+
+        reach = max(len(rows[0].weights), len(columns[0].weights))
+        unread = deque(part for part in unread if comes_near(area, part, reach))
     held = min(len(rows[0].weights) + read_shape[0], height)
     with (
         rolling_rows((held, width, 3), np.uint8, scratch) as rgb,
@@ -96,6 +104,8 @@ def _cut_tiles(
                     due = unread.popleft()
                     rgb[due], valid[due] = image.read(due)
                 has_data = valid[window]
+                if area is not None:  # the model still sees all of a tile that reaches into it
+                    has_data &= pixels_inside(area, window)
                 yield _Tile(row, column, has_data, rgb[window] if has_data.any() else None)
 
 
@@ -114,7 +124,7 @@ def _predict(
     backend: Backend, shape: tuple[int, int], tiles: list[_Tile]
 ) -> list[tuple[Window, NDArray[np.float32] | float]]:
     """What each tile adds to the blend."""
-    inputs = [_mirror_out(tile.rgb, shape) for tile in tiles if tile.rgb is not None]
+    inputs = [mirror_out(tile.rgb, shape) for tile in tiles if tile.rgb is not None]
     results = iter(backend(inputs) if inputs else ())
     shares: list[tuple[Window, NDArray[np.float32] | float]] = []
     for tile in tiles:
@@ -130,7 +140,7 @@ def _predict(
     return shares
 
 
-def _mirror_out(rgb: NDArray[np.uint8], shape: tuple[int, int]) -> NDArray[np.uint8]:
+def mirror_out(rgb: NDArray[np.uint8], shape: tuple[int, int]) -> NDArray[np.uint8]:
     """A scene narrower than a tile is not stretched, to keep its objects' shapes."""
     if rgb.shape[:2] == shape:
         return rgb

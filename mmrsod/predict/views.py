@@ -1,22 +1,77 @@
 """Whether the model sees an image whole or in tiles, and how large those are."""
 
+import math
+from typing import NamedTuple
+
 from mmrsod.backends.base import Backend
+from mmrsod.formats.predict_defaults import MAX_TILE, MIN_TILE
+from mmrsod.geo.object_rules import ObjectRules
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.rasters import MAX_PIXELS
-from mmrsod.predict.options import DEFAULT_TILE, MAX_TILE, MIN_TILE, Tiling
+from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
 from mmrsod.utils.errors import UserError
 
-# A photo is framed around its subject, as in the benchmarks. A scene is as large as its area,
-# unless it is a chip such as a model is trained on.
-MAX_WHOLE_PHOTO_SIDE, MAX_WHOLE_SCENE_SIDE = 4096, 1024
+# A photo is framed around its subject, as in the benchmarks, however many pixels its camera has.
+# A scene is as large as its area, unless it is a chip such as a model is trained on.
+MAX_WHOLE_STRIP_SIDE, MAX_WHOLE_SCENE_SIDE = 4096, 1024
+_MAX_PHOTO_ASPECT = 3  # anything longer is a strip
 _MAX_BLOCK_PIXELS = 4096 * 4096  # GDAL decodes a block whole
 
 
-def is_taken_whole(image: ImageReader, tiling: Tiling) -> bool:
-    side = max(image.shape)
-    if tiling.is_asked_for or side > MAX_WHOLE_PHOTO_SIDE:
-        return False
-    return side <= MAX_WHOLE_SCENE_SIDE or not image.raster.is_scene
+class View(NamedTuple):
+    """How the model sees one image."""
+
+    tile: tuple[int, int] | None = None  # height and width; None for the whole image
+    overlap: float = 0.0
+    resolution: float | None = None  # where that set the tile
+    is_models_own: bool = False
+
+    def __str__(self) -> str:
+        if self.tile is None:
+            return "whole"
+        height, width = self.tile
+        text = f"in tiles of {width if width == height else f'{width} x {height}'} px"
+        if self.resolution:
+            text += f" ({self.resolution:.3g} m per pixel of the model's input)"
+        return text + (", the model's own view" if self.is_models_own else "")
+
+
+def choose_view(backend: Backend, image: ImageReader, tiling: Tiling) -> View:
+    """The user's view, or else the model's own, or else what suits the image."""
+    own = backend.defaults
+    if tiling.tile == "whole":
+        if math.prod(image.shape) > MAX_PIXELS:
+            raise UserError(
+                f"{image.name} is {image.shape[1]} x {image.shape[0]}, past the limit of "
+                f"{MAX_PIXELS:,} pixels for what is seen whole. Take it in tiles.",
+                "tile",
+            )
+        return View()
+    if tiling.resolution is not None:
+        tile = _tile_at(tiling.resolution, backend, image, "a resolution")
+        return View(tile, tiling.overlap, float(tiling.resolution))
+    if tiling.tile is None:
+        if own.resolution and _has_size_on_ground(image):
+            tile = _tile_at(own.resolution, backend, image, "the model's own resolution")
+            return View(tile, tiling.overlap, own.resolution, is_models_own=True)
+        if own.tile:  # not cut down to a small image, which is mirrored out so that the scale holds
+            return View((own.tile, own.tile), tiling.overlap, is_models_own=True)
+        if _suits_whole_view(image):
+            return View()
+    side = min(int(tiling.tile or DEFAULT_TILE), max(image.shape))
+    return View((side, side), tiling.overlap)
+
+
+def rules_at(
+    view: View, backend: Backend, image: ImageReader, options: OutputOptions
+) -> ObjectRules:
+    """The model's least object is in pixels of its input, so its size here follows the view."""
+    own = ObjectRules(backend.defaults.threshold or ObjectRules().threshold)
+    if backend.defaults.min_pixels:
+        seen = view.tile or image.shape
+        scale = math.prod(seen) / math.prod(backend.input_size(*seen))
+        own = own._replace(min_pixels=round(backend.defaults.min_pixels * scale, 3))
+    return options.rules_over(own)
 
 
 def check_is_readable_by_windows(image: ImageReader) -> None:
@@ -29,24 +84,41 @@ def check_is_readable_by_windows(image: ImageReader) -> None:
         )
 
 
-def tile_shape(backend: Backend, image: ImageReader, tiling: Tiling) -> tuple[int, int]:
-    if tiling.resolution is None:
-        side = min(tiling.side, max(image.shape))
-        return side, side
-    from mmrsod.geo.locating import Locator  # pyproj is slow to import
+def _suits_whole_view(image: ImageReader) -> bool:
+    short, long = sorted(image.shape)
+    if long <= MAX_WHOLE_SCENE_SIDE:
+        return True
+    if image.raster.is_scene or short * long > MAX_PIXELS:
+        return False
+    return long <= max(MAX_WHOLE_STRIP_SIDE, _MAX_PHOTO_ASPECT * short)
+
+
+def _has_size_on_ground(image: ImageReader) -> bool:
+    if not image.raster.georeference:
+        return False
+    from mmrsod.geo.locating import locator_of  # pyproj is slow to import
+
+    return locator_of(image.raster) is not None
+
+
+def _tile_at(
+    resolution: float, backend: Backend, image: ImageReader, called: str
+) -> tuple[int, int]:
+    from mmrsod.geo.locating import Locator
 
     if not image.raster.georeference:
         raise UserError(f"{image.name} has no size on the ground. Give the tile in pixels.", "tile")
     seen = backend.input_size(DEFAULT_TILE, DEFAULT_TILE)
     metres = Locator(image.raster.georeference, image.shape, image.name).pixel_metres()
     height, width = (
-        side * tiling.resolution / max(pixel, 1e-12)
-        for side, pixel in zip(seen, metres, strict=True)
+        side * resolution / max(pixel, 1e-12) for side, pixel in zip(seen, metres, strict=True)
     )
     if not all(MIN_TILE - 0.5 <= side <= MAX_TILE + 0.5 for side in (height, width)):
         raise UserError(
-            f"{image.name} has pixels of {metres[1]:.3g} m, so a resolution of "
-            f"{tiling.resolution:g} m means tiles of {round(width, 0):.7g} x "
-            f"{round(height, 0):.7g} pixels. They must be {MIN_TILE} to {MAX_TILE}."
+            f"{image.name} has pixels of {metres[1]:.3g} m, so {called} of "
+            f"{resolution:g} m means tiles of {round(width, 0):.7g} x "
+            f"{round(height, 0):.7g} pixels. They must be {MIN_TILE} to {MAX_TILE}.",
+            "tile",
+            "resolution",
         )
     return round(height), round(width)

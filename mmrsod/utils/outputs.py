@@ -77,7 +77,7 @@ class OutputFolder:
 
     def is_current(self, result: Result) -> bool:
         """Whether all its files are there, made from the same input and settings."""
-        record = self._read_record(result)
+        record = self.record_of(result)
         if any(record.recipes.get(name) != result.recipe(name) for name in result.files):
             return False
         if not all((self.path / name).is_file() for name in result.files):
@@ -91,8 +91,15 @@ class OutputFolder:
 
     def check(self, result: Result) -> None:
         """Refuse, before the work, what `writing` would refuse after it."""
+        self.outdated_by(result)
+
+    def outdated_by(self, result: Result) -> list[str]:
+        """The earlier files that writing it removes, or replaces with something else."""
         with self._locked() if self._bookkeeping.is_dir() else ExitStack():
-            self._plan(result, self._read_record(result))
+            record = self.record_of(result)
+            changes = self._plan(result, record)
+        changed = [n for n in changes.replaced if record.recipes.get(n) != result.recipe(n)]
+        return [*changed, *changes.removed]
 
     @contextmanager
     def writing(self, result: Result) -> Iterator[Drafts]:
@@ -122,16 +129,17 @@ class OutputFolder:
     def superseded(self, result: Result, keys: Iterable[str]) -> list[Result]:
         """What the same input left under other keys. Writing one removes it if it is outdated."""
         others = [replace(result, key=key, files={}) for key in keys if key != result.key]
-        return [other for other in others if self._read_record(other).origin == result.origin]
+        return [other for other in others if self.record_of(other).origin == result.origin]
 
     def edited_files(self, result: Result) -> list[str]:
-        digests = self._read_record(result).digests
+        digests = self.record_of(result).digests
         return [n for n in result.files if _digest_unless_open(self.path / n) != digests.get(n)]
 
     def _record_path(self, result: Result) -> Path:
         return self._bookkeeping / f"{digest_of_values(result.key)[:24]}.json"
 
-    def _read_record(self, result: Result) -> Record:
+    def record_of(self, result: Result) -> Record:
+        """What is known of the earlier result under its key."""
         if self.path.exists() and not self.path.is_dir():
             raise UserError(f"{self.path} is a file. Give a folder.")
         return read_record(self._record_path(result))
@@ -165,6 +173,9 @@ class OutputFolder:
             path = self.path / name
             if not os.path.lexists(path):
                 continue
+            if name in result.keeps:
+                changes.kept.extend({name} & record.digests.keys())
+                continue
             if name not in record.digests and name not in record.replaced:
                 raise _refusal(path, "which mmrsod has no record of writing")
             if not is_same_input:
@@ -193,7 +204,7 @@ class OutputFolder:
                 os.fsync(file.fileno())
             digests[name] = digest_of_file(drafts.path(name))
         with self._locked():
-            earlier = self._read_record(result)
+            earlier = self.record_of(result)
             changes = self._plan(result, earlier)
             for name in result.files:
                 _make_parent(self.path / name, drafts.folder)
@@ -204,6 +215,7 @@ class OutputFolder:
                 {name: result.recipe(name) for name in result.files}
                 | {name: earlier.recipes.get(name, "") for name in changes.kept},
                 changes.replaced | changes.removed,
+                result.source,
             )
             _write_verified(drafts.folder / "record", record.to_bytes())
             (drafts.folder / "record").replace(self._record_path(result))

@@ -18,12 +18,16 @@ class Result:
             take their names in this order.
         provenance: What all the files depend on. Its `input` is the input's content.
         origin: Where the input lies, as a digest.
+        source: The way from the folder to the input, for files made later that must name it.
+        keeps: Earlier files under this key that stay as they are, whatever the provenance.
     """
 
     key: str
     files: dict[str, Any]
     provenance: dict[str, Any] = field(default_factory=dict)
     origin: str = ""
+    source: str = ""
+    keeps: tuple[str, ...] = ()
 
     def recipe(self, name: str) -> str:
         return digest_of_values(self.provenance, self.files[name])
@@ -42,6 +46,7 @@ class Record:
     digests: dict[str, str] = field(default_factory=dict)
     recipes: dict[str, str] = field(default_factory=dict)
     replaced: dict[str, str] = field(default_factory=dict)
+    source: str = ""
 
     def to_bytes(self) -> bytes:
         return json.dumps(asdict(self), indent=1, default=str).encode()

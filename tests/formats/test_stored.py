@@ -3,11 +3,13 @@
 Never write `stored/` anew. A new format adds files; a changed model adds a migration.
 """
 
+import json
 import shutil
 
 import numpy as np
 import pytest
 import torch
+from safetensors import safe_open
 from support import REPO, TINY, TINY_DCPNET, mmrsod
 
 from mmrsod import Predictor
@@ -29,6 +31,28 @@ def test_it_gives_the_same_map(model, checkpoint, result):
     then = np.load(STORED / "results.npz")
     assert np.ptp(then[result]) > 0.05
     assert Predictor(model, checkpoint)(then["picture"]) == pytest.approx(then[result], abs=1e-4)
+
+
+@pytest.mark.parametrize("suffix", [".safetensors", ".onnx", ".xml"])
+def test_format_2_gives_its_own_settings(suffix):
+    model, then = STORED / f"rdnet_format2{suffix}", np.load(STORED / "results.npz")
+    predictor, image = Predictor(model), then["picture"]
+    assert predictor._backend.defaults == (48, 0.5, (3, 2, 1), 0.4, 6)
+    as_told = Predictor(STORED / "rdnet_format1.onnx", tile=48)(image[:, :, ::-1])
+    assert predictor(image) == pytest.approx(as_told, abs=1e-4)
+    assert as_told != pytest.approx(then["rdnet"], abs=1e-2)
+
+
+def test_export_writes_format_2_only_for_a_model_with_settings(tmp_path):
+    for version in 1, 2:
+        source, out = (
+            STORED / f"rdnet_format{version}.safetensors",
+            tmp_path / f"{version}.safetensors",
+        )
+        assert mmrsod("export", source, "--out", out) == 0
+        with safe_open(source, "np") as old, safe_open(out, "np") as new:
+            assert json.loads(new.metadata()["mmrsod"]) == json.loads(old.metadata()["mmrsod"])
+            assert json.loads(new.metadata()["mmrsod"])["format"] == version
 
 
 def test_a_stored_run_resumes(data, tmp_path):

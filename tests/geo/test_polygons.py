@@ -12,10 +12,12 @@ import shapely
 from rasterio.control import GroundControlPoint
 from rasterio.crs import CRS
 from rasterio.transform import Affine
+from rasterio.windows import Window
 from scipy import ndimage
 from shapely.geometry import shape
 
 from mmrsod.geo.locating import Locator
+from mmrsod.geo.object_rules import ObjectRules
 from mmrsod.geo.polygons import find_objects
 from mmrsod.geo.vector_files import write_objects
 from mmrsod.imaging.georeference import Georeference
@@ -40,22 +42,18 @@ UTM = grid(32633, 2, 0, 500_000, 0, -2, 5_000_000)
 
 
 def trace(mask, georeference, levels=None, min_area=0):
-    height, width = mask.shape
-    for name, values in (("mask", mask), ("levels", mask * 254 if levels is None else levels)):
-        with rasterio.open(name, "w", "GTiff", width, height, 1, dtype="uint8") as file:
-            file.write(values.astype("uint8"), 1)
-            file.scales = (1 / 254,)
-    locator = Locator(georeference, mask.shape, "scene.tif")
-    return list(find_objects(Path("mask"), Path("levels"), locator, min_area)), locator
+    levels = (mask * 254 if levels is None else levels).astype("uint8")
+    whole, locator = Window(0, 0, *mask.shape[::-1]), Locator(georeference, mask.shape, "scene.tif")
+    return find_objects([(whole, levels)], 254, mask.shape, locator, ObjectRules(min_area=min_area))
 
 
 def written(mask, georeference):
     """Each object's GeoJSON geometry and area, once both formats are seen to be sound."""
-    objects, locator = trace(mask, georeference)
+    objects = trace(mask, georeference)
     for name in ("objects.geojson", "objects.gpkg"):
-        write_objects(objects, Path(name), locator, "mark")
+        write_objects(objects, Path(name), "mark")
     features = json.loads(Path("objects.geojson").read_text())["features"]
-    _, _, outlines, (areas, _) = pyogrio.raw.read("objects.gpkg")
+    _, _, outlines, (areas, *_) = pyogrio.raw.read("objects.gpkg")
     assert len(features) == len(outlines) == ndimage.label(mask)[1] > 0
     assert shapely.is_valid(shapely.from_wkb(outlines)).all()
     assert list(areas) == [feature["properties"]["area_m2"] for feature in features]
@@ -83,12 +81,12 @@ def test_area_and_mean_probability():
     levels = np.zeros((200, 300), int)
     levels[20:180, 20:135], levels[20:180, 135:250], levels[50:100, 110:160] = 200, 220, 100
     levels[190:, 290:] = 254
-    (large, small), _ = trace(levels > 127, UTM, levels)
+    large, small = trace(levels > 127, UTM, levels)
     pixel_area = 4 / 0.9996**2  # UTM's scale on its central meridian
     assert large.area_m2 == pytest.approx((160 * 230 - 2500) * pixel_area, rel=1e-6)
     assert small.area_m2 == pytest.approx(100 * pixel_area, rel=1e-6)
     assert (large.mean_probability, small.mean_probability) == (round(210 / 254, 4), 1)
-    assert trace(levels > 127, UTM, levels, min_area=401)[0] == [large]
+    assert list(trace(levels > 127, UTM, levels, min_area=401)) == [large]
 
 
 @pytest.mark.parametrize("step", range(8))  # a failure may turn on rounding

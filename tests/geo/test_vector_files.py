@@ -15,7 +15,8 @@ from rasterio.transform import Affine
 
 from mmrsod.geo import vector_files
 from mmrsod.geo.locating import Locator
-from mmrsod.geo.polygons import SalientObject
+from mmrsod.geo.measures import Outline
+from mmrsod.geo.objects import Objects
 from mmrsod.geo.vector_files import write_objects
 from mmrsod.imaging.georeference import Georeference
 
@@ -30,12 +31,13 @@ def in_tmp_path(tmp_path, monkeypatch):
 
 def squares(count):
     """One pixel each, down the diagonal, with made-up degrees and figures that tell them apart."""
-    return [
-        SalientObject(
-            shapely.box(i, i, i + 1, i + 1), shapely.box(i, 45, i + 0.5, 46), 4.0 + i, 1 / (i + 1)
-        )
+    found = [
+        Outline(shapely.box(i, i, i + 1, i + 1), LOCATOR)
+        .as_object(1 / (i + 1), 0)
+        ._replace(degrees=shapely.box(i, 45, i + 0.5, 46), area_m2=4.0 + i)
         for i in range(count)
     ]
+    return Objects(found, UTM.crs, (100, 100))
 
 
 @pytest.mark.parametrize(
@@ -47,22 +49,22 @@ def squares(count):
 )
 def test_gdal_reads_the_objects_in_order_and_in_place(monkeypatch, name, crs, last):
     monkeypatch.setattr(vector_files, "_BATCH_SIZE", 2)
-    write_objects(iter(squares(5)), Path(name), LOCATOR, "mark")
-    layer, ids, outlines, (areas, probabilities) = pyogrio.raw.read(name, return_fids=True)
-    assert (layer["crs"], list(layer["fields"])) == (crs, ["area_m2", "mean_probability"])
+    write_objects(squares(5), Path(name), "mark")
+    layer, ids, outlines, (areas, probabilities, *_) = pyogrio.raw.read(name, return_fids=True)
+    assert (layer["crs"], list(layer["fields"][:2])) == (crs, ["area_m2", "mean_probability"])
     assert list(ids) == [1, 2, 3, 4, 5] and list(areas) == [4, 5, 6, 7, 8]
     assert list(probabilities) == [1, 1 / 2, 1 / 3, 1 / 4, 1 / 5]
     outline = shapely.from_wkb(outlines[-1])
     assert outline.equals(last) and outline.exterior.is_ccw
     x, y = last.centroid.coords[0]
-    _, _, _, (found, _) = pyogrio.raw.read(name, bbox=(x - 0.1, y - 0.1, x + 0.1, y + 0.1))
+    _, _, _, (found, *_) = pyogrio.raw.read(name, bbox=(x - 0.1, y - 0.1, x + 0.1, y + 0.1))
     assert list(found) == [8]  # in a GeoPackage, through the spatial index
 
 
 def test_another_suffix_is_refused_and_its_file_stays():
     (path := Path("objects.shp")).write_text("mine")
     with pytest.raises(ValueError, match="neither"):
-        write_objects(squares(1), path, LOCATOR, "mark")
+        write_objects(squares(1), path, "mark")
     assert path.read_text() == "mine"
 
 
@@ -83,7 +85,7 @@ def test_a_file_is_replaced_and_marked(monkeypatch, suffix, folder):
     os.mkdir(folder)
     path, mark = Path(folder, f"objects{suffix}"), 'mmrsod {"model": "C:\\é\'s"}'
     for count in (5, 4, 0):
-        write_objects(objects[:count], path, LOCATOR, mark)
+        write_objects(objects[:count], path, mark)
         assert mark_and_count(path) == (mark, count)
     assert os.listdir(folder) == [path.name]
 
@@ -92,13 +94,13 @@ def test_a_file_is_replaced_and_marked(monkeypatch, suffix, folder):
 @pytest.mark.parametrize("suffix", [".geojson", ".gpkg"])
 def test_a_disk_that_fills_at_any_point_is_an_error(suffix):
     objects = squares(100)
-    write_objects(objects, whole := Path(f"whole{suffix}"), LOCATOR, "mark")
+    write_objects(objects, whole := Path(f"whole{suffix}"), "mark")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     for room in range(whole.stat().st_size - 1, 0, -4096):
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
         try:
             with pytest.raises(OSError):
-                write_objects(objects, Path(f"{room}{suffix}"), LOCATOR, "mark")
+                write_objects(objects, Path(f"{room}{suffix}"), "mark")
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
@@ -106,9 +108,10 @@ def test_a_disk_that_fills_at_any_point_is_an_error(suffix):
 def test_a_geojson_that_loses_its_start_without_an_error_is_noticed():
     objects = squares(100)
 
-    def objects_then_loss():
-        yield from objects
-        os.truncate("objects.geojson", 10)
+    class ObjectsThenLoss(Objects):
+        def __iter__(self):
+            yield from objects
+            os.truncate("objects.geojson", 10)
 
     with pytest.raises(OSError, match="does not hold what was written"):
-        write_objects(objects_then_loss(), Path("objects.geojson"), LOCATOR, "mark")
+        write_objects(ObjectsThenLoss([], UTM.crs, (100, 100)), Path("objects.geojson"), "mark")

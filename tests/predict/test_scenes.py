@@ -28,8 +28,8 @@ from mmrsod import Predictor
 from mmrsod.geo import rolling
 from mmrsod.imaging import open_image, read_image
 from mmrsod.predict import results
+from mmrsod.predict.in_memory import predict_array
 from mmrsod.predict.options import Tiling
-from mmrsod.predict.tiled import predict_in_tiles
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
@@ -39,7 +39,7 @@ pytestmark = [
 
 def tiled(backend, pixels, tiling):
     with open_image(pixels) as image:
-        return predict_in_tiles(backend, image, tiling)
+        return predict_array(backend, image, tiling)
 
 
 @settings(max_examples=60)
@@ -199,7 +199,9 @@ def test_polygons(place, pixel_area):
     small, large = sorted(features(), key=lambda feature: feature["properties"]["area_m2"])
     for feature, pixels, mean in ((small, 100, 1), (large, 160 * 230 - 2500, 0.8)):
         expected = dict(area_m2=pixels * pixel_area, mean_probability=mean)
-        assert feature["properties"] == pytest.approx(expected, rel=1.5e-3)
+        assert {key: feature["properties"][key] for key in expected} == pytest.approx(
+            expected, rel=1.5e-3
+        )
     polygon = shape(large["geometry"])
     assert polygon.exterior.is_ccw and [ring.is_ccw for ring in polygon.interiors] == [False]
 

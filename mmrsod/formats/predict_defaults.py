@@ -1,0 +1,69 @@
+"""How a model is best used. `predict` takes these wherever its user gives no value."""
+
+import math
+from collections.abc import Callable, Mapping
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from mmrsod.utils.errors import UserError
+
+KEY = "predict_cfg"  # in a config, a model file and a graph's metadata
+MIN_TILE, MAX_TILE = 32, 4096
+
+
+class PredictDefaults(NamedTuple):
+    tile: int | None = None  # pixels, for an input with no size on the ground
+    resolution: float | None = None  # metres per pixel of the model's input
+    bands: tuple[int, ...] | None = None
+    threshold: float | None = None
+    min_pixels: float | None = None  # the least object's area, in pixels of the model's input
+
+    @classmethod
+    def from_dict(cls, values: object, source: object) -> "PredictDefaults":
+        """`values` may be None. `source` is what a message calls their file."""
+        if values is None:
+            return cls()
+        if not isinstance(values, Mapping) or not set(values) <= set(cls._fields):
+            raise UserError(
+                f"The {KEY} of {source} must be a dict with any of {', '.join(cls._fields)}, "
+                f"not {values!r:.120}."
+            )
+        checked = {}
+        for name, value in values.items():
+            is_valid, convert, expected = _RULES[name]
+            if value is not None and not is_valid(value):
+                raise UserError(f"{KEY}.{name} of {source} must be {expected}, not {value!r:.40}.")
+            checked[name] = None if value is None else convert(value)
+        return cls(**checked)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Only those that are set."""
+        return {name: value for name, value in self._asdict().items() if value is not None}
+
+
+def _is(kind: type, value: object) -> bool:
+    return isinstance(value, kind) and not isinstance(value, bool)
+
+
+def _are_bands(value: Any) -> bool:
+    is_list = isinstance(value, list | tuple) and len(value) in (1, 3)
+    return is_list and all(_is(Integral, band) and band >= 1 for band in value)
+
+
+_RULES: dict[str, tuple[Callable[[Any], bool], Callable[[Any], Any], str]] = dict(
+    tile=(
+        lambda side: _is(Integral, side) and MIN_TILE <= side <= MAX_TILE,
+        int,
+        f"{MIN_TILE} to {MAX_TILE} whole pixels",
+    ),
+    resolution=(lambda size: _is(Real, size) and 0 < size < math.inf, float, "above 0 metres"),
+    bands=(_are_bands, lambda bands: tuple(map(int, bands)), "three bands or one, counted from 1"),
+    threshold=(lambda level: _is(Real, level) and 0 < level < 1, float, "above 0 and below 1"),
+    min_pixels=(lambda area: _is(Real, area) and 0 <= area < math.inf, float, "0 or more"),
+)
+
+
+def stored_with(defaults: PredictDefaults) -> dict[str, Any]:
+    """A file's format, and its defaults. Without any, releases that know only format 1 read it."""
+    values = defaults.to_dict()
+    return {"format": 2, KEY: values} if values else {"format": 1}

@@ -1,0 +1,108 @@
+"""The choice of view, and a model's own settings."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from rasters import UTM, Redness, close_to, noise, predict, save
+
+from mmrsod import UserError
+from mmrsod.export.calibration import calibration_views
+from mmrsod.formats.predict_defaults import PredictDefaults
+from mmrsod.imaging import open_image
+from mmrsod.predict.in_memory import find_in_image
+from mmrsod.predict.options import OutputOptions, Tiling
+from mmrsod.predict.views import choose_view
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
+    pytest.mark.usefixtures("in_tmp_path"),
+]
+
+
+def model(**defaults):
+    backend = Redness()
+    backend.defaults = PredictDefaults(**defaults)
+    return backend
+
+
+@pytest.mark.parametrize(
+    "shape, is_scene, tile",
+    [
+        ((3648, 5472), False, None),
+        ((100, 4096), False, None),
+        ((1000, 5000), False, (576, 576)),
+        ((9000, 9000), False, (576, 576)),
+        ((1024, 1024), True, None),
+        ((1025, 1024), True, (576, 576)),
+    ],
+)
+def test_a_photo_is_seen_whole_and_a_strip_or_a_scene_in_tiles(shape, is_scene, tile):
+    image = SimpleNamespace(name="x", shape=shape, raster=SimpleNamespace(is_scene=is_scene))
+    assert choose_view(Redness(), image, Tiling()).tile == tile
+    if shape == (9000, 9000):
+        with pytest.raises(UserError, match="past the limit"):
+            choose_view(Redness(), image, Tiling("whole"))
+    else:
+        assert choose_view(model(tile=64), image, Tiling("whole")).tile is None
+
+
+@pytest.mark.parametrize(
+    "place, asked, seen",
+    [
+        (UTM, {}, (50, 50)),  # 100 pixels of 1 m, on a grid of 2 m
+        ({}, {}, (128, 128)),  # larger than the image
+        (dict(transform=UTM["transform"]), {}, (128, 128)),
+        (UTM, dict(tile=40), (40, 40)),
+        (UTM, dict(tile=500), (90, 90)),
+        (UTM, dict(resolution=1.4), (70, 70)),
+        (UTM, dict(tile="whole"), (80, 90)),
+    ],
+)
+def test_the_models_view_and_bands_hold_unless_others_are_given(place, asked, seen):
+    save(values := noise(6, 80, 90), place=place)
+    backend, asked = model(tile=128, resolution=1.0, bands=(5, 2, 1)), dict(tile=None) | asked
+    assert predict(backend=backend, **asked) == close_to(values[4])
+    assert {tile.shape[:2] for tile in backend.tiles} == {seen}
+    assert predict(backend=backend, bands=[2], **asked) == close_to(values[1])
+
+
+def test_the_models_least_object_follows_the_view():
+    pixels = np.zeros((200, 200, 3), np.uint8)
+    pixels[:3, :3], pixels[10:16, :6], pixels[50:62, :12], pixels[99:130, :30] = 255, 255, 255, 150
+    backend = model(tile=100, threshold=0.7, min_pixels=20)
+
+    def areas(tile=None, **options):
+        with open_image(pixels) as image:
+            found = find_in_image(backend, image, Tiling(tile), OutputOptions(**options), None)
+        return sorted(each.area_px for each in found)
+
+    assert areas() == [36, 144] and areas(50) == [9, 36, 144] and areas("whole") == [144]
+    assert areas(min_area=0, threshold=0.5) == [9, 36, 144, 930]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        *(dict(tile=side) for side in (8, 64.5, "64", True)),
+        *(dict(bands=bands) for bands in ([0], [1, 2], 3)),
+        dict(resolution=float("nan")),
+        dict(threshold=1),
+        dict(min_pixels=-1),
+        dict(tiles=64),
+        [64],
+    ],
+)
+def test_wrong_settings_are_refused(values):
+    with pytest.raises(UserError, match=r"predict_cfg.* of mine"):
+        PredictDefaults.from_dict(values, "mine")
+
+
+def test_int8_is_calibrated_at_the_models_view():
+    paths = [save(noise(3, 80, 90)), save(noise(3, 20, 30), "small.png", place={})]
+    shapes = [rgb.shape[:2] for rgb in calibration_views(model(tile=40, resolution=1), paths, None)]
+    assert shapes == [(50, 50)] * 4 + [(40, 40)]
+    assert [rgb.shape[:2] for rgb in calibration_views(model(), paths, None)] == [
+        (80, 90),
+        (20, 30),
+    ]
