@@ -5,7 +5,7 @@ import pyproj
 from numpy.typing import NDArray
 from rasterio.transform import AffineTransformer
 
-from mmrsod.geo.control_points import fit_gcps
+from mmrsod.imaging.control_points import fit_gcps
 from mmrsod.imaging.georeference import Georeference
 from mmrsod.utils.errors import UserError, first_line
 
