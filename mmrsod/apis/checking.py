@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mmrsod.imaging import BENCHMARKS, Split, find_split, offline_copies
+from mmrsod.imaging import BENCHMARKS, Split, find_split, offline_copies, open_image
 from mmrsod.imaging.audit import Sample, audit_pairs
 from mmrsod.imaging.bands import check_bands
 from mmrsod.imaging.duplicates import find_duplicates
 from mmrsod.imaging.pairing import SUFFIXES, pair_folders
 from mmrsod.scoring.object_sizes import SIZE_BINS, size_bin
 from mmrsod.utils.errors import UserError, count_of, some_of
+from mmrsod.utils.threads import map_in_threads
 
+_WINDOW_SIDE = 4096
 _SIDECARS = (".aux.xml", ".ovr", ".msk", ".prj", ".wld", ".tfw", ".jgw", ".pgw")
 
 
@@ -74,10 +76,19 @@ def check(
     *,
     images: str | Path | None = None,
     masks: str | Path | None = None,
+    labels: str | Path | None = None,
+    classes: Sequence[str] = (),
+    area: str | Path | None = None,
     bands: Sequence[int] | None = None,
 ) -> Findings:
-    """Inspect a dataset's folder, or any two folders as a training split."""
+    """Inspect a dataset's folder, any two folders as a training split, or images and labels."""
     check_bands(bands)
+    if labels and images and not (data_root or masks):
+        return _check_labels(images, labels, classes, area, bands)
+    if labels:
+        raise UserError("Labels go with images, and without masks or a dataset's folder.", "images")
+    if classes or area:
+        raise UserError("Classes and an area apply to labels. Give those.", "labels")
     root = Path(data_root).expanduser() if data_root else None
     if root and not (images or masks):
         splits, errors, warnings = _find_splits(root)
@@ -101,6 +112,49 @@ def check(
                 f"has {official}. Scores will not compare with papers'."
             )
     return Findings("\n\n".join(blocks), errors, warnings + _duplicates(audits))
+
+
+def _check_labels(
+    images: str | Path,
+    labels: str | Path,
+    classes: Sequence[str],
+    area: str | Path | None,
+    bands: Sequence[int] | None,
+) -> Findings:
+    from mmrsod.imaging.labels import find_images, read_labels  # slow to import
+    from mmrsod.imaging.labels.summary import describe_labels
+
+    found = read_labels(labels, find_images(images), classes, area)
+    summary = "\n  ".join([f"{images}, labelled by {labels}", *describe_labels(found)])
+    paths = [image.path for image in found.images]
+    errors, names_by_note = [], defaultdict(list)
+    outcomes = map_in_threads(lambda path: _decode(path, bands), paths, "Reading images")
+    for path, outcome in zip(paths, outcomes, strict=True):
+        if isinstance(outcome, UserError):
+            errors.append(outcome)
+            continue
+        for note in outcome:
+            names_by_note[note].append(path.name)
+    if not any(image.objects for image in found.images):
+        errors.append(UserError(f"{labels} has no object on these images. Label some."))
+    assumed = [f"{some_of(names)}: {note}" for note, names in names_by_note.items()]
+    return Findings(summary, errors, found.notes + assumed)
+
+
+def _decode(path: Path, bands: Sequence[int] | None) -> list[str] | UserError:
+    """What was assumed about an image, or its fault. A scene is read by windows."""
+    from rasterio.windows import Window
+
+    from mmrsod.imaging.windows import grid_windows
+
+    try:
+        with open_image(path, bands) as image:
+            whole = Window(0, 0, *image.shape[::-1])
+            for window in grid_windows(whole, _WINDOW_SIDE, _WINDOW_SIDE):
+                image.read(window)
+            return image.notes
+    except UserError as error:
+        return error
 
 
 def _find_splits(root: Path) -> tuple[dict[str, Split], list[UserError], list[str]]:

@@ -4,6 +4,7 @@ import argparse
 
 from mmrsod.apis.checking import check
 from mmrsod.cli._arguments import add_bands_argument, with_flags
+from mmrsod.cli._labels import add_label_arguments
 from mmrsod.utils.errors import count_of
 
 _SHOWN = 20
@@ -12,15 +13,23 @@ _SHOWN = 20
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data_root", nargs="?", metavar="DATA_ROOT", help="one dataset's folder")
-    add("--images", metavar="DIR", help="with --masks: any two folders, as for train")
+    add("--images", metavar="PATH", help="any folder of images; with --labels, also one scene")
     add("--masks", metavar="DIR", help="the masks of --images")
+    add("--labels", metavar="PATH", help="their labels: COCO, LabelMe, a vector file or masks")
+    add_label_arguments(parser)
     add_bands_argument(parser)
     add("--all", action="store_true", help=f"list every error and warning, not the first {_SHOWN}")
 
 
 def run(args: argparse.Namespace) -> int:
     summary, errors, warnings = check(
-        args.data_root, images=args.images, masks=args.masks, bands=args.bands
+        args.data_root,
+        images=args.images,
+        masks=args.masks,
+        labels=args.labels,
+        classes=args.classes,
+        area=args.area,
+        bands=args.bands,
     )
     lines = [summary, ""]
     for kind, messages in ("warning", warnings), ("error", list(map(with_flags, errors))):

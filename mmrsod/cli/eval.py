@@ -5,12 +5,19 @@ from pathlib import Path
 
 from mmrsod.apis.evaluating import evaluate
 from mmrsod.cli._arguments import add_bands_argument
+from mmrsod.cli._labels import add_label_arguments
 from mmrsod.scoring import PROTOCOLS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--gt", type=Path, required=True, metavar="DIR", help="the masks; every one is scored")
+    add(
+        "--gt",
+        type=Path,
+        required=True,
+        metavar="LABELS",
+        help="a folder of masks, or COCO, LabelMe or vector labels; every labelled image is scored",
+    )
     add(
         "--pred",
         nargs="+",
@@ -19,6 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="[NAME=]DIR",
         help="one folder of maps per method; the report tests the first against the others",
     )
+    add_label_arguments(parser)
+    add("--objects", action="store_true", help="add object precision, recall and F1 at IoU 0.5")
     add(
         "--protocol",
         choices=list(PROTOCOLS),

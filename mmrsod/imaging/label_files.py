@@ -1,17 +1,12 @@
 """Finds the files that hold labels. Apart from `labels`, which is slow to import."""
 
-import unicodedata
 from pathlib import Path
 
-from mmrsod.imaging.pairing import SUFFIXES, images_by_stem, list_images
+from mmrsod.imaging.pairing import SUFFIXES, images_by_stem, list_images, stem_of
 from mmrsod.utils.errors import UserError
 
 _SUFFIXES = (".json", ".geojson", ".gpkg", ".shp", ".fgb", ".kml", ".gml")
 _SUMMARIES = ("all_objects", "objects.coco")  # of a whole run of predict
-
-
-def stem_of(path: Path) -> str:
-    return unicodedata.normalize("NFC", path.stem)  # macOS stores accents decomposed
 
 
 def is_folder(path: Path) -> bool:

@@ -19,6 +19,10 @@ class Pair(NamedTuple):
     mask: Path
 
 
+def stem_of(path: Path) -> str:
+    return unicodedata.normalize("NFC", path.stem)  # macOS stores accents decomposed
+
+
 def images_by_stem(folder: str | Path) -> dict[str, list[Path]]:
     """Group a folder's images by stem, in order. Hidden and other files are litter."""
     folder = Path(folder)
@@ -27,8 +31,7 @@ def images_by_stem(folder: str | Path) -> dict[str, list[Path]]:
     groups = defaultdict(list)
     for path in sorted(folder.iterdir()):
         if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and not path.is_dir():
-            # macOS stores accents decomposed; other systems do not.
-            groups[unicodedata.normalize("NFC", path.stem)].append(path)
+            groups[stem_of(path)].append(path)
     return dict(sorted(groups.items()))
 
 
@@ -37,6 +40,14 @@ def list_images(folder: str | Path) -> dict[str, Path]:
     groups = images_by_stem(folder)
     raise_together(_listing_errors(folder, groups))
     return {stem: paths[0] for stem, paths in groups.items()}
+
+
+def find_images(images: str | Path) -> dict[str, Path]:
+    """By stem: a folder's images, or one scene."""
+    path = Path(images).expanduser()
+    if not path.exists():
+        raise UserError(f"{path} does not exist. Give a folder of images, or one scene.", "images")
+    return list_images(path) if path.is_dir() else {stem_of(path): path}
 
 
 def _listing_errors(folder: str | Path, groups: dict[str, list[Path]]) -> list[UserError]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from mmrsod.imaging.layers import luminance, read_layers
 from mmrsod.imaging.pairing import images_by_stem
+from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import Source, open_raster
 from mmrsod.utils.errors import UserError, some_of
 
@@ -28,8 +29,12 @@ def read_map(source: Source) -> NDArray[np.uint8]:
 
 def load_map(source: Source) -> SaliencyMap:
     with open_raster(source) as raster:
-        values, alpha, valid = read_layers(raster)
-        band, is_painted = raster.bands[0], raster.palette is not None
+        return map_of(raster)
+
+
+def map_of(raster: Raster) -> SaliencyMap:
+    values, alpha, valid = read_layers(raster)
+    band, is_painted = raster.bands[0], raster.palette is not None
     if values.ndim == 3:
         values = luminance(values)
     elif (band.scale, band.offset) != (1, 0) and not is_painted:

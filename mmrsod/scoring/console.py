@@ -1,17 +1,24 @@
 """Lays out the comparison for a terminal."""
 
+from collections.abc import Mapping
+
 from mmrsod.scoring.folders import Evaluation
 from mmrsod.utils.columns import format_columns
 from mmrsod.utils.errors import some_of
 
 
-def format_comparison(evaluation: Evaluation) -> str:
+def format_table(metrics: Mapping[str, Mapping[str, float]]) -> str:
+    """A row for each method. Integers are counts."""
     rows = [
-        [method, *(f"{value:.4f}" for value in metrics.values())]
-        for method, metrics in evaluation.metrics.items()
+        [method, *(str(v) if isinstance(v, int) else f"{v:.4f}" for v in values.values())]
+        for method, values in metrics.items()
     ]
+    return format_columns([["Method", *next(iter(metrics.values()))], *rows])
+
+
+def format_comparison(evaluation: Evaluation) -> str:
     lines = [f"{len(evaluation.masks)} images, {evaluation.setting}"]
-    lines.append(format_columns([["Method", *evaluation.metric_names], *rows]))
+    lines.append(format_table(evaluation.metrics))
     for method, count in evaluation.resized.items():
         if count:
             lines.append(f"{method}: {count} maps were resized to their masks.")

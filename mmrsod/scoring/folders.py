@@ -1,6 +1,6 @@
 """Scores folders of maps against a folder of masks."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mmrsod.imaging.masks import Mask, load_mask
+from mmrsod.imaging.masks import Mask
 from mmrsod.imaging.released_maps import SaliencyMap, load_map
 from mmrsod.scoring.score import (
     ImageScore,
@@ -19,6 +19,7 @@ from mmrsod.scoring.score import (
     per_image,
     score_map,
 )
+from mmrsod.scoring.truths import Truth, load_truth
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.threads import map_in_threads
 
@@ -29,7 +30,7 @@ class Evaluation:
 
     protocol: str
     size: int | None
-    masks: dict[str, Path]
+    masks: Mapping[str, Truth]
     maps: dict[str, dict[str, Path]]
     shares: list[float]
     scores: dict[str, list[ImageScore]]
@@ -68,7 +69,7 @@ class _Row(NamedTuple):
 
 
 def score_folders(
-    masks: dict[str, Path],
+    masks: Mapping[str, Truth],
     maps: dict[str, dict[str, Path]],
     protocol: str = "matlab",
     size: int | None = None,
@@ -78,7 +79,7 @@ def score_folders(
     check_settings(protocol, size, extras)
 
     def score_stem(stem: str) -> _Row | None:
-        mask = load_mask(masks[stem])
+        mask = load_truth(masks[stem])
         found = {method: load_map(paths[stem]) for method, paths in maps.items()}
         valid = valid_in_all(mask, found.values())  # so that all are scored on the same pixels
         scores, resized = {}, set()

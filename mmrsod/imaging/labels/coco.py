@@ -11,10 +11,10 @@ import shapely
 from numpy.typing import NDArray
 from pycocotools import mask as coco_mask
 
-from mmrsod.imaging.label_files import stem_of
 from mmrsod.imaging.labels.annotations import AnnotatedImage, Annotation, as_text, checked_shape
 from mmrsod.imaging.labels.geometry import trace
 from mmrsod.imaging.labels.json_files import reading_as
+from mmrsod.imaging.pairing import stem_of
 from mmrsod.imaging.rasters import check_fits_in_memory
 from mmrsod.utils.errors import UserError
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mmrsod.imaging.label_files import is_folder, is_mask, label_files, stem_of
+from mmrsod.imaging.label_files import is_folder, is_mask, label_files
 from mmrsod.imaging.labels.annotations import AnnotatedImage, Annotation, checked_shape
 from mmrsod.imaging.labels.coco import list_coco_images, read_coco
 from mmrsod.imaging.labels.geometry import trace, trace_parts
@@ -13,6 +13,7 @@ from mmrsod.imaging.labels.labelme import read_labelme
 from mmrsod.imaging.labels.placing import has_place, place_layers
 from mmrsod.imaging.labels.vector_files import Layer, read_layers
 from mmrsod.imaging.masks import load_mask
+from mmrsod.imaging.pairing import stem_of
 from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.errors import UserError, count_of, some_of
 

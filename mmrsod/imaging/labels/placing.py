@@ -19,6 +19,7 @@ from mmrsod.utils.errors import UserError, first_line
 
 _STEPS = 64  # along an image's side; a straight edge in one CRS is a curve in another
 _DECIMALS = 4  # of a pixel, so that traced outlines return exactly to the pixels' edges
+_STRAIGHT = 1e-3  # pixels; an edge that bends less needs no points along it
 
 
 def has_place(georeference: Georeference | None) -> bool:
@@ -120,7 +121,7 @@ class _Grid:
                 geometry = clip(geometry, near).segmentize(step)
             geometry = shapely.transform(geometry, lambda xy: self._to_pixels(xy, to_image))
             if annotation.kind != "mark":
-                geometry = as_polygons(geometry)
+                geometry = as_polygons(geometry).simplify(_STRAIGHT)
             placed.append(annotation._replace(geometry=geometry))
         return placed
 

@@ -6,26 +6,16 @@ from pathlib import Path
 
 import shapely
 
-from mmrsod.imaging.label_files import stem_of
 from mmrsod.imaging.labels.annotations import Annotation
 from mmrsod.imaging.labels.areas import read_area
 from mmrsod.imaging.labels.classes import choose_classes, is_taken
 from mmrsod.imaging.labels.formats import read_annotations
 from mmrsod.imaging.labels.geometry import as_polygons, clip, frame_of
 from mmrsod.imaging.labels.labelled import LabelledImage, Labels
-from mmrsod.imaging.pairing import list_images
 from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.errors import UserError, count_of, some_of
 
 _LEAST_PIXELS = 0.5
-
-
-def find_images(images: str | Path) -> dict[str, Path]:
-    """By stem: a folder's images, or one scene."""
-    path = Path(images).expanduser()
-    if not path.exists():
-        raise UserError(f"{path} does not exist. Give a folder of images, or one scene.", "images")
-    return list_images(path) if path.is_dir() else {stem_of(path): path}
 
 
 def read_labels(

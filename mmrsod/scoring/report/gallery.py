@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mmrsod.imaging.images import read_image
-from mmrsod.imaging.masks import load_mask
 from mmrsod.imaging.released_maps import load_map
 from mmrsod.scoring.folders import Evaluation, valid_in_all
 from mmrsod.scoring.protocols import PROTOCOLS
 from mmrsod.scoring.score import align
+from mmrsod.scoring.truths import load_truth
 from mmrsod.visualization.error_map import draw_error_map
 
 ROWS = 12
@@ -45,7 +45,7 @@ def most_disputed(evaluation: Evaluation) -> list[int]:
 
 def draw_row(evaluation: Evaluation, index: int, images: Images) -> list[Tile]:
     stem = list(evaluation.masks)[index]
-    loaded = load_mask(evaluation.masks[stem])
+    loaded = load_truth(evaluation.masks[stem])
     mask = loaded.foreground
     zoom = min(1, _TILE_PIXELS / max(mask.shape))
     size = max(1, round(mask.shape[1] * zoom)), max(1, round(mask.shape[0] * zoom))

@@ -1,0 +1,41 @@
+"""Describes labels: how many objects there are, how large, and how many touch."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import shapely
+
+from mmrsod.imaging.labels.labelled import Labels
+from mmrsod.utils.errors import some_of
+
+_TOUCHING_WITHIN = 0.5  # pixels; any closer, and no background is sure to lie between
+
+
+def describe_labels(labels: Labels) -> Iterator[str]:
+    images = labels.images
+    empty = [image.stem for image in images if not image.objects]
+    without = f", {len(empty)} without objects ({some_of(empty)})" if empty else ""
+    yield f"images      {len(images)}{without}"
+    yield f"classes     {', '.join(labels.classes) or 'not named'}"
+    if any(image.area is not None for image in images):
+        sizes = [math.prod(image.shape) for image in images]
+        pairs = zip(images, sizes, strict=True)
+        labelled = sum(size if image.area is None else image.area.area for image, size in pairs)
+        yield f"labelled    {labelled / sum(sizes):.1%} of the pixels; the rest is ignored"
+    objects = [one for image in images for one in image.objects]
+    most = max(len(image.objects) for image in images)
+    yield f"objects     {len(objects)}, at most {most} in an image"
+    if objects:
+        low, first, median, third, top = np.percentile(shapely.area(objects), [0, 25, 50, 75, 100])
+        yield (
+            f"pixels      median {median:.0f}, quartiles {first:.0f} and {third:.0f}, "
+            f"range {low:.0f} to {top:.0f}"
+        )
+        yield f"touching    {sum(_count_touching(image.objects) for image in images)}"
+
+
+def _count_touching(objects: Sequence[shapely.Geometry]) -> int:
+    index = shapely.STRtree(objects)
+    one, other = index.query(index.geometries, "dwithin", _TOUCHING_WITHIN)
+    return len(set(one[one != other]))
