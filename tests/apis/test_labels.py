@@ -1,0 +1,96 @@
+"""`eval` and `check` on labels other than a folder of masks."""
+
+import json
+from pathlib import Path
+
+import geopandas
+import numpy as np
+import pytest
+import rasterio
+import shapely
+from PIL import Image
+from rasterio.windows import Window
+from rasters import UTM
+from shapely.affinity import affine_transform
+from support import mmrsod, run
+
+from mmrsod import UserError, evaluate
+
+pytestmark = pytest.mark.usefixtures("labelled")
+TRUE = [(0, 0, 10, 10), (10, 0, 20, 10), (40, 20, 50, 30)]
+
+
+@pytest.fixture
+def labelled(in_tmp_path):
+    """The map finds one ship, joins two that touch into a larger blob, and misses the car."""
+    annotations = [
+        dict(image_id=1, category_id=1 + (x == 25), segmentation=[[x, y, r, y, r, b, x, b]])
+        for x, y, r, b in [*TRUE, (25, 25, 30, 30)]
+    ]
+    categories = [dict(id=1, name="ship"), dict(id=2, name="car")]
+    images = [dict(id=1, file_name="a.jpg")]
+    document = dict(images=images, categories=categories, annotations=annotations)
+    Path("gt.json").write_text(json.dumps(document))
+    for folder, bottom, level in ("masks", 10, 255), ("found", 12, 128):
+        pixels = np.zeros((40, 60), np.uint8)
+        pixels[:bottom, :20] = pixels[20:30, 40:50] = level
+        Path(folder).mkdir()
+        Image.fromarray(pixels).save(f"{folder}/a.png")
+
+
+def counts(metrics):
+    return metrics["true"], metrics["false"], metrics["missed"]
+
+
+def test_pixel_metrics_are_those_of_the_same_masks():
+    assert evaluate("gt.json", "found", classes=["ship"]) == evaluate("masks", "found")
+
+
+def test_polygons_are_counted_before_a_maps_parts(capsys):
+    command = "eval --gt gt.json --class ship --pred found --objects --json out.json"
+    assert mmrsod(*command.split()) == 0
+    assert "counted the parts above 0.5 of 1 map" in capsys.readouterr().out
+    assert counts(json.loads(Path("out.json").read_text())["methods"]["found"]) == (1, 1, 2)
+    polygons = [shapely.box(*box) for box in TRUE]
+    found = geopandas.GeoDataFrame(dict(mean_probability=[0.9, None, 0.7]), geometry=polygons)
+    Path("found/a.geojson").write_text(found.to_json())
+    assert evaluate("gt.json", "found", classes=["ship"], objects=True)["F1"] == 1
+
+
+def test_an_area_limits_masks_too():
+    Path("area.geojson").write_text(shapely.to_geojson(shapely.box(30, 0, 60, 40)))
+    metrics = evaluate("masks", "found", area="area.geojson", objects=True)
+    assert counts(metrics) == (1, 0, 0) and metrics["MAE"] == 0
+
+
+def test_a_labelled_image_needs_a_map():
+    Path("found/a.png").rename("found/b.png")
+    with pytest.raises(UserError, match="no map for 1 of 1"):
+        evaluate("gt.json", "found", classes=["ship"])
+
+
+def test_a_scene_too_large_for_pixel_metrics():
+    Path("large").mkdir()
+    profile = dict(count=1, width=8300, height=8200, dtype="uint8", tiled=True, sparse_ok=True)
+    with rasterio.open("large/scene.tif", "w", **profile, **UTM) as file:
+        file.write(np.full((1, 20, 20), 255, np.uint8), window=Window(4086, 4086, 20, 20))
+    box = affine_transform(shapely.box(4086, 4086, 4106, 4106), UTM["transform"].to_shapely())
+    geopandas.GeoSeries([box], crs=UTM["crs"]).to_file("gt.gpkg")
+    assert counts(evaluate("gt.gpkg", "large", objects=True)) == (1, 0, 0)
+    with pytest.raises(UserError, match="Score the objects instead"):
+        evaluate("gt.gpkg", "large")
+
+
+def test_plain_masks_import_no_reader_of_labels():
+    script = "import mmrsod, sys; mmrsod.evaluate('masks', 'found'); "
+    run("-c", script + "assert not {'shapely', 'pyogrio', 'pycocotools'} & sys.modules.keys()")
+
+
+def test_check(capsys):
+    command = ["check", "--images", "found", "--labels", "gt.json"]
+    assert mmrsod(*command) == 1
+    assert "ship (3), car (1). Pick one or more. See --class." in capsys.readouterr().err
+    assert mmrsod(*command, "--class", "ship") == 0
+    printed = " ".join(capsys.readouterr().out.split())
+    assert all(part in printed for part in ("objects 3,", "median 100,", "touching 2"))
+    assert mmrsod(*command, "--class", "ship", "--bands", "4") == 1
