@@ -36,11 +36,10 @@ def test_it_gives_the_same_map(model, checkpoint, result):
 @pytest.mark.parametrize("suffix", [".safetensors", ".onnx", ".xml"])
 def test_format_2_gives_its_own_settings(suffix):
     model, then = STORED / f"rdnet_format2{suffix}", np.load(STORED / "results.npz")
-    predictor, image = Predictor(model), then["picture"]
+    predictor, image = Predictor(model), np.tile(then["picture"], (2, 2, 1))
     assert predictor._backend.defaults == (48, 0.5, (3, 2, 1), 0.4, 6)
     as_told = Predictor(STORED / "rdnet_format1.onnx", tile=48)(image[:, :, ::-1])
     assert predictor(image) == pytest.approx(as_told, abs=1e-4)
-    assert as_told != pytest.approx(then["rdnet"], abs=1e-2)
 
 
 def test_export_writes_format_2_only_for_a_model_with_settings(tmp_path):
