@@ -19,6 +19,7 @@ from mmrsod.predict.areas import Area, area_in
 from mmrsod.predict.files import predict_files
 from mmrsod.predict.in_memory import find_in_image, predict_array
 from mmrsod.predict.options import OutputOptions, Tiling
+from mmrsod.predict.outcomes import Outcome, raise_failures
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.shipped import SHIPPED
 
@@ -130,20 +131,44 @@ class Predictor:
         polygons: str | None = None,
         threshold: float | None = None,
         min_area: float | None = None,
+        min_hole: float = 0.0,
+        min_width: float = 0.0,
+        simplify: float = 0.0,
+        area: str | Path | None = None,
+        report: bool = False,
         skip_existing: bool = False,
     ) -> list[Path]:
         """Do what `mmrsod predict` does, and return each input's map.
 
-        `polygons` is `geojson` or `gpkg`. If any input fails, the rest are done before the error.
+        `polygons` is `geojson`, `gpkg`, `coco` or `labelme`, and `report` adds `report.html`. See
+        `objects` for the rest. If any input fails, the others are done before the error.
         """
-        outcomes = predict_files(
-            lambda: self._backend,
-            [inputs] if isinstance(inputs, str | Path) else list(inputs),
-            Path(out).expanduser(),
-            self._tiling,
-            OutputOptions(mask, overlay, polygons, threshold, min_area),
-            skip_existing,
-        )
-        if errors := [outcome.error for outcome in outcomes.values() if outcome.error]:
-            raise UserError("\n".join(errors))
-        return [outcome.map for outcome in outcomes.values() if outcome.map]
+        sizes = min_area, min_hole, min_width, simplify
+        options = OutputOptions(mask, overlay, polygons, threshold, *sizes, report)
+        work = _as_list(inputs), Path(out).expanduser(), self._tiling, options
+        return _written(predict_files(lambda: self._backend, *work, skip_existing, area=area))
+
+    def try_tiles(
+        self,
+        inputs: str | Path | Sequence[str | Path],
+        out: str | Path,
+        *,
+        threshold: float | None = None,
+        min_area: float | None = None,
+        area: str | Path | None = None,
+    ) -> list[Path]:
+        """Draw each input at several views, with the count under each, and return the sheets."""
+        from mmrsod.predict.trials import draw_sheets
+
+        options = OutputOptions(threshold=threshold, min_area=min_area)
+        work = _as_list(inputs), Path(out).expanduser(), self._tiling, options
+        return _written(draw_sheets(lambda: self._backend, *work, area=area))
+
+
+def _as_list(inputs: str | Path | Sequence[str | Path]) -> list[str | Path]:
+    return [inputs] if isinstance(inputs, str | Path) else list(inputs)
+
+
+def _written(outcomes: dict[Path, Outcome]) -> list[Path]:
+    raise_failures(outcomes)
+    return [outcome.map for outcome in outcomes.values() if outcome.map]

@@ -15,6 +15,7 @@ from mmrsod.utils.version import __version__
 
 COMMANDS = {
     "predict": "find the salient objects in images and georeferenced scenes",
+    "objects": "remake polygons from stored maps, as at another threshold; needs no model",
     "demo": "predict, train and score on synthetic scenes; needs no data",
     "train": "train a config, or fine-tune a model file",
     "test": "score a checkpoint on the test split, and write its maps",

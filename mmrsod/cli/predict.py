@@ -5,7 +5,9 @@ from pathlib import Path
 
 from mmrsod.backends.base import Backend, RuntimeOptions
 from mmrsod.cli._arguments import add_bands_argument, add_speed_arguments, with_flags
+from mmrsod.cli._object_arguments import add_object_arguments, object_arguments
 from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
+from mmrsod.utils.errors import count_of
 from mmrsod.utils.memory import keep_freed_memory, starting_up
 from mmrsod.utils.ranks import rank_and_count
 from mmrsod.utils.shipped import SHIPPED
@@ -17,13 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="gets STEM.png, or STEM.tif")
     add("--mask", action="store_true", help="also write binary masks, in DIR/masks")
     add("--overlay", action="store_true", help="also draw on the images, in DIR/overlays")
-    add(
-        "--threshold",
-        type=float,
-        default=OutputOptions.threshold,
-        metavar="P",
-        help="the probability above which a pixel is an object's; default: %(default)s",
-    )
     add(
         "--skip-existing", action="store_true", help="leave out inputs whose results are up to date"
     )
@@ -37,14 +32,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--batch-size", type=int, metavar="N", help="default: 2 on a CPU, 16 elsewhere")
     add_speed_arguments(model)
 
-    scenes = parser.add_argument_group("scenes")
-    add_bands_argument(scenes)
-    add = scenes.add_argument
+    view = parser.add_argument_group("the view")
+    add_bands_argument(view)
+    add = view.add_argument
     add(
         "--tile",
-        type=int,
+        type=_tile,
         metavar="PIXELS",
-        help=f"the side that the model sees at once; default: {DEFAULT_TILE}",
+        help="the side that the model sees at once, or: whole; default: the model's own, or else "
+        f"whole for a photo and {DEFAULT_TILE} for a scene",
     )
     add(
         "--resolution",
@@ -59,25 +55,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="how much of a tile its neighbour also covers; default: %(default)s",
     )
-    add("--polygons", action="store_true", help="also write the objects as STEM.geojson")
+    add("--area", type=Path, metavar="FILE", help="predict only within these polygons")
     add(
-        "--polygon-format",
-        choices=["geojson", "gpkg"],
-        help="gpkg keeps the scene's CRS; implies --polygons",
+        "--try-tiles",
+        action="store_true",
+        help="only draw each input at several views, with the counts, in DIR/views",
     )
-    add(
-        "--min-area",
-        type=float,
-        default=OutputOptions.min_area,
-        metavar="M2",
-        help="leave out polygons under this many square metres",
+
+    add_object_arguments(parser, "the model's own").add_argument(
+        "--polygons",
+        action="store_true",
+        help="also write STEM.geojson and objects.csv, as --polygon-format does",
     )
+
+
+def _tile(text: str) -> int | str:
+    if text != "whole" and not text.lstrip("-").isdecimal():
+        raise argparse.ArgumentTypeError(f"takes a number of pixels or whole, not {text!r}")
+    return text if text == "whole" else int(text)
 
 
 def run(args: argparse.Namespace) -> int:
     tiling = Tiling(args.tile, args.resolution, args.overlap, args.bands)
     polygons = args.polygon_format or ("geojson" if args.polygons else None)
-    output_options = OutputOptions(args.mask, args.overlay, polygons, args.threshold, args.min_area)
+    options = OutputOptions(args.mask, args.overlay, polygons, **object_arguments(args))
     runtime_options = RuntimeOptions(args.device, args.tta, args.batch_size, args.amp, args.compile)
 
     from mmrsod.apis.loading import open_backend
@@ -89,9 +90,16 @@ def run(args: argparse.Namespace) -> int:
             return open_backend(args.model, args.checkpoint, runtime_options)
 
     out = args.out.expanduser()
-    outcomes = predict_files(
-        load_backend, args.inputs, out, tiling, output_options, args.skip_existing, with_flags
-    ).values()
+    work = load_backend, args.inputs, out, tiling, options
+    if args.try_tiles:
+        from mmrsod.predict.trials import draw_sheets
+
+        sheets = draw_sheets(*work, with_flags, args.area).values()
+        if any(sheet.map for sheet in sheets):
+            print("Give --tile the view that looks best.")
+        return int(any(sheet.error for sheet in sheets))
+
+    outcomes = predict_files(*work, args.skip_existing, with_flags, args.area).values()
     if rank_and_count()[0]:
         return 0  # the first rank speaks for all
     failed = sum(bool(outcome.error) for outcome in outcomes)
@@ -99,4 +107,9 @@ def run(args: argparse.Namespace) -> int:
     if args.skip_existing:
         summary += f" {sum(outcome.was_current for outcome in outcomes)} skipped as up to date."
     print(summary + (f" {failed} failed, as named above." if failed else ""))
+    if blank := sum(outcome.is_blank for outcome in outcomes):
+        print(
+            f"Nothing was found in {count_of(blank, 'input')}. The view decides what stands out: "
+            "--try-tiles shows an input at several."
+        )
     return int(bool(failed))

@@ -1,5 +1,7 @@
 """Which of an image's pixels lie in a shape, given in that image's pixels."""
 
+import math
+
 import numpy as np
 import shapely
 from numpy.typing import NDArray
@@ -8,6 +10,12 @@ from rasterio.transform import Affine
 from rasterio.windows import Window
 
 from mmrsod.imaging.gdal import without_rasterio_warnings
+
+
+def window_around(shape: shapely.Geometry) -> Window:
+    left, top, right, bottom = shape.bounds
+    left, top = math.floor(left), math.floor(top)
+    return Window(left, top, math.ceil(right) - left, math.ceil(bottom) - top)
 
 
 def comes_near(area: shapely.Geometry, window: Window, margin: int = 0) -> bool:

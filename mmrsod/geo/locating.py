@@ -3,6 +3,7 @@
 import numpy as np
 import pyproj
 from numpy.typing import NDArray
+from rasterio.crs import CRS
 from rasterio.transform import AffineTransformer
 
 from mmrsod.imaging.control_points import fit_gcps
@@ -38,6 +39,7 @@ class Locator:
                 "Assign them with gdal_translate, or project the scene with gdalwarp."
             )
         self._shape, self._name = shape, name
+        self.crs: CRS
         try:
             if georeference.transform:
                 if georeference.transform.is_degenerate:

@@ -13,7 +13,7 @@ from rasterio.io import DatasetReader
 from rasterio.windows import Window
 from shapely.geometry import shape as as_geometry
 
-from mmrsod.geo.areas import pixels_inside
+from mmrsod.geo.areas import pixels_inside, window_around
 from mmrsod.geo.locating import Locator
 from mmrsod.geo.measures import Outline
 from mmrsod.geo.object_rules import ObjectRules
@@ -101,10 +101,8 @@ def _open(path: Path) -> DatasetReader:
 
 
 def _mean_inside(polygon: shapely.Polygon, levels: DatasetReader) -> float:
-    left, top, right, bottom = map(round, polygon.bounds)
-    box = Window(left, top, right - left, bottom - top)
     total = 0
-    for window in grid_windows(box, _WINDOW_SIDE, _WINDOW_SIDE):
+    for window in grid_windows(window_around(polygon), _WINDOW_SIDE, _WINDOW_SIDE):
         inside = pixels_inside(polygon, window)
         total += int(levels.read(1, window=window)[inside].sum(dtype=np.int64))
     return total / polygon.area

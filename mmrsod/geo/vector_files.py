@@ -114,7 +114,7 @@ def _write_batches(layer: _Layer, path: Path, mark: str) -> int:
     count = 0
     while True:  # once at least, since a scene without objects gets an empty layer
         batch = list(islice(layer.rows, _BATCH_SIZE))
-        columns = [
+        columns: list[np.ndarray] = [
             np.array([values[field] for _, values in batch], kind)
             for field, kind in layer.fields.items()
         ]

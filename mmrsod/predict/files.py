@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,26 +13,33 @@ from mmrsod.backends.base import Backend
 from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.geo.stored_maps import objects_of_map
 from mmrsod.imaging.images import ImageReader, Pixels, open_image
+from mmrsod.predict.areas import area_in
 from mmrsod.predict.in_memory import predict_whole, read_whole
 from mmrsod.predict.inputs import Input, find_inputs, stems_for
 from mmrsod.predict.jobs import Job, make_job
 from mmrsod.predict.options import OutputOptions, Tiling
+from mmrsod.predict.outcomes import (
+    Finding,
+    Outcome,
+    failing_alone,
+    print_notes,
+    print_views,
+    source_name,
+)
 from mmrsod.predict.results import Probabilities, draft_rasters
+from mmrsod.predict.run_files import (
+    check_input_files,
+    check_run_files,
+    withdraw_run_files_for,
+    write_run_files,
+)
 from mmrsod.predict.tiled import predict_windows
 from mmrsod.predict.views import View, check_is_readable_by_windows, choose_view
-from mmrsod.utils.errors import UserError, first_line, some_of
+from mmrsod.utils.errors import UserError, some_of
 from mmrsod.utils.outputs import Drafts, OutputFolder
 from mmrsod.utils.progress import with_progress
 from mmrsod.utils.ranks import gathered_from_ranks, rank_and_count
-
-
-class Outcome(NamedTuple):
-    """What became of one input: a map or an error."""
-
-    map: Path | None = None
-    error: str | None = None
-    was_current: bool = False
-    notes: Sequence[str] = ()
+from mmrsod.utils.records import Result
 
 
 def predict_files(
@@ -43,18 +50,30 @@ def predict_files(
     output_options: OutputOptions,
     skip_existing: bool,
     describe_error: Callable[[UserError], str] = str,
+    area: str | Path | None = None,
 ) -> dict[Path, Outcome]:
+    """`area` is a file of the polygons to which the work is limited."""
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file. Give a folder to write to.")
+    if area is not None and not Path(area).expanduser().exists():
+        raise UserError(f"{area} does not exist. Check the path.", "area")
     inputs = find_inputs(paths, out)
     rank, count = rank_and_count()
     outcomes: dict[Path, Outcome] = {}
-    with gathered_from_ranks(outcomes), OutputFolder(out, (item.path for item in inputs)) as output:
-        run = _Run(output, tiling, output_options, skip_existing, describe_error, outcomes)
-        run.predict(load_backend, inputs[rank::count])
-    outcomes = {item.path: outcomes[item.path] for item in inputs}
-    if rank == 0:
-        _print_notes(inputs, outcomes)
+    with OutputFolder(out, (item.path for item in inputs)) as output:
+        if not skip_existing:  # which may find them up to date
+            check_run_files(output, output_options)
+        with gathered_from_ranks(outcomes):
+            run = _Run(
+                output, tiling, output_options, area, skip_existing, describe_error, outcomes
+            )
+            run.predict(load_backend, inputs[rank::count])
+        outcomes = {item.path: outcomes[item.path] for item in inputs}
+        if rank == 0:
+            print_notes(outcomes)
+            _print_renamed(inputs, outcomes)
+            print_views(outcomes)
+            write_run_files(output, outcomes, output_options, skip_existing)
     return outcomes
 
 
@@ -68,6 +87,7 @@ class _Run(NamedTuple):
     output: OutputFolder
     tiling: Tiling
     output_options: OutputOptions
+    area: str | Path | None
     skip_existing: bool
     describe_error: Callable[[UserError], str]
     outcomes: dict[Path, Outcome]
@@ -97,28 +117,39 @@ class _Run(NamedTuple):
             check_is_readable_by_windows(image)
         return item.path not in self.outcomes
 
-    @contextmanager
-    def _failing_alone(self, item: Input) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # whatever one file sets off, the others are still due
-            message = f"{item.path}: {type(error).__name__}: {first_line(error)}"
-            if isinstance(error, UserError):
-                message = self.describe_error(error)
-            self.outcomes[item.path] = Outcome(error=message)
-            print(f"Failed: {message}", file=sys.stderr)
+    def _failing_alone(self, item: Input) -> AbstractContextManager[None]:
+        return failing_alone(item.path, self.outcomes, self.describe_error)
 
     def _plan(self, backend: Backend, item: Input, image: ImageReader, view: View) -> Job | None:
         """None if the results are there already."""
-        job = make_job(item, image, backend, view, None, self.output_options, self.output.path)
+        area = area_in(image, self.area)
+        job = make_job(item, image, backend, view, area, self.output_options, self.output.path)
         if self.skip_existing and self.output.is_current(job.result):
             edited = self.output.edited_files(job.result)
             notes = [f"{name} has changed since it was written, and is left so." for name in edited]
-            self.outcomes[item.path] = Outcome(self.output.path / job.map, None, True, notes)
+            path = self.output.path / job.map
+            finding = self._find(_Opened(item, image, job), path)
+            is_blank = bool(finding and not finding.objects)
+            self.outcomes[item.path] = Outcome(
+                path, None, True, notes, str(view), is_blank, finding
+            )
             return None
-        for result in job.result, *self.output.superseded(job.result, stems_for(item.path)):
-            self.output.check(result)
+        check_input_files(self.output, job.result, *self._superseded(item, job))
         return job
+
+    def _superseded(self, item: Input, job: Job) -> list[Result]:
+        return self.output.superseded(job.result, stems_for(item.path))
+
+    def _find(self, opened: _Opened, stored: Path, scratch: Path | None = None) -> Finding | None:
+        """From the stored map, so that a run, a skipped input and a remake find the same."""
+        if not (self.output_options.polygons or self.output_options.report):
+            return None
+        item, image, job = opened
+        source, objects = (
+            source_name(item.path, item.stem),
+            objects_of_map(stored, job.rules, scratch),
+        )
+        return Finding(source, objects, job.rules, job.result, item.path, image.indexes)
 
     def _predict_whole(self, backend: Backend, group: Sequence[Input]) -> Sequence[Input]:
         waiting, bands = list(group), self.tiling.bands_with(backend.defaults)
@@ -146,42 +177,50 @@ class _Run(NamedTuple):
                     backend, [pixels]
                 )
                 whole = Window(0, 0, *probability.shape[::-1])
-                with self._writing(opened) as drafts:
-                    self._draft(opened, [(whole, probability)], drafts)
+                with self.output.writing(opened.job.result) as drafts:
+                    outcome = self._draft(opened, [(whole, probability)], drafts)
+                self._finish(opened, outcome)
 
     def _predict_in_tiles(self, backend: Backend, item: Input, image: ImageReader) -> None:
         if job := self._plan(backend, item, image, choose_view(backend, image, self.tiling)):
             opened = _Opened(item, image, job)
             with (
-                self._writing(opened) as drafts,
+                self.output.writing(job.result) as drafts,
                 closing(
                     predict_windows(backend, image, job.view, job.area, drafts.folder)
                 ) as windows,
             ):
-                self._draft(opened, windows, drafts)
+                outcome = self._draft(opened, windows, drafts)
+            self._finish(opened, outcome)
 
-    def _draft(self, opened: _Opened, probabilities: Probabilities, drafts: Drafts) -> None:
-        job = opened.job
-        draft_rasters(job, opened.image, probabilities, drafts)
-        if name := job.object_files.polygons:
-            from mmrsod.geo.vector_files import write_objects
-
-            objects = objects_of_map(drafts.path(job.map), job.rules, drafts.folder)
-            write_objects(objects, drafts.path(name), job.mark)
-
-    @contextmanager
-    def _writing(self, opened: _Opened) -> Iterator[Drafts]:
+    def _draft(self, opened: _Opened, probabilities: Probabilities, drafts: Drafts) -> Outcome:
+        """All that comes before the files take their names."""
         item, image, job = opened
-        with self.output.writing(job.result) as drafts:
-            yield drafts
-            item.check_is_unchanged()
-        for earlier in self.output.superseded(job.result, stems_for(item.path)):
-            self.output.write(earlier, {})
+        has_objects = draft_rasters(job, image, probabilities, drafts)
+        if finding := self._find(opened, drafts.path(job.map), drafts.folder):
+            job.object_files.draft(finding, job.mark, drafts)
+            has_objects = bool(finding.objects)
+        item.check_is_unchanged()
+        withdraw_run_files_for(self.output, job.result, *self._superseded(item, job))
+
         notes = list(image.notes)
+        if is_outside := job.area is not None and job.area.is_empty:
+            notes.append("Outside the area, and so not predicted.")
+        is_blank = not (has_objects or is_outside)
+        return Outcome(
+            self.output.path / job.map, None, False, notes, str(job.view), is_blank, finding
+        )
+
+    def _finish(self, opened: _Opened, outcome: Outcome) -> None:
+        item, _, job = opened
+        for earlier in self._superseded(item, job):
+            self.output.write(earlier, {})
         sidecar = f"{job.map}.aux.xml"
-        if os.path.isfile(self.output.path / sidecar) and sidecar not in drafts.sidecars:
-            notes.append("A viewer's .aux.xml beside the map describes an earlier one. Remove it.")
-        self.outcomes[item.path] = Outcome(self.output.path / job.map, notes=notes)
+        is_there = os.path.isfile(self.output.path / sidecar)
+        if is_there and sidecar not in self.output.record_of(job.result).digests:
+            note = "A viewer's .aux.xml beside the map describes an earlier one. Remove it."
+            outcome = outcome._replace(notes=[*outcome.notes, note])
+        self.outcomes[item.path] = outcome
 
 
 def _is_full(backend: Backend, batch: list[tuple[_Opened, Pixels]]) -> bool:
@@ -189,13 +228,7 @@ def _is_full(backend: Backend, batch: list[tuple[_Opened, Pixels]]) -> bool:
     return len(batch) >= backend.batch_size_for(largest)
 
 
-def _print_notes(inputs: Sequence[Input], outcomes: dict[Path, Outcome]) -> None:
-    names_by_note: dict[str, list[str]] = {}
-    for path, outcome in outcomes.items():
-        for note in outcome.notes:
-            names_by_note.setdefault(note, []).append(path.name)
-    for note, names in names_by_note.items():
-        print(f"{some_of(names)}: {note}", file=sys.stderr)
+def _print_renamed(inputs: Sequence[Input], outcomes: dict[Path, Outcome]) -> None:
     maps = [outcomes[item.path].map for item in inputs if item.stem != item.path.stem]
     if renamed := [path.name for path in maps if path]:
         message = f"Some inputs share a stem, so their maps are named {some_of(renamed)}."

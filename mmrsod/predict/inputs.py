@@ -15,6 +15,7 @@ from mmrsod.utils.errors import UserError, some_of
 
 # Formats that cannot be read are inputs too, so that they are named and not passed over.
 _UNREAD_SUFFIXES = {".heic", ".heif", ".jxl"}
+MERGED_STEM = "all_objects"  # of the layer with all inputs' objects, so no input gets it
 
 
 class Input(NamedTuple):
@@ -74,7 +75,7 @@ def output_stems(inputs: Sequence[Path]) -> list[str]:
     parts = [Path(os.path.abspath(path)).parts[1:] for path in inputs]
     stems = [path.stem for path in inputs]
     for depth in range(1, max(map(len, parts), default=0) + 1):
-        counts = Counter(map(_as_disks_compare, stems))
+        counts = Counter(map(_as_disks_compare, [*stems, MERGED_STEM]))
         stems = [
             "_".join(own[-depth:]) if counts[_as_disks_compare(stem)] > 1 else stem
             for stem, own in zip(stems, parts, strict=True)

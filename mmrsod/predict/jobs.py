@@ -1,14 +1,13 @@
 """The files that one input is due, and what they are made from."""
 
-import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mmrsod.backends.base import Backend
 from mmrsod.geo.object_rules import ObjectRules
 from mmrsod.imaging.images import ImageReader
-from mmrsod.imaging.rasters import Raster
 from mmrsod.predict.inputs import Input
+from mmrsod.predict.object_files import ObjectFiles, path_from
 from mmrsod.predict.options import OutputOptions
 from mmrsod.predict.provenance import as_mark, describe_work
 from mmrsod.predict.views import View, rules_at
@@ -17,37 +16,6 @@ from mmrsod.utils.records import Result
 
 if TYPE_CHECKING:
     from shapely import Geometry
-
-
-class ObjectFiles(NamedTuple):
-    """One input's files of objects. The names are paths within the output folder."""
-
-    polygons: str | None = None
-    labelme: str | None = None
-    image_path: str = ""  # from the LabelMe file to its image
-
-    @classmethod
-    def of(
-        cls, stem: str, raster: Raster, polygon_format: str | None, image: Path | None, out: Path
-    ) -> "ObjectFiles":
-        if not polygon_format:
-            return cls()
-        if raster.georeference:
-            from mmrsod.geo.locating import Locator  # pyproj is slow to import
-
-            Locator(raster.georeference, raster.shape, raster.name)  # refuses before the work
-        is_gpkg = polygon_format == "gpkg" and raster.georeference
-        polygons = f"{stem}.{'gpkg' if is_gpkg else 'geojson'}"
-        if polygon_format != "labelme" or not image:
-            return cls(polygons)
-        return cls(polygons, f"labelme/{stem}.json", path_from(out / "labelme", image))
-
-    def settings(self, rules: ObjectRules) -> dict[str, Any]:
-        """By name, what each alone depends on."""
-        files: dict[str, Any] = {self.polygons: rules._asdict()} if self.polygons else {}
-        if self.labelme:
-            files[self.labelme] = rules._asdict() | dict(image=self.image_path)
-        return files
 
 
 class Job(NamedTuple):
@@ -71,14 +39,6 @@ class Job(NamedTuple):
 def least_size(rules: ObjectRules) -> dict[str, float]:
     sizes = dict(min_area=rules.min_area, min_pixels=rules.min_pixels)
     return {name: size for name, size in sizes.items() if size}
-
-
-def path_from(folder: Path, file: Path) -> str:
-    file = file.parent.resolve() / file.name
-    try:
-        return Path(os.path.relpath(file, folder.resolve())).as_posix()
-    except ValueError:  # on another of Windows' drives
-        return file.as_posix()
 
 
 def make_job(

@@ -24,6 +24,9 @@ import rasterio
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from rasters import Redness, noise, predict_all, save
 
+from mmrsod import UserError
+
+RUN_FILES = {Path("out/objects.csv"), Path("out/all_objects.gpkg")}
 INPUTS = ["scene.tif", "photo.png"]
 OUTPUTS = dict(mask=True, overlay=True, polygons="gpkg")
 
@@ -38,7 +41,10 @@ class Model(Redness):
 
 
 def run(band, **options):
-    outcomes = predict_all(INPUTS, Model(band), OUTPUTS, tile=256, **options)
+    try:
+        outcomes = predict_all(INPUTS, Model(band), OUTPUTS, tile=256, **options)
+    except UserError:  # in the files that cover the whole run
+        return True
     return any(outcome.error for outcome in outcomes.values())
 
 
@@ -80,7 +86,7 @@ def main(runs, small_disk=None):
         os.symlink(small_disk, "out")
     Path("out").mkdir(exist_ok=True)
     Path("out/notes.txt").write_text("the user's")
-    for module in "mmrsod.geo.vector_files", "pyogrio.raw", "scipy.ndimage":
+    for module in "mmrsod.geo.polygons", "mmrsod.predict.report", "pyogrio.raw", "scipy.ndimage":
         import_module(module)  # so that no child spends its time on imports
 
     whole = []
@@ -112,7 +118,9 @@ def main(runs, small_disk=None):
             status = in_child(limited)
         endings[{0: "finished", 1: "refused", -signal.SIGKILL: "killed"}[status]] += 1
         left = results()
-        assert left.keys() == whole[0].keys(), "a file is lost, or left over"
+        assert left.keys() | RUN_FILES == whole[0].keys(), "a file is lost, or left over"
+        if left.keys() & RUN_FILES:
+            assert any(left.items() <= files.items() for files in whole), "stale"
         assert all(left[path] in (whole[0][path], whole[1][path]) for path in left), "broken"
         assert status or left == whole[band]
         assert in_child(lambda band=band: run(band, skip_existing=True)) == 0

@@ -1,5 +1,6 @@
 """`mmrsod predict` and `Predictor`, on images."""
 
+import json
 import os
 import shutil
 import struct
@@ -177,10 +178,14 @@ def test_ranks_share_the_inputs_and_a_rerun_skips_finished_ones(predict, model_f
     shutil.copytree(data / "test-images", "in")
     Path("in/broken.jpg").touch()
     torchrun = "-m", "torch.distributed.run", "--nproc-per-node=2", f"--master-port={free_port()}"
-    args = "-m", "mmrsod", "predict", "in", "--model", model_file, "--out", "out"
+    args = "-m", "mmrsod", "predict", "in", "--model", model_file, "--out", "out", "--polygons"
     done = run(*torchrun, "--master-addr=127.0.0.1", *args, check=False)
     assert done.returncode and done.stdout.count("5 of 6") == 1
     assert done.stderr.count("Failed: ") == 1
+    layers = [json.loads(path.read_text()) for path in Path("out").glob("*.geojson")]
+    count = sum(len(layer["features"]) for layer in layers)
+    assert len(layers) == 5 and f"Found {count} objects in 5 inputs" in done.stdout
+    assert len(Path("out/objects.csv").read_text().splitlines()) == 1 + count
 
     Path("in/broken.jpg").unlink()
     lost, *kept = sorted(Path("out").glob("*.png"))

@@ -75,7 +75,7 @@ def test_the_same_work_keeps_its_other_files_and_is_skipped(model_file, capsys):
     save(LEVELS)
     command = "predict", "scene.tif", "--model", model_file, "--out", "out"
     assert mmrsod(*command, "--mask") == mmrsod(*command, "--polygons") == 0
-    assert listing("out") == ["masks", "scene.geojson", "scene.tif"] and listing("out/masks")
+    assert {"masks", "objects.csv", "scene.geojson"} < set(listing("out")) and listing("out/masks")
     os.utime("scene.tif")  # neither a new date nor a viewer's statistics are a change
     with rasterio.open("scene.tif") as file:
         file.stats()

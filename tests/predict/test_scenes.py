@@ -279,7 +279,7 @@ def test_a_kill_leaves_nothing_that_looks_finished(model_file):
     assert run("-c", script, check=False).returncode == 9
     assert listing("out") == []
     assert mmrsod(*args, "--skip-existing") == 0
-    assert listing("out") == ["scene.geojson", "scene.tif"]
+    assert listing("out") == ["all_objects.geojson", "objects.csv", "scene.geojson", "scene.tif"]
     with rasterio.open("out/scene.tif") as file:
         stored = file.read(1) * file.scales[0]
     assert stored == pytest.approx(Predictor(model_file)("scene.tif"), abs=0.002)

@@ -8,6 +8,7 @@ from html import escape
 from mmrsod.scoring.folders import Evaluation
 from mmrsod.scoring.report.labels import plain_heading
 from mmrsod.scoring.report.tables import BEST, SECOND, Records, Section, Table
+from mmrsod.utils.spreadsheets import as_cell
 
 _MARKDOWN_MARKS = {0: "{}", BEST: "**{}**", SECOND: "<ins>{}</ins>"}  # GitHub drops <u>
 _HTML_MARKS = {0: "{}", BEST: "<b>{}</b>", SECOND: "<u>{}</u>"}
@@ -35,18 +36,12 @@ def to_markdown(section: Section) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _csv_value(value: str | float) -> str | float:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
-
-
 def to_csv(records: Records, evaluation: Evaluation) -> str:
     header, *rows = records
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow([*header, "protocol", "size"])
-    writer.writerows([*map(_csv_value, row), evaluation.protocol, evaluation.size] for row in rows)
+    writer.writerows([*map(as_cell, row), evaluation.protocol, evaluation.size] for row in rows)
     return text.getvalue()
 
 
