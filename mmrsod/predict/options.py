@@ -28,7 +28,7 @@ class Tiling:
     def __post_init__(self) -> None:
         if self.tile is not None and self.resolution is not None:
             raise UserError("The resolution sets the tile's size. Give only one of the two.")
-        is_side = isinstance(self.tile, Real) and MIN_TILE <= int(self.tile) <= MAX_TILE
+        is_side = isinstance(self.tile, Real) and MIN_TILE <= float(self.tile) <= MAX_TILE
         if not (is_side or self.tile in (None, "whole")):
             raise UserError(
                 f"The tile must be {MIN_TILE} to {MAX_TILE} pixels, or whole, not {self.tile}."

@@ -132,7 +132,7 @@ def _trials(
     tilings = {
         (side, side): (f"tile {side}", Tiling(side, overlap=tiling.overlap))
         for side in _TILES
-        if side < max(crop.shape)
+        if side * 1.2 < max(crop.shape)  # a larger one is much the same as the whole
     }
     if tile := (view := choose_view(backend, image, tiling)).tile:
         side = tile[1] if tile[0] == tile[1] else f"{tile[1]} x {tile[0]}"
