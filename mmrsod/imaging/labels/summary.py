@@ -10,6 +10,7 @@ from mmrsod.imaging.labels.labelled import Labels
 from mmrsod.utils.errors import some_of
 
 _TOUCHING_WITHIN = 0.5  # pixels; any closer, and no background is sure to lie between
+_CLOSE_WITHIN = 3  # people leave such a gap between things that touch
 
 
 def describe_labels(labels: Labels) -> Iterator[str]:
@@ -32,10 +33,14 @@ def describe_labels(labels: Labels) -> Iterator[str]:
             f"pixels      median {median:.0f}, quartiles {first:.0f} and {third:.0f}, "
             f"range {low:.0f} to {top:.0f}"
         )
-        yield f"touching    {sum(_count_touching(image.objects) for image in images)}"
+        touching, close = (
+            sum(_count_near_another(image.objects, distance) for image in images)
+            for distance in (_TOUCHING_WITHIN, _CLOSE_WITHIN)
+        )
+        yield f"touching    {touching}; within {_CLOSE_WITHIN} pixels of another: {close}"
 
 
-def _count_touching(objects: Sequence[shapely.Geometry]) -> int:
+def _count_near_another(objects: Sequence[shapely.Geometry], distance: float) -> int:
     index = shapely.STRtree(objects)
-    one, other = index.query(index.geometries, "dwithin", _TOUCHING_WITHIN)
+    one, other = index.query(index.geometries, "dwithin", distance)
     return len(set(one[one != other]))
