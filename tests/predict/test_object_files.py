@@ -22,6 +22,7 @@ from support import listing, mmrsod, run
 
 from mmrsod import UserError, apis
 from mmrsod.formats.predict_defaults import PredictDefaults
+from mmrsod.imaging.labels import read_labels
 from mmrsod.predict.files import predict_files
 from mmrsod.predict.options import OutputOptions, Tiling
 
@@ -203,3 +204,20 @@ def test_objects_takes_maps_without_their_records_and_needs_no_torch(capsys):
     photo("colour.png", noise(9, 9, 3))
     assert mmrsod("objects", ".", "--out", "other") == 1  # a.png is any program's map
     assert "colour.png is not a map" in capsys.readouterr().err and areas("other") == AREAS
+
+
+@pytest.mark.parametrize(
+    "polygon_format, labels",
+    [
+        ("geojson", "out"),
+        ("gpkg", "out"),
+        ("coco", "out/objects.coco.json"),
+        ("labelme", "out/labelme"),
+    ],
+)
+def test_our_objects_go_back_in_as_labels(polygon_format, labels):
+    names = [photo(), save(LEVELS)]
+    predict_all(names, outputs=dict(polygons=polygon_format))
+    images = read_labels(labels, {Path(name).stem: Path(name) for name in names}).images
+    found = [sorted(shapely.area(image.objects)) for image in images]
+    assert found == [pytest.approx(AREAS, rel=1e-3)] * 2
