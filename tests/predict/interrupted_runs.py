@@ -53,7 +53,8 @@ def in_child(work, kill_after=None):
     if not (child := os.fork()):
         status = 2
         try:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+            for stream in 1, 2:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
             status = int(work())
         finally:
             os._exit(status)
@@ -74,6 +75,19 @@ def results():
         elif ".mmrsod" not in path.parts:
             found[path] = path.read_bytes()
     return found
+
+
+def check_is_not_stale(left, whole):
+    """The run's files may lack an input that failed, but list any other as its map has it."""
+    table, layer = Path("out/objects.csv"), Path("out/all_objects.gpkg")
+    for name in INPUTS:
+        (same,) = (files for files in whole if files[Path("out", name)] == left[Path("out", name)])
+        rows, expected = (
+            [row for row in files.get(table, b"").splitlines() if row.startswith(name.encode())]
+            for files in (left, same)
+        )
+        assert rows in ([], expected), "stale"
+        assert name != "scene.tif" or left.get(layer) in (None, same[layer]), "stale"
 
 
 def main(runs, small_disk=None):
@@ -119,9 +133,10 @@ def main(runs, small_disk=None):
         endings[{0: "finished", 1: "refused", -signal.SIGKILL: "killed"}[status]] += 1
         left = results()
         assert left.keys() | RUN_FILES == whole[0].keys(), "a file is lost, or left over"
-        if left.keys() & RUN_FILES:
-            assert any(left.items() <= files.items() for files in whole), "stale"
-        assert all(left[path] in (whole[0][path], whole[1][path]) for path in left), "broken"
+        assert all(
+            left[path] in (whole[0][path], whole[1][path]) for path in left.keys() - RUN_FILES
+        ), "broken"
+        check_is_not_stale(left, whole)
         assert status or left == whole[band]
         assert in_child(lambda band=band: run(band, skip_existing=True)) == 0
         assert results() == whole[band]
