@@ -119,7 +119,7 @@ def test_a_score_is_small_whatever_the_image():
         ({"protocol": "octave"}, "matlab or pysod"),
         ({"size": 0}, "size 0"),
         ({"extras": ["dice"]}, "wF, IoU"),
-        ({"protocol": "pysod", "mask": np.zeros((5, 4), bool)}, "--size"),
+        ({"protocol": "pysod", "mask": np.zeros((5, 4), bool)}, "a size resizes"),
     ],
 )
 def test_mistakes_name_their_remedy(change, message):

@@ -1,17 +1,16 @@
 """Keeps padding and nodata from a loss that would take them for a class."""
 
 import copy
-import logging
 from typing import Any
 
 import torch
 from mmengine.hooks import Hook
-from mmengine.logging import print_log
 from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 from torch import Tensor, nn
 
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.run_log import warn
 
 _UNLABELLED = 255  # what padding, rotation and nodata put into a label
 
@@ -64,7 +63,7 @@ class _LossWatch:
                 f"{cause} Leave the pixels where labels == ignore_index out of the loss, with "
                 f"ignore_index={mark} in its head, or train on data without them."
             )
-        print_log(cause, "current", logging.WARNING)
+        warn(cause)
         self._handle.remove()
 
 

@@ -17,6 +17,7 @@ from mmrsod.models.backbones.depthwise import speed_up_depthwise
 from mmrsod.models.backbones.renormalize import Renormalize, differs_from_imagenet
 from mmrsod.models.backbones.timm_weights import fetch_weights
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.run_log import warn
 
 
 @contextmanager
@@ -147,11 +148,10 @@ class TimmEncoder(BaseModule):
             print_log(f"Loaded {self.model_name} from {file or 'huggingface.co'}", "current")
             if self.renormalize:
                 self.renormalize.start()
-                print_log(
+                warn(
                     f"Converting its input from ImageNet's mean and std to {self.renormalize.mean} "
                     f"and {self.renormalize.std}. If data_preprocessor has those already, give "
-                    "the TimmEncoder renormalize=False.",
-                    "current",
+                    "the TimmEncoder renormalize=False."
                 )
         self.is_init = True
 
