@@ -21,8 +21,13 @@ from mmrsod.utils.shipped import SHIPPED, SHIPPED_MODEL, config_path, is_graph, 
 _NAMED_PARTS = ("rpl", "fce", "dad", "fwbm", "warmup", "cosine", "bce", "iou")
 
 
-def read_config(name: str | Path, options: Mapping[str, Any] | None = None) -> Config:
-    """`options` override it by dotted keys. A model file gives the recipe that fine-tunes it."""
+def read_config(
+    name: str | Path, options: Mapping[str, Any] | None = None, on_objects: bool = False
+) -> Config:
+    """`options` override it by dotted keys. A model file gives the recipe that fine-tunes it.
+
+    That is on whole images and their masks, or else `on_objects`.
+    """
     options = {
         key: str(value) if isinstance(value, Path) else value
         for key, value in (options or {}).items()
@@ -42,7 +47,7 @@ def read_config(name: str | Path, options: Mapping[str, Any] | None = None) -> C
         )
     try:
         if is_model_file(path):
-            cfg = _around_model_file(path)
+            cfg = _around_model_file(path, on_objects)
         else:
             cfg = Config.fromfile(path, import_custom_modules=False)
         cfg.merge_from_dict(options)
@@ -149,14 +154,18 @@ def _fine_tuning_dir(model_file: Path) -> str:
     return f"work_dirs/{model_file.stem}_finetuned"
 
 
-def _around_model_file(path: Path) -> Config:
+def _around_model_file(path: Path, on_objects: bool) -> Config:
     model, steps, defaults = read_model_spec(path)
-    cfg = Config.fromfile(config_path("_base_/finetune.py"))
+    cfg = Config.fromfile(
+        config_path("_base_/finetune_objects" if on_objects else "_base_/finetune")
+    )
     cfg.model = model
     if own_settings := defaults.to_dict():
         cfg[predict_defaults.KEY] = own_settings
     cfg.model_file, cfg.load_from = str(path.absolute()), str(path.resolve())
     cfg.work_dir = _fine_tuning_dir(path)
+    if on_objects:
+        return cfg
     pipeline = [dict(type="LoadImageFromFile"), *steps, dict(type="PackSegInputs")]
     cfg.val_dataloader.dataset.pipeline = cfg.test_dataloader.dataset.pipeline = pipeline
     cfg.test_pipeline = cfg.tta_pipeline = pipeline

@@ -23,9 +23,10 @@ def read_run_config(
     subfolder: str = "",
     compile: bool = False,
     launcher: str | None = None,
+    on_objects: bool = False,
 ) -> Config:
     """Without `work_dir`, the run goes in `subfolder` of the config's own."""
-    cfg = read_config(config, cfg_options)
+    cfg = read_config(config, cfg_options, on_objects)
     cfg.launcher = launcher or ("pytorch" if "TORCHELASTIC_RUN_ID" in os.environ else "none")
     if compile:
         cfg.custom_hooks = [*(cfg.get("custom_hooks") or ()), dict(type="CompileHook")]

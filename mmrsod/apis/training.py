@@ -12,6 +12,7 @@ from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
 from mmrsod.engine.launch import open_runner
 from mmrsod.engine.wrappers import mixed_precision_wrapper
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.shipped import is_model_file
 
 
 def train(
@@ -20,6 +21,9 @@ def train(
     data_root: str | Path | None = None,
     images: str | Path | None = None,
     masks: str | Path | None = None,
+    labels: str | Path | None = None,
+    classes: Sequence[str] = (),
+    area: str | Path | None = None,
     bands: Sequence[int] | None = None,
     work_dir: str | Path | None = None,
     cfg_options: Mapping[str, Any] | None = None,
@@ -31,12 +35,16 @@ def train(
 ) -> Path:
     """Train a config, or fine-tune a model file, and return the checkpoint to use.
 
-    That is the best on validation if the config keeps one, and otherwise the last.
+    That is the best on validation if the config keeps one, and otherwise the last. With `labels`,
+    it is a model file that remembers how to view its images.
 
     Args:
         config: A config file, a shipped config's name, a `.safetensors` model file, or `shipped`.
         data_root: One dataset's folder.
         images, masks: Or any two folders, whose files pair by stem.
+        labels: In place of `masks`, objects in any format of `read_labels`. Then `images` may be
+            one scene, and `config` is a model file.
+        classes, area: The labels' classes to find, and polygons within which they are complete.
         bands: The images' red, green and blue bands, or one band, counted from 1.
         work_dir: By default under `work_dirs`.
         cfg_options: Overrides, such as `{"train_cfg.max_epochs": 20}`.
@@ -46,8 +54,20 @@ def train(
         launcher: `pytorch`, `slurm`, `mpi` or `none`; by default `pytorch` under torchrun.
         verbose: Print the whole log, which otherwise goes only to its file.
     """
-    cfg = read_run_config(config, cfg_options, work_dir, "", compile, launcher)
-    point_at_data(cfg, data_root, images, masks, bands)
+    if labels and (masks or data_root or not images):
+        raise UserError("Labels go with images, and with no other data.", "labels", "images")
+    if labels and not is_model_file(config):
+        raise UserError(f"Labels fine-tune a model file, such as shipped. Export {config} first.")
+    if (classes or area) and not labels:
+        raise UserError("Classes and an area are those of labels.", "labels")
+    cfg = read_run_config(config, cfg_options, work_dir, "", compile, launcher, bool(labels))
+    fine_tuning = None
+    if images and labels:
+        from mmrsod.apis.fine_tuning import ObjectFineTuning  # slow to import
+
+        fine_tuning = ObjectFineTuning(cfg, cfg_options or {}, images, labels, classes, area, bands)
+    else:
+        point_at_data(cfg, data_root, images, masks, bands)
     cfg.resume = resume or cfg.get("resume", False)
     if amp:
         wrapper = cfg.optim_wrapper.get("type", "OptimWrapper")
@@ -57,5 +77,7 @@ def train(
             cfg.optim_wrapper.type = mixed_precision_wrapper(get_device())
     numbered = not work_dir and has_shared_work_dir(cfg)
     with open_runner(cfg, training=True, numbered=numbered, verbose=verbose) as runner:
+        if fine_tuning:
+            return fine_tuning.run(runner)
         runner.train()
         return final_checkpoint(runner)

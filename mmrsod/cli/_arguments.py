@@ -6,7 +6,16 @@ from typing import Any
 
 from mmrsod.utils.errors import UserError
 
-_INPUT_FLAGS = {"--gt", "--images", "--masks", "--data-root", "--checkpoint", "--model"}
+_INPUT_FLAGS = {
+    "--gt",
+    "--images",
+    "--masks",
+    "--labels",
+    "--area",
+    "--data-root",
+    "--checkpoint",
+    "--model",
+}
 
 
 class _StoreInputOnce(argparse.Action):

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from mmrsod.cli._arguments import add_run_arguments, run_arguments
+from mmrsod.cli._labels import add_label_arguments
 from mmrsod.utils.memory import starting_up
 from mmrsod.utils.ranks import rank_and_count
 from mmrsod.utils.shipped import is_model_file
@@ -12,6 +13,12 @@ from mmrsod.utils.shipped import is_model_file
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_arguments(parser)
+    parser.add_argument(
+        "--labels",
+        metavar="PATH",
+        help="objects on --images, which may then be one scene: COCO, LabelMe, vectors or masks",
+    )
+    add_label_arguments(parser)
     parser.add_argument("--resume", action="store_true", help="continue the run in --work-dir")
 
 
@@ -21,11 +28,16 @@ def run(args: argparse.Namespace) -> None:
 
     checkpoint = train(**run_arguments(args))
     if not rank_and_count()[0]:
-        print(f"The checkpoint to use is {checkpoint}, with the run's log beside it. Next:")
+        print(
+            f"The {'model' if args.labels else 'checkpoint'} to use is {checkpoint}, with the run's log beside it. Next:"
+        )
         print(f"  {shlex.join(_next_command(args, checkpoint))}")
 
 
 def _next_command(args: argparse.Namespace, checkpoint: Path) -> list[str]:
+    if args.labels:
+        model = ["--model", str(checkpoint)]
+        return ["mmrsod", "predict", "IMAGES", *model, "--out", "found", "--polygons", "--report"]
     bands = ["--bands", ",".join(map(str, args.bands))] if args.bands else []
     # Two folders have no test split.
     if is_model_file(args.config) or args.images:

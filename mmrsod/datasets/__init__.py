@@ -1,5 +1,6 @@
 """Datasets and transforms. Importing this registers them with mmseg."""
 
+from mmrsod.datasets.object_crops import ObjectCropDataset
 from mmrsod.datasets.sod import EORSSDDataset, ORSI4199Dataset, ORSSDDataset, SODDataset
 from mmrsod.datasets.transforms.augment import RandomBorderCrop, RandomFlipTurn
 from mmrsod.datasets.transforms.jitter import RandomColours, RandomView
@@ -13,6 +14,7 @@ __all__ = [
     "LoadSODMask",
     "ORSI4199Dataset",
     "ORSSDDataset",
+    "ObjectCropDataset",
     "PackSoftSegInputs",
     "RandomBorderCrop",
     "RandomColours",

@@ -14,6 +14,8 @@ _FILE_KEYS = ("img_path", "seg_map_path")
 
 def dataset_digest(dataset: Any) -> str:
     """A hash of every image with its mask. Names, order and repetition do not count."""
+    if hasattr(dataset, "content_digest"):  # its samples are not pairs of files
+        return dataset.content_digest()
     if not hasattr(dataset, "get_data_info"):
         return ""
     records = map(dataset.get_data_info, range(len(dataset)))

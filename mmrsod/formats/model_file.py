@@ -22,6 +22,11 @@ _TUPLE = "()"  # JSON has only lists, and mmseg's parts tell the two apart
 def write_model_file(
     path: Path, spec: ModelSpec, weights: dict[str, Tensor], half: bool = False
 ) -> None:
+    with creating(path) as drafts:
+        drafts.write(path.name, model_file_bytes(spec, weights, half))
+
+
+def model_file_bytes(spec: ModelSpec, weights: dict[str, Tensor], half: bool = False) -> bytes:
     """`half` stores kernels and matrices in float16. Norms' statistics need float32's range."""
     stored = {}
     for name, weight in weights.items():
@@ -29,10 +34,9 @@ def write_model_file(
         stored[name] = (weight.half() if shrink else weight).contiguous().clone()
         if not stored[name].isfinite().all():
             raise UserError(f"{name} is not finite{' in float16' if shrink else ''}.")
-    defaults = PredictDefaults.from_dict(spec.defaults.to_dict(), path)  # as plain numbers
+    defaults = PredictDefaults.from_dict(spec.defaults.to_dict(), "the model")  # as plain numbers
     settings = stored_with(defaults) | _mark_tuples(dict(model=spec.model, steps=spec.steps))
-    with creating(path) as drafts:
-        drafts.write(path.name, safetensors.torch.save(stored, {_KEY: json.dumps(settings)}))
+    return safetensors.torch.save(stored, {_KEY: json.dumps(settings)})
 
 
 def read_model_spec(path: Path) -> ModelSpec:

@@ -29,7 +29,7 @@ class Pixels(NamedTuple):
     valid: NDArray[np.bool_]  # H x W
 
 
-class _Rendering(NamedTuple):
+class Rendering(NamedTuple):
     """What is decided once for a whole image, so that all its windows agree."""
 
     stretch: Stretch | None = None  # None where the values are levels as they are
@@ -55,7 +55,7 @@ class ImageReader:
     def read(self, window: "Window | None" = None) -> Pixels:
         if window is None:
             check_fits_in_memory(self.name, self.shape)
-        rendering = self._rendering
+        rendering = self.rendering
         values, band_valid = self.raster.read(self.indexes, window)
         valid = self._find_valid(values, band_valid, rendering)
         if rendering.alpha_index:
@@ -73,7 +73,7 @@ class ImageReader:
 
     @staticmethod
     def _find_valid(
-        values: NDArray, band_valid: NDArray[np.bool_], rendering: _Rendering
+        values: NDArray, band_valid: NDArray[np.bool_], rendering: Rendering
     ) -> NDArray[np.bool_]:
         if np.all(band_valid):
             valid = np.ones(values.shape[1:], bool)
@@ -99,14 +99,14 @@ class ImageReader:
         return np.stack([layer * band.scale + band.offset for layer, band in layers])
 
     @cached_property
-    def _rendering(self) -> _Rendering:
+    def rendering(self) -> Rendering:
         alpha_index = self._find_transparency()
         dtypes = {band.dtype.name for band in self._bands}
         bits = 1 if dtypes == {"bool"} else self._bands[0].bits or 8
         if self._is_painted:
-            return _Rendering(alpha_index=alpha_index)
+            return Rendering(alpha_index=alpha_index)
         if dtypes <= {"uint8", "bool"} and not self._is_scaled:
-            return _Rendering(Stretch(0, 2**bits - 1) if bits < 8 else None, True, alpha_index)
+            return Rendering(Stretch(0, 2**bits - 1) if bits < 8 else None, True, alpha_index)
         return self._measure_brightness(alpha_index)
 
     def _find_transparency(self) -> int | None:
@@ -120,7 +120,7 @@ class ImageReader:
             self.notes.append(f"Band {index} is tagged as alpha but holds data, and hides nothing.")
         return None
 
-    def _measure_brightness(self, alpha_index: int | None) -> _Rendering:
+    def _measure_brightness(self, alpha_index: int | None) -> Rendering:
         values, band_valid = sample_of(self.raster, self.indexes)
         valid = (band_valid & np.isfinite(values)).all(axis=0)
         if alpha_index:
@@ -130,12 +130,12 @@ class ImageReader:
             valid &= (values != fill).all(axis=0)
             self.notes.append(f"{fill:g} is not declared as nodata, but is taken as that.")
         if not valid.any():
-            return _Rendering(Stretch(0, 255), False, alpha_index, fill_values)
+            return Rendering(Stretch(0, 255), False, alpha_index, fill_values)
 
         scaled = self._apply_scales(values)
         data = inliers_of(scaled[:, valid])
         if exact := find_8_bit_levels(data):
-            return _Rendering(exact, True, alpha_index, fill_values)
+            return Rendering(exact, True, alpha_index, fill_values)
         is_zero, zero_is_fill = valid & ~values.any(axis=0), False
         if is_zero.any() and not is_zero[valid].all():
             valid &= ~is_zero
@@ -144,7 +144,7 @@ class ImageReader:
         if zero_is_fill:
             self.notes.append("0 is not declared as nodata, but is taken as that.")
         stretch = measure_stretch(data, scaled, valid)
-        return _Rendering(stretch, False, alpha_index, fill_values, zero_is_fill)
+        return Rendering(stretch, False, alpha_index, fill_values, zero_is_fill)
 
 
 def _interleave(levels: NDArray[np.uint8]) -> NDArray[np.uint8]:

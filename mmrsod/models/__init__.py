@@ -6,6 +6,7 @@ from mmrsod.models.backbones.timm_encoder import TimmEncoder
 from mmrsod.models.decode_heads.dcpnet_head import DCPNetHead
 from mmrsod.models.decode_heads.proportion_head import ProportionHead
 from mmrsod.models.decode_heads.rdnet_head import RDNetHead
+from mmrsod.models.losses.gap_sampler import NarrowGapSampler
 from mmrsod.models.losses.overlap import FMeasureLoss, SoftIoULoss
 from mmrsod.models.losses.pixel import BCELoss, MAELoss
 from mmrsod.models.necks.dad import DADNeck
@@ -25,6 +26,7 @@ __all__ = [
     "FMeasureLoss",
     "FWBMNeck",
     "MAELoss",
+    "NarrowGapSampler",
     "ProportionHead",
     "RDNetHead",
     "RPLNeck",

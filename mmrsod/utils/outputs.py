@@ -237,12 +237,15 @@ def _lone_file(path: Path) -> Result:
 
 
 def check_file(path: Path) -> None:
-    """Refuse, before the work, a path that `write_json` would refuse."""
+    """Refuse, before the work, a path that `write_file` would refuse."""
     OutputFolder(path.expanduser().parent).check(_lone_file(path))
 
 
 def write_json(path: Path, values: Mapping[str, object]) -> None:
-    content = json.dumps(values, indent=2).encode() + b"\n"
+    write_file(path, json.dumps(values, indent=2).encode() + b"\n")
+
+
+def write_file(path: Path, content: bytes) -> None:
     with OutputFolder(path.expanduser().parent) as output:
         output.write(_lone_file(path), {path.name: content})
 

@@ -13,8 +13,11 @@ class _OverlapLoss(nn.Module):
     an empty mask pushes its map to zero, whereas the papers' formulas give it no gradient.
     """
 
-    def __init__(self, smooth: float, loss_weight: float, loss_name: str) -> None:
+    def __init__(
+        self, smooth: float, loss_weight: float, loss_name: str, per_image: bool = True
+    ) -> None:
         super().__init__()
+        self._pixel_axes = (2, 3) if per_image else (0, 2, 3)
         self.smooth, self.loss_weight, self.loss_name = smooth, loss_weight, loss_name
 
     def ratio(self, hits: Tensor, predicted: Tensor, actual: Tensor) -> tuple[Tensor, Tensor]:
@@ -35,25 +38,32 @@ class _OverlapLoss(nn.Module):
         else:
             classes = torch.arange(logits.shape[1], device=labels.device)[:, None, None]
             scores, target = logits.float().softmax(1), (labels == classes) * valid
-        actual = target.sum((2, 3))
-        above, below = self.ratio(
-            (scores * target).sum((2, 3)), (scores * valid).sum((2, 3)), actual
+        hits, predicted, actual = (
+            counts.sum(self._pixel_axes) for counts in (scores * target, scores * valid, target)
         )
+        above, below = self.ratio(hits, predicted, actual)
         loss = 1 - (above + self.smooth) / (below + self.smooth)
         if not binary:
             present = actual > 0
-            loss = (loss * present).sum(1) / present.sum(1).clamp(min=1)
+            loss = (loss * present).sum(-1) / present.sum(-1).clamp(min=1)
         return self.loss_weight * loss.mean()
 
 
 @MODELS.register_module()
 class SoftIoULoss(_OverlapLoss):
-    """RDNet's eq. 14, and the map-level term of DCPNet's eq. 11."""
+    """RDNet's eq. 14, and the map-level term of DCPNet's eq. 11.
+
+    Without `per_image`, the whole batch counts as one image.
+    """
 
     def __init__(
-        self, smooth: float = 1e-6, loss_weight: float = 1.0, loss_name: str = "loss_iou"
+        self,
+        smooth: float = 1e-6,
+        loss_weight: float = 1.0,
+        loss_name: str = "loss_iou",
+        per_image: bool = True,
     ) -> None:
-        super().__init__(smooth, loss_weight, loss_name)
+        super().__init__(smooth, loss_weight, loss_name, per_image)
 
     def ratio(self, hits: Tensor, predicted: Tensor, actual: Tensor) -> tuple[Tensor, Tensor]:
         return hits, predicted + actual - hits

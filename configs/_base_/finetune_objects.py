@@ -1,0 +1,43 @@
+# The recipe for `mmrsod train FILE.safetensors --labels ...`. The file supplies the model, and the
+# labels the view. For objects too large for these crops, they grow and the steps become fewer.
+_base_ = ["default_runtime.py"]
+
+train_dataloader = dict(
+    batch_size=8,
+    num_workers=0,
+    sampler=dict(type="InfiniteSampler", shuffle=False),
+    dataset=dict(
+        type="ObjectCropDataset",
+        side=192,
+        on_objects=0.4,
+        held_out=0.15,
+        pipeline=[
+            dict(type="RandomFlipTurn"),
+            dict(type="RandomColours"),
+            dict(type="PackSegInputs"),
+        ],
+    ),
+)
+# For a head with one channel. Over the batch, since many a crop holds no object.
+head_losses = dict(
+    loss_decode=[
+        dict(type="BCELoss", loss_weight=3.0),
+        dict(type="SoftIoULoss", smooth=1.0, per_image=False),
+    ],
+    sampler=dict(type="NarrowGapSampler", weight=5.0),
+)
+
+optim_wrapper = dict(
+    type="OptimWrapper",
+    optimizer=dict(type="AdamW", lr=2e-3, weight_decay=0.01, fused=True),
+    paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.3))),
+)
+param_scheduler = [
+    dict(type="LinearLR", start_factor=0.1, by_epoch=False, end=20),
+    dict(type="CosineAnnealingLR", eta_min=0, by_epoch=False),
+]
+train_cfg = dict(type="IterBasedTrainLoop", max_iters=1200)
+default_hooks = dict(
+    checkpoint=dict(interval=200, max_keep_ckpts=1), logger=dict(log_metric_by_epoch=False)
+)
+log_processor = dict(by_epoch=False)

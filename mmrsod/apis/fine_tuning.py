@@ -1,0 +1,136 @@
+"""Fine-tunes a model file on labelled objects, and stores it with the view that they call for."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from mmengine.config import Config
+from mmengine.device import get_device
+from mmengine.runner import Runner
+
+from mmrsod.apis.loading import load_model
+from mmrsod.apis.object_views import choose_object_view
+from mmrsod.backends import onednn
+from mmrsod.backends.base import RuntimeOptions
+from mmrsod.backends.eager import EagerBackend
+from mmrsod.backends.pytorch import LoadedModel, TorchBackend
+from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
+from mmrsod.engine.main_process import on_main_process
+from mmrsod.formats import predict_defaults
+from mmrsod.formats.model_file import model_file_bytes
+from mmrsod.imaging import open_image
+from mmrsod.imaging.labels import LabelledImage, find_images, read_labels
+from mmrsod.imaging.labels.holding_out import hold_out, objects_in_area
+from mmrsod.predict.in_memory import find_in_image
+from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
+from mmrsod.scoring.objects import ObjectCounts, match_objects
+from mmrsod.utils.errors import count_of
+from mmrsod.utils.outputs import check_file, write_file
+from mmrsod.utils.progress import with_progress
+from mmrsod.utils.run_log import warn
+
+MODEL_FILE = "model.safetensors"
+
+
+class ObjectFineTuning:
+    """Completes `cfg`, which is the recipe around a model file, from the labels."""
+
+    def __init__(
+        self,
+        cfg: Config,
+        cfg_options: Mapping[str, Any],
+        images: str | Path,
+        labels: str | Path,
+        classes: Sequence[str],
+        area: str | Path | None,
+        bands: Sequence[int] | None,
+    ) -> None:
+        sources: dict[str, Any] = dict(
+            images=str(Path(images).expanduser()),
+            labels=str(Path(labels).expanduser()),
+            classes=[classes] if isinstance(classes, str) else list(classes),
+            area=area and str(Path(area).expanduser()),
+        )
+        found = find_images(sources["images"])
+        self._labels = read_labels(sources["labels"], found, sources["classes"], sources["area"])
+        self._source = cfg.model_file
+        model = EagerBackend(load_model(self._source, None), RuntimeOptions("cpu"))
+        model.check_gives_saliency()
+        input_side = min(model.input_size(DEFAULT_TILE, DEFAULT_TILE))
+        bands = bands or model.defaults.bands
+        view = choose_object_view(self._labels.images, input_side, bands)
+        self._defaults = view.defaults
+        cfg[predict_defaults.KEY] = view.defaults.to_dict()
+
+        dataset = cfg.train_dataloader.dataset
+        dataset.update(sources, bands=view.defaults.bands, zoom=view.zoom, block=view.defaults.tile)
+        if view.least_crop > dataset.side:
+            if "train_cfg.max_iters" not in cfg_options:  # so that it takes as long
+                cfg.train_cfg.max_iters = round(
+                    cfg.train_cfg.max_iters * (dataset.side / view.least_crop) ** 2
+                )
+            dataset.side = view.least_crop
+        parts = hold_out(self._labels.images, dataset.held_out, dataset.block)
+        self._training, self._validation = parts
+        if model.segmentor.out_channels == 1:
+            cfg.model.decode_head.update(cfg.head_losses)
+        is_quicker = get_device() == "cpu" and onednn.supports(torch.bfloat16)
+        if is_quicker and "optim_wrapper.type" not in cfg_options:
+            cfg.optim_wrapper.type = "BFloat16OptimWrapper"
+
+    def run(self, runner: Runner) -> Path:
+        out = Path(runner.work_dir, MODEL_FILE)
+        on_main_process(lambda: self._start(out))
+        runner.train()
+        checkpoint = final_checkpoint(runner)
+        on_main_process(lambda: self._finish(checkpoint, out))
+        return out
+
+    def _start(self, out: Path) -> None:
+        check_file(out)
+        for note in self._labels.notes:
+            warn(note)
+        tile, resolution = self._defaults.tile, self._defaults.resolution
+        on_ground = f", at {resolution:.3g} m per pixel of its input" if resolution else ""
+        warn(f"The model will see tiles of {tile} px{on_ground}.")
+        training = f"Training on {_describe(self._training)}"
+        if not self._validation:
+            warn(f"{training}. Nothing is held out, so there is no score.")
+            return
+        is_by_blocks = {one.stem for one in self._validation} & {o.stem for o in self._training}
+        warn(f"{training}; holding out {_describe(self._validation, bool(is_by_blocks))}.")
+        self._score("Before", self._load(None))
+
+    def _finish(self, checkpoint: Path, out: Path) -> None:
+        model = self._load(checkpoint)
+        write_file(out, model_file_bytes(model.spec, model.segmentor.state_dict()))
+        if self._validation:
+            self._score("After", model)
+
+    def _load(self, checkpoint: Path | None) -> LoadedModel:
+        model = load_model(self._source, checkpoint)
+        return model._replace(spec=model.spec._replace(defaults=self._defaults))
+
+    def _score(self, when: str, model: LoadedModel) -> None:
+        """As `predict` and `eval` would."""
+        backend, counts = TorchBackend(model, RuntimeOptions()), ObjectCounts()
+        margin = math.ceil(
+            (self._defaults.tile or 0) / 4
+        )  # or objects would be cut at a block's edge
+        for truth in with_progress(self._validation, len(self._validation), "Scoring"):
+            area = None if truth.area is None else truth.area.buffer(margin, join_style="mitre")
+            with open_image(truth.path, self._defaults.bands) as image:
+                found = find_in_image(backend, image, Tiling(), OutputOptions(), area)
+            scores = [one.mean_probability for one in found]
+            counts += match_objects([one.pixels for one in found], scores, truth)
+        warn(
+            f"{when}: object F1 {counts.metrics()['F1']:.3f} on what is held out "
+            f"({counts.true} found, {counts.missed} missed, {counts.false} false)"
+        )
+
+
+def _describe(images: Sequence[LabelledImage], in_blocks: bool = False) -> str:
+    objects = count_of(sum(len(objects_in_area(image)) for image in images), "object")
+    return f"{objects} in {'blocks of ' * in_blocks}{count_of(len(images), 'image')}"

@@ -1,0 +1,119 @@
+"""A dataset of random crops on and off labelled objects, from images or scenes of any size."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from mmengine.dataset import Compose
+from mmseg.registry import DATASETS
+from numpy.typing import NDArray
+from torch.utils.data import Dataset
+
+from mmrsod.datasets.sod import SODDataset
+from mmrsod.utils.digests import digest_of_file, digest_of_values
+from mmrsod.utils.errors import UserError
+from mmrsod.utils.threads import map_in_threads
+
+if TYPE_CHECKING:
+    pass
+
+_CACHED_PIXELS = 2**28  # 1 GiB with their validity; other images are read by windows
+_MOST_ZOOM_CHANGE = 1.35
+_MOST_SHIFT = 0.4  # of an object from its crop's centre, in sides
+
+
+@DATASETS.register_module()
+class ObjectCropDataset(Dataset[Any]):
+    """Every item is a new draw, turned by any angle, so train by iterations.
+
+    Args:
+        images, labels, classes, area: As for `mmrsod.train`.
+        zoom: The image's pixels per pixel of a crop, for all images or by stem.
+        side: Of a crop.
+        on_objects: The share of crops that lie on an object. The rest lie anywhere.
+        held_out, block: The share that `hold_out` keeps from training, and its blocks' side.
+        pipeline: What follows the cutting, on a BGR image and labels of 0, 1 and 255.
+    """
+
+    metainfo = SODDataset.METAINFO
+
+    def __init__(
+        self,
+        images: str,
+        labels: str,
+        classes: Sequence[str] = (),
+        area: str | None = None,
+        bands: Sequence[int] | None = None,
+        zoom: float | Mapping[str, float] = 1.0,
+        side: int = 192,
+        on_objects: float = 0.4,
+        held_out: float = 0.0,
+        block: int = 352,
+        pipeline: Sequence[Any] = (),
+    ) -> None:
+        # Every run imports this module, and few need shapely.
+        from mmrsod.datasets.crop_sources import CropSource
+        from mmrsod.imaging.labels import find_images, read_labels
+        from mmrsod.imaging.labels.holding_out import hold_out
+
+        labelled = read_labels(labels, find_images(images), classes, area).images
+        training = hold_out(labelled, held_out, block)[0]
+        totals = np.cumsum([math.prod(image.shape) for image in training])
+        cached = {
+            image.stem for image, n in zip(training, totals, strict=True) if n < _CACHED_PIXELS
+        }
+        self._sources: list[CropSource] = map_in_threads(
+            lambda image: CropSource(image, bands, image.stem in cached), training, "Reading"
+        )
+        self._with_objects = [source for source in self._sources if len(source.object_points)]
+        if not self._with_objects:
+            raise UserError(f"{labels} has no object within the labelled area to train on.")
+        areas = np.array([source.area.area for source in self._sources])
+        self._area_shares = areas / areas.sum()
+        self.bands, self.zoom, self.side, self.on_objects = bands, zoom, side, on_objects
+        self.pipeline = Compose(pipeline)
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    def __getitem__(self, index: int) -> Any:
+        from mmrsod.datasets.crops import Crop
+
+        is_on_object = np.random.rand() < self.on_objects
+        if is_on_object:
+            source = self._with_objects[np.random.randint(len(self._with_objects))]
+        else:
+            source = self._sources[np.random.choice(len(self._sources), p=self._area_shares)]
+        zoom = self.zoom[source.image.stem] if isinstance(self.zoom, Mapping) else self.zoom
+        zoom *= _MOST_ZOOM_CHANGE ** np.random.uniform(-1, 1)
+        centre: NDArray
+        if is_on_object:
+            centre = source.object_points[np.random.randint(len(source.object_points))]
+            centre = centre + np.random.uniform(-_MOST_SHIFT, _MOST_SHIFT, 2) * self.side * zoom
+        else:
+            centre = source.random_point()
+        x, y = centre.clip(0, np.array(source.image.shape[::-1]) - 1).tolist()
+        rgb, labels = source.cut(Crop((x, y), zoom, np.random.uniform(0, 360), self.side))
+        return self.pipeline(
+            dict(
+                img_path=str(source.image.path),
+                img=np.ascontiguousarray(rgb[:, :, ::-1]),
+                gt_seg_map=labels,
+                seg_fields=["gt_seg_map"],
+                img_shape=labels.shape,
+                ori_shape=labels.shape,
+            )
+        )
+
+    def content_digest(self) -> str:
+        """What a resumed run must find again."""
+        contents = [
+            (
+                digest_of_file(Path(source.image.path)),
+                [one.wkb_hex for one in (source.area, *source.image.objects)],
+            )
+            for source in self._sources
+        ]
+        return digest_of_values(contents, self.bands, self.zoom)

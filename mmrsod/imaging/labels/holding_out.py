@@ -1,0 +1,66 @@
+"""Sets labelled ground aside for validation: whole images, or else separate blocks of them."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import TypeVar
+
+import shapely
+
+from mmrsod.imaging.labels.geometry import frame_of
+from mmrsod.imaging.labels.labelled import LabelledImage
+
+Unit = TypeVar("Unit")
+
+_LEAST_UNITS = 4  # with objects; of fewer, none can be spared
+_MOST_HELD_OUT = 12  # more would take long to score, and teach more than they tell
+_BLOCKS_A_SIDE = 4
+
+
+def hold_out(
+    images: Sequence[LabelledImage], share: float, block: int
+) -> tuple[list[LabelledImage], list[LabelledImage]]:
+    """Return the training and the validation part, which are the same on every machine."""
+    with_objects = [image.stem for image in images if objects_in_area(image)]
+    if len(with_objects) >= _LEAST_UNITS:
+        chosen = _choose(with_objects, share)
+        chosen += _choose([image.stem for image in images if image.stem not in with_objects], share)
+        training = [image for image in images if image.stem not in chosen]
+        return training, [image for image in images if image.stem in chosen]
+
+    blocks = {(image.stem, box) for image in images for box in _blocks_with_objects(image, block)}
+    chosen_blocks = _choose(list(blocks), share)
+    training, validation = [], []
+    for image in images:
+        if own := [shapely.box(*box) for stem, box in chosen_blocks if stem == image.stem]:
+            held, area = shapely.union_all(own), area_of(image)
+            validation.append(image._replace(area=area.intersection(held)))
+            image = image._replace(area=area.difference(held))
+        training.append(image)
+    return training, validation
+
+
+def area_of(image: LabelledImage) -> shapely.Geometry:
+    return frame_of(image.shape) if image.area is None else image.area
+
+
+def objects_in_area(image: LabelledImage) -> list[shapely.Geometry]:
+    shapely.prepare(area := area_of(image))
+    return [one for one in image.objects if area.intersects(one.point_on_surface())]
+
+
+def _choose(units: list[Unit], share: float) -> list[Unit]:
+    if len(units) < _LEAST_UNITS or not share:
+        return []
+    count = min(max(round(share * len(units)), 1), _MOST_HELD_OUT)
+    return sorted(units, key=lambda unit: hashlib.sha256(ascii(unit).encode()).digest())[:count]
+
+
+def _blocks_with_objects(image: LabelledImage, side: int) -> set[tuple[int, int, int, int]]:
+    objects = objects_in_area(image)
+    if not objects:
+        return set()
+    left, top, right, bottom = area_of(image).bounds
+    side = max(min(side, round(max(right - left, bottom - top) / _BLOCKS_A_SIDE)), 1)
+    points = shapely.get_coordinates(shapely.point_on_surface(objects))
+    corners = (points // side * side).astype(int).tolist()
+    return {(x, y, x + side, y + side) for x, y in corners}
