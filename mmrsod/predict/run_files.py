@@ -30,9 +30,7 @@ def check_run_files(output: OutputFolder, options: OutputOptions) -> None:
 def check_input_files(output: OutputFolder, *results: Result) -> bool:
     """Refuse what writing these would refuse. Return whether they outdate the run's files."""
     outdated = [name for result in results for name in output.outdated_by(result)]
-    if outdates := bool(outdated and output.record_of(_WITHDRAWN).digests):
-        output.check(_WITHDRAWN)
-    return outdates
+    return bool(outdated and output.outdated_by(_WITHDRAWN))
 
 
 def withdraw_run_files_for(output: OutputFolder, *results: Result) -> None:

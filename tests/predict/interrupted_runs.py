@@ -82,8 +82,12 @@ def check_is_not_stale(left, whole):
     table, layer = Path("out/objects.csv"), Path("out/all_objects.gpkg")
     for name in INPUTS:
         (same,) = (files for files in whole if files[Path("out", name)] == left[Path("out", name)])
-        rows, expected = (
-            [row for row in files.get(table, b"").splitlines() if row.startswith(name.encode())]
+        rows, expected = (  # the columns in pixels, which every table has
+            [
+                row.split(b",")[:7]
+                for row in files.get(table, b"").splitlines()
+                if row.startswith(name.encode())
+            ]
             for files in (left, same)
         )
         assert rows in ([], expected), "stale"
