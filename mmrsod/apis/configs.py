@@ -19,6 +19,7 @@ from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.shipped import SHIPPED, SHIPPED_MODEL, config_path, is_graph, is_model_file
 
 _NAMED_PARTS = ("rpl", "fce", "dad", "fwbm", "warmup", "cosine", "bce", "iou")
+_INHERITS = re.compile(r"\b_base_\b")  # and not a name such as swin_base_patch4
 
 
 def read_config(
@@ -73,7 +74,7 @@ def _check_named_parts_are_used(cfg: Config, options: Mapping[str, Any]) -> None
     """A base's lists are made from its named parts once, so changing only the name does nothing."""
     own_text = re.sub("#.*", "", next(iter(_source_files(cfg).values()), ""))
     for name in (name for name in _NAMED_PARTS if isinstance(cfg.get(name), Mapping)):
-        is_set = "_base_" in own_text and re.search(rf"^{name} =", own_text, re.M)
+        is_set = _INHERITS.search(own_text) and re.search(rf"^{name} =", own_text, re.M)
         is_set_alone = is_set and len(re.findall(rf"(?<![\w.]){name}\b", own_text)) == 1
         if is_set_alone or any(key.partition(".")[0] == name for key in options):
             raise UserError(
@@ -116,7 +117,7 @@ def _import_custom_modules(cfg: Config) -> None:
 
 def _sets_resize(cfg: Config, options: Mapping[str, Any]) -> bool:
     """Whether an inherited `resize` was changed, with no later change to the pipelines."""
-    children = [text for text in _source_files(cfg).values() if "_base_" in text]
+    children = [text for text in _source_files(cfg).values() if _INHERITS.search(text)]
     for text in ("\n".join(options), *children):
         if re.search(r"""^(_base_\W+|\s*["'])?resize\b""", text, re.MULTILINE):
             return isinstance(cfg.get("resize"), Mapping) and "scale" in cfg.resize

@@ -13,6 +13,7 @@ from PIL import Image
 from support import REPO, TINY, TINY_DCPNET, build_model, listing, mmrsod, run
 
 from mmrsod import Predictor, UserError, config_path
+from mmrsod.apis.loading import load_model
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.extras import import_extra, silence_telemetry
 from mmrsod.backends.graph import open_runtime
@@ -165,7 +166,7 @@ def test_a_two_channel_stock_head_with_aligned_corners_and_bgr(tmp_path):
     cfg.test_dataloader.dataset.pipeline[1].backend = "cv2"
     torch.save(saved(cfg, tmp_path, (48, 64))[0].state_dict(), tmp_path / "weights.pth")
     source = tmp_path / "config.py", tmp_path / "weights.pth"
-    graphs.export_graph(*source, tmp_path / "model.onnx")
+    graphs.export_graph(lambda: load_model(*source), tmp_path / "model.onnx")
     image = next(lakes())[:150]
     expected = Predictor(*source)(image)
     assert np.ptp(expected) > 0.1
@@ -187,7 +188,7 @@ def test_a_blank_int8_map_is_not_kept_however_small_the_objects(data, tmp_path, 
     monkeypatch.setattr(graphs, "convert", lambda _, out, *__: out)
     model, images = STORED / "rdnet_format1.safetensors", list((data / "test-images").iterdir())
     with pytest.raises(UserError, match="In int8"):
-        graphs.export_graph(model, None, tmp_path / "x.xml", images)
+        graphs.export_graph(lambda: load_model(model, None), tmp_path / "x.xml", images)
 
 
 @FORMATS
