@@ -28,9 +28,8 @@ def run(args: argparse.Namespace) -> None:
 
     checkpoint = train(**run_arguments(args))
     if not rank_and_count()[0]:
-        print(
-            f"The {'model' if args.labels else 'checkpoint'} to use is {checkpoint}, with the run's log beside it. Next:"
-        )
+        kind = "model" if args.labels else "checkpoint"
+        print(f"The {kind} to use is {checkpoint}, with the run's log beside it. Next:")
         print(f"  {shlex.join(_next_command(args, checkpoint))}")
 
 

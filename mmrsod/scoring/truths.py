@@ -37,7 +37,8 @@ def find_truths(
     """Labels are placed on the first method's maps, which stand in for the images."""
     files = label_files(gt) if is_folder(gt) else {}
     masks: Mapping[str, Truth] = files
-    labelled, notes = [], []
+    labelled: list[LabelledImage] = []
+    notes: list[str] = []
     if not files or not all(map(is_mask, files.values())) or classes or area or as_objects:
         from mmrsod.imaging.labels import read_labels
         from mmrsod.imaging.labels.formats import labelled_stems

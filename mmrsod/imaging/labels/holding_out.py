@@ -1,7 +1,8 @@
 """Sets labelled ground aside for validation: whole images, or else separate blocks of them."""
 
 import hashlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 import shapely
@@ -13,6 +14,7 @@ Unit = TypeVar("Unit")
 
 _LEAST_UNITS = 4  # with objects; of fewer, none can be spared
 _MOST_HELD_OUT = 12  # more would take long to score, and teach more than they tell
+_MOST_OVER_SHARE = 1.25
 _BLOCKS_A_SIDE = 4
 
 
@@ -20,15 +22,16 @@ def hold_out(
     images: Sequence[LabelledImage], share: float, block: int
 ) -> tuple[list[LabelledImage], list[LabelledImage]]:
     """Return the training and the validation part, which are the same on every machine."""
-    with_objects = [image.stem for image in images if objects_in_area(image)]
+    counts = {image.stem: len(objects_in_area(image)) for image in images}
+    with_objects = {stem: count for stem, count in counts.items() if count}
     if len(with_objects) >= _LEAST_UNITS:
-        chosen = _choose(with_objects, share)
-        chosen += _choose([image.stem for image in images if image.stem not in with_objects], share)
+        empty = {stem: 0 for stem in counts if stem not in with_objects}
+        chosen = _choose(with_objects, share) + _choose(empty, share)
         training = [image for image in images if image.stem not in chosen]
         return training, [image for image in images if image.stem in chosen]
 
-    blocks = {(image.stem, box) for image in images for box in _blocks_with_objects(image, block)}
-    chosen_blocks = _choose(list(blocks), share)
+    blocks = Counter((image.stem, box) for image in images for box in _blocks_of(image, block))
+    chosen_blocks = _choose(blocks, share)
     training, validation = [], []
     for image in images:
         if own := [shapely.box(*box) for stem, box in chosen_blocks if stem == image.stem]:
@@ -48,19 +51,26 @@ def objects_in_area(image: LabelledImage) -> list[shapely.Geometry]:
     return [one for one in image.objects if area.intersects(one.point_on_surface())]
 
 
-def _choose(units: list[Unit], share: float) -> list[Unit]:
-    if len(units) < _LEAST_UNITS or not share:
+def _choose(objects: Mapping[Unit, int], share: float) -> list[Unit]:
+    """By a hash, but passing over any unit that would take far more than its share of objects."""
+    if len(objects) < _LEAST_UNITS or not share:
         return []
-    count = min(max(round(share * len(units)), 1), _MOST_HELD_OUT)
-    return sorted(units, key=lambda unit: hashlib.sha256(ascii(unit).encode()).digest())[:count]
+    count = min(max(round(share * len(objects)), 1), _MOST_HELD_OUT)
+    room, chosen = _MOST_OVER_SHARE * share * sum(objects.values()), list[Unit]()
+    for unit in sorted(objects, key=lambda unit: hashlib.sha256(ascii(unit).encode()).digest()):
+        if len(chosen) < count and objects[unit] <= room:
+            chosen.append(unit)
+            room -= objects[unit]
+    return chosen or [min(objects, key=objects.__getitem__)]
 
 
-def _blocks_with_objects(image: LabelledImage, side: int) -> set[tuple[int, int, int, int]]:
+def _blocks_of(image: LabelledImage, side: int) -> list[tuple[int, int, int, int]]:
+    """For each object, the bounds of the block in which it lies."""
     objects = objects_in_area(image)
     if not objects:
-        return set()
+        return []
     left, top, right, bottom = area_of(image).bounds
     side = max(min(side, round(max(right - left, bottom - top) / _BLOCKS_A_SIDE)), 1)
     points = shapely.get_coordinates(shapely.point_on_surface(objects))
     corners = (points // side * side).astype(int).tolist()
-    return {(x, y, x + side, y + side) for x, y in corners}
+    return [(x, y, x + side, y + side) for x, y in corners]
