@@ -36,7 +36,7 @@ param_scheduler = [
     dict(type="LinearLR", start_factor=0.1, by_epoch=False, end=20),
     dict(type="CosineAnnealingLR", eta_min=0, by_epoch=False),
 ]
-train_cfg = dict(type="IterBasedTrainLoop", max_iters=1200)
+train_cfg = dict(type="IterBasedTrainLoop", max_iters=1000)
 default_hooks = dict(
     checkpoint=dict(interval=200, max_keep_ckpts=1), logger=dict(log_metric_by_epoch=False)
 )

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import torch.nn.functional as F
 from mmseg.registry import TASK_UTILS
 from mmseg.structures import BasePixelSampler
 from torch import Tensor
@@ -17,11 +16,17 @@ class NarrowGapSampler(BasePixelSampler):
 
     def sample(self, seg_logit: Tensor, seg_label: Tensor) -> Tensor:
         """From N x 1 x H x W labels to N x H x W weights."""
-        objects = (seg_label == 1).float()
-        closed = 1 - self._dilate(1 - self._dilate(objects))
-        return (1 + (self.weight - 1) * (closed - objects))[:, 0]
+        objects = seg_label[:, 0] == 1
+        closed = ~self._dilate(~self._dilate(objects))
+        return 1 + (self.weight - 1) * (closed & ~objects)
 
     def _dilate(self, mask: Tensor) -> Tensor:
-        side = 2 * self.reach + 1
-        rows = F.max_pool2d(mask, (side, 1), 1, (self.reach, 0))
-        return F.max_pool2d(rows, (1, side), 1, (0, self.reach))
+        """By shifts, which on a CPU are far faster than pooling."""
+        for axis in 1, 2:
+            grown, length = mask.clone(), mask.shape[axis]
+            for shift in range(1, min(self.reach + 1, length)):
+                for to, start in (shift, 0), (0, shift):
+                    part = mask.narrow(axis, start, length - shift)
+                    grown.narrow(axis, to, length - shift).logical_or_(part)
+            mask = grown
+        return mask
