@@ -13,7 +13,9 @@ train_dataloader = dict(
         held_out=0.15,
         pipeline=[
             dict(type="RandomFlipTurn"),
-            dict(type="RandomColours"),
+            dict(type="RandomFadeObjects"),
+            dict(type="RandomBlurGamma"),
+            dict(type="RandomColours", prob=0.8, most=1.5),
             dict(type="PackSegInputs"),
         ],
     ),
@@ -29,14 +31,15 @@ head_losses = dict(
 
 optim_wrapper = dict(
     type="OptimWrapper",
-    optimizer=dict(type="AdamW", lr=2e-3, weight_decay=0.01, fused=True),
+    optimizer=dict(type="AdamW", lr=1e-3, weight_decay=0.01, fused=True),
     paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.3))),
 )
 param_scheduler = [
     dict(type="LinearLR", start_factor=0.1, by_epoch=False, end=20),
     dict(type="CosineAnnealingLR", eta_min=0, by_epoch=False),
 ]
-train_cfg = dict(type="IterBasedTrainLoop", max_iters=1000)
+train_cfg = dict(type="IterBasedTrainLoop", max_iters=1400)
+custom_hooks = [dict(type="FrozenNormStatisticsHook")]
 default_hooks = dict(
     checkpoint=dict(interval=200, max_keep_ckpts=1), logger=dict(log_metric_by_epoch=False)
 )

@@ -54,7 +54,7 @@ def choose_object_view(
         tile=tile,
         resolution=float(f"{resolution:.4g}") if is_on_ground else None,
         bands=tuple(bands) if bands else None,
-        threshold=0.4,  # a briefly trained model draws thin parts too thin
+        threshold=0.5,
         # Half of a small object: the odd labelled sliver must not let all specks through.
         min_pixels=round(float(np.percentile(areas, 10)) / 2 / resolution**2, 1),
     )

@@ -3,7 +3,12 @@
 from mmrsod.datasets.object_crops import ObjectCropDataset
 from mmrsod.datasets.sod import EORSSDDataset, ORSI4199Dataset, ORSSDDataset, SODDataset
 from mmrsod.datasets.transforms.augment import RandomBorderCrop, RandomFlipTurn
-from mmrsod.datasets.transforms.jitter import RandomColours, RandomView
+from mmrsod.datasets.transforms.jitter import (
+    RandomBlurGamma,
+    RandomColours,
+    RandomFadeObjects,
+    RandomView,
+)
 from mmrsod.datasets.transforms.loading import LoadSODImage, LoadSODMask
 from mmrsod.datasets.transforms.mosaic import RandomMosaicView
 from mmrsod.datasets.transforms.soft_labels import PackSoftSegInputs, SoftResize
@@ -16,8 +21,10 @@ __all__ = [
     "ORSSDDataset",
     "ObjectCropDataset",
     "PackSoftSegInputs",
+    "RandomBlurGamma",
     "RandomBorderCrop",
     "RandomColours",
+    "RandomFadeObjects",
     "RandomFlipTurn",
     "RandomMosaicView",
     "RandomView",

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     pass
 
 _CACHED_PIXELS = 2**28  # 1 GiB with their validity; other images are read by windows
-_MOST_ZOOM_CHANGE = 1.35
+_MOST_ZOOM_CHANGE = 1.5
 _MOST_SHIFT = 0.4  # of an object from its crop's centre, in sides
 
 

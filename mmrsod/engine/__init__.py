@@ -6,6 +6,7 @@ from mmrsod.engine.hooks.dad_bin_hook import DADBinHook
 from mmrsod.engine.hooks.guard_hook import SODGuardHook
 from mmrsod.engine.hooks.ignored_labels_hook import IgnoredLabelsHook
 from mmrsod.engine.hooks.loader_hook import TrainLoaderHook
+from mmrsod.engine.hooks.norm_hook import FrozenNormStatisticsHook
 from mmrsod.engine.hooks.pretrained_hook import PretrainedCheckHook
 from mmrsod.engine.hooks.size_hook import RisingSizeHook
 from mmrsod.engine.hooks.state_dict_hook import StateDictHook
@@ -18,6 +19,7 @@ __all__ = [
     "BFloat16OptimWrapper",
     "CompileHook",
     "DADBinHook",
+    "FrozenNormStatisticsHook",
     "IgnoredLabelsHook",
     "PretrainedCheckHook",
     "RisingSizeHook",

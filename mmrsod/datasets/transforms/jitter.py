@@ -90,3 +90,45 @@ class RandomColours(BaseTransform):
         matrix = np.hstack([contrast * mix, offset]) * brightness * cast[:, None]
         results["img"] = cv2.transform(results["img"], matrix)
         return results
+
+
+@TRANSFORMS.register_module()
+class RandomBlurGamma(BaseTransform):
+    """Blurs an 8-bit image, and bends its brightness, each with `prob`: as other sensors would."""
+
+    def __init__(
+        self, prob: float = 0.25, most_sigma: float = 1.2, most_gamma: float = 1.6
+    ) -> None:
+        self.prob, self.most_sigma, self.most_gamma = prob, most_sigma, most_gamma
+
+    def transform(self, results: Results) -> Results:
+        if np.random.rand() < self.prob:
+            sigma = np.random.uniform(self.most_sigma / 4, self.most_sigma)
+            results["img"] = cv2.GaussianBlur(results["img"], (0, 0), sigma)
+        if np.random.rand() < self.prob:
+            gamma = _log_uniform(1 / self.most_gamma, self.most_gamma)
+            levels = (255 * np.linspace(0, 1, 256) ** gamma).round().astype(np.uint8)
+            results["img"] = cv2.LUT(results["img"], levels)
+        return results
+
+
+@TRANSFORMS.register_module()
+class RandomFadeObjects(BaseTransform):
+    """Darkens the objects and blends them with their ground's colour, keeping at least `least`.
+
+    A few labelled images seldom hold a faint object, and a model trained on them misses those.
+    """
+
+    def __init__(self, prob: float = 0.3, least: float = 0.25) -> None:
+        self.prob, self.least = prob, least
+
+    def transform(self, results: Results) -> Results:
+        image, labels = results["img"], results["gt_seg_map"]
+        if np.random.rand() >= self.prob or not ((labels == 1).any() and (labels == 0).any()):
+            return results
+        ground = np.median(image[labels == 0][::7], axis=0) * np.random.uniform(0.7, 1.1)
+        kept = np.random.uniform(self.least, 1)
+        faded = kept * np.random.uniform(0.7, 1) * image + (1 - kept) * ground
+        share = cv2.GaussianBlur((labels == 1).astype(np.float32), (3, 3), 0.7)[:, :, None]
+        results["img"] = (image + share * (faded - image)).round().clip(0, 255).astype(image.dtype)
+        return results
