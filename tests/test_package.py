@@ -71,6 +71,7 @@ def test_the_wheel_runs_the_demo_offline_outside_the_checkout(tmp_path):
     assert where.startswith(str(site))
     printed = run("-m", "mmrsod", "demo", **user).stdout
     assert float(re.search(r"unseen synthetic scenes: S ([\d.]+)", printed)[1]) > 0.85
+    assert float(re.search(r"Object F1 on the unseen scenes: (\d\.\d+)", printed)[1]) > 0.7
     assert len(list(home.glob("work_dirs/demo-1/pictures/*.png"))) == 24
     assert len(list(home.glob("work_dirs/demo-1/shipped/overlays/*.png"))) == 24
     assert "not empty" in run("-m", "mmrsod", "demo", "--out", home, check=False, **user).stderr

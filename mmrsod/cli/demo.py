@@ -3,11 +3,13 @@
 import argparse
 import itertools
 import shlex
+import shutil
 from pathlib import Path
 
 from mmrsod.utils.errors import UserError
 
 _CONFIG, _TRAIN, _TEST = "rdnet_demo", 240, 24
+_LABELLED, _STEPS = 20, 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +32,7 @@ def run(args: argparse.Namespace) -> None:
     write_dataset(out / "data", _TRAIN, _TEST)
     _predict_with_the_shipped_model(out)
     _train_and_test(out)
+    _fine_tune_and_count(out)
 
 
 def _predict_with_the_shipped_model(out: Path) -> None:
@@ -55,3 +58,23 @@ def _train_and_test(out: Path) -> None:
     again = ["mmrsod", "test", _CONFIG, str(checkpoint), "--data-root", str(data)]
     print(f"On {_TEST} unseen synthetic scenes: {headline}")
     print(f"Sheets: {sheets}\nMaps: {maps}\nScore it again: {shlex.join(again)}")
+
+
+def _fine_tune_and_count(out: Path) -> None:
+    from mmrsod.apis import Predictor, evaluate, train
+
+    data, labels, found = out / "data", out / "labels", out / "found"
+    labels.mkdir()
+    for mask in sorted((data / "train-labels").iterdir())[:_LABELLED]:
+        shutil.copy(mask, labels)
+    print(f"Fine-tuning the shipped model on {_LABELLED} labelled scenes, for {_STEPS} steps:")
+    model = train(
+        "shipped",
+        images=data / "train-images",
+        labels=labels,
+        work_dir=out / "fine-tuned",
+        cfg_options={"train_cfg.max_iters": _STEPS},
+    )
+    Predictor(model).write(data / "test-images", found, polygons="geojson", report=True)
+    f1 = evaluate(data / "test-labels", found, objects=True)["F1"]
+    print(f"Object F1 on the unseen scenes: {f1:.3f}. See {found / 'report.html'}")

@@ -1,0 +1,164 @@
+"""From labels to a model file that finds their objects."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+import shapely
+import torch
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from rasterio.transform import Affine
+from rasters import UTM, noise, save
+from scipy import ndimage
+from support import mmrsod
+
+from mmrsod.apis.object_views import choose_object_view
+from mmrsod.datasets import ObjectCropDataset, RandomFadeObjects, object_crops
+from mmrsod.datasets.crop_sources import CropSource
+from mmrsod.datasets.crops import Crop
+from mmrsod.formats.model_file import read_model_spec
+from mmrsod.imaging.labels import LabelledImage
+from mmrsod.imaging.labels.holding_out import hold_out, objects_in_area
+from mmrsod.models import NarrowGapSampler, SoftIoULoss
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
+CENTRES = [(x, y) for x in range(30, 300, 60) for y in range(30, 300, 60)]
+SQUARES = [shapely.box(x - 8, y - 8, x + 8, y + 8) for x, y in CENTRES]
+
+
+def write_scene(name="scene.tif", place=UTM, squares=SQUARES):
+    """White squares on dark noise, in bands 4, 3, 2 of 16 bits."""
+    truth = LabelledImage("scene", Path(name), (300, 300), squares)
+    levels = np.where(truth.to_mask().foreground, 250, noise(4, 300, 300) // 8)
+    save(levels.astype("u2") * 16, name, place)
+    return truth
+
+
+def write_vectors(name, shapes):
+    on_ground = [shapely.transform(one, lambda p: p * (2, -2) + (5e5, 5e6)) for one in shapes]
+    features = [
+        dict(type="Feature", properties={}, geometry=g.__geo_interface__) for g in on_ground
+    ]
+    crs = dict(type="name", properties=dict(name=UTM["crs"]))
+    Path(name).write_text(json.dumps(dict(type="FeatureCollection", crs=crs, features=features)))
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.tuples(st.floats(0, 299), st.floats(0, 299)),
+    st.floats(0.3, 2.5),
+    st.floats(0, 360),
+    st.booleans(),
+)
+def test_a_crops_labels_lie_on_its_objects(centre, zoom, degrees, cached):
+    if not Path("scene.tif").exists():
+        write_scene()
+    truth = LabelledImage("scene", Path("scene.tif"), (300, 300), SQUARES)
+    rgb, labels = CropSource(truth, (4, 3, 2), cached).cut(Crop(centre, zoom, degrees, 96))
+    # Off by half a pixel, a whole row of each square would be on the wrong side.
+    assert (rgb[labels == 1] > 60).all() and (rgb[labels == 0] < 205).all()
+    assert labels[48, 48] != 255 or min(*centre, 300 - max(centre)) < 2 * zoom
+
+
+def test_touching_objects_get_a_gap_and_unlabelled_ground_is_ignored():
+    pair = [shapely.box(40, 40, 60, 60), shapely.box(60, 40, 80, 60)]
+    truth = write_scene(squares=pair)._replace(area=shapely.box(0, 0, 300, 70))
+    labels = CropSource(truth, (1,), True).cut(Crop((48, 48), 1, 0, 96))[1]
+    assert (
+        ndimage.label(labels == 1, np.ones((3, 3)))[1] == 2 and (labels == 1).sum() == 2 * 19 * 20
+    )
+    assert (labels[70:] == 255).all() and (labels[:70] != 255).all()
+
+    weights = NarrowGapSampler(weight=5).sample(None, torch.from_numpy(labels)[None, None])[0]
+    assert np.argwhere(weights.numpy() == 5).tolist() == [
+        [row, column] for row in range(40, 60) for column in (59, 60)
+    ]
+
+
+def test_the_iou_of_a_whole_batch():
+    labels = torch.tensor([[[1, 1]], [[0, 0]]])
+    logits = torch.tensor([[[[20.0, 20.0]]], [[[20.0, -20.0]]]])
+    assert SoftIoULoss(per_image=False)(logits, labels).item() == pytest.approx(1 - 2 / 3)
+    assert SoftIoULoss()(logits, labels).item() == pytest.approx(0.5, abs=1e-5)
+
+
+def test_fading_dims_the_objects_alone():
+    labels = np.pad(np.ones((10, 10), "u1"), 10)
+    image = np.dstack([labels * 200 + 40] * 3)
+    faded = RandomFadeObjects(prob=1)(dict(img=image, gt_seg_map=labels))["img"]
+    assert 28 < faded[15, 15, 0] < 240 and (faded[:8] == 40).all()
+
+
+def test_the_view_follows_the_objects_size_on_the_ground():
+    fine = write_scene("fine.tif", dict(UTM, transform=Affine(1, 0, 5e5, 0, -1, 5e6)))
+    fine = fine._replace(stem="fine", objects=[shapely.box(0, 0, 32, 32)])
+    view = choose_object_view([write_scene(), fine], 100, None)
+    # The objects are 32 m wide, and are to be 32 px wide; the least is half of one.
+    assert view.defaults.resolution == pytest.approx(1, rel=0.01)
+    assert view.defaults.min_pixels == pytest.approx(512, rel=0.02)
+    assert view.zoom == pytest.approx(dict(scene=0.5, fine=1), rel=0.01)
+    plain = choose_object_view([write_scene(place={})], 100, None).defaults
+    assert (plain.tile, plain.resolution) == (50, None)
+
+
+@pytest.mark.parametrize("count", [1, 3, 10])
+def test_no_held_out_object_is_trained_on(count):
+    images = [LabelledImage(str(n), Path(), (300, 300), SQUARES) for n in range(count)]
+    training, validation = (
+        {(image.stem, one.wkt) for image in part for one in objects_in_area(image)}
+        for part in hold_out(images, 0.2, 100)
+    )
+    assert not training & validation and 0.05 < len(validation) / (25 * count) <= 0.25
+
+
+def test_crops_stay_within_the_area_of_a_scene_read_by_windows(monkeypatch):
+    monkeypatch.setattr(object_crops, "_CACHED_PIXELS", 0)
+    write_scene()
+    write_vectors("labels.geojson", SQUARES[:5])
+    write_vectors("area.geojson", [shapely.box(0, 0, 60, 300)])
+    dataset = ObjectCropDataset("scene.tif", "labels.geojson", [], "area.geojson", [4], side=64)
+    np.random.seed(0)
+    crops = [dataset[0] for _ in range(40)]
+    assert all((crop["img"][crop["gt_seg_map"] == 0] < 205).all() for crop in crops)
+    assert np.mean([(crop["gt_seg_map"] != 255).mean() for crop in crops]) > 0.5
+
+
+def test_train_predict_and_eval_on_a_scene(model_file, capfd):
+    write_scene()
+    write_vectors("labels.geojson", SQUARES)
+    data = "--images", "scene.tif", "--labels", "labels.geojson", "--bands", "4,3,2"
+    train = "train", model_file, *data, "--work-dir", "run"
+    assert mmrsod(*train, "--cfg-options", "train_cfg.max_iters=25") == 0
+    printed = capfd.readouterr().out
+    assert "in blocks of 1 image" in printed and "Before: object F1" in printed
+    assert float(re.search(r"After: object F1 ([\d.]+)", printed)[1]) > 0.8
+    spec = read_model_spec(Path("run/model.safetensors"))
+    assert spec.defaults.bands == (4, 3, 2) and spec.defaults.resolution == pytest.approx(1, 0.01)
+    assert spec.model == read_model_spec(model_file).model
+
+    predict = "predict", "scene.tif", "--model", "run/model.safetensors", "--polygons"
+    assert mmrsod(*predict, "--out", "found") == 0
+    assert "Found 25 objects" in capfd.readouterr().out
+
+    first = Path("run/model.safetensors").read_bytes()
+    assert mmrsod(*train, "--resume", "--cfg-options", "train_cfg.max_iters=27") == 0
+    assert Path("run/model.safetensors").read_bytes() != first
+    write_vectors("labels.geojson", SQUARES[1:])
+    assert mmrsod(*train, "--resume", "--cfg-options", "train_cfg.max_iters=29") == 1
+    assert "other data" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        (("rdnet_demo", "--images", "a", "--labels", "b"), "fine-tune a model file"),
+        (("shipped", "--labels", "b"), "Labels go with images"),
+        (("shipped", "--images", "a", "--masks", "b", "--class", "c"), "those of labels"),
+    ],
+)
+def test_flags_that_do_not_go_together(capfd, words, message):
+    assert mmrsod("train", *words) == 1
+    assert message in capfd.readouterr().err
