@@ -111,7 +111,7 @@ def test_no_held_out_object_is_trained_on(count):
         {(image.stem, one.wkt) for image in part for one in objects_in_area(image)}
         for part in hold_out(images, 0.2, 100)
     )
-    assert not training & validation and 0.05 < len(validation) / (25 * count) <= 0.25
+    assert not training & validation and 0.05 < len(validation) / (25 * count) <= 0.4
 
 
 def test_crops_stay_within_the_area_of_a_scene_read_by_windows(monkeypatch):

@@ -35,11 +35,19 @@ def hold_out(
     training, validation = [], []
     for image in images:
         if own := [shapely.box(*box) for stem, box in chosen_blocks if stem == image.stem]:
-            held, area = shapely.union_all(own), area_of(image)
+            held, area = _around_whole_objects(shapely.union_all(own), image), area_of(image)
             validation.append(image._replace(area=area.intersection(held)))
             image = image._replace(area=area.difference(held))
         training.append(image)
     return training, validation
+
+
+def _around_whole_objects(blocks: shapely.Geometry, image: LabelledImage) -> shapely.Geometry:
+    """An object on a block's edge goes wholly to one side."""
+    crossing = [one for one in image.objects if blocks.intersects(one)]
+    inside = [one for one in crossing if blocks.intersects(one.point_on_surface())]
+    outside = [one for one in crossing if not blocks.intersects(one.point_on_surface())]
+    return shapely.union_all([blocks.difference(shapely.union_all(outside)), *inside])
 
 
 def area_of(image: LabelledImage) -> shapely.Geometry:
