@@ -26,7 +26,7 @@ from mmrsod.imaging.labels.holding_out import hold_out, objects_in_area
 from mmrsod.predict.in_memory import find_in_image
 from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
 from mmrsod.scoring.objects import ObjectCounts, match_objects
-from mmrsod.utils.errors import count_of
+from mmrsod.utils.errors import UserError, count_of
 from mmrsod.utils.outputs import check_file, write_file
 from mmrsod.utils.progress import with_progress
 from mmrsod.utils.run_log import warn
@@ -60,13 +60,16 @@ class ObjectFineTuning:
         model.check_gives_saliency()
         input_side = min(model.input_size(DEFAULT_TILE, DEFAULT_TILE))
         bands = bands or model.defaults.bands
-        view = choose_object_view(self._labels.images, input_side, bands)
-        self._defaults = view.defaults
-        cfg[predict_defaults.KEY] = view.defaults.to_dict()
+        asked = _asked_defaults(cfg_options)
+        view = choose_object_view(self._labels.images, input_side, bands, asked.tile)
+        self._defaults = view.defaults._replace(**asked.to_dict())
+        cfg[predict_defaults.KEY] = self._defaults.to_dict()
 
         dataset = cfg.train_dataloader.dataset
-        dataset.update(sources, bands=view.defaults.bands, zoom=view.zoom, block=view.defaults.tile)
-        if view.least_crop > dataset.side:
+        dataset.update(
+            sources, bands=self._defaults.bands, zoom=view.zoom, block=view.defaults.tile
+        )
+        if view.least_crop > dataset.side and "train_dataloader.dataset.side" not in cfg_options:
             if "train_cfg.max_iters" not in cfg_options:  # so that it takes as long
                 cfg.train_cfg.max_iters = round(
                     cfg.train_cfg.max_iters * (dataset.side / view.least_crop) ** 2
@@ -129,6 +132,23 @@ class ObjectFineTuning:
             f"{when}: object F1 {counts.metrics()['F1']:.3f} on what is held out "
             f"({counts.true} found, {counts.missed} missed, {counts.false} false)"
         )
+
+
+def _asked_defaults(cfg_options: Mapping[str, Any]) -> predict_defaults.PredictDefaults:
+    """Refuses the options that would not reach the model file, or would disagree with it."""
+    asked = {}
+    for key, value in cfg_options.items():
+        section, _, name = key.partition(".")
+        changes_model = section == "model" and not name.endswith("frozen_levels")
+        if changes_model or key.endswith(("dataset.zoom", "predict_cfg.resolution")):
+            raise UserError(
+                f"{key} cannot be set in a fine-tune on labels. The model is the file's; "
+                "predict_cfg.tile sets the view, and head_losses the losses.",
+                "cfg_options",
+            )
+        if section == predict_defaults.KEY:
+            asked[name] = value
+    return predict_defaults.PredictDefaults.from_dict(asked, "the options")
 
 
 def _describe(images: Sequence[LabelledImage], in_blocks: bool = False) -> str:

@@ -27,10 +27,14 @@ class ObjectView(NamedTuple):
 
 
 def choose_object_view(
-    images: Sequence[LabelledImage], input_side: int, bands: Sequence[int] | None
+    images: Sequence[LabelledImage],
+    input_side: int,
+    bands: Sequence[int] | None,
+    tile: int | None = None,
 ) -> ObjectView:
     """Sizes are compared in metres if every image has a size on the ground, and else in pixels."""
-    metres = [_pixel_metres(image) for image in images]
+    sides = np.array([_pixel_metres(image) for image in images])
+    metres = np.sqrt(sides.prod(axis=1)).tolist()
     is_on_ground = all(metres)
     units = metres if is_on_ground else [1.0] * len(images)
     sizes = [
@@ -43,9 +47,10 @@ def choose_object_view(
     areas, lengths = np.transpose(sizes)
 
     pixel = float(np.median(units))
-    whole = min(float(np.median([max(image.shape) for image in images])), MAX_TILE)
+    largest = 0.99 * MAX_TILE * (sides.min() / pixel if is_on_ground else 1)  # on the finest pixels
+    whole = min(float(np.median([max(image.shape) for image in images])), largest)
     wanted = math.sqrt(np.median(areas)) / _OBJECT_SIDE / pixel * input_side
-    tile = round(max(min(wanted, whole), _LEAST_ZOOM * input_side, _STRIDE))
+    tile = tile or round(max(min(wanted, whole), _LEAST_ZOOM * input_side, _STRIDE))
     resolution = tile / input_side * pixel
 
     zooms = {image.stem: resolution / unit for image, unit in zip(images, units, strict=True)}
@@ -63,8 +68,8 @@ def choose_object_view(
     return ObjectView(defaults, tile / input_side if is_uniform else zooms, least_crop)
 
 
-def _pixel_metres(image: LabelledImage) -> float:
-    """The side of a square pixel of the same area; 0 where it has no size on the ground."""
+def _pixel_metres(image: LabelledImage) -> tuple[float, float]:
+    """Height and width; 0 where it has no size on the ground."""
     with open_raster(image.path) as raster:
         locator = locator_of(raster)
-    return math.sqrt(math.prod(locator.pixel_metres())) if locator else 0.0
+    return locator.pixel_metres() if locator else (0.0, 0.0)

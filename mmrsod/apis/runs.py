@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,14 @@ def point_at_data(
 ) -> None:
     if bool(images) != bool(masks):
         raise UserError("A folder of images and one of masks go together.", "images", "masks")
+    own = cfg.get("predict_cfg") or {}
+    bands = own.get("bands") if bands is None else bands
+    if own.get("tile"):
+        print(
+            f"This model predicts in tiles of {own['tile']} px, but is given whole images here. To "
+            "keep its view, score it with predict and eval, and train it with labels.",
+            file=sys.stderr,
+        )
     for loader in filter(None, map(cfg.get, _LOADERS)):
         datasets = list(leaf_datasets(loader.dataset))
         if (data_root or images) and len({dataset.get("data_root") for dataset in datasets}) > 1:

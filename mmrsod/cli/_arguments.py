@@ -16,6 +16,7 @@ _INPUT_FLAGS = {
     "--checkpoint",
     "--model",
 }
+_FLAGS = dict(classes="class")  # where a flag is not its argument's name
 
 
 class _StoreInputOnce(argparse.Action):
@@ -102,6 +103,8 @@ def run_arguments(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def with_flags(error: UserError) -> str:
-    flags = " and ".join(f"--{option.replace('_', '-')}" for option in error.options)
+    flags = " and ".join(
+        f"--{_FLAGS.get(option, option).replace('_', '-')}" for option in error.options
+    )
     gap = "\n" if "\n" in str(error) else " "
     return f"{error}{gap}See {flags}." if flags else str(error)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from mmengine.dataset import Compose
@@ -12,14 +12,12 @@ from numpy.typing import NDArray
 from torch.utils.data import Dataset
 
 from mmrsod.datasets.sod import SODDataset
+from mmrsod.imaging import MAX_PIXELS
 from mmrsod.utils.digests import digest_of_file, digest_of_values
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.threads import map_in_threads
 
-if TYPE_CHECKING:
-    pass
-
-_CACHED_PIXELS = 2**28  # 1 GiB with their validity; other images are read by windows
+_CACHED_PIXELS = 2**29  # 2 GiB with their validity; other images are read by windows
 _MOST_ZOOM_CHANGE = 1.5
 _MOST_SHIFT = 0.4  # of an object from its crop's centre, in sides
 
@@ -60,19 +58,24 @@ class ObjectCropDataset(Dataset[Any]):
 
         labelled = read_labels(labels, find_images(images), classes, area).images
         training = hold_out(labelled, held_out, block)[0]
-        totals = np.cumsum([math.prod(image.shape) for image in training])
-        cached = {
-            image.stem for image, n in zip(training, totals, strict=True) if n < _CACHED_PIXELS
-        }
+        zooms = zoom if isinstance(zoom, Mapping) else {image.stem: zoom for image in training}
+        # No crop magnifies more than this, so no detail is lost.
+        times = {stem: max(int(own / _MOST_ZOOM_CHANGE), 1) for stem, own in zooms.items()}
+        sizes = {one.stem: math.prod(one.shape) / times[one.stem] ** 2 for one in training}
+        small = [stem for stem, size in sizes.items() if size <= MAX_PIXELS]
+        totals = np.cumsum([sizes[stem] for stem in small])
+        cached = set(small[: totals.searchsorted(_CACHED_PIXELS)])
         self._sources: list[CropSource] = map_in_threads(
-            lambda image: CropSource(image, bands, image.stem in cached), training, "Reading"
+            lambda one: CropSource(one, bands, one.stem in cached, times[one.stem]),
+            training,
+            "Reading",
         )
         self._with_objects = [source for source in self._sources if len(source.object_points)]
         if not self._with_objects:
             raise UserError(f"{labels} has no object within the labelled area to train on.")
         areas = np.array([source.area.area for source in self._sources])
         self._area_shares = areas / areas.sum()
-        self.bands, self.zoom, self.side, self.on_objects = bands, zoom, side, on_objects
+        self.bands, self.zooms, self.side, self.on_objects = bands, zooms, side, on_objects
         self.pipeline = Compose(pipeline)
 
     def __len__(self) -> int:
@@ -86,8 +89,7 @@ class ObjectCropDataset(Dataset[Any]):
             source = self._with_objects[np.random.randint(len(self._with_objects))]
         else:
             source = self._sources[np.random.choice(len(self._sources), p=self._area_shares)]
-        zoom = self.zoom[source.image.stem] if isinstance(self.zoom, Mapping) else self.zoom
-        zoom *= _MOST_ZOOM_CHANGE ** np.random.uniform(-1, 1)
+        zoom = self.zooms[source.image.stem] * _MOST_ZOOM_CHANGE ** np.random.uniform(-1, 1)
         centre: NDArray
         if is_on_object:
             centre = source.object_points[np.random.randint(len(source.object_points))]
@@ -116,4 +118,4 @@ class ObjectCropDataset(Dataset[Any]):
             )
             for source in self._sources
         ]
-        return digest_of_values(contents, self.bands, self.zoom)
+        return digest_of_values(contents, self.bands, dict(self.zooms))

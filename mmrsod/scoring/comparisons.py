@@ -85,7 +85,7 @@ def paired_tests(evaluation: Evaluation) -> list[PairedTest]:
 
 
 def by_object_size(evaluation: Evaluation) -> list[SizeGroup]:
-    """Each bin, scored as if it were the whole set. A bin without images has no figures."""
+    """Each bin, scored as if it were the whole set. A bin without images has no metrics."""
     groups = []
     for name in SIZE_BINS:
         members = [i for i, share in enumerate(evaluation.shares) if size_bin(share) == name]

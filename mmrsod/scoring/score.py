@@ -18,7 +18,7 @@ MAX_SIZE = 8192
 
 @dataclass(frozen=True, eq=False)
 class ImageScore:
-    """One image's figures, and its `CURVES` at thresholds 0 to 255: 8 KiB whatever its size."""
+    """One image's metrics, and its `CURVES` at thresholds 0 to 255: 8 KiB whatever its size."""
 
     metrics: dict[str, float]
     curves: dict[str, NDArray[np.float64]]
@@ -123,7 +123,7 @@ def check_settings(protocol: str, size: int | None, extras: Collection[str] = ()
     if size is not None and not 2 <= size <= MAX_SIZE:
         raise UserError(f"Maps cannot be scored at size {size}. Give 2 to {MAX_SIZE}, or none.")
     if not set(extras) <= set(EXTRAS):
-        raise UserError(f"Unknown extra figures {extras!r}. List any of {', '.join(EXTRAS)}.")
+        raise UserError(f"Unknown extra metrics {extras!r}. List any of {', '.join(EXTRAS)}.")
 
 
 def _check_arrays(saliency: NDArray, mask: NDArray) -> None:
@@ -139,7 +139,7 @@ def mean_curve(scores: Sequence[ImageScore], name: str) -> NDArray[np.float64]:
 
 
 def per_image(scores: Sequence[ImageScore]) -> dict[str, NDArray[np.float64]]:
-    """One column per figure, whose mean is that figure.
+    """One column per metric, whose mean is that metric.
 
     So F_max and E_max are taken at the threshold that is best for all the images together.
     """
@@ -156,5 +156,5 @@ def per_image(scores: Sequence[ImageScore]) -> dict[str, NDArray[np.float64]]:
 
 
 def summarise(scores: Iterable[ImageScore]) -> dict[str, float]:
-    """The figures of a set of images: `METRICS`, then any extras."""
+    """The metrics of a set of images: `METRICS`, then any extras."""
     return {name: float(column.mean()) for name, column in per_image(list(scores)).items()}

@@ -63,6 +63,15 @@ def test_a_crops_labels_lie_on_its_objects(centre, zoom, degrees, cached):
     assert labels[48, 48] != 255 or min(*centre, 300 - max(centre)) < 2 * zoom
 
 
+def test_an_image_that_is_held_shrunk_gives_the_same_crops():
+    truth, crop = write_scene(), Crop((140, 170), 5, 30, 64)
+    (rgb, labels), (held_rgb, held_labels) = (
+        CropSource(truth, (1,), True, times).cut(crop) for times in (1, 3)
+    )
+    assert (labels != held_labels).mean() < 0.01 and (labels == 1).sum() > 150
+    assert np.abs(rgb.astype(int) - held_rgb)[labels != 255].mean() < 5
+
+
 def test_touching_objects_get_a_gap_and_unlabelled_ground_is_ignored():
     pair = [shapely.box(40, 40, 60, 60), shapely.box(60, 40, 80, 60)]
     truth = write_scene(squares=pair)._replace(area=shapely.box(0, 0, 300, 70))
@@ -142,6 +151,9 @@ def test_train_predict_and_eval_on_a_scene(model_file, capfd):
     predict = "predict", "scene.tif", "--model", "run/model.safetensors", "--polygons"
     assert mmrsod(*predict, "--out", "found") == 0
     assert "Found 25 objects" in capfd.readouterr().out
+
+    assert mmrsod(*train[:-1], "other", "--cfg-options", "model.decode_head.channels=8") == 1
+    assert "cannot be set" in capfd.readouterr().err
 
     first = Path("run/model.safetensors").read_bytes()
     assert mmrsod(*train, "--resume", "--cfg-options", "train_cfg.max_iters=27") == 0

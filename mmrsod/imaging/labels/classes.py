@@ -18,13 +18,13 @@ def choose_classes(annotations: list[Annotation], wanted: Sequence[str], path: P
     if not wanted:
         if len(counts) > 1:
             message = f"{path} has several classes: {_listed(counts)}. Pick one or more."
-            raise UserError(message, "class")
+            raise UserError(message, "classes")
         return [name for name in counts if name != _UNNAMED]
     chosen = list(dict.fromkeys(map(as_text, [wanted] if isinstance(wanted, str) else wanted)))
     for name in chosen:
         if not any(_is_of(annotation, name) for annotation in annotations):
             known = _what_there_is(annotations, counts, name)
-            raise UserError(f"{path} has no {name!r} on these images. {known}", "class")
+            raise UserError(f"{path} has no {name!r} on these images. {known}", "classes")
     return chosen
 
 

@@ -15,7 +15,7 @@ Unit = TypeVar("Unit")
 _LEAST_UNITS = 4  # with objects; of fewer, none can be spared
 _MOST_HELD_OUT = 12  # more would take long to score, and teach more than they tell
 _MOST_OVER_SHARE = 1.25
-_BLOCKS_A_SIDE = 4
+_BLOCKS_A_SIDE, _MOST_BLOCKS_A_SIDE = 4, 16
 
 
 def hold_out(
@@ -24,7 +24,8 @@ def hold_out(
     """Return the training and the validation part, which are the same on every machine."""
     counts = {image.stem: len(objects_in_area(image)) for image in images}
     with_objects = {stem: count for stem, count in counts.items() if count}
-    if len(with_objects) >= _LEAST_UNITS:
+    is_small = all(max(image.shape) <= _MOST_BLOCKS_A_SIDE * block for image in images)
+    if len(with_objects) >= _LEAST_UNITS and is_small:  # a whole scene would take long to score
         empty = {stem: 0 for stem in counts if stem not in with_objects}
         chosen = _choose(with_objects, share) + _choose(empty, share)
         training = [image for image in images if image.stem not in chosen]

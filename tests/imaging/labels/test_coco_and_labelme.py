@@ -81,7 +81,7 @@ def test_classes():
     for classes in [], ["unused"]:
         with pytest.raises(UserError, match=r"car \(2\), ship \(1\)\.") as raised:
             coco(*records, classes=classes)
-        assert raised.value.options == ("class",)
+        assert raised.value.options == ("classes",)
     for classes, count in (["car"], 2), (["car", "ship"], 3), (["category_id=0"], 1):
         assert len(coco(*records, classes=classes).images[0].objects) == count
 
