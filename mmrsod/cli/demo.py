@@ -9,7 +9,7 @@ from pathlib import Path
 from mmrsod.utils.errors import UserError
 
 _CONFIG, _TRAIN, _TEST = "rdnet_demo", 240, 24
-_LABELLED, _STEPS = 20, 30
+_LABELLED, _STEPS = 20, 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
