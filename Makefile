@@ -6,14 +6,18 @@ BIN := .venv/bin
 demo: install
 	$(BIN)/mmrsod demo
 
-# Two single-threaded workers are faster than one with two threads.
+# Two single-threaded workers are faster than one with two threads. The export tests get workers of
+# their own: one that holds their runtimes after all the earlier tests reaches 4 GB, and dies.
+PYTEST = OMP_NUM_THREADS=1 $(<D)/bin/pytest -n 2 --dist worksteal
 test: .venv/.dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+	$(PYTEST) --ignore tests/export
+	$(PYTEST) tests/export
 
 # The same tests, with each lower bound in pyproject.toml as the exact version.
 FLOORS ?= .venv/floors
 test-floors: $(FLOORS)/.dev
-	OMP_NUM_THREADS=1 $(FLOORS)/bin/pytest -n 2 --dist worksteal
+	$(PYTEST) --ignore tests/export
+	$(PYTEST) tests/export
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
