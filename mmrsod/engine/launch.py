@@ -13,6 +13,7 @@ import torch
 from mmengine.config import Config
 from mmengine.device import get_device
 from mmengine.dist import init_dist, is_distributed
+from mmengine.hooks import LoggerHook
 from mmengine.logging import MMLogger
 from mmengine.runner import Runner
 from mmseg.registry import RUNNERS
@@ -62,6 +63,8 @@ def open_runner(
         stack.callback(_close_log, runner, [] if caught is None else caught)
         if runner.rank == 0 and not verbose:
             runner.register_hook(ProgressHook(stack))
+        if runner.rank > 0 and not training:  # each rank's would write the same JSON file at once
+            runner.hooks[:] = [hook for hook in runner.hooks if not isinstance(hook, LoggerHook)]
         for hook in runner.hooks:
             if isinstance(hook, SODCheckpointHook):
                 hook.locked_folder = folder
