@@ -119,9 +119,8 @@ class ObjectFineTuning:
     def _score(self, when: str, model: LoadedModel) -> None:
         """As `predict` and `eval` would."""
         backend, counts = TorchBackend(model, RuntimeOptions()), ObjectCounts()
-        margin = math.ceil(
-            (self._defaults.tile or 0) / 4
-        )  # or objects would be cut at a block's edge
+        # Without it, objects would be cut at a block's edge.
+        margin = math.ceil((self._defaults.tile or 0) / 4)
         for truth in with_progress(self._validation, len(self._validation), "Scoring"):
             area = None if truth.area is None else truth.area.buffer(margin, join_style="mitre")
             with open_image(truth.path, self._defaults.bands) as image:
