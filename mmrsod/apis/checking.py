@@ -14,7 +14,7 @@ from mmrsod.imaging.bands import check_bands
 from mmrsod.imaging.duplicates import find_duplicates
 from mmrsod.imaging.pairing import SUFFIXES, pair_folders
 from mmrsod.scoring.object_sizes import SIZE_BINS, size_bin
-from mmrsod.utils.errors import UserError, count_of, some_of
+from mmrsod.utils.errors import UserError, count_of, group_notes, some_of
 from mmrsod.utils.threads import map_in_threads
 
 _WINDOW_SIDE = 4096
@@ -127,18 +127,16 @@ def _check_labels(
     found = read_labels(labels, find_images(images), classes, area)
     summary = "\n  ".join([f"{images}, labelled by {labels}", *describe_labels(found)])
     paths = [image.path for image in found.images]
-    errors, names_by_note = [], defaultdict(list)
+    errors, assumed = [], []
     outcomes = map_in_threads(lambda path: _decode(path, bands), paths, "Reading images")
     for path, outcome in zip(paths, outcomes, strict=True):
         if isinstance(outcome, UserError):
             errors.append(outcome)
             continue
-        for note in outcome:
-            names_by_note[note].append(path.name)
+        assumed += [(path.name, note) for note in outcome]
     if not any(image.objects for image in found.images):
         errors.append(UserError(f"{labels} has no object on these images. Label some."))
-    assumed = [f"{some_of(names)}: {note}" for note, names in names_by_note.items()]
-    return Findings(summary, errors, found.notes + assumed)
+    return Findings(summary, errors, found.notes + group_notes(assumed))
 
 
 def _decode(path: Path, bands: Sequence[int] | None) -> list[str] | UserError:

@@ -14,7 +14,7 @@ from mmrsod.imaging.masks import mask_of
 from mmrsod.imaging.pairing import Pair
 from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import open_raster
-from mmrsod.utils.errors import UserError, some_of
+from mmrsod.utils.errors import UserError, group_notes
 from mmrsod.utils.threads import map_in_threads
 
 _ALL_FOREGROUND = 0.99
@@ -50,11 +50,9 @@ def audit_pairs(
         lambda pair: _inspect(pair, bands, describe), pairs, f"Reading {split}"
     )
     audit = Audit(samples, [error for sample in samples for error in sample.errors], [])
-    names_by_note: dict[str, list[str]] = {}
-    for sample in samples:
-        for note in sample.notes:
-            names_by_note.setdefault(note, []).append(sample.pair.image.name)
-    audit.warnings += [f"{some_of(names)}: {note}" for note, names in names_by_note.items()]
+    audit.warnings += group_notes(
+        (sample.pair.image.name, note) for sample in samples for note in sample.notes
+    )
     if pairs and not audit.errors:
         _judge_masks_together(audit, split, pairs[0].mask.parent)
     return audit

@@ -1,6 +1,6 @@
 """The error that commands show without a traceback."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 
 class UserError(Exception):
@@ -22,6 +22,14 @@ def some_of(names: list[str], limit: int = 5) -> str:
     """List the first few names and count the rest, to keep a message short."""
     rest = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + rest
+
+
+def group_notes(notes: Iterable[tuple[str, str]]) -> list[str]:
+    """From pairs of a file's name and a note, one line for each note."""
+    names_by_note: dict[str, list[str]] = {}
+    for name, note in notes:
+        names_by_note.setdefault(note, []).append(name)
+    return [f"{some_of(names)}: {note}" for note, names in names_by_note.items()]
 
 
 def raise_together(errors: Sequence[UserError], limit: int = 3) -> None:
