@@ -1,5 +1,6 @@
 """mmseg's own scripts and inference APIs, unchanged, on our configs and checkpoints."""
 
+import re
 from pathlib import Path
 
 import mmcv
@@ -16,8 +17,10 @@ TOOLS = Path(mmseg.__file__).parent / ".mim/tools"
 
 def test_stock_train_and_test_scripts(data, tmp_path):
     roots = [f"{split}_dataloader.dataset.data_root={data}" for split in ("train", "val", "test")]
-    options = "--cfg-options", *roots
+    options = "--cfg-options", *roots, "input_size=48"
     run(TOOLS / "train.py", TINY, "--work-dir", tmp_path / "run", *options)
+    stored = (tmp_path / "run/tiny_rdnet.py").read_text()
+    assert set(re.findall(r"scale=\(\s*(\d+)", stored)) == {"48"}
     model = TINY, tmp_path / "run/epoch_4.pth", "--tta"
     outputs = "--out", tmp_path / "maps", "--show-dir", tmp_path / "show"
     run(TOOLS / "test.py", *model, *outputs, "--work-dir", tmp_path / "stock", *options)

@@ -26,20 +26,7 @@ model = dict(
     ),
 )
 
-resize = dict(_base_.resize, scale=(224, 224))
-train_pipeline = [
-    dict(type="LoadImageFromFile"),
-    dict(type="LoadSODMask"),
-    dict(resize, type="SoftResize"),
-    dict(type="RandomFlipTurn"),
-    dict(type="PackSoftSegInputs"),
-]
-test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
-tta_pipeline = test_pipeline
-train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
-val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
-test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
-
+input_size = 224
 optim_wrapper = dict(
     optimizer=dict(lr=1e-3),
     paramwise_cfg=dict(custom_keys={"backbone.transformer": dict(lr_mult=0.1)}),

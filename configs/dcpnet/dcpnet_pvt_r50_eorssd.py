@@ -5,16 +5,14 @@ _base_ = [
     "../_base_/default_runtime.py",
 ]
 
-resize = dict(_base_.resize, scale=(352, 352))
+input_size = 352
 train_pipeline = [
     dict(type="LoadImageFromFile"),
     dict(type="LoadSODMask"),
-    dict(resize, type="SoftResize"),
+    dict(_base_.resize, type="SoftResize"),
     dict(type="RandomFlipTurn"),
     dict(type="PackSoftSegInputs"),
 ]
-test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
-tta_pipeline = test_pipeline
 
 # The paper's epoch shows every image in eight flips and turns.
 train_dataloader = dict(
@@ -26,5 +24,4 @@ train_dataloader = dict(
         dataset=dict(type="EORSSDDataset", split="train", pipeline=train_pipeline),
     ),
 )
-test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 test_evaluator = dict(also=dict(paper=dict(protocol="pysod")))

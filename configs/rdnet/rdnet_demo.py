@@ -8,19 +8,9 @@ model = dict(
     neck=[rpl, fce, _base_.dad],
 )
 
-resize = dict(_base_.resize, scale=(128, 128))
-train_pipeline = [
-    dict(type="LoadImageFromFile"),
-    dict(type="LoadSODMask"),
-    dict(resize, type="SoftResize"),
-    dict(type="RandomFlipTurn"),
-    dict(type="PackSoftSegInputs"),
-]
-test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
-tta_pipeline = test_pipeline
-
-train_dataloader = dict(dataset=dict(type="SODDataset", pipeline=train_pipeline))
-val_dataloader = dict(dataset=dict(type="SODDataset", pipeline=test_pipeline))
-test_dataloader = dict(dataset=dict(type="SODDataset", pipeline=test_pipeline))
+input_size = 128
+train_dataloader = dict(dataset=dict(type="SODDataset"))
+val_dataloader = dict(dataset=dict(type="SODDataset"))
+test_dataloader = dict(dataset=dict(type="SODDataset"))
 test_evaluator = dict(also=None)
 optim_wrapper = dict(optimizer=dict(lr=5e-3), paramwise_cfg=None)

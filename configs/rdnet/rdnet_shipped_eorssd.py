@@ -16,20 +16,16 @@ model = dict(
     auxiliary_head=None,
 )
 
-resize = dict(_base_.resize, scale=(352, 352))
+input_size = 352
 train_pipeline = [
     dict(type="LoadImageFromFile"),
     dict(type="LoadSODMask"),
-    dict(type="RandomView", scale=resize["scale"]),
+    dict(type="RandomView", scale="input_size"),
     dict(type="RandomFlipTurn"),
     dict(type="RandomColours"),
     dict(type="PackSoftSegInputs"),
 ]
-test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
-tta_pipeline = test_pipeline
 train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
-val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
-test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 test_evaluator = dict(also=None)
 
 optim_wrapper = dict(
@@ -37,5 +33,7 @@ optim_wrapper = dict(
     optimizer=dict(weight_decay=0.03),
     paramwise_cfg=dict(norm_decay_mult=0, custom_keys=dict(conv_seg=dict(lr_mult=5))),
 )
-custom_hooks = [dict(type="RisingSizeHook", sides=(224, 224, 256, 288, 352, 352))]
+custom_hooks = [
+    dict(type="RisingSizeHook", sides=(224, 224, 256, 288, 352, 352), final_size="input_size")
+]
 train_cfg = dict(max_epochs=54, val_interval=3)

@@ -8,7 +8,7 @@ model = dict(decode_head=dict(loss_decode=[bce, _base_.iou]))
 train_pipeline = [
     dict(type="LoadImageFromFile"),
     dict(type="LoadSODMask"),
-    dict(type="RandomView", scale=_base_.resize.scale),
+    dict(type="RandomView", scale="input_size"),
     dict(type="RandomFlipTurn"),
     dict(type="RandomColours"),
     dict(type="RandomMosaicView", prob=0.3),
@@ -18,7 +18,7 @@ train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
 
 optim_wrapper = dict(type="OptimWrapper", optimizer=dict(lr=1e-3))
 custom_hooks = [
-    dict(type="RisingSizeHook", sides=(256, 288, 352)),
+    dict(type="RisingSizeHook", sides=(256, 288, 352), final_size="input_size"),
     dict(type="EMAHook", momentum=0.002, update_buffers=True, priority=49),
 ]
 train_cfg = dict(max_epochs=30, val_interval=2)

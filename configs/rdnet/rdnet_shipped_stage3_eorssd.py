@@ -4,7 +4,7 @@ _base_ = "rdnet_shipped_eorssd.py"
 train_pipeline = [
     dict(type="LoadImageFromFile"),
     dict(type="LoadSODMask"),
-    dict(type="RandomView", scale=_base_.resize.scale, prob=0.3),
+    dict(type="RandomView", scale="input_size", prob=0.3),
     dict(type="RandomFlipTurn"),
     dict(type="RandomColours", prob=0.3),
     dict(type="RandomMosaicView", prob=0.12),

@@ -8,7 +8,7 @@ model = dict(decode_head=dict(loss_decode=[_base_.bce, _base_.iou, mae]))
 train_pipeline = [
     dict(type="LoadImageFromFile"),
     dict(type="LoadSODMask"),
-    dict(type="RandomView", scale=_base_.resize.scale, prob=0.55),
+    dict(type="RandomView", scale="input_size", prob=0.55),
     dict(type="RandomFlipTurn"),
     dict(type="RandomColours", prob=0.4),
     dict(type="RandomMosaicView", prob=0.12),
@@ -18,7 +18,7 @@ train_dataloader = dict(drop_last=True, dataset=dict(pipeline=train_pipeline))
 
 optim_wrapper = dict(type="OptimWrapper", optimizer=dict(lr=1.5e-3))
 custom_hooks = [
-    dict(type="RisingSizeHook", sides=(256, 288, 352, 352)),
+    dict(type="RisingSizeHook", sides=(256, 288, 352, 352), final_size="input_size"),
     dict(type="EMAHook", momentum=0.004, update_buffers=True, priority=49),
 ]
 train_cfg = dict(max_epochs=52, val_interval=4)

@@ -15,10 +15,13 @@ from mmengine.utils import import_modules_from_strings
 import mmrsod.models  # noqa: F401
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.model_file import read_model_spec
+from mmrsod.utils import input_size
+from mmrsod.utils.config_sources import source_files
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.shipped import SHIPPED, SHIPPED_MODEL, config_path, is_graph, is_model_file
 
 _NAMED_PARTS = ("rpl", "fce", "dad", "fwbm", "warmup", "cosine", "bce", "iou")
+_OTHER_NAMES_FOR_SIZE = ("crop_size", "img_size", "image_size", "img_scale", "scale", "size")
 _INHERITS = re.compile(r"\b_base_\b")  # and not a name such as swin_base_patch4
 
 
@@ -38,6 +41,12 @@ def read_config(
             f"{name} is an exported graph, which only predict and bench take. To score it, run "
             "mmrsod predict and then mmrsod eval."
         )
+    if on_objects and input_size.KEY in options:
+        raise UserError(
+            "A fine-tune on labels keeps the model file's input_size. Set predict_cfg.tile to "
+            "change its view, or first export the model with another input_size.",
+            "cfg_options",
+        )
     path = SHIPPED_MODEL if name == SHIPPED else Path(name).expanduser()
     if not (is_model_file(path) or path.is_file()):
         path = Path(config_path(str(name)))
@@ -52,6 +61,7 @@ def read_config(
         else:
             cfg = Config.fromfile(path, import_custom_modules=False)
         cfg.merge_from_dict(options)
+        input_size.apply_input_size(cfg, input_size.KEY in options)  # in a wholly stock config too
         _import_custom_modules(cfg)
     except UserError:
         raise
@@ -63,43 +73,46 @@ def read_config(
     if _sets_resize(cfg, options) and not _uses_resize(cfg):
         raise UserError(
             f"Setting resize changes nothing in {path}: its pipelines were made from the earlier "
-            "value. Change the resizing step in each dataloader's pipeline instead, as "
-            f"{config_path('rdnet_demo')} does."
+            "value. For another size, set input_size. For anything else, change the resizing step "
+            "in each dataloader's pipeline."
         )
     _check_named_parts_are_used(cfg, options)
+    _check_sizes_are_used(cfg, options)
     return cfg
 
 
 def _check_named_parts_are_used(cfg: Config, options: Mapping[str, Any]) -> None:
     """A base's lists are made from its named parts once, so changing only the name does nothing."""
-    own_text = re.sub("#.*", "", next(iter(_source_files(cfg).values()), ""))
-    for name in (name for name in _NAMED_PARTS if isinstance(cfg.get(name), Mapping)):
-        is_set = _INHERITS.search(own_text) and re.search(rf"^{name} =", own_text, re.M)
-        is_set_alone = is_set and len(re.findall(rf"(?<![\w.]){name}\b", own_text)) == 1
-        if is_set_alone or any(key.partition(".")[0] == name for key in options):
+    for name in _NAMED_PARTS:
+        if isinstance(cfg.get(name), Mapping) and _is_set_alone(name, cfg, options):
             raise UserError(
                 f"Setting {name} alone changes nothing in {cfg.filename}. Put it in its list too, "
                 f"as {config_path('rdnet_thresholds_t1')} does."
             )
 
 
-def _source_files(cfg: Config) -> dict[Path, str]:
-    """The text of the config's own file, then of its bases, the nearest first."""
-    texts: dict[Path, str] = {}
-    path = Path(cfg.filename)
-    for line in (cfg.text or "").splitlines(keepends=True):  # each file's path, then its text
-        if os.path.isabs(name := line.rstrip("\n")) and os.path.isfile(name):
-            path = Path(name)
-        else:
-            texts[path] = texts.get(path, "") + line
-    return dict(reversed(texts.items()))
+def _check_sizes_are_used(cfg: Config, options: Mapping[str, Any]) -> None:
+    """Other projects' configs have these variables, which here no part reads."""
+    size = cfg.get(input_size.KEY)
+    for name in _OTHER_NAMES_FOR_SIZE:
+        is_another = size and cfg.get(name) not in (None, size, (size, size))
+        if is_another and _is_set_alone(name, cfg, options):
+            raise UserError(f"Setting {name} changes nothing in {cfg.filename}. Set input_size.")
+
+
+def _is_set_alone(name: str, cfg: Config, options: Mapping[str, Any]) -> bool:
+    """Whether an option sets this variable, or a child config does and never uses it."""
+    own_text = next(iter(source_files(cfg).values()), "")
+    is_set = _INHERITS.search(own_text) and re.search(rf"^{name} =", own_text, re.M)
+    is_unused = len(re.findall(rf"(?<![\w.]){name}\b", own_text)) == 1
+    return bool(is_set and is_unused) or any(key.partition(".")[0] == name for key in options)
 
 
 def _import_custom_modules(cfg: Config) -> None:
     """What is not installed is looked for beside the config and its bases, then in this folder."""
     settings = cfg.get("custom_imports") or {}
     names = settings.get("imports") or []
-    folders = [*(str(path.parent) for path in _source_files(cfg)), os.getcwd()]
+    folders = [*(str(path.parent) for path in source_files(cfg)), os.getcwd()]
     for name in [names] if isinstance(names, str) else names:
         package = name.partition(".")[0]
         if package not in sys.modules and find_spec(package) is None:
@@ -117,7 +130,7 @@ def _import_custom_modules(cfg: Config) -> None:
 
 def _sets_resize(cfg: Config, options: Mapping[str, Any]) -> bool:
     """Whether an inherited `resize` was changed, with no later change to the pipelines."""
-    children = [text for text in _source_files(cfg).values() if _INHERITS.search(text)]
+    children = [text for text in source_files(cfg).values() if _INHERITS.search(text)]
     for text in ("\n".join(options), *children):
         if re.search(r"""^(_base_\W+|\s*["'])?resize\b""", text, re.MULTILINE):
             return isinstance(cfg.get("resize"), Mapping) and "scale" in cfg.resize
@@ -167,14 +180,18 @@ def _around_model_file(path: Path, on_objects: bool) -> Config:
     cfg.work_dir = _fine_tuning_dir(path)
     if on_objects:
         return cfg
-    pipeline = [dict(type="LoadImageFromFile"), *steps, dict(type="PackSegInputs")]
-    cfg.val_dataloader.dataset.pipeline = cfg.test_dataloader.dataset.pipeline = pipeline
-    cfg.test_pipeline = cfg.tta_pipeline = pipeline
     for step in steps:
         if step["type"].endswith("Resize") and isinstance(step.get("scale"), tuple | list):
             # A training batch needs one shape.
-            scale = (min(step["scale"]),) * 2 if step.get("keep_ratio") else step["scale"]
-            for resizing in _scaling_steps(cfg.train_dataloader):
-                resizing["scale"] = scale
-    cfg.train_pipeline = cfg.train_dataloader.dataset.pipeline
+            scale = tuple(step["scale"])
+            cfg.input_size = min(scale) if step.get("keep_ratio") else scale[::-1]
+    steps = [_following_input_size(step, cfg) for step in steps]
+    pipeline = [dict(type="LoadImageFromFile"), *steps, dict(type="PackSegInputs")]
+    cfg.val_dataloader.dataset.pipeline = cfg.test_dataloader.dataset.pipeline = pipeline
+    cfg.test_pipeline = cfg.tta_pipeline = pipeline
     return cfg
+
+
+def _following_input_size(step: dict[str, Any], cfg: Config) -> dict[str, Any]:
+    has_that_size = step.get("scale") == input_size.height_and_width(cfg.input_size)[::-1]
+    return dict(step, scale=input_size.KEY) if has_that_size else step

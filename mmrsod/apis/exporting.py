@@ -1,9 +1,10 @@
 """`export` and `convert`: a trained model in another file."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from mmrsod.apis.loading import load_model
 from mmrsod.backends.extras import needed_for_export, require
@@ -24,6 +25,7 @@ def export(
     average_with: str | Path | None = None,
     int8: str | Path | None = None,
     bands: Sequence[int] | None = None,
+    cfg_options: Mapping[str, Any] | None = None,
 ) -> str:
     """Store a model, and return a line on what was written and what its checks found.
 
@@ -34,6 +36,7 @@ def export(
         half: For a model file: store the weights in float16.
         average_with: For a model file: take the mean with these weights.
         int8, bands: For a graph: quantise it, on this folder of images and these bands.
+        cfg_options: Overrides, such as `{"input_size": 448}`.
     """
     out = Path(out).expanduser()
     is_graph = out.suffix in GRAPH_SUFFIXES
@@ -46,9 +49,9 @@ def export(
     files = [out, out.with_suffix(".bin")] if out.suffix == ".xml" else [out]
     check_are_new(*files)
     if is_graph:
-        remark = _write_graph(model, checkpoint, out, int8, bands)
+        remark = _write_graph(model, checkpoint, out, int8, bands, cfg_options)
     else:
-        remark = _write_model_file(model, checkpoint, out, half, average_with)
+        remark = _write_model_file(model, checkpoint, out, half, average_with, cfg_options)
     size = sum(file.stat().st_size for file in files)
     return f"Wrote {' and '.join(map(str, files))}, {size / 1e6:.1f} MB. {remark}"
 
@@ -59,6 +62,7 @@ def _write_graph(
     out: Path,
     int8: str | Path | None,
     bands: Sequence[int] | None,
+    cfg_options: Mapping[str, Any] | None,
 ) -> str:
     require(*needed_for_export(out.suffix, bool(int8)))
     paths = list(list_images(Path(int8).expanduser()).values()) if int8 else []
@@ -68,7 +72,8 @@ def _write_graph(
 
     from mmrsod.export.graphs import export_graph
 
-    return export_graph(partial(load_model, model, checkpoint), out, calibration, bands)
+    load = partial(load_model, model, checkpoint, cfg_options=cfg_options)
+    return export_graph(load, out, calibration, bands)
 
 
 def _write_model_file(
@@ -77,14 +82,15 @@ def _write_model_file(
     out: Path,
     half: bool,
     average_with: str | Path | None,
+    cfg_options: Mapping[str, Any] | None,
 ) -> str:
     from mmrsod.formats.model_file import write_model_file
 
-    loaded = load_model(model, checkpoint)
+    loaded = load_model(model, checkpoint, cfg_options=cfg_options)
     loaded.spec.check(model)
     weights = loaded.segmentor.state_dict()
     if average_with:
-        others = load_model(model, average_with).segmentor.state_dict()
+        others = load_model(model, average_with, cfg_options=cfg_options).segmentor.state_dict()
         weights = {name: ((own + others[name]) / 2).to(own.dtype) for name, own in weights.items()}
     write_model_file(out, loaded.spec, weights, half)
     return f"It has {sum(weight.numel() for weight in loaded.segmentor.parameters()):,} parameters."

@@ -1,5 +1,6 @@
 """Builds a model and gives it its trained weights, with no download. A graph needs no torch."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +30,10 @@ def open_backend(
 
 
 def load_model(
-    name: str | Path, checkpoint: str | Path | None, random_if_none: bool = False
+    name: str | Path,
+    checkpoint: str | Path | None,
+    random_if_none: bool = False,
+    cfg_options: Mapping[str, Any] | None = None,
 ) -> "LoadedModel":
     """`name` is a model file, whose weights a `checkpoint` replaces, or a config with one."""
     import torch
@@ -38,18 +42,21 @@ def load_model(
     from mmrsod.backends.pytorch import LoadedModel
     from mmrsod.formats.checkpoint import read_checkpoint, state_dict_mismatches, weights_of
     from mmrsod.formats.model_spec import ModelSpec
+    from mmrsod.utils.input_size import keep_trained_size
 
-    cfg = read_config(name)
+    cfg = read_config(name, cfg_options)
     checkpoint = checkpoint or cfg.get("model_file")
     if not (checkpoint or random_if_none):
         message = f"{name} is a config, which holds no weights. Add a checkpoint."
         raise UserError(message, "checkpoint")
+    content = read_checkpoint(checkpoint) if checkpoint else {}
+    keep_trained_size(cfg, content)
     spec = ModelSpec.of(cfg)
     if not checkpoint:
         torch.manual_seed(0)
         return LoadedModel(str(name), build_model(spec, name).eval(), spec, cfg, is_trained=False)
 
-    weights = weights_of(read_checkpoint(checkpoint))
+    weights = weights_of(content)
     segmentor = build_model(spec, name)
     if mismatches := state_dict_mismatches(segmentor, weights):
         raise UserError(

@@ -6,7 +6,9 @@ from typing import Any
 
 from mmrsod.apis.runs import point_at_data, read_run_config
 from mmrsod.engine.launch import open_runner
+from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.input_size import keep_trained_size
 from mmrsod.utils.outputs import check_file, write_json
 
 
@@ -57,6 +59,8 @@ def test(
     cfg.load_from, cfg.resume = str(checkpoint) if checkpoint else cfg.get("model_file"), False
     if not cfg.load_from:
         raise UserError(f"{config} is a config, which holds no weights. Add a checkpoint.")
+    if checkpoint:
+        keep_trained_size(cfg, read_checkpoint(checkpoint))
     if out:
         evaluator = cfg.test_evaluator
         (evaluator[0] if isinstance(evaluator, list) else evaluator).output_dir = str(out)

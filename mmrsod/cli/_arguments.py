@@ -61,14 +61,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--masks", metavar="DIR", help="their masks, with the same stems")
     add_bands_argument(parser)
     parser.add_argument("--work-dir", metavar="DIR", help="default: under work_dirs/CONFIG")
-    parser.add_argument(
-        "--cfg-options",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="KEY=VALUE",
-        help="override config values, as in train_cfg.max_epochs=20",
-    )
+    add_config_options(parser, "train_cfg.max_epochs=20")
     add_speed_arguments(parser)
     parser.add_argument("--verbose", action="store_true", help="print the whole log")
     parser.add_argument(
@@ -80,6 +73,17 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--local-rank", "--local_rank", type=int, default=0, help=argparse.SUPPRESS)
 
 
+def add_config_options(parser: argparse.ArgumentParser, example: str) -> None:
+    parser.add_argument(
+        "--cfg-options",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help=f"override config values, as in {example}",
+    )
+
+
 def add_speed_arguments(parser: Any) -> None:
     add = parser.add_argument
     add("--amp", action="store_true", help="mixed precision: float16 on a GPU, bfloat16 on a CPU")
@@ -88,6 +92,13 @@ def add_speed_arguments(parser: Any) -> None:
 
 def run_arguments(args: argparse.Namespace) -> dict[str, Any]:
     """The flags of `add_run_arguments`, and the command's own, as keyword arguments."""
+    arguments = with_config_options(args)
+    os.environ.setdefault("LOCAL_RANK", str(arguments.pop("local_rank")))
+    return arguments
+
+
+def with_config_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The flags as keyword arguments, with `cfg_options` as a dictionary."""
     from mmengine.config import DictAction
 
     if malformed := [option for option in args.cfg_options if "=" not in option]:
@@ -97,9 +108,7 @@ def run_arguments(args: argparse.Namespace) -> dict[str, Any]:
         DictAction([], "cfg_options")(argparse.ArgumentParser(), parsed, args.cfg_options)
     except AssertionError as error:  # mmengine's word for unbalanced brackets
         raise UserError(f"--cfg-options cannot be read ({error}).") from error
-    arguments = vars(args) | vars(parsed)
-    os.environ.setdefault("LOCAL_RANK", str(arguments.pop("local_rank")))
-    return arguments
+    return vars(args) | vars(parsed)
 
 
 def with_flags(error: UserError) -> str:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from mmrsod.apis.exporting import export
-from mmrsod.cli._arguments import add_bands_argument
+from mmrsod.cli._arguments import add_bands_argument, add_config_options, with_config_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--average-with", metavar="FILE", help="for .safetensors: take the mean with these")
     add("--int8", type=Path, metavar="DIR", help="for .onnx or .xml: quantise, on these images")
     add_bands_argument(parser)
+    add_config_options(parser, "input_size=448")
 
 
 def run(args: argparse.Namespace) -> None:
-    print(export(**vars(args)))
+    print(export(**with_config_options(args)))

@@ -12,6 +12,7 @@ from mmrsod.datasets.transforms.jitter import (
 from mmrsod.datasets.transforms.loading import LoadSODImage, LoadSODMask
 from mmrsod.datasets.transforms.mosaic import RandomMosaicView
 from mmrsod.datasets.transforms.soft_labels import PackSoftSegInputs, SoftResize
+from mmrsod.utils import input_size  # noqa: F401
 
 __all__ = [
     "EORSSDDataset",

@@ -15,6 +15,7 @@ from mmrsod.models.necks.fwbm import FWBMNeck
 from mmrsod.models.necks.rpl import RPLNeck
 from mmrsod.models.necks.select import SelectNeck
 from mmrsod.models.tta import SODTTAModel
+from mmrsod.utils import input_size  # noqa: F401
 
 __all__ = [
     "MCIM",

@@ -10,20 +10,9 @@ model = dict(
     decode_head=dict(in_channels=(4, 4, 8), channels=8),
 )
 
-resize = dict(_base_.resize, scale=(64, 64))
-pipeline = [
-    dict(type="LoadImageFromFile"),
-    dict(type="LoadSODMask"),
-    dict(resize, type="SoftResize"),
-    dict(type="RandomFlipTurn"),
-    dict(type="PackSoftSegInputs"),
-]
-test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
-tta_pipeline = test_pipeline
-
-train_dataloader = dict(batch_size=4, dataset=dict(val_fraction=0.2, pipeline=pipeline))
-val_dataloader = dict(dataset=dict(val_fraction=0.2, pipeline=test_pipeline))
-test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
+input_size = 64
+train_dataloader = dict(batch_size=4, dataset=dict(val_fraction=0.2))
+val_dataloader = dict(dataset=dict(val_fraction=0.2))
 optim_wrapper = dict(optimizer=dict(lr=0.02))
 warmup = dict(_base_.warmup, end=3)
 param_scheduler = [warmup, _base_.cosine]

@@ -1,6 +1,7 @@
+input_size = 384  # reaches every setting whose value is "input_size"
 # Pillow's resizing is antialiased, as in the papers' code, and unlike OpenCV's nearest neighbour it
 # does not shift the mask by half a pixel.
-resize = dict(type="Resize", scale=(384, 384), keep_ratio=False, backend="pillow")
+resize = dict(type="Resize", scale="input_size", keep_ratio=False, backend="pillow")
 train_pipeline = [
     dict(type="LoadImageFromFile"),
     dict(type="LoadSODMask"),

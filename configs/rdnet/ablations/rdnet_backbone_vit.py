@@ -11,7 +11,7 @@ model = dict(
         _delete_=True,
         type="mmpretrain.VisionTransformer",
         arch="base",
-        img_size=384,
+        img_size="input_size",
         out_indices=(0, 2, 5, 8, 11),
         out_type="featmap",
         init_cfg=dict(type="Pretrained", checkpoint=zoo + weights, prefix="backbone."),

@@ -36,6 +36,7 @@ from mmrsod.formats.checkpoint import (
 )
 from mmrsod.utils.atomic import atomic_write, partial_path
 from mmrsod.utils.errors import UserError, check_choice
+from mmrsod.utils.input_size import size_override
 from mmrsod.utils.run_log import warn
 
 
@@ -248,6 +249,8 @@ class SODCheckpointHook(Hook):
                     "amp",
                 )
         checkpoint["meta"][FORMAT_KEY] = FORMAT_VERSION
+        if override := size_override(runner.cfg):
+            checkpoint["meta"]["input_size"] = override
         # The log history is Python objects, and the next run sets the rest afresh.
         checkpoint["message_hub"] = dict(log_scalars={}, runtime_info={}, resumed_keys={})
         if "param_schedulers" in checkpoint:

@@ -15,10 +15,12 @@ class RisingSizeHook(Hook):
 
     Args:
         sides: Square sizes, each for an equal share of the epochs.
+        final_size: A height and a width to end at, with the other sizes in proportion.
     """
 
-    def __init__(self, sides: Sequence[int]) -> None:
+    def __init__(self, sides: Sequence[int], final_size: Sequence[int] | None = None) -> None:
         self.sides = sides
+        self.final_size = final_size or (sides[-1], sides[-1])
 
     def before_train_epoch(self, runner: Runner) -> None:
         loader = runner.train_dataloader
@@ -30,4 +32,5 @@ class RisingSizeHook(Hook):
                 "train_dataloader.persistent_workers=False."
             )
         side = self.sides[runner.epoch * len(self.sides) // runner.max_epochs]
-        resizing[0].scale = side, side
+        height, width = (round(final * side / self.sides[-1]) for final in self.final_size)
+        resizing[0].scale = width, height

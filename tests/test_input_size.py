@@ -1,0 +1,162 @@
+"""One setting gives the size to every pipeline, however the config is read."""
+
+import mmseg.apis
+import pytest
+import torch
+from mmengine import Config
+from support import REPO, TINY, mmrsod
+
+from mmrsod import UserError, config_path
+from mmrsod.apis.configs import read_config
+from mmrsod.formats.model_file import read_model_spec
+from mmrsod.models import TimmEncoder
+
+# A child as they were written before there was input_size.
+SPELT_OUT = """
+resize = dict(_base_.resize, scale=(96, 96))
+test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
+test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
+"""
+
+
+def child(path, base, text):
+    path.write_text(f"_base_ = {str(base)!r}\n{text}\n")
+    return path
+
+
+def values(part, name):
+    """Every value under that name."""
+    if isinstance(part, Config):
+        part = part.to_dict()
+    found = {part[name]} if isinstance(part, dict) and name in part else set()
+    inner = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+    return found.union(*(values(item, name) for item in inner))
+
+
+@pytest.fixture
+def seen(monkeypatch):
+    """The sizes that reach a backbone."""
+    sizes, forward = set(), TimmEncoder.forward
+
+    def watch(self, x):
+        sizes.add(tuple(x.shape[2:]))
+        return forward(self, x)
+
+    monkeypatch.setattr(TimmEncoder, "forward", watch)
+    return sizes
+
+
+def test_it_reaches_every_size_in_the_shipped_configs():
+    paths = [p for p in (REPO / "configs").glob("[!_]*/*.py") if "loveda" not in p.stem]
+    for path in [*paths, config_path("rdnet_backbone_vit")]:
+        cfg = read_config(path, {"input_size": (160, 224)})
+        assert values(cfg, "scale") == {(224, 160)}, path
+        assert values(cfg, "img_size") | values(cfg, "final_size") <= {(160, 224)}, path
+    assert values(cfg, "img_size") and cfg.test_evaluator.also.paper.size == 384
+
+
+def test_every_way_to_set_it(tmp_path):
+    padded = 'model = dict(data_preprocessor=dict(size="input_size", size_divisor=None))'
+    base = child(tmp_path / "base.py", TINY, padded)
+    Config.fromfile(base).dump(stored := tmp_path / "stored.py")
+    Config.fromfile(base).dump(as_json := tmp_path / "stored.json")
+    (edited := tmp_path / "edited.py").write_text(
+        stored.read_text().replace("input_size = 64", "input_size = 80")
+    )
+    original = Config.fromfile(base)
+    assigned, merged = original.copy(), original.copy()
+    assigned.input_size = 80
+    merged.merge_from_dict(dict(input_size=48))
+    merged.merge_from_dict(dict(input_size=80))
+    for cfg in (
+        Config.fromfile(child(tmp_path / "child.py", base, "input_size = 80")),
+        Config.fromfile(child(tmp_path / "of_stored.py", stored, "input_size = 80")),
+        Config.fromfile(edited),
+        read_config(as_json, dict(input_size=[80, 80])),
+        assigned,
+        merged,
+    ):
+        assert values(cfg, "scale") == {cfg.model.data_preprocessor.size} == {(80, 80)}
+    assert values(original, "scale") == {(64, 64)}
+
+
+def test_a_size_that_is_spelt_out_stays_and_refuses_to_be_overruled_in_silence(tmp_path):
+    own = child(tmp_path / "own.py", TINY, SPELT_OUT)
+    read_config(own).dump(stored := tmp_path / "stored.py")
+    for path in own, stored:
+        assert values(read_config(path).test_dataloader, "scale") == {(96, 96)}
+        for size in 64, 80:
+            missed = r"does not reach test_dataloader.dataset.pipeline.1.scale=\(96, 96\). Write"
+            with pytest.raises(UserError, match=missed):
+                read_config(path, dict(input_size=size))
+            with pytest.raises(UserError, match=missed):
+                Config.fromfile(child(tmp_path / "child.py", path, f"input_size = {size}"))
+    both = read_config(child(tmp_path / "both.py", TINY, f"input_size = 80{SPELT_OUT}"))
+    assert values(both.train_dataloader, "scale") == {(80, 80)}
+    assert values(both.test_dataloader, "scale") == {(96, 96)}
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        *(
+            (TINY, dict(input_size=v), "whole pixels")
+            for v in (0, 64.5, "64x64", None, (3, 64, 64))
+        ),
+        (TINY, dict(crop_size=(96, 96)), "Set input_size"),
+        (TINY, dict(img_size=96), "Set input_size"),
+        ("rdnet_head_r50_loveda", dict(input_size=256), "does not reach"),
+        (
+            TINY,
+            dict(input_size=96, custom_hooks=[dict(type="RisingSizeHook", sides=(32, 64))]),
+            "final_size",
+        ),
+    ],
+)
+def test_what_would_be_ignored_is_refused(name, options, message):
+    with pytest.raises(UserError, match=message):
+        read_config(name, options)
+
+
+def test_a_fine_tune_on_labels_refuses_it():
+    with pytest.raises(UserError, match="keeps the model file's input_size"):
+        read_config("shipped", dict(input_size=448), on_objects=True)
+
+
+def test_another_projects_config_is_left_alone():
+    settings = dict(input_size=(3, 8, 8), pipeline=[dict(scale=(8, 8), keys=["input_size"])])
+    cfg = Config(settings)
+    cfg.merge_from_dict(dict(input_size="large"))
+    assert cfg.to_dict() == settings | dict(input_size="large")
+
+
+def test_mmsegs_inference_apis(data, trained, tmp_path, seen):
+    checkpoint, image = str(trained / "epoch_4.pth"), str(data / "test-images/synthetic_001.jpg")
+    model = mmseg.apis.init_model(str(TINY), checkpoint, "cpu", dict(input_size=(40, 72)))
+    mmseg.apis.inference_model(model, image)
+    config = child(tmp_path / "child.py", TINY, "input_size = 56")
+    mmseg.apis.MMSegInferencer(str(config), checkpoint, device="cpu")(image)
+    assert seen == {(40, 72), (56, 56)}
+
+
+@pytest.mark.parametrize("from_file", [False, True])
+def test_a_checkpoint_keeps_the_size_of_its_run(data, model_file, tmp_path, seen, from_file):
+    source = model_file if from_file else TINY
+    options = "--cfg-options", "input_size=48", "train_cfg.max_epochs=1"
+    assert mmrsod("train", source, "--data-root", data, "--work-dir", tmp_path, *options) == 0
+    checkpoint = tmp_path / "epoch_1.pth"
+    assert torch.load(checkpoint)["meta"]["input_size"] == dict(in_file=(64, 64), trained=(48, 48))
+    args = "--data-root", data, "--work-dir", tmp_path / "test", "--tta"
+    assert mmrsod("test", source, checkpoint, *args) == 0
+    assert seen == {(48, 48)}
+
+    def exported_scale(name, source, *options):
+        out = tmp_path / f"{name}.safetensors"
+        assert mmrsod("export", source, "--checkpoint", checkpoint, "--out", out, *options) == 0
+        return read_model_spec(out).steps[0]["scale"]
+
+    assert exported_scale("kept", source) == (48, 48)
+    assert exported_scale("option", source, "--cfg-options", "input_size=64") == (64, 64)
+    if not from_file:
+        config = child(tmp_path / "child.py", TINY, "input_size = (80, 96)")
+        assert exported_scale("child", config) == (96, 80)
