@@ -19,6 +19,7 @@ CONFIGS = sorted(p for p in (REPO / "configs").rglob("*.py") if "_base_" not in 
 SHALLOW = {
     "swin": dict(depths=(1, 1, 1, 1)),
     "pvt": dict(depths=(1, 1, 1, 1)),
+    "vit_small": dict(depth=4, out_indices=(0, 1, 2, 3), mlp_ratio=0.25, img_size=56),
     "resnet50": dict(layers=(1, 1, 1, 1)),
     "mmpretrain.Swin": dict(arch=dict(embed_dims=128, depths=[1] * 4, num_heads=[4, 8, 16, 32])),
     "mmpretrain.Vision": dict(

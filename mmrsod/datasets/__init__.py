@@ -1,5 +1,6 @@
 """Datasets and transforms. Importing this registers them with mmseg."""
 
+from mmrsod.datasets.multi_scale import multi_scale_collate
 from mmrsod.datasets.object_crops import ObjectCropDataset
 from mmrsod.datasets.sod import EORSSDDataset, ORSI4199Dataset, ORSSDDataset, SODDataset
 from mmrsod.datasets.transforms.augment import RandomBorderCrop, RandomFlipTurn
@@ -31,4 +32,5 @@ __all__ = [
     "RandomView",
     "SODDataset",
     "SoftResize",
+    "multi_scale_collate",
 ]

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from mmcv.cnn import ConvModule
+from mmengine.model import normal_init
 from torch import Tensor, nn
 
 Config = dict[str, Any]
@@ -26,6 +27,13 @@ def conv_block(
         padding=kernel_size // 2,
         norm_cfg=norm_cfg or dict(type="BN"),
     )
+
+
+def classifier(in_channels: int, channels: int) -> nn.Conv2d:
+    """A 1 x 1 convolution that starts near the prior."""
+    conv = nn.Conv2d(in_channels, channels, 1)
+    normal_init(conv, std=0.01, bias=PRIOR_LOGIT if channels == 1 else 0)
+    return conv
 
 
 def resize_to(x: Tensor, size: Sequence[int]) -> Tensor:

@@ -1,4 +1,4 @@
-"""Any timm feature pyramid as an mmseg backbone."""
+"""Any timm feature pyramid or plain ViT as an mmseg backbone."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -9,15 +9,25 @@ import torch
 from mmengine.logging import print_log
 from mmengine.model import BaseModule
 from mmseg.registry import MODELS
-from timm.layers import PatchEmbed, set_fused_attn, use_fused_attn
-from timm.models import EfficientNetFeatures, FeatureListNet, MobileNetV3Features
+from timm.layers import PatchEmbed, set_fused_attn, to_2tuple, use_fused_attn
+from timm.models import (
+    EfficientNetFeatures,
+    FeatureListNet,
+    MobileNetV3Features,
+    is_model_in_modules,
+)
 from torch import Tensor, nn
 
 from mmrsod.models.backbones.depthwise import speed_up_depthwise
+from mmrsod.models.backbones.freezing import freeze_first_levels, frozen_modules
 from mmrsod.models.backbones.renormalize import Renormalize, differs_from_imagenet
 from mmrsod.models.backbones.timm_weights import fetch_weights
-from mmrsod.utils.errors import UserError
+from mmrsod.models.layers import resize_to
+from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.run_log import warn
+
+_COARSEST_STRIDE = 32
+_PROBE_SIDE = 64
 
 
 @contextmanager
@@ -37,11 +47,15 @@ def _experimental_fused_attention() -> Iterator[None]:
 class TimmEncoder(BaseModule):
     """Returns N x C x H x W maps, finest first, whatever layout the timm model works in.
 
+    A plain ViT takes any size: its position table is interpolated, and the image is resized to
+    whole patches, since padding would shift the maps against the mask.
+
     Args:
         model_name: A timm name, best with its weight tag, as in `resnet50.tv_in1k`.
         pretrained: True fetches the named weights from huggingface.co; a path reads them from
             that file; False starts at random. Only `init_weights` loads, so tests fetch nothing.
-        out_indices: Which of timm's levels to return; all by default.
+        out_indices: Which of timm's levels to return. By default all of a pyramid's, or a plain
+            ViT's last three blocks.
         with_stem: Put the stem's output first. It gives a four-stage transformer the five levels
             that a CNN's pyramid has already.
         frozen_levels: Keep the weights and statistics that make the first few levels as they
@@ -84,6 +98,7 @@ class TimmEncoder(BaseModule):
             # These families have a wrapper of their own, which cannot be walked stage by stage.
             timm_args["feature_cfg"] = dict(flatten_sequential=True)
             self.net = self._create()
+        self._cell = self._allow_any_size()
         for layer in self.net.modules():
             if isinstance(layer, PatchEmbed):
                 # Or it refuses sizes that its patches do not divide. Swin has no argument for this.
@@ -99,17 +114,49 @@ class TimmEncoder(BaseModule):
         self.stages = self._split_stages()
         if with_stem:
             self._split_off_stem()
-        if frozen_levels > len(self.stages):
-            raise UserError(f"At most {len(self.stages)} levels of {model_name} can be frozen.")
-        self._frozen = [name for stage in self.stages[:frozen_levels] for name in stage]
-        for name in self._frozen:
-            self.net[name].requires_grad_(False).eval()
+        self._frozen = self._freeze(frozen_levels)
+        self.train()
 
     def train(self, mode: bool = True) -> "TimmEncoder":
         super().train(mode)
-        for name in self._frozen:
-            self.net[name].eval()
+        for module in self._frozen:
+            module.eval()
         return self
+
+    def _allow_any_size(self) -> tuple[int, int] | None:
+        """Return the height and width of which the input's must be multiples, if any."""
+        if is_model_in_modules(self.model_name, ["hieradet_sam2"]):
+            return _COARSEST_STRIDE, _COARSEST_STRIDE
+        vit = getattr(self.net, "model", None)
+        if getattr(vit, "dynamic_img_size", True) or "dynamic_img_size" in self.timm_args:
+            return None
+        self.timm_args["dynamic_img_size"] = True
+        self.net = self._create()
+        return to_2tuple(self.net.model.patch_embed.feat_ratio(as_scalar=False))
+
+    def _built_size(self) -> tuple[int, int]:
+        return to_2tuple(
+            self.timm_args.get("img_size") or self.net.pretrained_cfg["input_size"][1:]
+        )
+
+    def _freeze(self, levels: int) -> list[nn.Module]:
+        """Return the modules that stay in evaluation mode."""
+        if levels > len(self.out_channels):
+            raise UserError(
+                f"At most {len(self.out_channels)} levels of {self.model_name} can be frozen."
+            )
+        if self.stages or not levels:
+            chain = [self.net[name] for stage in self.stages[:levels] for name in stage]
+            return [layer.requires_grad_(False) for layer in chain]
+        if levels == len(self.out_channels):
+            return [self.net.requires_grad_(False)]
+        size = self._in_whole_cells((_PROBE_SIDE,) * 2) if self._cell else self._built_size()
+        freeze_first_levels(self.net, levels, (self.timm_args.get("in_chans", 3), *size))
+        return frozen_modules(self.net)
+
+    def _in_whole_cells(self, size: Sequence[int]) -> list[int]:
+        pairs = zip(size, self._cell or (1, 1), strict=True)
+        return [max((side + cell // 2) // cell, 1) * cell for side, cell in pairs]
 
     def _create(self, **weights: Any) -> Any:
         with _experimental_fused_attention() if self._is_swin else nullcontext():
@@ -169,11 +216,31 @@ class TimmEncoder(BaseModule):
         return x.permute(0, 3, 1, 2) if self._is_nhwc[index] else x
 
     def forward(self, x: Tensor) -> tuple[Tensor, ...]:
-        if not self.stages:
-            x = self.renormalize(x) if self.renormalize else x
-            return tuple(f.permute(0, 3, 1, 2) if self._is_nhwc[0] else f for f in self.net(x))
+        try:
+            return self._forward_by_stage(x) if self.stages else self._forward_whole(x)
+        except (AssertionError, RuntimeError) as error:
+            if self._takes_size(*x.shape[2:]) or isinstance(error, torch.OutOfMemoryError):
+                raise
+            raise UserError(
+                f"{self.model_name} is built for one size, {self._built_size()}, and fails on "
+                f"{tuple(x.shape[2:])} ({first_line(error)}). Train it at one input_size that "
+                f'{_COARSEST_STRIDE} divides, and give the TimmEncoder img_size="input_size".'
+            ) from error
+
+    def _takes_size(self, height: int, width: int) -> bool:
+        if self._cell or self._is_swin or not self.net.pretrained_cfg.get("fixed_input_size"):
+            return True
+        is_divisible = height % _COARSEST_STRIDE == width % _COARSEST_STRIDE == 0
+        return is_divisible and (height, width) == self._built_size()
+
+    def _forward_by_stage(self, x: Tensor) -> tuple[Tensor, ...]:
         features = []
         for index in range(len(self.stages)):
             x = self.forward_stage(index, x)
             features.append(x)
         return tuple(features)
+
+    def _forward_whole(self, x: Tensor) -> tuple[Tensor, ...]:
+        x = self.renormalize(x) if self.renormalize else x
+        features = self.net(resize_to(x, self._in_whole_cells(x.shape[2:])))
+        return tuple(f.permute(0, 3, 1, 2) if self._is_nhwc[0] else f for f in features)

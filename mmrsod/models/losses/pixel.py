@@ -16,6 +16,18 @@ def _check_at_most_one(target: Tensor) -> None:
         raise UserError(message)
 
 
+def binary_target(
+    loss: nn.Module, logits: Tensor, labels: Tensor, ignore_index: int
+) -> tuple[Tensor, Tensor]:
+    """The labels with 0 where they are ignored, and which of them count."""
+    if logits.shape[1] != 1:
+        raise UserError(f"{type(loss).__name__} is for one channel. Use CrossEntropyLoss for more.")
+    valid = labels != ignore_index
+    target = (labels * valid).float()
+    _check_at_most_one(target)
+    return target, valid
+
+
 class _PixelLoss(nn.Module):
     """An error per pixel of one channel, averaged over the pixels that are not ignored."""
 
@@ -29,12 +41,7 @@ class _PixelLoss(nn.Module):
     def forward(
         self, logits: Tensor, labels: Tensor, weight: Tensor | None = None, ignore_index: int = 255
     ) -> Tensor:
-        if logits.shape[1] != 1:
-            name = type(self).__name__
-            raise UserError(f"{name} is for one channel. Use CrossEntropyLoss for more.")
-        valid = labels != ignore_index
-        target = (labels * valid).float()
-        _check_at_most_one(target)
+        target, valid = binary_target(self, logits, labels, ignore_index)
         losses = self.errors(logits[:, 0].float(), target)
         counted = valid if weight is None else valid * weight
         return self.loss_weight * (losses * counted).sum() / valid.sum().clamp(min=1)
