@@ -12,8 +12,8 @@ from mmrsod.imaging import BENCHMARKS, Split, find_split, offline_copies, open_i
 from mmrsod.imaging.audit import Sample, audit_pairs
 from mmrsod.imaging.bands import check_bands
 from mmrsod.imaging.duplicates import find_duplicates
-from mmrsod.imaging.pairing import SUFFIXES, pair_folders
-from mmrsod.scoring.object_sizes import SIZE_BINS, size_bin
+from mmrsod.imaging.pairing import SUFFIXES, class_folders, pair_folders
+from mmrsod.scoring.object_sizes import bin_names, size_bin
 from mmrsod.utils.errors import UserError, count_of, group_notes, some_of
 from mmrsod.utils.threads import map_in_threads
 
@@ -63,10 +63,13 @@ def _audit_split(name: str, folders: Split, bands: Sequence[int] | None) -> Spli
 
 
 def _ignored(folder: Path) -> list[str]:
+    classes = class_folders(folder)
     return sorted(
-        path.name
-        for path in folder.iterdir()
+        path.relative_to(folder).as_posix()
+        for home in (folder, *classes)
+        for path in home.iterdir()
         if not (path.name.startswith(".") or path.name.lower().endswith(_SIDECARS))
+        and path not in classes
         and (path.is_dir() or path.suffix.lower() not in SUFFIXES)
     )
 
@@ -198,6 +201,9 @@ def _describe(audit: SplitAudit, root: Path | None, official: int | None) -> Ite
     if audit.copies:
         counts += f", of which {len(audit.copies)} are flipped and turned copies"
     yield f"counts      {counts}" + (f" (official: {official})" if official else "")
+    if class_folders(audit.folders.image_dir):
+        classes = Counter(sample.pair.image.parent.name for sample in audit.samples)
+        yield "subfolders  " + some_of([f"{name}: {count}" for name, count in classes.items()], 12)
 
     encodings = defaultdict(list)
     for sample in audit.samples:
@@ -217,7 +223,7 @@ def _describe(audit: SplitAudit, root: Path | None, official: int | None) -> Ite
     if objects := [share for share in shares.values() if share]:
         bins = Counter(map(size_bin, objects))
         low, first, median, third, top = np.percentile(objects, [0, 25, 50, 75, 100])
-        yield "foreground  " + ", ".join(f"{name}: {bins[name]}" for name in SIZE_BINS[1:])
+        yield "foreground  " + ", ".join(f"{name}: {bins[name]}" for name in bin_names()[1:])
         yield (
             f"{'':12}median {median:.1%}, quartiles {first:.1%} and {third:.1%}, "
             f"range {low:.3%} to {top:.1%}"

@@ -8,6 +8,7 @@ from mmrsod.utils.errors import UserError
 
 _INPUT_FLAGS = {
     "--gt",
+    "--groups",
     "--images",
     "--masks",
     "--labels",
@@ -32,7 +33,10 @@ class _StoreInputOnce(argparse.Action):
         earlier = getattr(namespace, self.dest)
         is_input = _INPUT_FLAGS.intersection(self.option_strings)
         if is_input and earlier is not self.default and earlier != values:
-            raise argparse.ArgumentError(self, "is given twice. Run the command once for each.")
+            advice = (
+                "List all its values after one" if self.nargs else "Run the command once for each"
+            )
+            raise argparse.ArgumentError(self, f"is given twice. {advice}.")
         setattr(namespace, self.dest, values)
 
 
@@ -51,9 +55,10 @@ def add_bands_argument(parser: Any) -> None:
     )
 
 
-def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+def add_run_arguments(parser: argparse.ArgumentParser, several_configs: bool = False) -> None:
     parser.add_argument(
         "config",
+        nargs="+" if several_configs else None,
         help="a config file, a shipped config's name, a .safetensors model file, or: shipped",
     )
     parser.add_argument("--data-root", metavar="DIR", help="one dataset's folder")

@@ -19,7 +19,7 @@ COMMANDS = {
     "demo": "predict, train and score on synthetic scenes; needs no data",
     "train": "train a config, or fine-tune a model file",
     "test": "score a checkpoint on the test split, and write its maps",
-    "reproduce": "train and test a paper's config, and set the result beside the paper's",
+    "reproduce": "train and test configs over seeds, for an ablation table or beside a paper's",
     "export": "store a trained model as a .safetensors, ONNX or OpenVINO file",
     "bench": "measure a model's cost, and its speed on each runtime",
     "convert": "turn a checkpoint released by a paper's authors into ours",

@@ -1,16 +1,22 @@
 """`mmrsod reproduce`"""
 
 import argparse
+from functools import partial
 
 from mmrsod.cli._arguments import add_run_arguments, run_arguments
+from mmrsod.scoring import METRICS
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.memory import starting_up
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_run_arguments(parser)
+    add_run_arguments(parser, several_configs=True)
+    parser.epilog = "Several configs give one ablation table. NAME=CONFIG names a row."
+    add = partial(parser.add_argument, nargs="+", action="extend", default=[])
+    add("--seeds", type=int, metavar="N", help="one run each; default: 0")
+    add("--metrics", metavar="NAME", help=f"the table's columns, from {', '.join(METRICS)}")
     parser.add_argument(
-        "--seeds", nargs="+", type=int, default=[0], metavar="N", help="one run each; default: 0"
+        "--report", metavar="DIR", help="for table.{tex,md,csv}; default: the runs' folder"
     )
 
 
@@ -24,4 +30,6 @@ def run(args: argparse.Namespace) -> None:
 
     arguments = run_arguments(args)
     del arguments["images"], arguments["masks"], arguments["launcher"]
-    print(f"\n{reproduce(**arguments)}")
+    result = reproduce(**arguments | dict(seeds=args.seeds or [0]))
+    runs = list(result.configs.values())
+    print(f"\n{result if runs[1:] else runs[0]}\nTables: {result.folder / 'table'}.{{tex,md,csv}}")

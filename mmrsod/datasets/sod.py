@@ -12,6 +12,7 @@ from mmseg.registry import DATASETS
 from mmrsod.imaging import BENCHMARKS, Pair, find_split, offline_copies, pair_folders
 from mmrsod.imaging.audit import audit_pairs
 from mmrsod.imaging.bands import check_bands
+from mmrsod.imaging.pairing import files_by_class, stems_repeat
 from mmrsod.utils.errors import UserError, check_choice, raise_together, some_of
 from mmrsod.utils.run_log import warn
 
@@ -87,10 +88,21 @@ class SODDataset(BaseSegDataset):
             if data_prefix
             else find_split(root, self.source_split)
         )
-        if bands:  # for the metric and the hooks, which read the images again
-            kwargs["metainfo"] = dict(kwargs.get("metainfo") or {}, bands=list(bands))
+        if facts := self._facts_for_outputs():
+            kwargs["metainfo"] = dict(kwargs.get("metainfo") or {}, **facts)
         steps = [_with_our_reader(step) for step in pipeline]
         super().__init__(data_root=str(root), pipeline=steps, **kwargs)
+
+    def _facts_for_outputs(self) -> dict[str, Any]:
+        """For the metric and the hooks, which read the images again and name files after them."""
+        facts: dict[str, Any] = dict(bands=list(self.bands)) if self.bands else {}
+        # Training sets write nothing, and can be joined only if their metainfo is the same.
+        if self.split != "train":
+            images, masks = files_by_class(self.image_dir), files_by_class(self.mask_dir)
+            if images or masks:
+                roots = [str(self.image_dir), str(self.mask_dir)]
+                facts |= dict(class_roots=roots, stems_repeat=stems_repeat(images))
+        return facts
 
     def find_pairs(self) -> list[Pair]:
         pairs, _, lone_masks, errors = pair_folders(self.image_dir, self.mask_dir)

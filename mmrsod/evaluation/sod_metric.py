@@ -53,14 +53,14 @@ class SODMetric(BaseMetric):
         for sample in data_samples:
             image_file, mask_file = sample["img_path"], sample["seg_map_path"]
             saliency = to_map(sample["seg_logits"]["data"].float().cpu().numpy(), image_file)
-            bands = (self.dataset_meta or {}).get("bands")
-            pixels, (mask, valid) = load_pair(image_file, mask_file, bands)
+            metainfo = self.dataset_meta or {}
+            pixels, (mask, valid) = load_pair(image_file, mask_file, metainfo.get("bands"))
             if mask.shape != saliency.shape:
                 raise UserError(f"The map of {image_file} has another size. Check the pipeline.")
             saliency[~pixels.valid] = 0
             if self.output_dir is not None:
-                path = Path(self.output_dir).expanduser() / f"{Path(image_file).stem}.png"
-                write_png(saliency, path, (image_file, mask_file))
+                folder = Path(self.output_dir).expanduser()
+                write_png(saliency, folder, (image_file, mask_file), metainfo)
             # One record per image: that is how mmengine drops the repeats that even out the ranks.
             scores = {}
             for label, setting in self.settings.items():

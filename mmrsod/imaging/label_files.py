@@ -2,7 +2,14 @@
 
 from pathlib import Path
 
-from mmrsod.imaging.pairing import SUFFIXES, images_by_stem, list_images, stem_of
+from mmrsod.imaging.pairing import (
+    SUFFIXES,
+    files_by_class,
+    files_in,
+    images_by_stem,
+    list_images,
+    stems_of,
+)
 from mmrsod.utils.errors import UserError
 
 _SUFFIXES = (".json", ".geojson", ".gpkg", ".shp", ".fgb", ".kml", ".gml")
@@ -19,11 +26,10 @@ def is_mask(path: Path) -> bool:
 
 def outline_files(folder: Path) -> dict[str, Path]:
     """A folder's vector and LabelMe files, by stem."""
+    found = files_in(folder, _SUFFIXES) or files_by_class(folder, _SUFFIXES)
+    paths = [path for path in found if path.stem not in _SUMMARIES]
     files: dict[str, Path] = {}
-    for path in sorted(folder.iterdir()):
-        stem = stem_of(path)
-        if path.suffix.lower() not in _SUFFIXES or stem.startswith(".") or stem in _SUMMARIES:
-            continue
+    for stem, path in zip(stems_of(paths), paths, strict=True):
         if stem in files:
             raise UserError(f"{files[stem]} and {path.name} have the same stem. Keep only one.")
         files[stem] = path

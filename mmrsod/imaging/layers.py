@@ -23,7 +23,10 @@ def read_layers(raster: Raster) -> Layers:
     if count - has_alpha not in (1, 3):
         raise UserError(f"{raster.name} has {count} bands. Save a mask or a map with one.")
     values, band_valid = raster.read(range(1, count + 1))
-    valid = np.logical_or.reduce(band_valid[: count - has_alpha])
+    if any(band_valid.strides):
+        valid = np.logical_or.reduce(band_valid[: count - has_alpha])
+    else:  # one value, broadcast, as for a plain photo: slow to reduce
+        valid = np.full(raster.shape, band_valid[0, 0, 0])
     if raster.bands[0].nodata == 0:  # GIS tools say so of any background, which is no gap
         valid |= values[0] == 0
     if values.dtype.kind == "f":

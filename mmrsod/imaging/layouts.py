@@ -1,5 +1,6 @@
 """The benchmarks' official splits, and the folder layouts in which they circulate."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
@@ -21,12 +22,26 @@ LAYOUTS = (
     ("{split}/images", "{split}/labels"),
     ("{split}/images", "{split}/masks"),
 )
+# The names, in lower case, of folders that hold a split or a kind of file, and never a class.
+LAYOUT_NAMES = frozenset(
+    part.format(split=split).lower()
+    for layout in LAYOUTS
+    for folder in layout
+    for part in folder.split("/")
+    for split in ("train", "val", "test", "training", "valid", "validation", "testing")
+)
 _COPY_SUFFIXES = ("_90", "_180", "_270", "_fl", "_fl90", "_fl180", "_fl270")
 
 
 class Split(NamedTuple):
     image_dir: Path
     mask_dir: Path
+
+
+def benchmark_named(name: str) -> str | None:
+    """The benchmark whose name this is, in any case and with any punctuation."""
+    key = re.sub(r"[\W_]", "", name).upper().replace("ORS4199", "ORSI4199")  # papers write both
+    return next((known for known in BENCHMARKS if known.replace("-", "") == key), None)
 
 
 def _subfolder(root: Path, relative: str) -> Path | None:

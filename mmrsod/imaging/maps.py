@@ -1,14 +1,16 @@
 """Turns a network's output into an 8-bit map, and stores results beside no input."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
+from mmrsod.imaging.pairing import stem_of
 from mmrsod.utils.digests import digest_of_bytes, digest_of_file, digest_of_location
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.outputs import OutputFolder
@@ -49,14 +51,19 @@ def encode_png(pixels: NDArray[np.uint8], mark: str = MARK) -> bytes:
     return content.getvalue()
 
 
-def write_png(pixels: NDArray[np.uint8], path: Path, inputs: Sequence[str]) -> None:
-    """Write what was made of an image and its mask, unless it would join their folders."""
-    for source in inputs:
-        if path.parent.exists() and path.parent.samefile(Path(source).parent):
-            raise UserError(
-                f"{path.parent} holds the dataset's own files. Write to another folder."
-            )
+def write_png(
+    pixels: NDArray[np.uint8], folder: Path, inputs: Sequence[str], metainfo: Mapping[str, Any]
+) -> None:
+    """Write what was made of an image and its mask, unless it would join their folders.
+
+    `metainfo` is their dataset's.
+    """
+    for home in *(Path(source).parent for source in inputs), *metainfo.get("class_roots", ()):
+        if folder.exists() and folder.samefile(home):
+            raise UserError(f"{folder} holds the dataset's own files. Write to another folder.")
     image, content = Path(inputs[0]), encode_png(pixels)
+    stem = stem_of(image, with_class=True) if metainfo.get("stems_repeat") else image.stem
+    path = folder / f"{stem}.png"
     provenance = dict(input=digest_of_file(image), content=digest_of_bytes(content))
     result = Result(path.stem, {path.name: None}, provenance, digest_of_location(image))
     with OutputFolder(path.parent) as output:

@@ -42,7 +42,8 @@ def mask_of(raster: Raster) -> Mask:
             "the mask as 0/255."
         )
     nonzero = levels > 0
-    if (low == 0 or top == 1) and np.array_equal(nonzero, (levels == top) & nonzero):
+    has_one_level = top == 0 or np.count_nonzero(levels == top) == np.count_nonzero(nonzero)
+    if (low == 0 or top == 1) and has_one_level:
         return Mask(nonzero, layers.valid)
 
     if top > 65535:

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL.ExifTags import Base
-from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
 from mmrsod.imaging.rasters import ArrayRaster, Raster, check_fits_in_memory
 
@@ -38,6 +37,8 @@ def turn_upright(raster: Raster, orientation: int) -> Raster:
 
 def read_tiff_orientation(path: Path) -> int:
     """GDAL neither applies this tag nor reports it."""
+    from PIL.TiffImagePlugin import ImageFileDirectory_v2  # scoring PNG files does without it
+
     with path.open("rb") as file:
         header = file.read(8)
         if header[2] == _BIG_TIFF:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.imaging.layers import luminance, read_layers
-from mmrsod.imaging.pairing import images_by_stem
+from mmrsod.imaging.pairing import images_by_stem, no_images_error
 from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import Source, open_raster
 from mmrsod.utils.errors import UserError, some_of
@@ -66,7 +66,7 @@ def find_maps(folder: Path, stems: Collection[str]) -> tuple[dict[str, Path], li
     """
     groups = images_by_stem(folder)
     if not groups:
-        raise UserError(f"{folder} holds no images (subfolders are not searched). Check the path.")
+        raise no_images_error(folder)
     stems_by_suffix = _stems_by_suffix(groups, set(stems))
     suffix = min(stems_by_suffix, key=lambda s: (-len(stems_by_suffix[s]), len(s)), default="")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mmrsod.imaging.maps import is_marked
-from mmrsod.imaging.pairing import SUFFIXES
+from mmrsod.imaging.pairing import SUFFIXES, files_by_class, no_images_error, stem_of, stems_of
 from mmrsod.utils.errors import UserError, some_of
 
 # Formats that cannot be read are inputs too, so that they are named and not passed over.
@@ -33,15 +33,16 @@ def _version_of(path: Path) -> tuple[int, int] | None:
 
 
 def find_inputs(paths: Sequence[str | Path], out: Path) -> list[Input]:
-    found: list[Path] = []
+    wanted: dict[Path, str] = {}
     for path in (Path(path).expanduser() for path in paths):
-        found += _folder_inputs(path, out) if path.is_dir() else [path]
-    found = list({path.parent.resolve() / path.name: path for path in found}.values())
-    stems = output_stems(found)
+        wanted |= _folder_inputs(path, out) if path.is_dir() else {path: path.stem}
+    found = list({path.parent.resolve() / path.name: path for path in wanted}.values())
+    stems = output_stems(found, [wanted[path] for path in found])
     return [Input(path, stem, _version_of(path)) for path, stem in zip(found, stems, strict=True)]
 
 
-def _folder_inputs(folder: Path, out: Path) -> list[Path]:
+def _folder_inputs(folder: Path, out: Path) -> dict[Path, str]:
+    """With their stems."""
     entries = [path for path in sorted(folder.iterdir()) if not path.name.startswith(".")]
     is_out = out.exists() and folder.samefile(out)
     files = [
@@ -52,12 +53,22 @@ def _folder_inputs(folder: Path, out: Path) -> list[Path]:
         and not (is_out and is_marked(path))
     ]
     if not files:
-        raise UserError(f"{folder} holds no images (subfolders are not searched).")
+        return _class_inputs(folder, out)
     if inner := [
         path.name for path in entries if path.is_dir() and path.resolve() != out.resolve()
     ]:
         print(f"Not searching the subfolders of {folder}: {some_of(inner)}", file=sys.stderr)
-    return files
+    return {path: path.stem for path in files}
+
+
+def _class_inputs(folder: Path, out: Path) -> dict[Path, str]:
+    found = files_by_class(folder, SUFFIXES | _UNREAD_SUFFIXES)
+    files = [path for path in found if path.parent.resolve() != out.resolve()]
+    if not files:
+        raise no_images_error(folder)
+    if folder.resolve() == out.resolve():
+        raise UserError(f"Maps in {folder} would hide its subfolders. Write elsewhere.", "out")
+    return dict(zip(files, stems_of(files), strict=True))
 
 
 def _as_disks_compare(name: str) -> str:
@@ -67,13 +78,14 @@ def _as_disks_compare(name: str) -> str:
 def stems_for(path: Path) -> list[str]:
     """Every stem that `output_stems` may give it, depending on the other inputs."""
     parts = Path(os.path.abspath(path)).parts[1:]
-    return [path.stem, *("_".join(parts[-depth:]) for depth in range(1, len(parts) + 1))]
+    own = [path.stem, stem_of(Path(*parts), with_class=True)]
+    return [*own, *("_".join(parts[-depth:]) for depth in range(1, len(parts) + 1))]
 
 
-def output_stems(inputs: Sequence[Path]) -> list[str]:
+def output_stems(inputs: Sequence[Path], wanted: Sequence[str] = ()) -> list[str]:
     """Each input's stem; where two would clash, its whole name, and then its folders too."""
     parts = [Path(os.path.abspath(path)).parts[1:] for path in inputs]
-    stems = [path.stem for path in inputs]
+    stems = list(wanted) or [path.stem for path in inputs]
     for depth in range(1, max(map(len, parts), default=0) + 1):
         counts = Counter(map(_as_disks_compare, [*stems, MERGED_STEM]))
         stems = [

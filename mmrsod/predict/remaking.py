@@ -40,7 +40,7 @@ def remake_objects(
     """`maps` is a folder or one map. Without `out`, the objects are written beside them."""
     paths = _find_maps(maps)
     outcomes: dict[Path, Outcome] = {}
-    with OutputFolder(out or paths[0].parent, paths) as output:
+    with OutputFolder(out or (maps if maps.is_dir() else maps.parent), paths) as output:
         check_run_files(output, options)
         due = zip(paths, output_stems(paths), strict=True)
         for path, stem in with_progress(due, len(paths), "Maps"):

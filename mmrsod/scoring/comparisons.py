@@ -1,5 +1,6 @@
-"""Statistics over per-image scores: paired t-tests, bootstrap intervals, scores by object size."""
+"""Statistics over per-image scores: paired t-tests, bootstrap intervals, scores by group."""
 
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.stats import ttest_1samp
 
 from mmrsod.scoring.folders import Evaluation
-from mmrsod.scoring.object_sizes import SIZE_BINS, size_bin
+from mmrsod.scoring.object_sizes import bin_names, size_bin
 from mmrsod.scoring.score import summarise
 
 RESAMPLES = 10_000
@@ -28,7 +29,7 @@ class PairedTest(NamedTuple):
     p_holm: float
 
 
-class SizeGroup(NamedTuple):
+class GroupScores(NamedTuple):
     name: str
     images: int
     metrics: dict[str, dict[str, float]]
@@ -84,15 +85,19 @@ def paired_tests(evaluation: Evaluation) -> list[PairedTest]:
     return [PairedTest(reference, *key, *row) for key, row in zip(keys, numbers, strict=True)]
 
 
-def by_object_size(evaluation: Evaluation) -> list[SizeGroup]:
-    """Each bin, scored as if it were the whole set. A bin without images has no metrics."""
-    groups = []
-    for name in SIZE_BINS:
-        members = [i for i, share in enumerate(evaluation.shares) if size_bin(share) == name]
-        metrics = {
-            method: summarise(scores[i] for i in members)
-            for method, scores in evaluation.scores.items()
-            if members
-        }
-        groups.append(SizeGroup(name, len(members), metrics))
-    return groups
+def score_group(evaluation: Evaluation, name: str, stems: Collection[str]) -> GroupScores:
+    """As if its images were the whole set. Without any, it has no metrics."""
+    members = [index for index, stem in enumerate(evaluation.masks) if stem in stems]
+    metrics = {
+        method: summarise(scores[index] for index in members)
+        for method, scores in evaluation.scores.items()
+        if members
+    }
+    return GroupScores(name, len(members), metrics)
+
+
+def by_object_size(evaluation: Evaluation, edges: Sequence[float]) -> list[GroupScores]:
+    bins: dict[str, set[str]] = {name: set() for name in bin_names(edges)}
+    for stem, share in zip(evaluation.masks, evaluation.shares, strict=True):
+        bins[size_bin(share, edges)].add(stem)
+    return [score_group(evaluation, name, stems) for name, stems in bins.items()]

@@ -17,8 +17,14 @@ def format_table(metrics: Mapping[str, Mapping[str, float]]) -> str:
 
 
 def format_comparison(evaluation: Evaluation) -> str:
-    lines = [f"{len(evaluation.masks)} images, {evaluation.setting}"]
-    lines.append(format_table(evaluation.metrics))
+    names = evaluation.metric_names
+    shown = {method: {n: own[n] for n in names} for method, own in evaluation.metrics.items()}
+    heading = f"{len(evaluation.masks)} images, {evaluation.setting}"
+    return "\n".join([heading, format_table(shown), *remarks_on(evaluation)])
+
+
+def remarks_on(evaluation: Evaluation) -> list[str]:
+    lines = []
     for method, count in evaluation.resized.items():
         if count:
             lines.append(f"{method}: {count} maps were resized to their masks.")
@@ -26,4 +32,4 @@ def format_comparison(evaluation: Evaluation) -> str:
         lines.append(f"{evaluation.with_nodata} images have nodata, which is not scored.")
     if evaluation.left_out:
         lines.append(f"Only nodata, so left out: {some_of(list(evaluation.left_out))}.")
-    return "\n".join(lines)
+    return lines

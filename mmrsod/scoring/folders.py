@@ -12,6 +12,7 @@ from PIL import Image
 
 from mmrsod.imaging.masks import Mask
 from mmrsod.imaging.released_maps import SaliencyMap, load_map
+from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.score import (
     ImageScore,
     NothingToScoreError,
@@ -37,12 +38,12 @@ class Evaluation:
     resized: dict[str, int]
     with_nodata: int = 0  # how many images have pixels that were not scored
     left_out: Sequence[str] = ()  # the stems that have no others
+    dataset: str = ""
+    chosen: Sequence[str] = ()  # the metrics to show, if not all
 
     @property
-    def setting(self) -> str:
-        """The words by which every output says how it was scored."""
-        at = f" at {self.size} x {self.size}" if self.size else ""
-        return f"{self.protocol} protocol{at}"
+    def setting(self) -> Setting:
+        return Setting(self.protocol, self.size)
 
     @cached_property
     def columns(self) -> dict[str, dict[str, NDArray[np.float64]]]:
@@ -58,7 +59,7 @@ class Evaluation:
 
     @property
     def metric_names(self) -> list[str]:
-        return list(next(iter(self.columns.values())))
+        return list(self.chosen or next(iter(self.columns.values())))
 
 
 class _Row(NamedTuple):
@@ -94,8 +95,10 @@ def score_folders(
                 return None
             except UserError as error:
                 raise UserError(f"{maps[method][stem]}: {error}", *error.options) from error
-        share = int(np.count_nonzero(mask.foreground & valid)) / int(np.count_nonzero(valid))
-        return _Row(share, scores, resized, not valid.all())
+        area = int(np.count_nonzero(valid))
+        has_nodata = area < valid.size
+        foreground = mask.foreground & valid if has_nodata else mask.foreground
+        return _Row(int(np.count_nonzero(foreground)) / area, scores, resized, has_nodata)
 
     found = zip(masks, map_in_threads(score_stem, list(masks), "Scoring"), strict=True)
     rows = {stem: row for stem, row in found if row}

@@ -4,6 +4,7 @@
 foreground. `values` holds each level's scaled value. S is Fan et al. 2017, E is Fan et al. 2018.
 """
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -30,22 +31,30 @@ def count_quadrants(
     """
     height, width = mask.shape
     foreground = np.flatnonzero(mask)
+    inside = np.zeros((4, 256), np.int64)
     cut_y, cut_x = height, width
     if foreground.size:
-        row_sum = int((foreground // width).sum())
-        cut_y = protocol.split(row_sum / foreground.size)
-        cut_x = protocol.split((int(foreground.sum()) - row_sum * width) / foreground.size)
+        y = foreground // width
+        x = foreground - y * width
+        cut_y = protocol.split(int(y.sum()) / foreground.size)
+        cut_x = protocol.split(int(x.sum()) / foreground.size)
+        bins = saliency.take(foreground) + (x >= cut_x) * np.uint16(256)
+        bins[y.searchsorted(cut_y) :] += 512
+        inside = np.bincount(bins, minlength=4 * 256).reshape(4, 256)
+    # Pillow counts bytes as they are; bincount first widens each to 64 bits.
+    levels = Image.fromarray(np.ascontiguousarray(saliency))
     quadrants = []
-    for rows in slice(cut_y), slice(cut_y, None):
-        for columns in slice(cut_x), slice(cut_x, None):
-            part = saliency[rows, columns]
-            gaps = 0 if valid is None else np.count_nonzero(~valid[rows, columns])
-            if part.size > gaps:  # a centroid on the last row or column leaves some of no weight
-                inside = np.bincount(part[mask[rows, columns]], minlength=256)
-                # Pillow counts bytes as they are; bincount first widens each to 64 bits.
-                everywhere = np.array(Image.fromarray(np.ascontiguousarray(part)).histogram())
-                everywhere[0] -= gaps
-                quadrants.append(Quadrant((rows, columns), np.array([everywhere - inside, inside])))
+    spans = product([(0, cut_y), (cut_y, height)], [(0, cut_x), (cut_x, width)])
+    for on_object, ((top, bottom), (left, right)) in zip(inside, spans, strict=True):
+        where = slice(top, bottom), slice(left, right)
+        gaps = 0 if valid is None else np.count_nonzero(~valid[where])
+        # A centroid on the last row or column leaves some of no weight.
+        if (bottom - top) * (right - left) > gaps:
+            counts = np.empty((2, 256), np.int64)
+            counts[0], counts[1] = levels.crop((left, top, right, bottom)).histogram(), on_object
+            counts[0] -= on_object
+            counts[0, 0] -= gaps
+            quadrants.append(Quadrant(where, counts))
     return quadrants
 
 

@@ -1,18 +1,32 @@
 """Turns `[NAME=]DIR` arguments into one named folder per method."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from mmrsod.imaging.layouts import BENCHMARKS
+from mmrsod.scoring.named_paths import (
+    PLACEHOLDER,
+    NamedPaths,
+    check_has_placeholder,
+    fill,
+    split_argument,
+)
 from mmrsod.utils.errors import UserError
 
 
-def name_methods(arguments: Sequence[str | Path] | Mapping[str, str | Path]) -> dict[str, Path]:
+def name_methods(arguments: NamedPaths, datasets: Collection[str] = ("",)) -> dict[str, Path]:
+    """The folders may hold `{dataset}`, and need to exist for only one of the datasets."""
+
+    def exists(folder: Path) -> bool:
+        return any(os.path.isdir(fill(folder, dataset)) for dataset in datasets)
+
     if isinstance(arguments, Mapping):
         given = [(name, Path(folder).expanduser()) for name, folder in arguments.items()]
+        if absent := [folder for _, folder in given if not exists(folder)]:
+            raise UserError(f"{absent[0]} is not a folder. Check the path.", "pred")
     else:
-        given = [_split(str(argument)) for argument in arguments]
+        given = [split_argument(str(one), exists, "DIR", "pred") for one in arguments]
     if not given:
         raise UserError("There is no folder of maps to score.", "pred")
     defaults = iter(_default_names([folder for name, folder in given if not name]))
@@ -27,28 +41,22 @@ def name_methods(arguments: Sequence[str | Path] | Mapping[str, str | Path]) -> 
                 "Give each its own name, as NAME=DIR.",
                 "pred",
             )
+        check_has_placeholder(folder, datasets, "pred")
         methods[name] = folder
     return methods
 
 
-def _split(argument: str) -> tuple[str, Path]:
-    """Both a name and a folder may hold `=`, so take the first reading that names a folder."""
-    readings = [("", argument)]
-    readings += [(argument[:i], argument[i + 1 :]) for i, c in enumerate(argument) if c == "="]
-    for name, folder in readings:
-        folder = os.path.expanduser(folder)  # no shell expands the ~ in every NAME=~/maps
-        if os.path.isdir(folder):
-            return name.strip(), Path(folder)
-    raise UserError(f"{argument} names no folder. Give DIR or NAME=DIR.", "pred")
+def _without_placeholder(part: str) -> str:
+    return part.replace(PLACEHOLDER, "").strip("_-. ") if PLACEHOLDER in part else part
 
 
 def _default_names(folders: list[Path]) -> list[str]:
     """The last part of each path that tells it from the others and is not a benchmark's name."""
     benchmarks = {name.lower() for name in BENCHMARKS}
-    paths = [
-        tuple(p for p in Path(os.path.abspath(folder)).parts if p.lower() not in benchmarks)
-        for folder in folders
-    ]
+    paths = []
+    for folder in folders:
+        parts = map(_without_placeholder, Path(os.path.abspath(folder)).parts)
+        paths.append(tuple(part for part in parts if part and part.lower() not in benchmarks))
     while len(set(paths)) > 1 and all(p[1:] and p[-1] == paths[0][-1] for p in paths):
         paths = [parts[:-1] for parts in paths]
     last = [parts[-1] for parts in set(paths)]

@@ -4,6 +4,7 @@ A map has only 256 levels, so each rule works on a table of levels, not on pixel
 """
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -105,3 +106,15 @@ class PySOD(Protocol):
 
 
 PROTOCOLS: dict[str, Protocol] = {"matlab": Matlab(), "pysod": PySOD()}
+
+
+class Setting(NamedTuple):
+    """Scores compare only within one of these."""
+
+    protocol: str = "matlab"
+    size: int | None = None
+
+    def __str__(self) -> str:
+        """The words by which every output says how it was scored."""
+        at = f" at {self.size} x {self.size}" if self.size else ""
+        return f"{self.protocol} protocol{at}"

@@ -11,7 +11,7 @@ from mmrsod.scoring.protocols import PROTOCOLS
 from mmrsod.utils.errors import UserError
 
 METRICS = ("S", "MAE", "F_max", "F_mean", "F_adp", "E_max", "E_mean", "E_adp")
-EXTRAS = ("wF", "IoU")
+EXTRAS = ("wF", "IoU", "bIoU")
 CURVES = ("precision", "recall", "F", "E")
 MAX_SIZE = 8192
 
@@ -113,6 +113,10 @@ def score_map(
     if "IoU" in extras:
         false, true = positives[:, values.searchsorted(0.5, "right")]
         metrics["IoU"] = float(true / max(false + positives[1, 0], 1))
+    if "bIoU" in extras:
+        from mmrsod.scoring.boundary_iou import boundary_iou  # SciPy is slow to import
+
+        metrics["bIoU"] = boundary_iou((values > 0.5)[saliency], mask)
     curves = zip(CURVES, (precision, recall, f, e), strict=True)
     return ImageScore(metrics, {name: curve[:-1] for name, curve in curves})
 

@@ -75,9 +75,9 @@ class SODPictureHook(Hook):
                 ("red: false, blue: missed", draw_error_map(saliency, mask, valid)),
             ]
             features = [self._feature_row(name, index, len(outputs)) for name in self.features]
-            path = folder / f"{Path(sample.img_path).stem}.png"
+            metainfo = runner.test_dataloader.dataset.metainfo
             inputs = sample.img_path, sample.seg_map_path
-            write_png(draw_panels([overview, *features]), path, inputs)
+            write_png(draw_panels([overview, *features]), folder, inputs, metainfo)
 
     def _feature_row(self, name: str, index: int, batch_size: int) -> list[Panel]:
         row = [

@@ -14,7 +14,7 @@ from pycocotools import mask as coco_mask
 from mmrsod.imaging.labels.annotations import AnnotatedImage, Annotation, as_text, checked_shape
 from mmrsod.imaging.labels.geometry import trace
 from mmrsod.imaging.labels.json_files import reading_as
-from mmrsod.imaging.pairing import stem_of
+from mmrsod.imaging.pairing import stems_of
 from mmrsod.imaging.rasters import check_fits_in_memory
 from mmrsod.utils.errors import UserError
 
@@ -26,8 +26,9 @@ def list_coco_images(document: dict[str, Any], path: Path) -> dict[str, dict[str
     """The entries of "images", by stem."""
     entries: dict[str, dict[str, Any]] = {}
     with reading_as("COCO", path):
-        for entry in document["images"]:
-            stem = stem_of(Path(PureWindowsPath(entry["file_name"]).name))  # either slash
+        # A Windows path takes either slash.
+        names = [PureWindowsPath(entry["file_name"]) for entry in document["images"]]
+        for stem, entry in zip(stems_of(names), document["images"], strict=True):
             if stem in entries:
                 raise UserError(
                     f"{path} lists {entries[stem]['file_name']} and {entry['file_name']}, which "
