@@ -1,18 +1,14 @@
 """Turns whatever names a model (a config, a shipped config, a model file) into a config."""
 
-import os
 import re
-import sys
 from collections.abc import Iterator, Mapping
-from importlib.machinery import PathFinder
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
-from mmengine.utils import import_modules_from_strings
 
 import mmrsod.models  # noqa: F401
+from mmrsod.apis.custom_imports import import_custom_modules
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.model_file import read_model_spec
 from mmrsod.utils import input_size
@@ -62,7 +58,7 @@ def read_config(
             cfg = Config.fromfile(path, import_custom_modules=False)
         cfg.merge_from_dict(options)
         input_size.apply_input_size(cfg, input_size.KEY in options)  # in a wholly stock config too
-        _import_custom_modules(cfg)
+        import_custom_modules(cfg)
     except UserError:
         raise
     except Exception as error:  # a config is a program, and can fail in any way
@@ -106,26 +102,6 @@ def _is_set_alone(name: str, cfg: Config, options: Mapping[str, Any]) -> bool:
     is_set = _INHERITS.search(own_text) and re.search(rf"^{name} =", own_text, re.M)
     is_unused = len(re.findall(rf"(?<![\w.]){name}\b", own_text)) == 1
     return bool(is_set and is_unused) or any(key.partition(".")[0] == name for key in options)
-
-
-def _import_custom_modules(cfg: Config) -> None:
-    """What is not installed is looked for beside the config and its bases, then in this folder."""
-    settings = cfg.get("custom_imports") or {}
-    names = settings.get("imports") or []
-    folders = [*(str(path.parent) for path in source_files(cfg)), os.getcwd()]
-    for name in [names] if isinstance(names, str) else names:
-        package = name.partition(".")[0]
-        if package not in sys.modules and find_spec(package) is None:
-            homes = [folder for folder in folders if PathFinder.find_spec(package, [folder])]
-            sys.path += homes[:1]  # last, to hide nothing; and for good, since workers import too
-        try:
-            import_modules_from_strings(**dict(settings, imports=name))
-        except ImportError as error:
-            raise UserError(
-                f"{name}, in the custom_imports of {cfg.filename}, cannot be imported "
-                f"({first_line(error.__context__ or error)}). Install what is missing, or put it "
-                "beside the config."
-            ) from error
 
 
 def _sets_resize(cfg: Config, options: Mapping[str, Any]) -> bool:

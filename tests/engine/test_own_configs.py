@@ -102,3 +102,19 @@ def test_a_named_part_that_reaches_no_list_is_refused(tmp_path):
         read_config(TINY, {"dad.extractor": False})
     with pytest.raises(UserError, match="Setting dad alone"):
         read_config(child(tmp_path / "own.py", TINY, "dad = dict(extractor=False)"))
+
+
+def test_two_packages_of_one_name_are_not_confused(package, tmp_path):
+    line = "custom_imports = dict(imports='my_parts')"
+    (tmp_path / "other/my_parts").mkdir(parents=True)
+    (tmp_path / "other/my_parts/__init__.py").touch()
+    read_config(child(package.parent / "own.py", TINY, line))
+    with pytest.raises(UserError, match="Rename one"):
+        read_config(child(tmp_path / "other/own.py", TINY, line))
+
+
+def test_a_fault_in_a_custom_import_gives_its_line(package):
+    (package / "losses.py").write_text("\nnn.Conv2d")
+    line = "custom_imports = dict(imports='my_parts.losses')"
+    with pytest.raises(UserError, match=r"NameError.*losses\.py, line 2"):
+        read_config(child(package.parent / "own.py", TINY, line))

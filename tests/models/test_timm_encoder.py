@@ -163,3 +163,46 @@ def test_a_checkpoint_from_before_the_conversion_still_fits():
     name = "tf_mobilenetv3_small_minimal_100.in1k"
     weights = TimmEncoder(name, False, renormalize=False).state_dict()
     assert state_dict_mismatches(TimmEncoder(name, False), weights) == ""
+
+
+SMALL_VIT = dict(depth=4, embed_dim=24, out_indices=(0, 1, 3))
+
+
+@torch.no_grad()
+@pytest.mark.parametrize(("size", "whole"), [((518, 42), (518, 42)), ((100, 64), (98, 70))])
+def test_a_plain_vit_sees_any_size_in_whole_patches(tmp_path, size, whole):
+    name, small = "vit_small_patch14_dinov2", dict(depth=4, embed_dim=24, init_values=1.0)
+    vit = timm.create_model(name, dynamic_img_size=True, **small).eval()
+    save_file(vit.state_dict(), path := tmp_path / "w.safetensors")
+    encoder = TimmEncoder(name, str(path), out_indices=(0, 2), **small).eval()
+    encoder.init_weights()
+    image = torch.randn(2, 3, *size)
+    resized = torch.nn.functional.interpolate(image, whole, mode="bilinear")
+    assert_close(list(encoder(image)), vit.get_intermediate_layers(resized, [0, 2], reshape=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "frozen", "options"),
+    [
+        ("vit_small_patch14_dinov2", 2, SMALL_VIT),
+        ("vit_small_patch14_dinov2", 3, SMALL_VIT),
+        ("sam2_hiera_tiny", 2, dict(embed_dim=8)),
+        ("hiera_tiny_224", 1, dict(embed_dim=8, img_size=64)),
+        ("dla46_c", 2, dict(feature_cls="hook")),  # with batch norms
+    ],
+)
+def test_any_model_freezes_just_its_first_levels(name, frozen, options):
+    encoder = TimmEncoder(name, False, frozen_levels=frozen, **options).train()
+    image = torch.randn(2, 3, 64, 64)
+    before = encoder(image)
+    trained = [weight for weight in encoder.parameters() if weight.requires_grad]
+    for weight in trained:
+        weight.data += torch.randn_like(weight)
+    kept = [torch.equal(*pair) for pair in zip(before, encoder.eval()(image), strict=True)]
+    assert kept == [level < frozen for level in range(len(before))]
+    assert [level.requires_grad for level in before] == [not is_kept for is_kept in kept]
+
+
+def test_a_model_of_one_size_names_the_remedy():
+    with pytest.raises(UserError, match='img_size="input_size"'):
+        TimmEncoder("hiera_tiny_224", False, embed_dim=8)(torch.zeros(1, 3, 64, 64))
