@@ -11,7 +11,7 @@ from mmengine.device import get_device
 from mmengine.runner import Runner
 
 from mmrsod.apis.loading import load_model
-from mmrsod.apis.object_views import choose_object_view
+from mmrsod.apis.object_views import choose_object_view, zoom_on
 from mmrsod.backends import onednn
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.eager import EagerBackend
@@ -22,10 +22,11 @@ from mmrsod.formats import predict_defaults
 from mmrsod.formats.model_file import model_file_bytes
 from mmrsod.imaging import open_image
 from mmrsod.imaging.labels import LabelledImage, find_images, read_labels
-from mmrsod.imaging.labels.holding_out import hold_out, objects_in_area
+from mmrsod.imaging.labels.holding_out import area_of, hold_out, objects_in_area
 from mmrsod.predict.in_memory import find_in_image
 from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
 from mmrsod.scoring.objects import ObjectCounts, match_objects
+from mmrsod.utils.digests import find_copies
 from mmrsod.utils.errors import UserError, count_of
 from mmrsod.utils.outputs import check_file, write_file
 from mmrsod.utils.progress import with_progress
@@ -58,7 +59,7 @@ class ObjectFineTuning:
         self._source = cfg.model_file
         model = EagerBackend(load_model(self._source, None), RuntimeOptions("cpu"))
         model.check_gives_saliency()
-        input_side = min(model.input_size(DEFAULT_TILE, DEFAULT_TILE))
+        self._input_side = input_side = min(model.input_size(DEFAULT_TILE, DEFAULT_TILE))
         bands = bands or model.defaults.bands
         asked = _asked_defaults(cfg_options)
         view = choose_object_view(self._labels.images, input_side, bands, asked.tile)
@@ -82,6 +83,29 @@ class ObjectFineTuning:
         is_quicker = get_device() == "cpu" and onednn.supports(torch.bfloat16)
         if is_quicker and "optim_wrapper.type" not in cfg_options:
             cfg.optim_wrapper.type = "BFloat16OptimWrapper"
+
+    def unlabelled_crops(self, cfg: Config, images: str | Path) -> dict[str, Any]:
+        """The dataset that views `images` as the labelled ones, less any ground held out."""
+        paths, scored = find_images(images), {Path(one.path): one for one in self._validation}
+        copies = find_copies(list(paths.values()), list(scored))
+        zoom, held_out = {}, {}
+        for stem, path in paths.items():
+            if path in copies:
+                original = scored[copies[path]]
+                if all(one.stem != original.stem for one in self._training):
+                    continue  # it is held out whole
+                held_out[stem] = area_of(original).wkt
+            zoom[stem] = zoom_on(path, self._defaults, self._input_side)
+        if not zoom:
+            raise UserError(f"Every image in {images} is held out. Give others.", "unlabelled")
+        labelled = cfg.train_dataloader.dataset
+        return dict(
+            {key: labelled[key] for key in ("bands", "side", "pipeline")},
+            type="UnlabelledCropDataset",
+            images=str(Path(images).expanduser()),
+            zoom=zoom,
+            held_out=held_out,
+        )
 
     def run(self, runner: Runner) -> Path:
         out = Path(runner.work_dir, MODEL_FILE)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ def choose_object_view(
     tile: int | None = None,
 ) -> ObjectView:
     """Sizes are compared in metres if every image has a size on the ground, and else in pixels."""
-    sides = np.array([_pixel_metres(image) for image in images])
+    sides = np.array([_pixel_metres(image.path) for image in images])
     metres = np.sqrt(sides.prod(axis=1)).tolist()
     is_on_ground = all(metres)
     units = metres if is_on_ground else [1.0] * len(images)
@@ -68,8 +69,16 @@ def choose_object_view(
     return ObjectView(defaults, tile / input_side if is_uniform else zooms, least_crop)
 
 
-def _pixel_metres(image: LabelledImage) -> tuple[float, float]:
+def zoom_on(image: Path, defaults: PredictDefaults, input_side: int) -> float:
+    """Another image's pixels per pixel of the input, in the view that `defaults` hold."""
+    metres = math.sqrt(math.prod(_pixel_metres(image)))
+    if defaults.resolution and metres:
+        return defaults.resolution / metres
+    return (defaults.tile or input_side) / input_side
+
+
+def _pixel_metres(image: Path) -> tuple[float, float]:
     """Height and width; 0 where it has no size on the ground."""
-    with open_raster(image.path) as raster:
+    with open_raster(image) as raster:
         locator = locator_of(raster)
     return locator.pixel_metres() if locator else (0.0, 0.0)

@@ -8,6 +8,7 @@ from mmengine.device import get_device
 
 from mmrsod.apis.configs import has_shared_work_dir
 from mmrsod.apis.runs import point_at_data, read_run_config
+from mmrsod.apis.teaching import add_teachers, add_unlabelled, whole_unlabelled_images
 from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
 from mmrsod.engine.launch import open_runner
 from mmrsod.engine.wrappers import mixed_precision_wrapper
@@ -25,6 +26,8 @@ def train(
     classes: Sequence[str] = (),
     area: str | Path | None = None,
     bands: Sequence[int] | None = None,
+    teachers: Sequence[str | Path] = (),
+    unlabelled: str | Path | None = None,
     work_dir: str | Path | None = None,
     cfg_options: Mapping[str, Any] | None = None,
     resume: bool = False,
@@ -46,6 +49,8 @@ def train(
             one scene, and `config` is a model file.
         classes, area: The labels' classes to find, and polygons within which they are complete.
         bands: The images' red, green and blue bands, or one band, counted from 1.
+        teachers: Model files whose maps and features the model learns from, beside its labels.
+        unlabelled: A folder of more images to learn from; with `labels`, perhaps one scene.
         work_dir: By default under `work_dirs`.
         cfg_options: Overrides, such as `{"train_cfg.max_epochs": 20}`.
         resume: Continue the run in `work_dir`.
@@ -68,6 +73,11 @@ def train(
         fine_tuning = ObjectFineTuning(cfg, cfg_options or {}, images, labels, classes, area, bands)
     else:
         point_at_data(cfg, data_root, images, masks, bands)
+    if teachers:
+        add_teachers(cfg, teachers, on_crops=bool(fine_tuning))
+    if unlabelled:
+        dataset_of = fine_tuning.unlabelled_crops if fine_tuning else whole_unlabelled_images
+        add_unlabelled(cfg, dataset_of(cfg, unlabelled))
     cfg.resume = resume or cfg.get("resume", False)
     if amp:
         wrapper = cfg.optim_wrapper.get("type", "OptimWrapper")

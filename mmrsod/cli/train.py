@@ -19,6 +19,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="objects on --images, which may then be one scene: COCO, LabelMe, vectors or masks",
     )
     add_label_arguments(parser)
+    parser.add_argument(
+        "--teacher",
+        dest="teachers",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="distil from .safetensors model files, or from: shipped",
+    )
+    parser.add_argument("--unlabelled", metavar="DIR", help="more images to learn from")
     parser.add_argument("--resume", action="store_true", help="continue the run in --work-dir")
 
 

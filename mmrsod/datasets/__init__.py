@@ -1,6 +1,6 @@
 """Datasets and transforms. Importing this registers them with mmseg."""
 
-from mmrsod.datasets.object_crops import ObjectCropDataset
+from mmrsod.datasets.object_crops import ObjectCropDataset, UnlabelledCropDataset
 from mmrsod.datasets.sod import EORSSDDataset, ORSI4199Dataset, ORSSDDataset, SODDataset
 from mmrsod.datasets.transforms.augment import RandomBorderCrop, RandomFlipTurn
 from mmrsod.datasets.transforms.jitter import (
@@ -12,6 +12,7 @@ from mmrsod.datasets.transforms.jitter import (
 from mmrsod.datasets.transforms.loading import LoadSODImage, LoadSODMask
 from mmrsod.datasets.transforms.mosaic import RandomMosaicView
 from mmrsod.datasets.transforms.soft_labels import PackSoftSegInputs, SoftResize
+from mmrsod.datasets.unlabelled import UnlabelledDataset
 
 __all__ = [
     "EORSSDDataset",
@@ -30,4 +31,6 @@ __all__ = [
     "RandomView",
     "SODDataset",
     "SoftResize",
+    "UnlabelledCropDataset",
+    "UnlabelledDataset",
 ]

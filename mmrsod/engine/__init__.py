@@ -12,6 +12,8 @@ from mmrsod.engine.hooks.size_hook import RisingSizeHook
 from mmrsod.engine.hooks.state_dict_hook import StateDictHook
 from mmrsod.engine.hooks.sync_bn_hook import SyncBNActivationHook
 from mmrsod.engine.hooks.visualization_hook import SODPictureHook
+from mmrsod.engine.teaching.distillation_hook import DistillationHook
+from mmrsod.engine.teaching.mean_teacher_hook import MeanTeacherHook
 from mmrsod.engine.wrappers import AnyDeviceDDP, BFloat16OptimWrapper
 
 __all__ = [
@@ -19,8 +21,10 @@ __all__ = [
     "BFloat16OptimWrapper",
     "CompileHook",
     "DADBinHook",
+    "DistillationHook",
     "FrozenNormStatisticsHook",
     "IgnoredLabelsHook",
+    "MeanTeacherHook",
     "PretrainedCheckHook",
     "RisingSizeHook",
     "SODCheckpointHook",

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 _CHUNK_BYTES = 2**20
@@ -17,6 +18,15 @@ def digest_of_file(path: Path) -> str:
         while chunk := file.read(_CHUNK_BYTES):
             digest.update(chunk)
     return digest.hexdigest()
+
+
+def find_copies(files: Sequence[Path], originals: Sequence[Path]) -> dict[Path, Path]:
+    """Each of `files` that has an original's very bytes, with that original."""
+    sizes = {path: path.stat().st_size for path in (*files, *originals)}
+    shared = {sizes[path] for path in files} & {sizes[path] for path in originals}
+    digests = {path: digest_of_file(path) for path, size in sizes.items() if size in shared}
+    by_digest = {digests[path]: path for path in originals if path in digests}
+    return {path: by_digest[digests[path]] for path in files if digests.get(path) in by_digest}
 
 
 def digest_of_values(*values: object) -> str:

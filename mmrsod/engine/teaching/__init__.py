@@ -1,0 +1,1 @@
+"""Training with a teacher: a trained model file, or the student's own average."""

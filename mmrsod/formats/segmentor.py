@@ -1,0 +1,34 @@
+"""Builds the segmentor that a spec describes, with no download."""
+
+from pathlib import Path
+from typing import Any
+
+from mmengine.config import ConfigDict
+from mmengine.registry import DefaultScope
+from mmseg.registry import MODELS
+
+from mmrsod.formats.checkpoint import read_checkpoint, state_dict_mismatches, weights_of
+from mmrsod.formats.model_spec import ModelSpec
+from mmrsod.utils.errors import UserError, first_line
+
+
+def build_segmentor(spec: ModelSpec, name: str | Path) -> Any:
+    try:
+        with DefaultScope.overwrite_default_scope("mmseg"):
+            return MODELS.build(ConfigDict(spec.model))
+    except UserError:
+        raise
+    except Exception as error:  # wrong settings fail in any way
+        raise UserError(f"The model of {name} cannot be built ({first_line(error)}).") from error
+
+
+def load_segmentor(spec: ModelSpec, name: str | Path, checkpoint: str | Path) -> Any:
+    weights = weights_of(read_checkpoint(checkpoint))
+    segmentor = build_segmentor(spec, name)
+    if mismatches := state_dict_mismatches(segmentor, weights):
+        raise UserError(
+            f"{checkpoint} does not fit the model of {name}. Give the config or model file that "
+            f"it was trained from.\n{mismatches}"
+        )
+    segmentor.load_state_dict(weights, strict=False)
+    return segmentor
