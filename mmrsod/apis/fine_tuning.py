@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import torch
@@ -16,6 +17,8 @@ from mmrsod.backends import onednn
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.eager import EagerBackend
 from mmrsod.backends.pytorch import LoadedModel, TorchBackend
+from mmrsod.engine.fitting.fitted_schedule_hook import fit_schedule
+from mmrsod.engine.fitting.step_plan import StepPlan
 from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
 from mmrsod.engine.main_process import on_main_process
 from mmrsod.formats import predict_defaults
@@ -107,9 +110,12 @@ class ObjectFineTuning:
             held_out=held_out,
         )
 
-    def run(self, runner: Runner) -> Path:
+    def run(self, runner: Runner, steps: StepPlan | None, deadline: float | None) -> Path:
         out = Path(runner.work_dir, MODEL_FILE)
+        started = monotonic()
         on_main_process(lambda: self._start(out))
+        scoring_seconds = monotonic() - started  # as long as the scoring at the end will take
+        fit_schedule(runner, steps, deadline and deadline - scoring_seconds)
         runner.train()
         checkpoint = final_checkpoint(runner)
         on_main_process(lambda: self._finish(checkpoint, out))

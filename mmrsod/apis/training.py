@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from mmengine.device import get_device
@@ -9,9 +10,12 @@ from mmengine.device import get_device
 from mmrsod.apis.configs import has_shared_work_dir
 from mmrsod.apis.runs import point_at_data, read_run_config
 from mmrsod.apis.teaching import add_teachers, add_unlabelled, whole_unlabelled_images
+from mmrsod.engine.fitting.fitted_schedule_hook import fit_schedule
+from mmrsod.engine.fitting.step_plan import StepPlan
 from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
 from mmrsod.engine.launch import open_runner
 from mmrsod.engine.wrappers import mixed_precision_wrapper
+from mmrsod.utils.durations import seconds_of
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.shipped import is_model_file
 
@@ -30,6 +34,8 @@ def train(
     unlabelled: str | Path | None = None,
     work_dir: str | Path | None = None,
     cfg_options: Mapping[str, Any] | None = None,
+    time_limit: float | str | None = None,
+    steps: int | str | None = None,
     resume: bool = False,
     amp: bool = False,
     compile: bool = False,
@@ -53,12 +59,19 @@ def train(
         unlabelled: A folder of more images to learn from; with `labels`, perhaps one scene.
         work_dir: By default under `work_dirs`.
         cfg_options: Overrides, such as `{"train_cfg.max_epochs": 20}`.
+        time_limit: Seconds, or text such as `1h30m`. If the config would take longer, its whole
+            schedule is fitted into fewer steps, which `steps.txt` in `work_dir` records.
+        steps: Or fit it to so many steps, or to such a record.
         resume: Continue the run in `work_dir`.
         amp: Mixed precision: float16 on a GPU, bfloat16 on a CPU.
         compile: Use `torch.compile`, which takes minutes to start.
         launcher: `pytorch`, `slurm`, `mpi` or `none`; by default `pytorch` under torchrun.
         verbose: Print the whole log, which otherwise goes only to its file.
     """
+    if time_limit is not None and steps is not None:
+        raise UserError("Give a time limit or the steps, not both.", "time_limit", "steps")
+    deadline = None if time_limit is None else monotonic() + seconds_of(time_limit)
+    plan = None if steps is None else StepPlan.parse(steps)
     if labels and (masks or data_root or not images):
         raise UserError("Labels go with images, and with no other data.", "labels", "images")
     if labels and not is_model_file(config):
@@ -88,6 +101,7 @@ def train(
     numbered = not work_dir and has_shared_work_dir(cfg)
     with open_runner(cfg, training=True, numbered=numbered, verbose=verbose) as runner:
         if fine_tuning:
-            return fine_tuning.run(runner)
+            return fine_tuning.run(runner, plan, deadline)
+        fit_schedule(runner, plan, deadline)
         runner.train()
         return final_checkpoint(runner)

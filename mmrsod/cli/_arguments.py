@@ -12,11 +12,12 @@ _INPUT_FLAGS = {
     "--masks",
     "--labels",
     "--area",
+    "--unlabelled",
     "--data-root",
     "--checkpoint",
     "--model",
 }
-_FLAGS = dict(classes="class")  # where a flag is not its argument's name
+_FLAGS = dict(classes="class", teachers="teacher")  # where a flag is not its argument's name
 
 
 class _StoreInputOnce(argparse.Action):

@@ -3,9 +3,11 @@
 import argparse
 import shlex
 from pathlib import Path
+from time import monotonic
 
 from mmrsod.cli._arguments import add_run_arguments, run_arguments
 from mmrsod.cli._labels import add_label_arguments
+from mmrsod.cli._time_limit import add_time_arguments, time_left
 from mmrsod.utils.memory import starting_up
 from mmrsod.utils.ranks import rank_and_count
 from mmrsod.utils.shipped import is_model_file
@@ -29,13 +31,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="distil from .safetensors model files, or from: shipped",
     )
     parser.add_argument("--unlabelled", metavar="DIR", help="more images to learn from")
+    add_time_arguments(parser, "the command ends")
     parser.add_argument("--resume", action="store_true", help="continue the run in --work-dir")
 
 
 def run(args: argparse.Namespace) -> None:
+    started = monotonic()
     with starting_up():
         from mmrsod.apis.training import train
 
+    args.time_limit = time_left(args.time_limit, started)
     checkpoint = train(**run_arguments(args))
     if not rank_and_count()[0]:
         kind = "model" if args.labels else "checkpoint"

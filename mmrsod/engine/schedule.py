@@ -5,6 +5,7 @@ from typing import Any
 
 from mmengine.runner import EpochBasedTrainLoop, Runner
 
+from mmrsod.engine.fitting import step_plan
 from mmrsod.formats.checkpoint import Checkpoint
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.run_log import warn
@@ -14,7 +15,7 @@ def describe_schedule(runner: Runner) -> dict[str, Any]:
     """All that decides the optimiser's settings at a given step."""
     optim_wrapper = runner.cfg.get("optim_wrapper") or {}
     return dict(
-        max_iters=runner.max_iters,
+        max_iters=getattr(runner.train_loop, "full_iters", runner.max_iters),  # before fitting
         epoch_length=len(runner.train_dataloader),
         optimizer=type(runner.optim_wrapper.optimizer).__name__,
         settings=repr([optim_wrapper.get(key) for key in ("optimizer", "paramwise_cfg")]),
@@ -30,9 +31,25 @@ def without_functions(states: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [{key: value for key, value in state.items() if not callable(value)} for state in states]
 
 
+def advance_schedulers(runner: Runner, start: int, end: int) -> None:
+    """Step them as a run would between those steps."""
+    epoch_length = len(runner.train_dataloader)
+    counts_epochs = isinstance(runner.train_loop, EpochBasedTrainLoop)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Detected call of `scheduler.step")
+        for step in range(start + 1, end + 1):
+            ends_epoch = counts_epochs and step % epoch_length == 0
+            for by_epoch in (False, True) if ends_epoch else (False,):
+                for scheduler in runner.param_schedulers or []:
+                    if scheduler.by_epoch == by_epoch:
+                        scheduler.step()
+
+
 def adopt_current_schedule(runner: Runner, checkpoint: Checkpoint) -> None:
     """If the schedule has changed, put the new one's state at this point into `checkpoint`."""
     meta, current = checkpoint["meta"], describe_schedule(runner)
+    if step_plan.KEY in meta and not hasattr(runner.train_loop, "full_iters"):
+        raise UserError("This run's schedule was fitted, so only mmrsod train can resume it.")
     saved = meta.get("schedule", {})
     if saved == current:
         return
@@ -55,15 +72,8 @@ def adopt_current_schedule(runner: Runner, checkpoint: Checkpoint) -> None:
             "The checkpoint is past this config's last step. Raise train_cfg's maximum."
         )
 
+    advance_schedulers(runner, 0, meta["iter"])
     schedulers = runner.param_schedulers or []
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Detected call of `scheduler.step")
-        for step in range(1, meta["iter"] + 1):
-            ends_epoch = meta["epoch"] and step % current["epoch_length"] == 0
-            for by_epoch in (False, True) if ends_epoch else (False,):
-                for scheduler in schedulers:
-                    if scheduler.by_epoch == by_epoch:
-                        scheduler.step()
     checkpoint["param_schedulers"] = [scheduler.state_dict() for scheduler in schedulers]
     replayed = runner.optim_wrapper.state_dict()
     checkpoint["optimizer"] |= {

@@ -12,8 +12,8 @@ _LEAST_SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def progress(total: int, doing: str, done: int = 0) -> Iterator[Callable[[int, str], None]]:
-    """Yield a function that takes how many are done, and a remark."""
+def progress(total: int, doing: str, done: int = 0) -> Iterator[Callable[..., None]]:
+    """Yield a function that takes how many are done, a remark, and the total if it changes."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.markup import escape
@@ -23,14 +23,14 @@ def progress(total: int, doing: str, done: int = 0) -> Iterator[Callable[[int, s
         console = Console(stderr=True)
         with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
             task = bar.add_task(escape(doing), total=total, completed=done)
-            yield lambda done, remark: bar.update(
-                task, completed=done, description=escape(doing + remark)
+            yield lambda done, remark, total=total: bar.update(
+                task, completed=done, total=total, description=escape(doing + remark)
             )
         return
 
     started = printed = time.monotonic()
 
-    def print_now_and_then(done: int, remark: str) -> None:
+    def print_now_and_then(done: int, remark: str, total: int = total) -> None:
         nonlocal printed
         now = time.monotonic()
         if now - printed > max(_LEAST_SECONDS_BETWEEN_LINES, (now - started) / 4):

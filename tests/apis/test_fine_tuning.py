@@ -163,6 +163,24 @@ def test_train_predict_and_eval_on_a_scene(model_file, capfd):
     assert "other data" in capfd.readouterr().err
 
 
+def test_a_scene_is_its_own_unlabelled_ground_less_what_is_held_out(model_file, monkeypatch):
+    built = []
+    monkeypatch.setattr(
+        object_crops.UnlabelledCropDataset, "__len__", lambda self: built.append(self) or 1
+    )
+    truth = write_scene()
+    write_vectors("labels.geojson", SQUARES)
+    words = "--images", "scene.tif", "--labels", "labels.geojson", "--bands", "4,3,2"
+    words += "--unlabelled", "scene.tif", "--teacher", model_file, "--steps", "3"
+    assert mmrsod("train", model_file, *words, "--work-dir", "run") == 0
+    assert "mean_teacher" in torch.load("run/iter_3.pth")
+    tile = read_model_spec(Path("run/model.safetensors")).defaults.tile
+    (held_out,) = hold_out([truth], 0.15, tile)[1]
+    (source,) = built[0]._sources
+    assert source.area.area == pytest.approx(300**2 - held_out.area.area, rel=0.01)
+    assert built[0].zooms["scene"] == pytest.approx(0.5, rel=0.01)  # 1 m in pixels of 2 m
+
+
 @pytest.mark.parametrize(
     "words, message",
     [

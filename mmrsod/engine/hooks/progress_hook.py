@@ -27,7 +27,7 @@ class ProgressHook(Hook):
     def after_train_iter(self, runner: Runner, outputs: dict[str, Any], **kwargs: Any) -> None:
         self._losses.append(float(outputs["loss"]))
         recent = self._losses[-20:]
-        self._update(runner.iter + 1, f", loss {sum(recent) / len(recent):.3f}")
+        self._update(runner.iter + 1, f", loss {sum(recent) / len(recent):.3f}", runner.max_iters)
 
     def after_val_epoch(self, runner: Runner, metrics: dict[str, float]) -> None:
         place = f"Step {runner.iter} of {runner.max_iters}"

@@ -1,0 +1,153 @@
+"""Distillation, and learning from unlabelled images."""
+
+import math
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from mmengine.hooks import Hook
+from mmseg.registry import HOOKS
+from PIL import Image
+from support import TINY, TINY_DCPNET, build_model, mmrsod
+from torch.testing import assert_close
+
+from mmrsod import Predictor, UserError, train
+from mmrsod.engine import MeanTeacherHook
+from mmrsod.engine.teaching.losses import affinity_loss, map_loss
+from mmrsod.engine.teaching.segmentor_io import class_logits, to_input, to_pixels
+from mmrsod.engine.teaching.strong_views import strong_view
+from mmrsod.engine.teaching.teacher import Teacher
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
+
+
+@HOOKS.register_module(force=True)
+class StepWatchHook(Hook):
+    priority = "LOWEST"
+    steps = []  # noqa: RUF012
+
+    def before_train(self, runner):
+        self.steps.clear()
+
+    def after_train_iter(self, runner, data_batch, outputs, **kwargs):
+        step = dict(samples=data_batch["data_samples"], losses=outputs)
+        for hook in runner.hooks:
+            if isinstance(hook, MeanTeacherHook):
+                for name, model in ("teacher", hook._teacher), ("student", runner.model):
+                    step[name] = model.decode_head.conv_seg.weight.detach().clone()
+        self.steps.append(step)
+
+
+WATCHED = dict(custom_hooks=[dict(type="StepWatchHook")])
+
+
+def test_the_map_loss_by_hand():
+    logits = class_logits(torch.tensor([[[[2.0, 50.0]]]]), (1, 2))
+    targets = torch.tensor([[[[0.1, 1.0]], [[0.9, 0.0]]]])
+    own = 1 / (1 + math.exp(-2 / 2))
+    expected = 4 * (0.9 * math.log(0.9 / own) + 0.1 * math.log(0.1 / (1 - own)))
+    loss = map_loss(logits, targets, torch.tensor([[[1.0, 0.0]]]), temperature=2)
+    assert loss.item() == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_affinity_loss_by_its_equation():
+    own, theirs = torch.randn(2, 3, 2, 2), torch.randn(2, 5, 4, 4)
+
+    def cosines(maps):
+        maps = (maps - maps.mean((0, 2, 3), keepdims=True)) / maps.std((0, 2, 3), keepdims=True)
+        places = maps.reshape(2, -1, 4).transpose(0, 2, 1)
+        length = np.linalg.norm
+        return np.array([a @ b / length(a) / length(b) for n in places for a in n for b in n])
+
+    pooled = theirs.numpy().reshape(2, 5, 2, 2, 2, 2).mean((3, 5))
+    expected = ((cosines(own.numpy()) - cosines(pooled)) ** 2).mean()
+    assert affinity_loss(own, theirs).item() == pytest.approx(expected, rel=1e-3)
+    assert affinity_loss(own, 7 * own.flip(1) + 3).item() < 1e-8
+
+
+def test_a_teacher_sees_what_predict_would_however_its_student_normalises(model_file, data):
+    image = np.array(Image.open(min((data / "test-images").iterdir())).resize((64, 64)))
+    pixels = torch.tensor(image).permute(2, 0, 1).flip(0)
+    student = build_model()
+    student.data_preprocessor.channel_conversion = False
+    student.data_preprocessor.mean += 40
+    inputs = student.data_preprocessor(dict(inputs=[pixels]))["inputs"]
+    assert_close(to_input(student, pixels[None].float()), inputs)
+
+    lesson = Teacher(model_file, torch.device("cpu")).look_at(to_pixels(student, inputs), True)
+    taught = class_logits(lesson.logits, (64, 64)).softmax(1)[0, 1]
+    assert np.abs(taught.numpy() - Predictor(model_file)(image)).max() < 0.01
+
+
+def test_teachers_alone_train_a_student_whose_checkpoint_holds_nothing_of_them(model_file, data):
+    silent = dict(type="BCELoss", loss_weight=0.0)
+    options = WATCHED | {"model.decode_head.loss_decode": [silent], "train_cfg.max_epochs": 5}
+    teachers = [shutil.copy(model_file, name) for name in ("a.safetensors", "b.safetensors")]
+    checkpoint = train(
+        TINY_DCPNET, data_root=data, work_dir="run", teachers=teachers, cfg_options=options
+    )
+    for name in "distil.loss_maps", "distil.loss_features":
+        losses = [step["losses"][name].item() for step in StepWatchHook.steps]
+        assert np.mean(losses[-3:]) < 0.85 * np.mean(losses[:3])
+    saved = torch.load(checkpoint)["state_dict"]
+    assert saved.keys() == build_model(TINY_DCPNET).state_dict().keys()
+
+
+def test_a_teacher_that_cannot_teach_is_refused(model_file, trained, data):
+    def refusal(teacher, **options):
+        with pytest.raises(UserError) as caught:
+            train(TINY, data_root=data, work_dir="run", teachers=[teacher], cfg_options=options)
+        return str(caught.value)
+
+    assert "Export" in refusal(trained / "epoch_4.pth")
+    classes = {"model.decode_head.num_classes": 5, "model.decode_head.loss_decode": None}
+    assert "has 2 classes, and the student 5" in refusal(model_file, **classes)
+
+
+@pytest.mark.parametrize("shape", [(48, 48), (32, 64)])
+def test_a_strong_view_moves_the_targets_with_the_pixels(shape):
+    targets = torch.zeros(32, 1, *shape)
+    for target, (top, left) in zip(targets, torch.randint(4, 16, (32, 2)), strict=True):
+        target[:, top : top + 12, left : left + 14] = 1
+    pixels, moved = strong_view(40 + 120 * targets.expand(-1, 3, -1, -1), targets)
+    assert (moved - targets).abs().mean() > 0.05
+    for image, target in zip(pixels.mean(1), moved[:, 0], strict=True):
+        if (target > 0.99).sum() > 30:
+            assert image[target > 0.99].median() > image[target < 0.01].median() + 20
+    brightness = pixels.mean(1).flatten().numpy()
+    assert np.corrcoef(brightness, moved.flatten().numpy())[0, 1] > 0.75
+
+
+def test_unlabelled_images_join_each_batch_and_the_run_resumes_exactly(data, tmp_path, capsys):
+    more = shutil.copytree(data / "train-images", tmp_path / "more")
+    for path in (data / "test-images").iterdir():
+        shutil.copy(path, more / f"test_{path.name}")
+    options = WATCHED | {"train_cfg.max_epochs": 3, "default_hooks.unlabelled.momentum": 0.9}
+    arguments = dict(data_root=data, unlabelled=more, cfg_options=options)
+    train(TINY, work_dir="run", **arguments)
+    said = capsys.readouterr().out
+    assert "Leaving out 9 unlabelled images" in said and "from 16 unlabelled images" in said
+
+    steps = list(StepWatchHook.steps)
+    assert [len(step["samples"]) for step in steps] == [4] * 3 + [8] * 9
+    added = [sample for step in steps for sample in step["samples"][4:]]
+    assert all(sample.img_path.startswith(str(more)) for sample in added)
+    assert {0, 255} <= set(torch.cat([s.gt_sem_seg.data for s in added]).unique().tolist())
+    assert_close(steps[3]["teacher"], 0.9 * steps[2]["student"] + 0.1 * steps[3]["student"])
+    assert_close(steps[8]["teacher"], 0.9 * steps[7]["teacher"] + 0.1 * steps[8]["student"])
+
+    whole = torch.load("run/epoch_3.pth")["state_dict"]
+    assert whole.keys() == build_model().state_dict().keys()
+    (tmp_path / "run/epoch_3.pth").unlink()
+    train(TINY, work_dir="run", resume=True, **arguments)
+    assert_close(torch.load("run/epoch_3.pth")["state_dict"], whole, rtol=0, atol=0)
+
+
+def test_unusable_unlabelled_images_are_refused_before_the_first_step(data, tmp_path, capsys):
+    words = ["train", TINY, "--data-root", data, "--work-dir", "run", "--unlabelled"]
+    assert mmrsod(*words, data / "test-images") == 1
+    assert "validated or tested on" in capsys.readouterr().err
+    (tmp_path / "cut.png").write_bytes(b"\x89PNG")
+    assert mmrsod(*words, tmp_path / "cut.png") == 1
+    assert "cut.png" in capsys.readouterr().err
