@@ -8,6 +8,7 @@ from mmrsod.utils.errors import UserError
 
 _INPUT_FLAGS = {
     "--gt",
+    "--groups",
     "--images",
     "--masks",
     "--labels",
@@ -33,7 +34,10 @@ class _StoreInputOnce(argparse.Action):
         earlier = getattr(namespace, self.dest)
         is_input = _INPUT_FLAGS.intersection(self.option_strings)
         if is_input and earlier is not self.default and earlier != values:
-            raise argparse.ArgumentError(self, "is given twice. Run the command once for each.")
+            advice = (
+                "List all its values after one" if self.nargs else "Run the command once for each"
+            )
+            raise argparse.ArgumentError(self, f"is given twice. {advice}.")
         setattr(namespace, self.dest, values)
 
 
@@ -52,9 +56,10 @@ def add_bands_argument(parser: Any) -> None:
     )
 
 
-def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+def add_run_arguments(parser: argparse.ArgumentParser, several_configs: bool = False) -> None:
     parser.add_argument(
         "config",
+        nargs="+" if several_configs else None,
         help="a config file, a shipped config's name, a .safetensors model file, or: shipped",
     )
     parser.add_argument("--data-root", metavar="DIR", help="one dataset's folder")
@@ -62,14 +67,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--masks", metavar="DIR", help="their masks, with the same stems")
     add_bands_argument(parser)
     parser.add_argument("--work-dir", metavar="DIR", help="default: under work_dirs/CONFIG")
-    parser.add_argument(
-        "--cfg-options",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="KEY=VALUE",
-        help="override config values, as in train_cfg.max_epochs=20",
-    )
+    add_config_options(parser, "train_cfg.max_epochs=20")
     add_speed_arguments(parser)
     parser.add_argument("--verbose", action="store_true", help="print the whole log")
     parser.add_argument(
@@ -81,6 +79,17 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--local-rank", "--local_rank", type=int, default=0, help=argparse.SUPPRESS)
 
 
+def add_config_options(parser: argparse.ArgumentParser, example: str) -> None:
+    parser.add_argument(
+        "--cfg-options",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help=f"override config values, as in {example}",
+    )
+
+
 def add_speed_arguments(parser: Any) -> None:
     add = parser.add_argument
     add("--amp", action="store_true", help="mixed precision: float16 on a GPU, bfloat16 on a CPU")
@@ -89,6 +98,13 @@ def add_speed_arguments(parser: Any) -> None:
 
 def run_arguments(args: argparse.Namespace) -> dict[str, Any]:
     """The flags of `add_run_arguments`, and the command's own, as keyword arguments."""
+    arguments = with_config_options(args)
+    os.environ.setdefault("LOCAL_RANK", str(arguments.pop("local_rank")))
+    return arguments
+
+
+def with_config_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The flags as keyword arguments, with `cfg_options` as a dictionary."""
     from mmengine.config import DictAction
 
     if malformed := [option for option in args.cfg_options if "=" not in option]:
@@ -98,9 +114,7 @@ def run_arguments(args: argparse.Namespace) -> dict[str, Any]:
         DictAction([], "cfg_options")(argparse.ArgumentParser(), parsed, args.cfg_options)
     except AssertionError as error:  # mmengine's word for unbalanced brackets
         raise UserError(f"--cfg-options cannot be read ({error}).") from error
-    arguments = vars(args) | vars(parsed)
-    os.environ.setdefault("LOCAL_RANK", str(arguments.pop("local_rank")))
-    return arguments
+    return vars(args) | vars(parsed)
 
 
 def with_flags(error: UserError) -> str:
