@@ -16,7 +16,7 @@ import mmrsod.models  # noqa: F401
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.model_file import read_model_spec
 from mmrsod.utils.errors import UserError, first_line
-from mmrsod.utils.shipped import SHIPPED, SHIPPED_MODEL, config_path, is_graph, is_model_file
+from mmrsod.utils.shipped import config_path, is_graph, is_model_file, model_path
 
 _NAMED_PARTS = ("rpl", "fce", "dad", "fwbm", "warmup", "cosine", "bce", "iou")
 _INHERITS = re.compile(r"\b_base_\b")  # and not a name such as swin_base_patch4
@@ -38,7 +38,7 @@ def read_config(
             f"{name} is an exported graph, which only predict and bench take. To score it, run "
             "mmrsod predict and then mmrsod eval."
         )
-    path = SHIPPED_MODEL if name == SHIPPED else Path(name).expanduser()
+    path = model_path(name)
     if not (is_model_file(path) or path.is_file()):
         path = Path(config_path(str(name)))
     if not is_model_file(path) and path.suffix not in (".py", ".json", ".yaml", ".yml"):

@@ -1,8 +1,9 @@
 """A trained model as a function from images to probabilities, whatever runs it."""
 
+import hashlib
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -11,7 +12,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.formats.predict_defaults import PredictDefaults
+from mmrsod.utils.digests import digest_of_values
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.threads import map_lazily
 
@@ -36,6 +39,14 @@ class RuntimeOptions:
 
     def batch_size_on(self, device: str) -> int:
         return self.batch_size or (2 if device == "cpu" else 16)
+
+
+def identity_of(spec: ModelSpec, weights: Mapping[str, NDArray], options: RuntimeOptions) -> str:
+    """The same on every device and runtime, so that one may take up another's results."""
+    digest = hashlib.sha256()
+    for name in sorted(weights):
+        digest.update(np.ascontiguousarray(weights[name]).data)
+    return digest_of_values(digest.hexdigest(), [spec.model, spec.steps], options.tta, options.amp)
 
 
 def streams_for(cores: int) -> int:

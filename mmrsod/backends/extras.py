@@ -1,6 +1,5 @@
-"""Imports the optional runtimes, which would otherwise report to their makers."""
+"""Imports the runtimes, which would otherwise report to their makers."""
 
-import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -10,9 +9,10 @@ from mmrsod.utils.errors import UserError
 
 
 def silence_telemetry() -> None:
-    """Call it before anything imports a runtime: each sends its first event on import."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    # OpenVINO and NNCF fall back on a mute stand-in when they cannot import this.
+    """Call it before anything imports OpenVINO or NNCF: each sends its first event on import.
+
+    They fall back on a mute stand-in. ONNX Runtime reads a variable, which importing mmrsod sets.
+    """
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
 
@@ -23,10 +23,7 @@ def missing(*packages: str) -> list[str]:
 def require(*packages: str) -> None:
     silence_telemetry()
     if absent := missing(*packages):
-        raise UserError(
-            f"This needs {' and '.join(absent)}, which mmrsod does not install by default. Run: "
-            f"pip install {' '.join(absent)}"
-        )
+        raise UserError(f"This needs {' and '.join(absent)}. Run: pip install {' '.join(absent)}")
 
 
 def needed_for_export(suffix: str, int8: bool) -> list[str]:
@@ -34,7 +31,7 @@ def needed_for_export(suffix: str, int8: bool) -> list[str]:
     return ["onnx", "onnxscript", runtime, *["nncf"] * int8]
 
 
-def import_extra(package: str) -> Any:
+def import_runtime(package: str) -> Any:
     require(package.partition(".")[0])
     module = import_module(package)
     if package == "onnxruntime":

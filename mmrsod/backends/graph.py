@@ -1,9 +1,10 @@
-"""Runs an exported graph, without torch."""
+"""What all graphs share: streams, resizing and TTA, without torch."""
 
 import threading
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,22 +12,14 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mmrsod.backends.base import Backend, RuntimeOptions, streams_for
-from mmrsod.backends.onnx_runtime import OnnxRuntime
-from mmrsod.backends.openvino_runtime import OpenVinoRuntime
 from mmrsod.formats.graph_metadata import GraphMetadata
 from mmrsod.imaging.maps import FLIPS, to_probability
-from mmrsod.utils.digests import digest_of_file, digest_of_values
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.threads import usable_cores
 
+Run = Callable[[NDArray], NDArray]
+
 _CV2_FLAGS = dict(bilinear="LINEAR", bicubic="CUBIC", lanczos="LANCZOS4")
-_MAX_LOGIT = 17  # where float32's sigmoid reaches 1
-
-
-def open_runtime(path: Path, options: RuntimeOptions) -> OnnxRuntime | OpenVinoRuntime:
-    if not path.is_file():
-        raise UserError(f"{path} is not a file. Give a model on this machine.")
-    return (OnnxRuntime if path.suffix.lower() == ".onnx" else OpenVinoRuntime)(path, options)
 
 
 def graph_input(images: Sequence[NDArray[np.uint8]], notes: GraphMetadata) -> NDArray[np.float32]:
@@ -46,20 +39,26 @@ def graph_input(images: Sequence[NDArray[np.uint8]], notes: GraphMetadata) -> ND
 
 
 class GraphBackend(Backend):
-    def __init__(self, path: Path, checkpoint: str | Path | None, options: RuntimeOptions) -> None:
-        if checkpoint or options.compile:
-            raise UserError(f"{path} is a finished graph. It takes no checkpoint or compiling.")
-        self._path, self.runtime = path, open_runtime(path, options)
-        self.notes = self.runtime.notes
-        self.defaults = self.notes.defaults
-        files = [path, path.with_suffix(".bin")] if path.suffix.lower() == ".xml" else [path]
-        contents = [digest_of_file(file) for file in files]
-        self.identity = digest_of_values(contents, options.tta, options.amp)
-        self.batch_size = options.batch_size_on(self.runtime.device)
+    def __init__(
+        self, name: str, notes: GraphMetadata, device: str, options: RuntimeOptions
+    ) -> None:
+        self.name, self.notes, self.device, self.defaults = name, notes, device, notes.defaults
+        self.batch_size = options.batch_size_on(device)
         self.streams = streams_for(usable_cores())
         self._flips = FLIPS if options.tta else FLIPS[:1]
         self._thread, self._lock = threading.local(), threading.Lock()
-        self._started: tuple[int, Callable[[NDArray], NDArray]] | None = None
+        self._started: tuple[int, Run] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, as in a pool's worker, starts a runtime of its own."""
+        return vars(self) | dict(_thread=None, _lock=None, _started=None)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _thread=threading.local(), _lock=threading.Lock())
+
+    @abstractmethod
+    def start(self, cores: int, streams: int) -> Run:
+        """A function from `graph_input` to N x 1 x H x W logits, which threads may share."""
 
     def input_size(self, height: int, width: int) -> tuple[int, int]:
         return self.notes.height, self.notes.width
@@ -68,44 +67,45 @@ class GraphBackend(Backend):
     def sharing_cores(self, streams: int) -> Iterator[Callable[[], None]]:
         yield lambda: setattr(self._thread, "streams", streams)
 
-    def run(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+    def _logits(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
         """A runtime fixes its threads when it starts, so more streams restart it."""
         streams = getattr(self._thread, "streams", 1)
         try:
             with self._lock:
                 if not self._started or self._started[0] < streams:
                     self._started = None  # free its weights first
-                    self._started = streams, self.runtime.start(usable_cores(), streams)
+                    self._started = streams, self.start(usable_cores(), streams)
                 run = self._started[1]
             return run(batch)
         except Exception as error:  # the runtimes' error types share no base
-            raise UserError(f"{self._path} cannot be run ({first_line(error)}).") from error
+            raise UserError(f"{self.name} cannot be run ({first_line(error)}).") from error
 
     def __call__(self, images: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
         batch = graph_input(images, self.notes)
-        views = [np.flip(self.run(np.flip(batch, axes)), axes) for axes in self._flips]
+        views = [np.flip(self._logits(np.flip(batch, axes)), axes) for axes in self._flips]
         results = []
         for index, image in enumerate(images):
-            own = [self._resize(view[index], *image.shape[:2]) for view in views]
+            own = [self._probability(view[index, 0], *image.shape[:2]) for view in views]
             results.append(np.mean(own, axis=0) if len(own) > 1 else own[0])
         return results
 
-    def _resize(self, saliency: NDArray[np.float32], height: int, width: int) -> NDArray:
+    def _probability(self, logits: NDArray[np.float32], height: int, width: int) -> NDArray:
         """Interpolate the logits, as mmseg does. Probabilities would give softer edges."""
-        probability = to_probability(saliency, "an image")
-        with np.errstate(divide="ignore"):
-            against = np.log(1 / probability.clip(1e-30, 1) - 1).clip(min=-_MAX_LOGIT)
-        if self.notes.align_corners:
-            rows, columns = (
-                np.linspace(0, old - 1, new, dtype=np.float32)
-                for old, new in zip(against.shape, (height, width), strict=True)
-            )
-            against = _interpolate(_interpolate(against, rows).T, columns).T.copy()
-        else:
-            against = cv2.resize(against, (width, height), interpolation=cv2.INTER_LINEAR)
-        np.exp(against, out=against)
-        against += 1
-        return np.reciprocal(against, out=against)
+        values = resize_bilinearly(-logits, height, width, self.notes.align_corners)
+        with np.errstate(over="ignore"):
+            np.exp(values, out=values)
+        values += 1
+        return to_probability(np.reciprocal(values, out=values)[None], "an image")
+
+
+def resize_bilinearly(values: NDArray, height: int, width: int, align_corners: bool) -> NDArray:
+    if not align_corners:
+        return cv2.resize(values, (width, height), interpolation=cv2.INTER_LINEAR)
+    rows, columns = (
+        np.linspace(0, old - 1, new, dtype=np.float32)
+        for old, new in zip(values.shape, (height, width), strict=True)
+    )
+    return _interpolate(_interpolate(values, rows).T, columns).T.copy()
 
 
 def _interpolate(values: NDArray, rows: NDArray[np.float32]) -> NDArray:

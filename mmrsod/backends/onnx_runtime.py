@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -10,29 +11,49 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.backends.extras import import_extra
+from mmrsod.backends.extras import import_runtime
 from mmrsod.formats.graph_metadata import INPUT, KEY, OUTPUT, GraphMetadata, unreadable
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.ranks import local_rank
 from mmrsod.utils.threads import usable_cores
 
-_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 _FATAL_ONLY = 4  # errors are raised as well, and need no second report
 _NO_CUDA = (
     "ONNX Runtime could not start CUDA. It needs a GPU, its driver, and the CUDA and cuDNN that it "
     "was built for: pip install 'onnxruntime-gpu[cuda,cudnn]'."
 )
+_OVERWRITTEN = (
+    "onnxruntime has overwritten onnxruntime-gpu, whose folder it shares. To use a GPU, run: pip "
+    "uninstall onnxruntime onnxruntime-gpu, then pip install 'onnxruntime-gpu[cuda,cudnn]'."
+)
+
+
+def session_options(cores: int, streams: int, **sizes: int) -> Any:
+    """`sizes` fix the graph's free dimensions by name, which keeps it on the faster kernels."""
+    options = import_runtime("onnxruntime").SessionOptions()
+    options.log_severity_level = _FATAL_ONLY
+    # Each calling thread works too, and the count includes one of them.
+    options.intra_op_num_threads = max(cores - streams, 0) + 1
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # between runs
+    for name, size in sizes.items():
+        options.add_free_dimension_override_by_name(name, size)
+    return options
 
 
 class OnnxRuntime:
     name = "onnxruntime"
 
     def __init__(self, path: Path, options: RuntimeOptions) -> None:
-        self._path, self._library = path, import_extra("onnxruntime")
+        self._path, self._library = path, import_runtime("onnxruntime")
         if options.amp:
             raise UserError("ONNX Runtime has no mixed precision. Leave out amp, or use OpenVINO.")
         # This says how the library was built, and nothing of the machine.
         has_cuda = _CUDA in self._library.get_available_providers()
+        if not has_cuda and options.device != "cpu" and any(distributions(name="onnxruntime-gpu")):
+            if options.device:
+                raise UserError(_OVERWRITTEN)
+            print(f"{_OVERWRITTEN} Running on the CPU.", file=sys.stderr)
         best = f"cuda:{local_rank()}" if has_cuda else "cpu"
         self.device, _, index = (options.device or best).partition(":")
         if self.device != "cpu" and not (self.device == "cuda" and has_cuda):
@@ -40,12 +61,12 @@ class OnnxRuntime:
                 f"This ONNX Runtime cannot use the device {options.device}. It takes cpu, or cuda "
                 "with onnxruntime-gpu installed."
             )
-        metadata = self._open_briefly([_CPU]).get_modelmeta().custom_metadata_map
+        metadata = self._open_briefly([CPU]).get_modelmeta().custom_metadata_map
         self.notes = GraphMetadata.from_json(metadata.get(KEY), path)
 
-        self._providers: list[Any] = [_CPU]
+        self._providers: list[Any] = [CPU]
         if self.device == "cuda":
-            with_cuda = [(_CUDA, dict(device_id=index or "0")), _CPU]
+            with_cuda = [(_CUDA, dict(device_id=index or "0")), CPU]
             if self._starts_cuda(with_cuda):
                 self._providers = with_cuda
             elif options.device:
@@ -65,13 +86,11 @@ class OnnxRuntime:
                 return False
 
     def _open_briefly(self, providers: list[Any]) -> Any:
-        unoptimised = self._library.GraphOptimizationLevel.ORT_DISABLE_ALL
-        return self._open(providers, graph_optimization_level=unoptimised, intra_op_num_threads=1)
+        options = session_options(1, 1)
+        options.graph_optimization_level = self._library.GraphOptimizationLevel.ORT_DISABLE_ALL
+        return self._open(providers, options)
 
-    def _open(self, providers: list[Any], **settings: object) -> Any:
-        options = self._library.SessionOptions()
-        for name, value in dict(settings, log_severity_level=_FATAL_ONLY).items():
-            setattr(options, name, value)
+    def _open(self, providers: list[Any], options: Any) -> Any:
         try:
             return self._library.InferenceSession(
                 str(self._path), options, providers, read_config_from_model=0
@@ -80,11 +99,16 @@ class OnnxRuntime:
             raise unreadable(self._path, error) from error
 
     def start_as_stored(self) -> Callable[[NDArray], NDArray]:
-        return self.start(usable_cores(), 1)
+        return self._start(session_options(usable_cores(), 1))
 
     def start(self, cores: int, streams: int) -> Callable[[NDArray], NDArray]:
-        # Each calling thread works too, and the count includes one of them.
-        session = self._open(self._providers, intra_op_num_threads=cores - streams + 1)
+        if self.device == "cuda":
+            return self._start(session_options(cores, streams))
+        run = self._start(session_options(cores, streams, batch=1))  # a CPU gains nothing from more
+        return lambda batch: np.concatenate([run(image[None]) for image in batch])
+
+    def _start(self, options: Any) -> Callable[[NDArray], NDArray]:
+        session = self._open(self._providers, options)
         if self.device == "cuda" and _CUDA not in session.get_providers():
             raise UserError(_NO_CUDA)
         session.disable_fallback()  # or a failure on the GPU would move the work to the CPU

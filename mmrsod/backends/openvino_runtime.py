@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.backends.extras import import_extra
+from mmrsod.backends.extras import import_runtime
 from mmrsod.formats.graph_metadata import KEY, GraphMetadata, unreadable
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.threads import usable_cores
@@ -19,7 +19,7 @@ class OpenVinoRuntime:
     name, device = "openvino", "cpu"
 
     def __init__(self, path: Path, options: RuntimeOptions) -> None:
-        self._core = import_extra("openvino").Core()
+        self._core = import_runtime("openvino").Core()
         if options.device not in (None, "cpu"):
             raise UserError(f"An OpenVINO model runs on the cpu, not on {options.device}.")
         if not (weights := path.with_suffix(".bin")).is_file():

@@ -1,6 +1,5 @@
 """Runs any two-class mmseg model on PyTorch."""
 
-import hashlib
 import logging
 import threading
 from collections import defaultdict
@@ -21,13 +20,12 @@ from numpy.typing import NDArray
 
 import mmrsod.datasets  # noqa: F401
 from mmrsod.backends import onednn
-from mmrsod.backends.base import Backend, RuntimeOptions, streams_for
+from mmrsod.backends.base import Backend, RuntimeOptions, identity_of, streams_for
 from mmrsod.backends.folding import fold_norms
 from mmrsod.engine.compiling import compile_layers
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.imaging.maps import to_probability
 from mmrsod.models import SODTTAModel
-from mmrsod.utils.digests import digest_of_values
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.ranks import local_rank
 
@@ -41,6 +39,14 @@ class LoadedModel(NamedTuple):
     spec: ModelSpec
     cfg: Config
     is_trained: bool
+
+    def arrays(self) -> dict[str, NDArray]:
+        """The state dict's tensors, in float32 if they are floats of any width."""
+        return {
+            name: (weight.float() if weight.is_floating_point() else weight).cpu().numpy()
+            for name, weight in self.segmentor.state_dict().items()
+            if isinstance(weight, torch.Tensor)
+        }
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -64,14 +70,6 @@ def _is_reentrant(model: torch.nn.Module) -> bool:
     )
 
 
-def _digest_of_weights(model: torch.nn.Module) -> str:
-    digest = hashlib.sha256()
-    for weight in model.state_dict().values():
-        if isinstance(weight, torch.Tensor):
-            digest.update(weight.cpu().reshape(-1).view(torch.uint8).numpy().data)
-    return digest.hexdigest()
-
-
 def _is_news(record: logging.LogRecord) -> bool:
     """mmseg warns of images of different sizes in a batch, although it handles them rightly."""
     return record.msg != "Image shapes are different in the batch."
@@ -82,10 +80,7 @@ class TorchBackend(Backend):
 
     def __init__(self, model: LoadedModel, options: RuntimeOptions) -> None:
         self.name, self.segmentor, spec = model.name, model.segmentor, model.spec
-        weights = _digest_of_weights(self.segmentor)  # as loaded, before layers are fused
-        self.identity = digest_of_values(
-            weights, [spec.model, spec.steps], options.tta, options.amp
-        )
+        self.identity = identity_of(spec, model.arrays(), options)  # before layers are folded
         self.defaults = spec.defaults  # a result's provenance has those that were used
         self.device, self._amp = choose_device(options.device), options.amp
         self.segmentor.to(self.device).requires_grad_(False)

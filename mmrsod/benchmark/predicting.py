@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.backends.graph import GraphBackend
+from mmrsod.backends.exported import ExportedBackend
 from mmrsod.benchmark.machine import describe_machine, median_seconds, peak_mib
 from mmrsod.utils.memory import keep_freed_memory
 from mmrsod.visualization.synthetic import draw_lake
@@ -31,7 +31,7 @@ def measure(
     if not is_baseline:
         keep_freed_memory()  # as the commands do
     if isinstance(source, Path):
-        backend = GraphBackend(source, None, options)
+        backend = ExportedBackend(source, None, options)
         return _time(backend, backend, backend.runtime.device, size, seconds)
 
     from mmrsod.backends.eager import EagerBackend
@@ -49,7 +49,7 @@ def time_graph(
 ) -> tuple[str, dict[str, Any]]:
     """Return the runtime's name and the results, with the costs that the file records."""
     keep_freed_memory()
-    backend = GraphBackend(path, checkpoint, options)
+    backend = ExportedBackend(path, checkpoint, options)
     notes, device = backend.notes, backend.runtime.device
     return backend.runtime.name, dict(
         hardware=describe_machine(),

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.eager import EagerBackend
-from mmrsod.backends.extras import import_extra
-from mmrsod.backends.graph import graph_input, open_runtime
+from mmrsod.backends.exported import open_runtime
+from mmrsod.backends.extras import import_runtime
+from mmrsod.backends.graph import graph_input
 from mmrsod.backends.pytorch import LoadedModel
 from mmrsod.export.calibration import calibration_views
 from mmrsod.export.int8 import quantise_onnx, quantise_openvino
@@ -66,12 +67,12 @@ def export_graph(
 def convert(traced: Path, out: Path, notes: GraphMetadata, images: Sequence[NDArray] = ()) -> Path:
     """From ONNX in float32 to OpenVINO, or with calibration `images` to int8 in either format."""
     if out.suffix == ".onnx":
-        onnx = import_extra("onnx")
+        onnx = import_runtime("onnx")
         model = quantise_onnx(onnx.load(traced), images)
         onnx.helper.set_model_props(model, {KEY: notes.to_json()})
         onnx.save(model, out)
         return out
-    openvino = import_extra("openvino")
+    openvino = import_runtime("openvino")
     model = openvino.Core().read_model(traced)
     if images:
         model = quantise_openvino(model, images)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.backends.extras import import_extra
+from mmrsod.backends.extras import import_runtime
 from mmrsod.formats.graph_metadata import INPUT
 
 Images = Sequence[NDArray[np.float32]]  # each a batch of one
@@ -26,8 +26,8 @@ def quantise_openvino(model: Any, images: Images) -> Any:
         is_gate = all(side.same_scheme(one) for side in list(node.get_output_partial_shape(0))[2:])
         return _has_weights(node) and not is_gate and _is_wide(node.input_value(1).get_shape())
 
-    one = import_extra("openvino").Dimension(1)
-    passes = import_extra("openvino.passes")
+    one = import_runtime("openvino").Dimension(1)
+    passes = import_runtime("openvino.passes")
     manager = passes.Manager()
     manager.register_pass(passes.ConstantFolding())  # such as DAD's sum of kernels
     manager.run_passes(model)
@@ -48,7 +48,7 @@ def _has_weights(node: Any) -> bool:
 
 def linear_as_convolution(model: Any) -> None:
     """With only AVX2, OpenVINO's int8 matrix product is no faster than float32; its 1 x 1 is."""
-    ops = import_extra("openvino").opset13
+    ops = import_runtime("openvino").opset13
     for node in model.get_ordered_ops():
         if node.get_type_name() != "MatMul" or not _has_weights(node):
             continue
@@ -70,7 +70,7 @@ def linear_as_convolution(model: Any) -> None:
 def quantise_onnx(model: Any, images: Images) -> Any:
     # The exporter leaves a wide DAD's sum of kernels unfolded, and NNCF fails on a computed weight.
     limits = dict(input_size_limit=_MOST_FOLDED, output_size_limit=_MOST_FOLDED)
-    model = import_extra("onnxscript.optimizer").optimize(model, **limits)
+    model = import_runtime("onnxscript.optimizer").optimize(model, **limits)
     shapes = {weight.name: weight.dims for weight in model.graph.initializer}
 
     def is_dense(node: Any) -> bool:
@@ -84,7 +84,7 @@ def quantise_onnx(model: Any, images: Images) -> Any:
 def _quantise(model: Any, images: Images, left_in_float: list[str]) -> Any:
     # NNCF imports this, which warns on a machine without CUDA.
     logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
-    nncf = import_extra("nncf")
+    nncf = import_runtime("nncf")
     nncf.set_log_level(logging.ERROR)
     return nncf.quantize(
         model,

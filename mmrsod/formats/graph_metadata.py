@@ -1,8 +1,9 @@
 """What an exported graph records about itself, beside its layers."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.predict_defaults import PredictDefaults, stored_with
@@ -13,6 +14,7 @@ KEY = "mmrsod"
 INPUT, OUTPUT = "image", "saliency"
 BACKENDS = ("pillow", "cv2")
 INTERPOLATIONS = ("nearest", "bilinear", "bicubic", "area", "lanczos", "box", "hamming")
+_IN_BOTH_BACKENDS = ("nearest", "bilinear", "bicubic", "lanczos")
 _MAX_SIDE = 8192
 
 
@@ -24,6 +26,21 @@ class GraphMetadata(NamedTuple):
     align_corners: bool  # in resizing the result to the image's size
     costs: dict[str, tuple[int, float]]  # parameters and GMAC, by module
     defaults: PredictDefaults = PredictDefaults()
+
+    @classmethod
+    def of_steps(cls, steps: Sequence[dict[str, Any]]) -> "GraphMetadata | None":
+        """For a test pipeline that only resizes to one size, and None for any other."""
+        if len(steps) != 1:
+            return None
+        step: dict[str, Any] = dict(keep_ratio=False, backend="cv2", interpolation="bilinear")
+        step |= steps[0]
+        kind, scale = step.pop("type", None), step.pop("scale", None)
+        sides = scale[::-1] if isinstance(scale, tuple | list) else (scale, scale)
+        if kind not in ("Resize", "SoftResize") or step.pop("keep_ratio") or len(sides) != 2:
+            return None
+        resizing = step.pop("backend"), step.pop("interpolation")
+        is_known = resizing[0] in BACKENDS and resizing[1] in _IN_BOTH_BACKENDS and not step
+        return cls(*sides, *resizing, False, {}) if is_known and _are_sides(sides) else None
 
     def to_json(self) -> str:
         fields = self._asdict()
@@ -44,7 +61,7 @@ class GraphMetadata(NamedTuple):
                 )
             defaults = PredictDefaults.from_dict(fields.pop(predict_defaults.KEY, None), path)
             notes = cls(**fields, defaults=defaults)
-            if not all(type(side) is int and 0 < side <= _MAX_SIDE for side in notes[:2]):
+            if not _are_sides(notes[:2]):
                 raise ValueError(f"its input is not 1 to {_MAX_SIDE} pixels a side")
             if notes.backend not in BACKENDS or notes.interpolation not in INTERPOLATIONS:
                 raise ValueError("its way of resizing is unknown")
@@ -52,6 +69,10 @@ class GraphMetadata(NamedTuple):
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise unreadable(path, error) from error
         return notes._replace(costs=costs)
+
+
+def _are_sides(sides: Sequence[Any]) -> bool:
+    return all(type(side) is int and 0 < side <= _MAX_SIDE for side in sides)
 
 
 def unreadable(path: Path, error: Exception) -> UserError:

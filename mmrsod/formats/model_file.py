@@ -1,12 +1,14 @@
 """One safetensors file that holds a model's weights and, as JSON, its settings."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import safetensors.torch
+import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from torch import Tensor
 
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.model_spec import ModelSpec
@@ -14,20 +16,26 @@ from mmrsod.formats.predict_defaults import PredictDefaults, stored_with
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.outputs import creating
 
+if TYPE_CHECKING:  # reading needs no torch
+    from torch import Tensor
+
 FORMAT_VERSIONS = 1, 2
 _KEY = "mmrsod"
+_ARRAY_TYPES = dict(F16=np.float32, F32=np.float32, I64=np.int64)
 _TUPLE = "()"  # JSON has only lists, and mmseg's parts tell the two apart
 
 
 def write_model_file(
-    path: Path, spec: ModelSpec, weights: dict[str, Tensor], half: bool = False
+    path: Path, spec: ModelSpec, weights: dict[str, "Tensor"], half: bool = False
 ) -> None:
     with creating(path) as drafts:
         drafts.write(path.name, model_file_bytes(spec, weights, half))
 
 
-def model_file_bytes(spec: ModelSpec, weights: dict[str, Tensor], half: bool = False) -> bytes:
+def model_file_bytes(spec: ModelSpec, weights: dict[str, "Tensor"], half: bool = False) -> bytes:
     """`half` stores kernels and matrices in float16. Norms' statistics need float32's range."""
+    import safetensors.torch
+
     stored = {}
     for name, weight in weights.items():
         shrink = half and weight.is_floating_point() and weight.ndim > 1
@@ -40,10 +48,18 @@ def model_file_bytes(spec: ModelSpec, weights: dict[str, Tensor], half: bool = F
 
 
 def read_model_spec(path: Path) -> ModelSpec:
+    spec = read_unchecked_spec(path)
+    with _naming_damage(path):
+        spec.check(path)
+    return spec
+
+
+def read_unchecked_spec(path: Path) -> ModelSpec:
+    """To compare, and never to build."""
     if not path.is_file():
         raise UserError(f"{path} is not a file. Give a model on this machine.")
-    try:
-        with safe_open(path, "pt") as file:
+    with _naming_damage(path):
+        with safe_open(path, "np") as file:
             text = (file.metadata() or {}).get(_KEY)
         if text is None:
             raise UserError(
@@ -57,14 +73,35 @@ def read_model_spec(path: Path) -> ModelSpec:
             )
         steps = [dict(step) for step in settings["steps"]]
         defaults = PredictDefaults.from_dict(settings.get(predict_defaults.KEY), path)
-        spec = ModelSpec(dict(settings["model"]), steps, defaults)
-        spec.check(path)
+        return ModelSpec(dict(settings["model"]), steps, defaults)
+
+
+def read_shapes(path: Path) -> dict[str, tuple[int, ...]]:
+    with _naming_damage(path), safe_open(path, "np") as file:
+        names = file.keys()
+        return {name: tuple(file.get_slice(name).get_shape()) for name in names}
+
+
+def read_arrays(path: Path) -> dict[str, NDArray]:
+    """The weights in float32, and the counters. Types that `export` never writes are left out."""
+    arrays = {}
+    with _naming_damage(path), safe_open(path, "np") as file:
+        names = file.keys()
+        for name in names:
+            if kind := _ARRAY_TYPES.get(file.get_slice(name).get_dtype()):
+                arrays[name] = file.get_tensor(name).astype(kind, copy=False)
+    return arrays
+
+
+@contextmanager
+def _naming_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise UserError(
             f"{path} is cut short, damaged or not a model file ({first_line(error)}). Copy or "
             "export it again."
         ) from error
-    return spec
 
 
 def _mark_tuples(value: Any) -> Any:

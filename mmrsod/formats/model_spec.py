@@ -7,14 +7,14 @@ unpickle the file that an argument names.
 import re
 from collections.abc import Iterator, Mapping
 from importlib import import_module
-from typing import Any, NamedTuple
-
-from mmengine.config import Config
-from mmengine.registry import MODELS as SHARED_MODELS
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.utils.errors import UserError
+
+if TYPE_CHECKING:  # mmengine imports torch, which a model on the built-in graph does without
+    from mmengine.config import Config
 
 _READ_AND_PACK = (
     *("LoadImageFromFile", "LoadSODImage", "LoadAnnotations", "LoadSODMask"),
@@ -45,7 +45,7 @@ class ModelSpec(NamedTuple):
     defaults: PredictDefaults = PredictDefaults()
 
     @classmethod
-    def of(cls, cfg: Config) -> "ModelSpec":
+    def of(cls, cfg: "Config") -> "ModelSpec":
         """A config's model, with no source of initial weights."""
         if not cfg.get("test_dataloader"):
             raise UserError(f"{cfg.filename} has no test_dataloader to say how to resize images.")
@@ -136,6 +136,8 @@ def _is_named_pair(item: Any) -> bool:
 
 
 def _check_part(name: str, source: object) -> None:
+    from mmengine.registry import MODELS as SHARED_MODELS
+
     # Not `Registry.get`, which falls back on importing the name.
     bare = name.removeprefix("mmpretrain.").removeprefix("mmseg.")
     registries = [SHARED_MODELS, *SHARED_MODELS.children.values()]

@@ -60,6 +60,7 @@ sys.meta_path.insert(0, _MmcvCheck())
 sys.meta_path.append(_StandInForOps())
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # here, since torch may be the first to import it
 
 # The libraries raise these among themselves; a user can do nothing about them.
 for _message in (

@@ -12,11 +12,16 @@ CONFIG_DIR = (
 )
 SHIPPED = "shipped"  # the model's name wherever a config or a model file may stand
 SHIPPED_MODEL = _PACKAGE / "weights" / "shipped.safetensors"
+SHIPPED_GRAPH = _PACKAGE / "weights" / "shipped_layers.onnx"  # its layers, without the weights
 GRAPH_SUFFIXES = (".onnx", ".xml")
 
 
 def is_model_file(model: str | Path) -> bool:
     return model == SHIPPED or Path(model).suffix.lower() == ".safetensors"
+
+
+def model_path(model: str | Path) -> Path:
+    return SHIPPED_MODEL if model == SHIPPED else Path(model).expanduser()
 
 
 def is_graph(model: str | Path) -> bool:

@@ -10,13 +10,13 @@ import pytest
 import torch
 from mmengine import Config
 from PIL import Image
-from support import REPO, TINY, TINY_DCPNET, build_model, listing, mmrsod, run
+from support import REPO, TINY, TINY_DCPNET, build_model, listing, mmrsod
 
 from mmrsod import Predictor, UserError, config_path
 from mmrsod.apis.loading import load_model
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.backends.extras import import_extra, silence_telemetry
-from mmrsod.backends.graph import open_runtime
+from mmrsod.backends.exported import open_runtime
+from mmrsod.backends.extras import import_runtime, silence_telemetry
 from mmrsod.export import graphs
 from mmrsod.export.int8 import linear_as_convolution
 from mmrsod.export.probes import lakes
@@ -91,9 +91,9 @@ def test_graphs_equal_pytorch_at_batch_1_and_3_in_every_bin(name, tmp_path, capf
         assert b"QuantizeLinear" in int8.read_bytes()
 
     # As another program would run them.
-    session = import_extra("onnxruntime").InferenceSession(onnx)
+    session = import_runtime("onnxruntime").InferenceSession(onnx)
     precision = dict(INFERENCE_PRECISION_HINT="f32")
-    core = import_extra("openvino").Core()
+    core = import_runtime("openvino").Core()
     linear_as_convolution(rewritten := core.read_model(xml))  # as before quantising
     assert len(rewritten.get_ops()) > len(core.read_model(xml).get_ops()) or name == "lite"
     others = [core.compile_model(form, "CPU", precision) for form in (xml, rewritten)]
@@ -137,24 +137,6 @@ def test_int8_is_quantised_and_close(exported, model_file, data, suffix):
     path = exported / f"int8{suffix}"
     assert (b"QuantizeLinear" if suffix == ".onnx" else b"FakeQuantize") in path.read_bytes()
     assert 0 < np.abs(Predictor(path)(image) - Predictor(model_file)(image)).mean() < 0.02
-
-
-@FORMATS
-def test_predict_imports_no_torch_and_no_telemetry(exported, data, suffix, tmp_path):
-    args = data / "test-images", "--model", exported / f"float{suffix}", "--out", tmp_path / "out"
-    program = (
-        "import sys; from mmrsod.cli.main import main\n"
-        "assert main(['predict', *sys.argv[1:]]) == 0\n"
-        "assert main(['predict', *sys.argv[1:], '--tile', '40', '--overlay']) == 0\n"
-        "print(*(name for name, module in sys.modules.items() if module))"
-    )
-    (home := tmp_path / "home").mkdir()
-    user = dict(HOME=home, XDG_CACHE_HOME=home, CI="", ORT_DISABLE_TELEMETRY="")
-    imported = run("-c", program, *args, **user).stdout.splitlines()[-1].split()
-    assert {"onnxruntime", "openvino"} & set(imported)
-    assert not {"torch", "mmseg", "openvino_telemetry"} & set(imported)
-    assert not list(home.iterdir())  # where both would keep an identifier for this machine
-    assert len(list(tmp_path.glob("out/overlays/*.png"))) == 5
 
 
 def test_a_two_channel_stock_head_with_aligned_corners_and_bgr(tmp_path):
@@ -266,7 +248,7 @@ def test_a_file_cut_short(exported, tmp_path, cut, share):
     ],
 )
 def test_foreign_and_later_graphs(exported, tmp_path, change, message):
-    onnx = import_extra("onnx")
+    onnx = import_runtime("onnx")
     model = onnx.load(exported / "float.onnx")
     notes = json.loads(model.metadata_props[0].value)
     onnx.helper.set_model_props(model, dict(mmrsod=json.dumps(notes | change)) if change else {})
@@ -278,7 +260,7 @@ def test_foreign_and_later_graphs(exported, tmp_path, change, message):
 @pytest.fixture
 def gpu_build(monkeypatch):
     """Acts as onnxruntime-gpu does, on the CPU: CUDA starts only once it is preloaded."""
-    library, cuda = import_extra("onnxruntime"), "CUDAExecutionProvider"
+    library, cuda = import_runtime("onnxruntime"), "CUDAExecutionProvider"
     machine = SimpleNamespace(gpus=["0", "1"], preloaded=False, raises=False, runs=[])
 
     class Session(library.InferenceSession):

@@ -1,0 +1,37 @@
+"""Whether a run is on the CPU. Importing torch to ask takes seconds, so that comes last."""
+
+import ctypes
+import os
+import sys
+from importlib.util import find_spec
+
+_ROCM_FILES = ("/dev/kfd", "/dev/dxg")  # the second is in WSL
+_DEVICE_PLUGINS = ("torch_npu", "torch_mlu", "torch_musa", "torch_dipu")  # those of mmengine
+
+
+def runs_on_cpu(device: str | None) -> bool:
+    """With no `device` given, whether the CPU is the best one present."""
+    if device is not None:
+        return device == "cpu"
+    if not _may_have_accelerator():
+        return True
+    from mmengine.device import get_device
+
+    return bool(get_device() == "cpu")
+
+
+def _may_have_accelerator() -> bool:
+    return (
+        sys.platform == "darwin"  # MPS
+        or _cuda_driver_has_a_device()
+        or any(map(os.path.exists, _ROCM_FILES))
+        or any(map(find_spec, _DEVICE_PLUGINS))
+    )
+
+
+def _cuda_driver_has_a_device() -> bool:
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return bool(driver.cuInit(0) == 0)  # which fails if CUDA_VISIBLE_DEVICES hides them all

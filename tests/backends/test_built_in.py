@@ -1,0 +1,153 @@
+"""The shipped model and its fine-tunes on ONNX Runtime give PyTorch's maps."""
+
+import copy
+import ctypes
+import json
+import pickle
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import safetensors.numpy
+import torch
+from PIL import Image
+from support import REPO, run
+
+from mmrsod import Predictor, UserError
+from mmrsod.apis.loading import load_model, open_backend
+from mmrsod.backends import devices
+from mmrsod.backends.base import RuntimeOptions
+from mmrsod.backends.built_in import BuiltInBackend, has_shipped_layers
+from mmrsod.backends.eager import EagerBackend
+from mmrsod.formats.model_file import model_file_bytes, read_unchecked_spec
+from mmrsod.utils.shipped import SHIPPED_GRAPH, SHIPPED_MODEL
+from mmrsod.visualization.synthetic import draw_scene
+
+ON_CPU = RuntimeOptions("cpu")
+IMAGE = np.asarray(draw_scene(np.random.default_rng(0), 300)[0])[:280]
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return load_model("shipped", None)
+
+
+def test_the_graph_is_the_shipped_model(shipped):
+    """If this fails after a change to its layers, run tools/record_shipped_graph.py."""
+    ours, eager = open_backend("shipped", None, ON_CPU), EagerBackend(shipped, ON_CPU)
+    assert isinstance(ours, BuiltInBackend) and ours.identity == eager.identity
+    (expected,) = eager([IMAGE])
+    assert np.ptp(expected) > 0.9
+    for backend in ours, pickle.loads(pickle.dumps(ours)):
+        np.testing.assert_allclose(backend([IMAGE])[0], expected, atol=1e-4, rtol=0, strict=True)
+    graph = SHIPPED_GRAPH.read_bytes()
+    assert len(graph) < SHIPPED_MODEL.stat().st_size / 50
+    assert b"site-packages" not in graph and b".py" not in graph
+
+
+@pytest.mark.parametrize(
+    "resize, options",
+    [
+        (dict(scale=(100, 75)), RuntimeOptions("cpu", tta=True)),
+        (dict(scale=160, backend="cv2", interpolation="bicubic"), ON_CPU),
+    ],
+)
+def test_a_fine_tune_with_every_weight_and_the_size_changed(shipped, tmp_path, resize, options):
+    segmentor, spec = copy.deepcopy(shipped.segmentor), copy.deepcopy(shipped.spec)
+    for weight in segmentor.state_dict().values():
+        if weight.is_floating_point():
+            weight.mul_(1 + 0.02 * torch.randn_like(weight))
+    spec.steps[0].update(resize)
+    spec.model["backbone"]["frozen_levels"] = 0
+    spec.model["decode_head"]["loss_decode"] = dict(type="CrossEntropyLoss", use_sigmoid=True)
+    spec = spec._replace(defaults=spec.defaults._replace(threshold=0.3))
+    (path := tmp_path / "m.safetensors").write_bytes(model_file_bytes(spec, segmentor.state_dict()))
+
+    ours, images = open_backend(path, None, options), [IMAGE, IMAGE[:90, :40]]
+    assert isinstance(ours, BuiltInBackend) and ours.defaults.threshold == 0.3
+    expected = EagerBackend(shipped._replace(segmentor=segmentor, spec=spec), options)(images)
+    assert np.ptp(expected[0]) > 0.1
+    ours.streams = 2
+    in_streams = [maps[0] for maps in ours.map(ours, [[image] for image in images])]
+    for result, map_ in zip([*ours(images), *in_streams], expected * 2, strict=True):
+        np.testing.assert_allclose(result, map_, atol=1e-4, rtol=0)
+
+
+def test_a_checkpoint_replaces_the_weights(shipped, tmp_path):
+    weights = shipped.segmentor.state_dict() | {"decode_head.conv_seg.bias": torch.tensor([99.0])}
+    torch.save(weights, tmp_path / "other.pth")
+    ours = open_backend("shipped", tmp_path / "other.pth", ON_CPU)
+    assert isinstance(ours, BuiltInBackend) and ours([IMAGE])[0].min() > 0.99
+
+
+@pytest.mark.parametrize(
+    "part, change",
+    [
+        ("data_preprocessor", dict(mean=[0, 0, 0])),
+        ("data_preprocessor", dict(bgr_to_rgb=False)),
+        ("data_preprocessor", dict(test_cfg=dict(size_divisor=64))),
+        ("backbone", dict(act_layer="relu")),
+        ("decode_head", dict(align_corners=True)),
+        ("test_cfg", dict(mode="slide")),
+        ("steps", dict(keep_ratio=True)),
+        ("steps", dict(scale_factor=2.0)),
+        ("steps", dict(scale=(0, 352))),
+        ("steps", dict(type="CLAHE")),
+    ],
+    ids=str,
+)
+def test_any_other_model_is_left_to_pytorch(part, change):
+    spec = read_unchecked_spec(SHIPPED_MODEL)
+    assert has_shipped_layers(spec) and not has_shipped_layers(spec._replace(steps=spec.steps * 2))
+    (spec.steps[0] if part == "steps" else spec.model[part]).update(change)
+    assert not has_shipped_layers(spec)
+
+
+@pytest.mark.parametrize(
+    "bias, message", [([0.0, 0.0], "does not fit"), ([np.nan], "weights are broken")]
+)
+def test_wrong_weights_are_named(tmp_path, bias, message):
+    with safetensors.safe_open(SHIPPED_MODEL, "np") as file:
+        metadata = file.metadata()
+    weights = safetensors.numpy.load_file(SHIPPED_MODEL)
+    weights["decode_head.conv_seg.bias"] = np.float32(bias)
+    safetensors.numpy.save_file(weights, tmp_path / "m.safetensors", metadata)
+    with pytest.raises(UserError, match=message):
+        Predictor(tmp_path / "m.safetensors", device="cpu")(IMAGE)
+
+
+@pytest.mark.parametrize("status, best", [(0, "cuda"), (0, "cpu"), (100, "cpu")])
+def test_torch_decides_wherever_the_driver_has_a_device(monkeypatch, status, best):
+    monkeypatch.setattr(ctypes, "CDLL", lambda _: SimpleNamespace(cuInit=lambda _: status))
+    monkeypatch.setattr("mmengine.device.get_device", lambda: best)
+    assert devices.runs_on_cpu(None) == (best == "cpu")
+    assert devices.runs_on_cpu("cpu") and not devices.runs_on_cpu("cuda:1")
+
+
+def test_a_mac_gets_its_gpu(monkeypatch):
+    monkeypatch.setattr("mmengine.device.get_device", lambda: "mps")
+    monkeypatch.setattr(devices, "sys", SimpleNamespace(platform="darwin"))
+    assert not devices.runs_on_cpu(None)
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="torch is asked about MPS")
+def test_the_default_and_each_graph_import_no_torch_and_no_telemetry(tmp_path):
+    Image.fromarray(IMAGE).save(tmp_path / "a.png")
+    graphs = [str(REPO / f"tests/stored/rdnet_format1{suffix}") for suffix in (".onnx", ".xml")]
+    program = (
+        "import sys; from mmrsod.cli.main import main\n"
+        f"for number, model in enumerate({json.dumps(['shipped', *graphs])}):\n"
+        "    for flags in [], ['--tile', '200', '--overlay']:\n"
+        "        assert not main(['predict', 'a.png', '--model', model, f'--out={number}', *flags])"
+        "\n"
+        "print(*(name for name, module in sys.modules.items() if module))"
+    )
+    (home := tmp_path / "home").mkdir()
+    user = dict(HOME=home, XDG_CACHE_HOME=home, CI="", ORT_DISABLE_TELEMETRY="")
+    done = run("-c", program, cwd=tmp_path, CUDA_VISIBLE_DEVICES="", **user)
+    imported = set(done.stdout.splitlines()[-1].split())
+    assert {"onnxruntime", "openvino"} <= imported
+    assert not {"torch", "mmengine", "mmseg", "openvino_telemetry"} & imported
+    assert not list(home.iterdir())  # where both would keep an identifier for this machine
+    assert len(list(tmp_path.glob("?/overlays/a.png"))) == 3

@@ -1,0 +1,102 @@
+"""Records the shipped model's layers, without their weights, for `backends/built_in.py`.
+
+Run it whenever the shipped architecture changes. New weights alone do not call for it.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from mmrsod.apis.loading import load_model
+from mmrsod.backends.extras import import_runtime
+from mmrsod.formats.graph_metadata import INPUT
+from mmrsod.utils.shipped import SHIPPED, SHIPPED_GRAPH, SHIPPED_MODEL
+
+onnx, optimizer = import_runtime("onnx"), import_runtime("onnxscript.optimizer")
+PREFIX = "segmentor."
+
+
+class HeadLogits(nn.Module):
+    def __init__(self, segmentor: Any) -> None:
+        super().__init__()
+        self.segmentor = segmentor
+
+    def forward(self, rgb: Tensor) -> Tensor:
+        preparing = self.segmentor.data_preprocessor
+        return self.segmentor((rgb - preparing.mean) / preparing.std, mode="tensor")
+
+
+def trace(segmentor: nn.Module) -> Any:
+    program: Any = torch.onnx.export(
+        HeadLogits(segmentor).eval(),
+        (torch.zeros(1, 3, 352, 320),),
+        input_names=[INPUT],
+        output_names=["logits"],
+        dynamic_shapes=({2: "height", 3: "width"},),
+        opset_version=18,
+        dynamo=True,
+        optimize=False,  # which would fold these weights into new ones
+        verbose=False,
+    )
+    return program.model_proto
+
+
+def without_weights(model: Any, names: set[str]) -> Any:
+    """Simplify the graph with the weights as its inputs, then declare them as external data."""
+    graph = model.graph
+    weights = [each for each in graph.initializer if each.name.removeprefix(PREFIX) in names]
+    for weight in weights:
+        graph.initializer.remove(weight)
+        graph.input.append(
+            onnx.helper.make_tensor_value_info(weight.name, weight.data_type, weight.dims)
+        )
+    model = optimizer.optimize(model)
+    graph = model.graph
+    del graph.input[1:]
+    for weight in weights:
+        empty = graph.initializer.add(
+            name=weight.name,
+            data_type=weight.data_type,
+            dims=weight.dims,
+            data_location=onnx.TensorProto.EXTERNAL,
+        )
+        empty.external_data.add(key="location", value=SHIPPED_MODEL.name)  # never read
+    return model
+
+
+def pool_globally(graph: Any) -> None:
+    """ONNX Runtime pools in its blocked layout, but leaves that layout to take a mean."""
+    constants = {each.name: each for each in graph.initializer}
+    for node in (node for node in graph.node if node.op_type == "ReduceMean"):
+        axes = {axis % 4 for axis in onnx.numpy_helper.to_array(constants[node.input[1]])}
+        if axes == {2, 3} and onnx.helper.get_node_attr_value(node, "keepdims"):
+            node.op_type = "GlobalAveragePool"
+            del node.input[1:], node.attribute[:]
+
+
+def tidy(graph: Any) -> None:
+    """Name the weights as the state dict does, and drop the stack traces, which name folders."""
+    used = {name for node in graph.node for name in node.input}
+    for unused in [each for each in graph.initializer if each.name not in used]:
+        graph.initializer.remove(unused)
+    for weight in graph.initializer:
+        weight.name = weight.name.removeprefix(PREFIX)
+    for node in graph.node:
+        node.input[:] = [name.removeprefix(PREFIX) for name in node.input]
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        del part.metadata_props[:]
+    del graph.value_info[:]
+
+
+def main() -> None:
+    segmentor = load_model(SHIPPED, None).segmentor
+    model = without_weights(trace(segmentor), set(segmentor.state_dict()))
+    pool_globally(model.graph)
+    tidy(model.graph)
+    SHIPPED_GRAPH.write_bytes(model.SerializeToString())
+    print(f"Wrote {SHIPPED_GRAPH}, {model.ByteSize():,} bytes.")
+
+
+if __name__ == "__main__":
+    main()
