@@ -1,8 +1,7 @@
 """Datasets and transforms. Importing this registers them with mmseg."""
 
-from mmrsod.datasets.object_crops import ObjectCropDataset, UnlabelledCropDataset
 from mmrsod.datasets.multi_scale import multi_scale_collate
-from mmrsod.datasets.object_crops import ObjectCropDataset
+from mmrsod.datasets.object_crops import ObjectCropDataset, UnlabelledCropDataset
 from mmrsod.datasets.sod import EORSSDDataset, ORSI4199Dataset, ORSSDDataset, SODDataset
 from mmrsod.datasets.transforms.augment import RandomBorderCrop, RandomFlipTurn
 from mmrsod.datasets.transforms.jitter import (

@@ -7,7 +7,7 @@ from mmengine.config import ConfigDict
 from mmengine.registry import DefaultScope
 from mmseg.registry import MODELS
 
-from mmrsod.formats.checkpoint import read_checkpoint, state_dict_mismatches, weights_of
+from mmrsod.formats.checkpoint import Checkpoint, state_dict_mismatches, weights_of
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.utils.errors import UserError, first_line
 
@@ -22,12 +22,15 @@ def build_segmentor(spec: ModelSpec, name: str | Path) -> Any:
         raise UserError(f"The model of {name} cannot be built ({first_line(error)}).") from error
 
 
-def load_segmentor(spec: ModelSpec, name: str | Path, checkpoint: str | Path) -> Any:
-    weights = weights_of(read_checkpoint(checkpoint))
+def load_segmentor(
+    spec: ModelSpec, name: str | Path, checkpoint: Checkpoint, source: object
+) -> Any:
+    """`name` is where the spec came from, and `source` the checkpoint."""
+    weights = weights_of(checkpoint)
     segmentor = build_segmentor(spec, name)
     if mismatches := state_dict_mismatches(segmentor, weights):
         raise UserError(
-            f"{checkpoint} does not fit the model of {name}. Give the config or model file that "
+            f"{source} does not fit the model of {name}. Give the config or model file that "
             f"it was trained from.\n{mismatches}"
         )
     segmentor.load_state_dict(weights, strict=False)

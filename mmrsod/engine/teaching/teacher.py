@@ -10,10 +10,11 @@ from mmseg.models import EncoderDecoder
 from torch import Tensor
 
 from mmrsod.engine.teaching.segmentor_io import to_input
+from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.formats.model_file import read_model_spec
 from mmrsod.formats.segmentor import load_segmentor
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.shipped import SHIPPED, SHIPPED_MODEL, is_model_file
+from mmrsod.utils.shipped import is_model_file, model_path
 
 
 class Lesson(NamedTuple):
@@ -41,13 +42,15 @@ class Teacher:
                 f"A teacher is a .safetensors model file, or shipped. Export {name} first.",
                 "teachers",
             )
-        path = SHIPPED_MODEL if name == SHIPPED else Path(name).expanduser()
+        path = model_path(name)
         spec = read_model_spec(path)
         if others := [step["type"] for step in spec.steps if "Resize" not in step["type"]]:
             raise UserError(f"{name} cannot teach: it needs {others[0]} applied to its images.")
         self._resizing = next((step for step in spec.steps if step.get("scale")), {})
         with torch.random.fork_rng(devices=[]):  # so that a run's draws are as without a teacher
-            segmentor = revert_sync_batchnorm(load_segmentor(spec, name, path))
+            segmentor = revert_sync_batchnorm(
+                load_segmentor(spec, name, read_checkpoint(path), path)
+            )
         check_is_plain(segmentor, name)
         self.name, self.segmentor = name, segmentor.requires_grad_(False).eval().to(device)
 
