@@ -14,7 +14,7 @@ from mmrsod.formats.model_file import read_model_spec
 from mmrsod.utils import input_size
 from mmrsod.utils.config_sources import source_files
 from mmrsod.utils.errors import UserError, first_line
-from mmrsod.utils.shipped import SHIPPED, SHIPPED_MODEL, config_path, is_graph, is_model_file
+from mmrsod.utils.shipped import config_path, is_graph, is_model_file, model_path
 
 _NAMED_PARTS = ("rpl", "fce", "dad", "fwbm", "warmup", "cosine", "bce", "iou")
 _OTHER_NAMES_FOR_SIZE = ("crop_size", "img_size", "image_size", "img_scale", "scale", "size")
@@ -43,7 +43,7 @@ def read_config(
             "change its view, or first export the model with another input_size.",
             "cfg_options",
         )
-    path = SHIPPED_MODEL if name == SHIPPED else Path(name).expanduser()
+    path = model_path(name)
     if not (is_model_file(path) or path.is_file()):
         path = Path(config_path(str(name)))
     if not is_model_file(path) and path.suffix not in (".py", ".json", ".yaml", ".yml"):

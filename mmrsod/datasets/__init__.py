@@ -1,7 +1,7 @@
 """Datasets and transforms. Importing this registers them with mmseg."""
 
 from mmrsod.datasets.multi_scale import multi_scale_collate
-from mmrsod.datasets.object_crops import ObjectCropDataset
+from mmrsod.datasets.object_crops import ObjectCropDataset, UnlabelledCropDataset
 from mmrsod.datasets.sod import EORSSDDataset, ORSI4199Dataset, ORSSDDataset, SODDataset
 from mmrsod.datasets.transforms.augment import RandomBorderCrop, RandomFlipTurn
 from mmrsod.datasets.transforms.jitter import (
@@ -13,6 +13,7 @@ from mmrsod.datasets.transforms.jitter import (
 from mmrsod.datasets.transforms.loading import LoadSODImage, LoadSODMask
 from mmrsod.datasets.transforms.mosaic import RandomMosaicView
 from mmrsod.datasets.transforms.soft_labels import PackSoftSegInputs, SoftResize
+from mmrsod.datasets.unlabelled import UnlabelledDataset
 from mmrsod.utils import input_size  # noqa: F401
 
 __all__ = [
@@ -32,5 +33,7 @@ __all__ = [
     "RandomView",
     "SODDataset",
     "SoftResize",
+    "UnlabelledCropDataset",
+    "UnlabelledDataset",
     "multi_scale_collate",
 ]
