@@ -61,3 +61,10 @@ def model_file(trained, tmp_path_factory):
 @pytest.fixture
 def in_tmp_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def quick_runners(monkeypatch):
+    """mmengine spends over a second of each run on formatting its config and collecting garbage."""
+    monkeypatch.setattr("mmengine.config.config.FormatCode", lambda text, **_: (text, False))
+    monkeypatch.setattr("gc.collect", lambda: 0)

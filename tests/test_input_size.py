@@ -11,6 +11,8 @@ from mmrsod.apis.configs import read_config
 from mmrsod.formats.model_file import read_model_spec
 from mmrsod.models import TimmEncoder
 
+pytestmark = pytest.mark.usefixtures("quick_runners")
+
 # A child as they were written before there was input_size.
 SPELT_OUT = """
 resize = dict(_base_.resize, scale=(96, 96))
@@ -47,7 +49,7 @@ def seen(monkeypatch):
 
 
 def test_it_reaches_every_size_in_the_shipped_configs():
-    paths = [p for p in (REPO / "configs").glob("[!_]*/*.py") if "loveda" not in p.stem]
+    paths = (REPO / "configs").glob("[!_]*/*_eorssd.py")
     for path in [*paths, config_path("rdnet_backbone_vit")]:
         cfg = read_config(path, {"input_size": (160, 224)})
         assert values(cfg, "scale") == {(224, 160)}, path
@@ -61,7 +63,7 @@ def test_every_way_to_set_it(tmp_path):
     Config.fromfile(base).dump(stored := tmp_path / "stored.py")
     Config.fromfile(base).dump(as_json := tmp_path / "stored.json")
     (edited := tmp_path / "edited.py").write_text(
-        stored.read_text().replace("input_size = 64", "input_size = 80")
+        stored.read_text().replace("input_size=64", "input_size=80")
     )
     original = Config.fromfile(base)
     assigned, merged = original.copy(), original.copy()

@@ -40,7 +40,10 @@ def commands():
     return [shlex.split(line.removeprefix("$ mmrsod ")) for line in text.splitlines()]
 
 
-def test_from_an_empty_folder_to_a_row_in_the_table(tmp_path, in_tmp_path, forget_package, capfd):
+@pytest.mark.usefixtures("in_tmp_path", "quick_runners")
+def test_from_an_empty_folder_to_a_row_in_the_table(tmp_path, forget_package, monkeypatch, capfd):
+    # The report's own tests draw its plots, which takes seconds.
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, file, **kw: file.write(b"-"))
     project = tmp_path / "project"  # so that the current folder does not supply the package
     for name, code in re.findall(r"```python\n# (\S+)\n(.*?)```", PAGE, re.S):
         (project / name).parent.mkdir(parents=True, exist_ok=True)
