@@ -106,7 +106,7 @@ def test_a_size_that_is_spelt_out_stays_and_refuses_to_be_overruled_in_silence(t
             for v in (0, 64.5, "64x64", None, (3, 64, 64))
         ),
         (TINY, dict(crop_size=(96, 96)), "Set input_size"),
-        (TINY, dict(img_size=96), "Set input_size"),
+        (TINY, {"train_pipeline.2.scale": (96, 96)}, "set input_size"),
         ("rdnet_head_r50_loveda", dict(input_size=256), "does not reach"),
         (
             TINY,

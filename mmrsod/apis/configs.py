@@ -85,6 +85,11 @@ def _check_named_parts_are_used(cfg: Config, options: Mapping[str, Any]) -> None
                 f"Setting {name} alone changes nothing in {cfg.filename}. Put it in its list too, "
                 f"as {config_path('rdnet_thresholds_t1')} does."
             )
+    if _is_set_alone("train_pipeline", cfg, options):
+        raise UserError(
+            f"Setting train_pipeline alone changes nothing in {cfg.filename}. Give it to "
+            "train_dataloader's dataset as its pipeline, or for another size set input_size."
+        )
 
 
 def _check_sizes_are_used(cfg: Config, options: Mapping[str, Any]) -> None:

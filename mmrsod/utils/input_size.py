@@ -42,7 +42,7 @@ def height_and_width(value: Any) -> Size:
 def apply_input_size(cfg: Config, is_asked_for: bool = False) -> None:
     """Give the size to the settings that follow it, and refuse a change that misses a pipeline."""
     record = cfg.get(_RECORD) or {}
-    earlier = record.get("applied") and tuple(record["applied"])
+    earlier: Any = tuple(record.get("applied", ()))
     followers = [
         path
         for path, value in _settings(cfg.to_dict())
