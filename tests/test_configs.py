@@ -20,6 +20,7 @@ SHALLOW = {
     "swin": dict(depths=(1, 1, 1, 1)),
     "pvt": dict(depths=(1, 1, 1, 1)),
     "vit_small": dict(depth=4, out_indices=(0, 1, 2, 3), mlp_ratio=0.25, img_size=56),
+    "convnext": dict(depths=(1, 1, 1, 1)),
     "resnet50": dict(layers=(1, 1, 1, 1)),
     "mmpretrain.Swin": dict(arch=dict(embed_dims=128, depths=[1] * 4, num_heads=[4, 8, 16, 32])),
     "mmpretrain.Vision": dict(
@@ -170,3 +171,12 @@ def test_the_papers_recipes():
     assert (dcpnet.train_dataloader.batch_size, dcpnet.train_dataloader.dataset.times) == (8, 8)
     assert (dcpnet.train_cfg.max_epochs, dcpnet.param_scheduler[0].milestones) == (90, [75])
     assert "val_dataloader" not in rdnet and "val_dataloader" not in dcpnet
+
+
+@pytest.mark.parametrize("name", ["rdnet_small_distilled_eorssd", "rdnet_small_mobilevit_eorssd"])
+def test_a_small_recipes_size_and_normalisation(name):
+    model = build_model(REPO / f"configs/rdnet/{name}.py")
+    assert sum(weight.numel() for weight in model.parameters()) <= 5e6
+    for key in "mean", "std":
+        own = getattr(model.data_preprocessor, key).flatten() / 255
+        assert own.tolist() == pytest.approx(model.backbone.net.pretrained_cfg[key], abs=1e-4)

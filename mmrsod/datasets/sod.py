@@ -9,12 +9,14 @@ from mmengine.logging import print_log
 from mmseg.datasets import BaseSegDataset
 from mmseg.registry import DATASETS
 
+from mmrsod.datasets.transforms.loading import DECODED, LoadSODImage, LoadSODMask, Results
 from mmrsod.imaging import BENCHMARKS, Pair, find_split, offline_copies, pair_folders
 from mmrsod.imaging.audit import audit_pairs
 from mmrsod.imaging.bands import check_bands
 from mmrsod.imaging.pairing import files_by_class, stems_repeat
 from mmrsod.utils.errors import UserError, check_choice, raise_together, some_of
 from mmrsod.utils.run_log import warn
+from mmrsod.utils.threads import map_in_threads
 
 # Configs must name mmseg's loaders, because its inference APIs look for those very names.
 # Its mask loader would take all foreground of a 0/255 file for `ignore_index`.
@@ -55,6 +57,7 @@ class SODDataset(BaseSegDataset):
         split: `train`, `test`, or `val`: the part of the training folders that `train` leaves out.
         val_fraction: How much that is. Give `train` and `val` the same value.
         bands: The images' red, green and blue bands, or one band, counted from 1.
+        in_memory: Hold them decoded, at 4 bytes a pixel, which loader processes share on Linux.
         kwargs: As for any mmseg dataset.
     """
 
@@ -70,6 +73,7 @@ class SODDataset(BaseSegDataset):
         val_fraction: float = 0.0,
         pipeline: Sequence[Any] = (),
         bands: Sequence[int] | None = None,
+        in_memory: bool = False,
         **kwargs: Any,
     ) -> None:
         check_choice("split", split, ("train", "val", "test"))
@@ -92,6 +96,17 @@ class SODDataset(BaseSegDataset):
             kwargs["metainfo"] = dict(kwargs.get("metainfo") or {}, **facts)
         steps = [_with_our_reader(step) for step in pipeline]
         super().__init__(data_root=str(root), pipeline=steps, **kwargs)
+        self._decoded: list[Results] = []
+        if in_memory:
+            self._decoded = map_in_threads(self._decode, range(len(self)), "Reading into memory")
+
+    def _decode(self, index: int) -> Results:
+        return LoadSODMask().transform(LoadSODImage().transform(self.get_data_info(index)))
+
+    def prepare_data(self, idx: int) -> Any:
+        if not self._decoded:
+            return super().prepare_data(idx)
+        return self.pipeline(self.get_data_info(idx) | {DECODED: self._decoded[idx]})
 
     def _facts_for_outputs(self) -> dict[str, Any]:
         """For the metric and the hooks, which read the images again and name files after them."""

@@ -115,3 +115,17 @@ def test_orsi4199s_real_stems_all_pair(real_data, tmp_path, capfd):
             shutil.copy(tmp_path / "dot.png", tmp_path / "testset" / folder / (stem + suffix))
     assert len(ours.ORSI4199Dataset(tmp_path, split="test")) == 2199
     assert "official" not in capfd.readouterr().out
+
+
+def test_a_dataset_in_memory_gives_what_its_files_give(data, tmp_path):
+    root = shutil.copytree(data, tmp_path / "data")
+    steps = [dict(type="mmseg.LoadSODImage", to_float32=True), dict(type="mmseg.LoadSODMask")]
+    settings = dict(data_root=str(root), pipeline=steps, indices=[7, 2, 11])
+    expected = list(map(ours.SODDataset(**settings).__getitem__, range(3)))
+    held = ours.SODDataset(**settings, in_memory=True)
+    shutil.rmtree(root)
+    for index in 0, 1, 2, 0:
+        sample = held[index]
+        for key in "img", "gt_seg_map", "ori_shape", "img_path":
+            np.testing.assert_array_equal(sample[key], expected[index][key], strict=True)
+        sample["img"][:] = sample["gt_seg_map"][:] = 9  # a later step may work in place

@@ -1,6 +1,7 @@
 """The shipped model's augmentation and rising size."""
 
 import numpy as np
+import pytest
 from support import TINY, mmrsod
 
 from mmrsod.datasets import RandomColours, RandomMosaicView, RandomView
@@ -20,6 +21,20 @@ def test_a_view_moves_image_and_mask_together_and_cuts_objects():
         shares.append(view["gt_seg_map"].mean())
     assert min(shares) == 0 and max(shares) > 1.3 * mask.mean()
     assert 20 < np.isclose(shares, mask.mean(), rtol=0.01).sum() < 45  # the whole image
+
+
+@pytest.mark.parametrize("shape", [(40, 50), (97, 131), (301, 203)])
+def test_the_quick_view_is_pillows_view(shape):
+    rows, columns = np.indices(shape) / np.reshape(shape, (2, 1, 1))
+    waves = np.dstack([np.sin(9 * rows), np.sin(9 * columns), np.sin(5 * (rows + columns))])
+    sample = dict(img=(128 + 100 * waves).astype(np.uint8))
+    for seed in range(20):
+        views = []
+        for backend in "pillow", "cv2":
+            np.random.seed(seed)
+            views.append(RandomView((64, 48), backend=backend)(dict(sample))["img"].astype(int))
+        # Half a pixel's shift would make this 3 or more.
+        assert np.median(np.abs(views[0] - views[1])) <= 1
 
 
 def test_a_mosaic_keeps_images_with_their_masks_and_its_own_in_the_middle():

@@ -12,7 +12,8 @@ from mmengine.runner import Runner
 from support import REPO, TINY, free_port, logged_scores, mmrsod, run
 
 from mmrsod import UserError
-from mmrsod.engine import AnyDeviceDDP
+from mmrsod.apis.configs import read_config
+from mmrsod.engine import AnyDeviceDDP, safeguards
 from mmrsod.models import BCELoss
 
 LOOPBACK = dict(
@@ -99,3 +100,14 @@ def test_only_cuda_needs_the_asynchronous_assertion(monkeypatch):
     assert BCELoss()(logits, labels) == pytest.approx(0.6931, abs=1e-4)
     with pytest.raises(UserError, match="labels from 0 to 1"):
         BCELoss()(logits, 2 * labels)
+
+
+@pytest.mark.parametrize(
+    ("has_bfloat16", "wrapper"), [(True, "BFloat16OptimWrapper"), (False, "AmpOptimWrapper")]
+)
+def test_a_recipe_takes_float16_on_a_gpu_without_bfloat16(has_bfloat16, wrapper, monkeypatch):
+    monkeypatch.setattr(safeguards, "get_device", lambda: "cuda")
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda emulated: emulated or has_bfloat16)
+    cfg = read_config("rdnet_small_eorssd")
+    safeguards.add_safeguards(cfg, training=True)
+    assert cfg.optim_wrapper.type == wrapper

@@ -9,10 +9,33 @@ from PIL import Image
 
 from mmrsod.datasets.transforms.loading import Results
 from mmrsod.datasets.transforms.soft_labels import resample_labels
+from mmrsod.utils.errors import check_choice
 
 
 def _log_uniform(low: float, high: float, size: int | None = None) -> NDArray:
     return np.exp(np.random.uniform(np.log(low), np.log(high), size))
+
+
+def _resize_then_warp(array: NDArray, zoomed: NDArray, matrix: NDArray, size: NDArray) -> NDArray:
+    # Pillow shrinks with antialiasing; a warp would not.
+    resized = Image.fromarray(array).resize(tuple(zoomed), Image.Resampling.BILINEAR)
+    return cv2.warpAffine(np.asarray(resized), matrix, size.tolist(), borderMode=cv2.BORDER_REFLECT)
+
+
+def _warp_once(array: NDArray, zoomed: NDArray, matrix: NDArray, size: NDArray) -> NDArray:
+    """Only a whole factor is averaged away first, which leaves the warp under 1.5 to shrink."""
+    shrink = array.shape[1::-1] / zoomed
+    times = np.maximum(shrink.round(), 1)
+    if times.max() > 1:
+        array = cv2.resize(array, None, None, *(1 / times).tolist(), cv2.INTER_AREA)
+    linear = matrix[:, :2] * times / shrink
+    # OpenCV counts from pixels' centres, and a resizing keeps their corners.
+    offset = matrix[:, 2] + (linear - matrix[:, :2]).sum(axis=1) / 2
+    whole = np.column_stack([linear, offset])
+    return cv2.warpAffine(array, whole, size.tolist(), borderMode=cv2.BORDER_REFLECT)
+
+
+_WARPS = dict(pillow=_resize_then_warp, cv2=_warp_once)
 
 
 @TRANSFORMS.register_module()
@@ -27,6 +50,8 @@ class RandomView(BaseTransform):
         zoom: The range of magnification.
         stretch: The most by which the two axes' magnifications differ.
         turn_prob: How often such a view is also turned, by any angle.
+        backend: `pillow` shrinks exactly as the test pipeline does. `cv2` is three times as fast,
+            and a little sharper.
     """
 
     def __init__(
@@ -36,7 +61,10 @@ class RandomView(BaseTransform):
         zoom: tuple[float, float] = (0.8, 1.5),
         stretch: float = 1.25,
         turn_prob: float = 0.4,
+        backend: str = "pillow",
     ) -> None:
+        check_choice("RandomView's backend", backend, _WARPS)
+        self.backend = backend
         self.scale, self.prob, self.zoom = scale, prob, zoom
         self.stretch, self.turn_prob = stretch, turn_prob
 
@@ -51,11 +79,7 @@ class RandomView(BaseTransform):
         matrix[:, 2] += (np.random.rand(2) * (size - zoomed)).round()  # whole pixels do not blur
 
         def view(array: NDArray) -> NDArray:
-            # Pillow shrinks with antialiasing, as the test pipeline does; a warp would not.
-            resized = Image.fromarray(array).resize(tuple(zoomed), Image.Resampling.BILINEAR)
-            return cv2.warpAffine(
-                np.asarray(resized), matrix, size.tolist(), borderMode=cv2.BORDER_REFLECT
-            )
+            return _WARPS[self.backend](array, zoomed, matrix, size)
 
         image = results["img"]  # Pillow resizes colour only in 8 bits
         levels = image if image.dtype == np.uint8 else image.round().clip(0, 255).astype(np.uint8)

@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
+from numpy.typing import NDArray
 
 from mmrsod.imaging import load_image, load_mask
 
 Results = dict[str, Any]
+DECODED = "decoded"  # what these steps gave earlier, from a dataset that holds it in memory
 IGNORE_INDEX = 255  # mmseg's default, for a pixel that counts in no loss
+_IMAGE_FACTS = {"img_shape", "ori_shape", "ori_valid"}
 
 
 @TRANSFORMS.register_module()
@@ -24,8 +27,11 @@ class LoadSODImage(BaseTransform):
         self.to_float32 = to_float32
 
     def transform(self, results: Results) -> Results:
-        rgb, valid = load_image(results["img_path"], results.get("bands"))
         dtype = np.float32 if self.to_float32 else np.uint8
+        if decoded := results.get(DECODED):
+            facts = {key: decoded[key] for key in decoded.keys() & _IMAGE_FACTS}
+            return results | facts | dict(img=decoded["img"].astype(dtype))
+        rgb, valid = load_image(results["img_path"], results.get("bands"))
         results["img"] = np.array(rgb[:, :, ::-1], dtype, order="C")
         results["img_shape"] = results["ori_shape"] = valid.shape
         if not valid.all():
@@ -42,9 +48,14 @@ class LoadSODMask(BaseTransform):
 
     def transform(self, results: Results) -> Results:
         if "seg_map_path" in results:
-            foreground, valid = load_mask(results["seg_map_path"])
-            labels = foreground.astype(np.uint8)
-            labels[~(valid & results.get("ori_valid", True))] = IGNORE_INDEX
-            results["gt_seg_map"] = labels
+            decoded = results.get(DECODED)
+            results["gt_seg_map"] = decoded["gt_seg_map"].copy() if decoded else _labels(results)
             results.setdefault("seg_fields", []).append("gt_seg_map")
         return results
+
+
+def _labels(results: Results) -> NDArray[np.uint8]:
+    foreground, valid = load_mask(results["seg_map_path"])
+    labels = foreground.astype(np.uint8)
+    labels[~(valid & results.get("ori_valid", True))] = IGNORE_INDEX
+    return labels

@@ -148,8 +148,8 @@ class FittedScheduleHook(Hook):
             file.write(f"{str(self._plan) or self._full}\n".encode())
         if not self._plan.changes:
             warn(f"All {self._full} steps of the config fitted in the time.")
-            return
-        warn(
-            f"The schedule of {self._full} steps was fitted to {runner.iter}. To repeat this run, "
-            f"give these steps in place of a time limit: {self._plan}"
-        )
+        elif self._asked is None:
+            warn(
+                f"The schedule of {self._full} steps was fitted to {runner.iter}. To repeat this "
+                f"run, give these steps in place of the time limit: {self._plan}"
+            )

@@ -1,0 +1,26 @@
+# Strong augmentation, and epochs of ten passes, so that a fast device seldom waits between them.
+_base_ = "eorssd_cpu.py"
+
+input_size = 448
+train_pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadSODMask"),
+    dict(type="RandomView", scale="input_size", zoom=(0.65, 1.5), backend="cv2"),
+    dict(type="RandomFlipTurn"),
+    dict(type="RandomColours", prob=0.5),
+    dict(type="RandomMosaicView", prob=0.1),
+    dict(type="PackSoftSegInputs"),
+]
+train_dataloader = dict(
+    batch_size=16,
+    drop_last=True,
+    num_workers=8,
+    persistent_workers=True,
+    pin_memory=True,
+    dataset=dict(
+        _delete_=True,
+        type="RepeatDataset",
+        times=10,
+        dataset=dict(_base_.train_dataloader.dataset, in_memory=True, pipeline=train_pipeline),
+    ),
+)
