@@ -2,7 +2,7 @@
 
     OMP_NUM_THREADS=1 python benchmarks/teaching.py --data-root data/EORSSD --work-dir teaching
 
-Every run takes the same steps, and leaves out the same 210 training images. The shipped model, as
+Every run leaves out the same 210 training images. The shipped model, as
 a teacher, was trained on all but 70 of those, so both sets are scored. The test split is not read.
 """
 
@@ -15,16 +15,18 @@ import mmrsod
 from mmrsod.imaging import find_split
 
 CONFIG = Path(__file__).with_name("quick_student.py")
-A_TENTH = {"train_dataloader.dataset.indices": list(range(0, 1190, 10))}
+LONGER = {"train_cfg.max_iters": 2000}  # sooner, a tenth of the labels does nearly as well
+A_TENTH = LONGER | {"train_dataloader.dataset.indices": list(range(0, 1190, 10))}
 NO_FEATURES = {"default_hooks.distillation.feature_weight": 0}
 HELD_OUT = {"210": 0.15, "70": 0.05}
 
 
 def arms(images: Path) -> dict[str, dict]:
     return dict(
-        all_labels=dict(),
+        all_labels=dict(cfg_options=LONGER),
         tenth=dict(cfg_options=A_TENTH),
         tenth_and_unlabelled=dict(cfg_options=A_TENTH, unlabelled=images),
+        untaught=dict(),
         taught_maps=dict(teachers=["shipped"], cfg_options=NO_FEATURES),
         taught_maps_and_features=dict(teachers=["shipped"]),
     )

@@ -173,10 +173,11 @@ def test_the_papers_recipes():
     assert "val_dataloader" not in rdnet and "val_dataloader" not in dcpnet
 
 
-@pytest.mark.parametrize("name", ["rdnet_small_distilled_eorssd", "rdnet_small_mobilevit_eorssd"])
-def test_a_small_recipes_size_and_normalisation(name):
-    model = build_model(REPO / f"configs/rdnet/{name}.py")
-    assert sum(weight.numel() for weight in model.parameters()) <= 5e6
+def test_the_small_recipes_size_and_mobilevits_normalisation():
+    small = build_model(REPO / "configs/rdnet/rdnet_small_distilled_eorssd.py")
+    assert sum(weight.numel() for weight in small.parameters()) <= 5e6
+    model = build_model(REPO / "configs/rdnet/rdnet_small_mobilevit_eorssd.py")
+    assert model.backbone.renormalize is None
     for key in "mean", "std":
         own = getattr(model.data_preprocessor, key).flatten() / 255
-        assert own.tolist() == pytest.approx(model.backbone.net.pretrained_cfg[key], abs=1e-4)
+        assert own.tolist() == list(model.backbone.net.pretrained_cfg[key])
