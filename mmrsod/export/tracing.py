@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from mmrsod.backends.folding import fold_norms
 from mmrsod.backends.pytorch import TorchBackend
 from mmrsod.formats.graph_metadata import INPUT, KEY, OUTPUT, GraphMetadata
+from mmrsod.models import TimmEncoder
 from mmrsod.models.complexity import count_costs
 from mmrsod.utils.errors import UserError, first_line
 
@@ -61,6 +62,8 @@ def write_onnx(segmentor: Any, notes: GraphMetadata, path: Path) -> None:
             "Run: pip install 'torch>=2.7' torchvision"
         )
     fold_norms(segmentor)
+    if isinstance(segmentor.backbone, TimmEncoder):
+        segmentor.backbone.prepare_for_graph(notes.height, notes.width)
     example = torch.zeros(2, 3, notes.height, notes.width)  # a batch of 1 would be taken as fixed
     for talkative in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(talkative).setLevel(logging.ERROR)

@@ -178,7 +178,11 @@ def test_a_plain_vit_sees_any_size_in_whole_patches(tmp_path, size, whole):
     encoder.init_weights()
     image = torch.randn(2, 3, *size)
     resized = torch.nn.functional.interpolate(image, whole, mode="bilinear")
-    assert_close(list(encoder(image)), vit.get_intermediate_layers(resized, [0, 2], reshape=True))
+    expected = vit.get_intermediate_layers(resized, [0, 2], reshape=True)
+    assert_close(list(encoder(image)), expected)
+    encoder.prepare_for_graph(*size)
+    assert encoder.net.model.pos_embed.shape[1] == 1 + expected[0][0, 0].numel()
+    assert_close(list(encoder(image)), expected)
 
 
 @pytest.mark.parametrize(

@@ -202,6 +202,11 @@ class TimmEncoder(BaseModule):
                 )
         self.is_init = True
 
+    def prepare_for_graph(self, height: int, width: int) -> None:
+        """Interpolate a ViT's position table once. OpenVINO would do it without antialiasing."""
+        if self._cell and self.timm_args.get("dynamic_img_size"):
+            self.net.model.set_input_size(img_size=tuple(self._in_whole_cells((height, width))))
+
     def forward_stage(self, index: int, x: Tensor) -> Tensor:
         """Turn level `index - 1` (the image, for 0) into level `index`."""
         if not self.stages:
