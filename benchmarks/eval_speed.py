@@ -1,16 +1,19 @@
-"""Times `mmrsod eval` against PySODMetrics on the same folders, whole process, in turns.
+"""Times `mmrsod eval`, with default settings, against PySODMetrics: whole process, in turns.
 
 python benchmarks/eval_speed.py --gt EORSSD/test-labels --pred maps/DCPNet/EORSSD
 """
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+from mmrsod.benchmark.machine import describe_machine
 
 # The loop of PySODMetrics' usual callers, in a process of its own.
 BASELINE = """
@@ -34,36 +37,45 @@ out.write_text(json.dumps(figures))
 """
 
 
-def seconds(command: list[str]) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+def run(command: list[str], environment: dict[str, str]) -> tuple[float, float]:
+    """Seconds on the clock, and of CPU time."""
+    start, before = time.perf_counter(), os.times()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=environment)
+    wall, after = time.perf_counter() - start, os.times()
+    user = after.children_user - before.children_user
+    return wall, user + after.children_system - before.children_system
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time mmrsod eval against PySODMetrics.")
     parser.add_argument("--gt", required=True, help="PNG masks")
     parser.add_argument("--pred", required=True, help="maps with the masks' names and sizes")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
+    # pip compiled PySODMetrics when it installed it; a checkout may cache its bytecode too.
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     with tempfile.TemporaryDirectory() as scratch:
         theirs, ours = Path(scratch, "theirs.json"), Path(scratch, "ours.json")
-        flags = ["--gt", args.gt, "--pred", f"maps={args.pred}", "--json", str(ours)]
+        default = [sys.executable, "-m", "mmrsod", "eval", "--gt", args.gt, "--pred", args.pred]
+        # Not timed: it gives the figures to compare, and brings the files into the disk's cache.
+        run([*default, "--protocol=pysod", "--json", str(ours)], environment)
         commands = {
             "PySODMetrics": [sys.executable, "-c", BASELINE, args.gt, args.pred, str(theirs)],
-            "mmrsod eval": [sys.executable, "-m", "mmrsod", "eval", "--protocol=pysod", *flags],
+            "mmrsod eval": default,
         }
         times: dict[str, list[float]] = {name: [] for name in commands}
         for _ in range(args.rounds):
             for name, command in commands.items():
-                times[name].append(seconds(command))
-                print(f"{name}: {times[name][-1]:.2f} s", flush=True)
+                wall, cpu = run(command, environment)
+                times[name].append(wall)
+                print(f"{name}: {wall:.2f} s, with {cpu:.2f} s of CPU time", flush=True)
         expected = json.loads(theirs.read_text())
-        metrics = json.loads(ours.read_text())["methods"]["maps"]
+        (metrics,) = json.loads(ours.read_text())["methods"].values()
     slow, fast = map(statistics.median, times.values())
     gap = max(abs(metrics[name] - value) for name, value in expected.items())
+    print(f"On {describe_machine()}")
     print(f"Medians: {slow:.2f} s and {fast:.2f} s, {slow / fast:.1f} times faster.")
-    print(f"The eight figures differ by at most {gap:.1e}.")
+    print(f"Under the pysod protocol, the eight figures differ by at most {gap:.1e}.")
 
 
 if __name__ == "__main__":

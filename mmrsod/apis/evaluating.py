@@ -183,7 +183,8 @@ def _print_wide(evaluations: Sequence[Evaluation], table: str) -> None:
         print(f"{evaluation.dataset}: {images}, {evaluation.setting}")
         for remark in remarks_on(evaluation):
             print(f"  {remark}")
-    print(table, flush=True)
+    encoding = sys.stdout.encoding or "utf-8"  # which may lack a letter of a spreadsheet's
+    print(table.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def _complete(

@@ -4,13 +4,12 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from mmrsod.apis.evaluating import evaluate
 from mmrsod.cli._arguments import add_bands_argument
 from mmrsod.cli._labels import add_label_arguments
 from mmrsod.scoring import EXTRAS, METRICS, PROTOCOLS
 from mmrsod.scoring.object_sizes import EDGES
 from mmrsod.scoring.tables.labels import COSTS
-from mmrsod.utils.memory import keep_freed_memory
+from mmrsod.utils.memory import keep_freed_memory, starting_up
 
 _LIST: dict[str, Any] = dict(nargs="+", action="extend", default=[])
 
@@ -87,6 +86,9 @@ def percentage(text: str) -> float:
 
 
 def run(args: argparse.Namespace) -> None:
+    with starting_up():
+        from mmrsod.apis.evaluating import evaluate
+
     keep_freed_memory()
     published = args.published or args.published is not None  # the bare flag asks for all
     evaluate(**vars(args) | dict(published=published), verbose=True)

@@ -38,7 +38,8 @@ def outline_files(folder: Path) -> dict[str, Path]:
 
 def label_files(folder: Path) -> dict[str, Path]:
     """By stem. Images beside outlines are maps, or what was labelled; alone they are masks."""
-    files, rasters = outline_files(folder), images_by_stem(folder)
-    if files and (not rasters or files.keys() & rasters.keys()):
-        return files
+    if files := outline_files(folder):
+        rasters = images_by_stem(folder)
+        if not rasters or files.keys() & rasters.keys():
+            return files
     return list_images(folder)

@@ -33,35 +33,41 @@ def stem_of(path: PurePath, with_class: bool = False) -> str:
 
 def stems_repeat(paths: Sequence[PurePath]) -> bool:
     """Whether two folders have a stem in common."""
-    stems = list(map(stem_of, paths))
-    if len(set(stems)) == len(stems):
-        return False
-    return len(set(zip(stems, (path.parent for path in paths), strict=True))) > len(set(stems))
+    places = {(path.parent, stem_of(path)) for path in paths}
+    return len(places) > len({stem for _, stem in places})
 
 
 def stems_of(paths: Sequence[PurePath]) -> list[str]:
-    with_class = stems_repeat(paths)
-    return [stem_of(path, with_class) for path in paths]
+    stems = list(map(stem_of, paths))
+    if len(set(stems)) < len(stems) and stems_repeat(paths):
+        return [stem_of(path, with_class=True) for path in paths]
+    return stems
 
 
 def files_in(folder: Path, suffixes: Collection[str] = SUFFIXES) -> list[Path]:
     """Its own, in order. Hidden and other files are litter."""
+    names = [entry.name for entry in _entries(folder) if not entry.is_dir()]
+    return [folder / name for name in names if os.path.splitext(name)[1].lower() in suffixes]
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as entries:
-        names = [entry.name for entry in entries if not (entry.name[0] == "." or entry.is_dir())]
-    return [folder / name for name in sorted(names) if PurePath(name).suffix.lower() in suffixes]
+        visible = [entry for entry in entries if not entry.name.startswith(".")]
+    return sorted(visible, key=lambda entry: entry.name)
 
 
 def _subfolders(folder: Path) -> list[Path]:
-    visible = (path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
-    return sorted(filter(Path.is_dir, visible))
+    return [
+        folder / one.name for one in _entries(folder) if one.is_dir() and one.name != "__MACOSX"
+    ]
 
 
 def class_folders(folder: Path) -> list[Path]:
     """None where it has images of its own, or where its subfolders are splits, masks or such."""
-    if not folder.is_dir() or files_in(folder):
+    subfolders = _subfolders(folder) if folder.is_dir() else []
+    if not subfolders or any(path.name.lower() in LAYOUT_NAMES for path in subfolders):
         return []
-    subfolders = _subfolders(folder)
-    return [] if any(path.name.lower() in LAYOUT_NAMES for path in subfolders) else subfolders
+    return [] if files_in(folder) else subfolders
 
 
 def files_by_class(folder: Path, suffixes: Collection[str] = SUFFIXES) -> list[Path]:

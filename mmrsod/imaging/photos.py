@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -14,15 +15,16 @@ from mmrsod.imaging.rasters import MAX_PIXELS, RGBA, ArrayRaster, Band, Raster
 from mmrsod.utils.errors import UserError, first_line
 
 # Named, because Pillow would otherwise hand a PostScript file to Ghostscript, whatever its suffix.
-_FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "PPM", "AVIF")
+_FORMATS: tuple[str, ...] = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "PPM")
+_FORMATS += ("AVIF",) if find_spec("PIL.AvifImagePlugin") else ()  # since Pillow 11.2
 _COLOURS = {"RGB": RGBA[:3], "RGBA": RGBA, "LA": ("gray", "alpha"), "P": ("palette",)}
 
 
 def read_photo(path: Path, find_georeference: Callable[[], Georeference | None]) -> Raster | None:
     """None for what GDAL reads: another format, more than 8 bits, or too much to hold whole."""
-    Image.init()
+    Image.preinit()  # the common formats; Pillow loads the others, slowly, once it needs them
     try:
-        with Image.open(path, formats=[name for name in _FORMATS if name in Image.OPEN]) as photo:
+        with Image.open(path, formats=_FORMATS) as photo:
             if photo.width * photo.height > MAX_PIXELS or _is_deep(photo):
                 return None
             return raster_of_photo(photo, str(path), find_georeference)
@@ -44,7 +46,7 @@ def raster_of_photo(
     orientation = photo.getexif().get(Base.Orientation, 1)
     if photo.mode not in _COLOURS and len(photo.getbands()) > 1:
         photo = photo.convert("RGBA" if photo.has_transparency_data else "RGB")
-    values = np.moveaxis(np.atleast_3d(np.asarray(photo)), 2, 0)
+    values = np.atleast_3d(np.asarray(photo)).transpose(2, 0, 1)
     if photo.mode == "1":
         values = values.view(np.uint8) > 0  # Pillow's True is a byte of 255
     bands = [Band(values.dtype, colour) for colour in _COLOURS.get(photo.mode, ("gray",))]

@@ -42,7 +42,7 @@ def open_raster(source: Source) -> Iterator[Raster]:
 def _file_behind(source: Source) -> Path | None:
     """A file that holds the same image. Reading that gives exactly what its path gives."""
     if isinstance(source, str | os.PathLike):
-        return Path(source)
+        return source if isinstance(source, Path) else Path(source)
     if isinstance(source, Image.Image):
         name = os.fsdecode(getattr(source, "filename", ""))
         return Path(name) if os.path.isfile(name) and _is_as_stored(source, name) else None

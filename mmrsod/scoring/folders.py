@@ -1,8 +1,10 @@
 """Scores folders of maps against a folder of masks."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,13 +18,17 @@ from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.score import (
     ImageScore,
     NothingToScoreError,
+    Tally,
     check_settings,
     per_image,
-    score_map,
+    score_tallies,
+    tally_map,
 )
 from mmrsod.scoring.truths import Truth, load_truth
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.threads import map_in_threads
+from mmrsod.utils.threads import iterate_in_threads
+
+_BATCH = 32  # images whose tallies are turned into scores at once
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,6 @@ class Evaluation:
 
 class _Row(NamedTuple):
     share: float
-    scores: dict[str, ImageScore]
     resized: set[str]
     has_nodata: bool
 
@@ -79,16 +84,16 @@ def score_folders(
     """Score `maps[method][stem]` against `masks[stem]`, decoding each file once."""
     check_settings(protocol, size, extras)
 
-    def score_stem(stem: str) -> _Row | None:
+    def tally_stem(stem: str) -> tuple[_Row, dict[str, Tally]] | None:
         mask = load_truth(masks[stem])
         found = {method: load_map(paths[stem]) for method, paths in maps.items()}
         valid = valid_in_all(mask, found.values())  # so that all are scored on the same pixels
-        scores, resized = {}, set()
+        tallies, resized = {}, set()
         for method, saliency in found.items():
             if size is None and saliency.levels.shape != valid.shape:
                 resized.add(method)
             try:
-                scores[method] = score_map(
+                tallies[method] = tally_map(
                     saliency.levels, mask.foreground, protocol, size, extras, valid
                 )
             except NothingToScoreError:
@@ -98,10 +103,16 @@ def score_folders(
         area = int(np.count_nonzero(valid))
         has_nodata = area < valid.size
         foreground = mask.foreground & valid if has_nodata else mask.foreground
-        return _Row(int(np.count_nonzero(foreground)) / area, scores, resized, has_nodata)
+        return _Row(int(np.count_nonzero(foreground)) / area, resized, has_nodata), tallies
 
-    found = zip(masks, map_in_threads(score_stem, list(masks), "Scoring"), strict=True)
-    rows = {stem: row for stem, row in found if row}
+    rows: dict[str, _Row] = {}
+    scores: dict[str, list[ImageScore]] = {method: [] for method in maps}
+    with closing(iterate_in_threads(tally_stem, list(masks), "Scoring")) as results:
+        tallied = ((stem, *result) for stem, result in zip(masks, results, strict=True) if result)
+        while batch := list(islice(tallied, _BATCH)):
+            rows |= {stem: row for stem, row, _ in batch}
+            for method, own in scores.items():
+                own += score_tallies([tallies[method] for _, _, tallies in batch], protocol)
     if not rows:
         raise UserError("No pixel holds data in both a mask and its maps. Check their nodata.")
     shares = {row.share for row in rows.values()}
@@ -116,7 +127,7 @@ def score_folders(
         {stem: masks[stem] for stem in rows},
         maps,
         shares=[row.share for row in rows.values()],
-        scores={method: [row.scores[method] for row in rows.values()] for method in maps},
+        scores=scores,
         resized={method: sum(method in row.resized for row in rows.values()) for method in maps},
         with_nodata=sum(row.has_nodata for row in rows.values()),
         left_out=[stem for stem in masks if stem not in rows],

@@ -15,7 +15,7 @@ Groups = dict[str, set[str]]  # each group's stems; an image may be in several
 
 ATTRIBUTES = ("BSO", "CB", "CSO", "IC", "ISO", "MSO", "NSO", "SA", "SSO")  # of ORSI-4199
 UNGROUPED = "(none)"
-_IMAGE_HEADINGS = {"image", "stem", "file", "filename", "name"}
+_IMAGE_HEADINGS = ("image", "stem", "file", "filename", "name")
 _GROUP_HEADINGS = {"group", "class", "category", "attribute"}
 
 
@@ -44,6 +44,7 @@ def read_groups(path: Path, dataset: str, stems: Collection[str]) -> tuple[Group
         raise UserError(f"{path} has no column named group. Add one beside the images.", "groups")
     finder = StemFinder(stems)
     groups: Groups = defaultdict(set)
+    spellings: dict[str, str] = {}  # the first of each group's
     unknown = []
     for _, cells in rows:
         name, own = cells[lines.key_column], [cells[number] for number in group_columns]
@@ -56,7 +57,8 @@ def read_groups(path: Path, dataset: str, stems: Collection[str]) -> tuple[Group
             unknown.append(name)
             continue
         for group in filter(None, own):
-            groups[group].add(stem)
+            key = unicodedata.normalize("NFKC", group).casefold().rstrip(".")
+            groups[spellings.setdefault(key, group)].add(stem)
     if unknown and not groups:
         raise UserError(
             f"{path} lists none of the images of {dataset}. It has {some_of(unknown, 3)}, and "

@@ -18,7 +18,7 @@ _SOURCES = {  # by the short names in that file
     "DCPNet": "Dual-Stream Feature Collaboration Perception Network, 2024, Tables 1, 2 and 5",
     "RDNet": "Wan, Cong, Zhou et al., arXiv 2603.12215, Tables I, III and IV",
 }
-_NAME_HEADINGS = {"method", "methods", "model", "name"}
+_NAME_HEADINGS = ("method", "methods", "model", "name")
 _TEXT_HEADINGS = ("dataset", "protocol", "size", "source")
 _SUMMARY_ROWS = {"total", "sum", "mean", "average"}
 _SPELLINGS = {
@@ -41,6 +41,7 @@ _COLUMN_NAMES = {as_key(name): name for name in (*SYMBOLS, *COSTS)} | {
     spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings.split()
 }
 _UNITS = dict(params="m", GMAC="g", speed="fps")
+_LONGEST_HEADING = 200
 _HIGHEST_SCORE = 1.001  # E divides by N - 1
 _HIGHEST_COST = 100_000
 
@@ -77,61 +78,70 @@ def read_rows(path: Path, datasets: Sequence[str]) -> tuple[list[Quoted], list[s
     """A sheet's rows that have a metric on any of `datasets`, and notes on what is passed over."""
     sheet = read_sheet(path, _NAME_HEADINGS, "rows")
     headings, lines = _headings(sheet, datasets)
-    texts = {
-        key: number
-        for number, (_, text) in enumerate(headings)
-        if (key := as_key(text)) in _TEXT_HEADINGS
-    }
-    columns = {
-        number: column
-        for number, (above, text) in enumerate(headings)
-        if (column := _column_of(above, text, datasets))
-    }
+    keys = [as_key(text) for _, text in headings]
+    texts = {key: keys.index(key) for key in _TEXT_HEADINGS if key in keys}
+    if "protocol" not in texts:  # by itself, a size is more likely that of the network's input
+        texts.pop("size", None)
+    found = (_column_of(above, text, datasets) for above, text in headings)
+    columns = {number: column for number, column in enumerate(found) if column}
     _check_columns(path, list(columns.values()), datasets, has_dataset="dataset" in texts)
     sheet = sheet.with_decimal_mark(cells[number] for _, cells in lines for number in columns)
 
     rows: dict[tuple[str, Setting, str], Quoted] = {}
-    for line in lines:
-        name = line.cells[sheet.key_column]
-        if as_key(name) in _SUMMARY_ROWS | _NAME_HEADINGS:
-            continue
+    for line in filter(lambda line: _may_be_a_method(sheet, line), lines):
         facts = {key: line.cells[number] for key, number in texts.items()}
-        dataset = _dataset_named(facts["dataset"], datasets) if "dataset" in facts else datasets[0]
-        figures = {}
-        for number, (metric, group) in columns.items():
-            group = "" if metric in COSTS else group or dataset
-            value = _figure(sheet, line, number, metric)
-            if value is not None and (group or metric in COSTS):
-                figures[Column(metric, group)] = value
-        if figures:
+        if figures := _figures(sheet, line, columns, facts.get("dataset"), datasets):
             _add(rows, _row(sheet, line, facts, figures), sheet, line)
-
     kept = [row for row in rows.values() if any(column.group for column in row.figures)]
-    used = {sheet.key_column, *texts.values(), *columns}
-    passed_over = {
-        "columns": [f"{a} {b}".strip() for n, (a, b) in enumerate(headings) if b and n not in used],
-        "rows": [
-            name
-            for name in dict.fromkeys(cells[sheet.key_column] for _, cells in lines)
-            if name and name not in {row.name for row in kept}
-        ],
-    }
     if not kept:
         raise UserError(f"{path} has no row with a metric for {', '.join(datasets)}.", "rows")
-    return kept, [
-        f"{path}: not using the {kind} {some_of(names, 8)}."
-        for kind, names in passed_over.items()
-        if names
-    ]
+
+    used = {sheet.key_column, *texts.values(), *columns}
+    names = dict.fromkeys(cells[sheet.key_column] for _, cells in lines)
+    passed_over = dict(
+        columns=[f"{a} {b}".strip() for n, (a, b) in enumerate(headings) if b and n not in used],
+        rows=[name for name in names if name and name not in {row.name for row in kept}],
+    )
+    notes = [f"not using the {kind} {some_of(own, 8)}" for kind, own in passed_over.items() if own]
+    return kept, [f"{path}: {note}." for note in notes]
+
+
+def _may_be_a_method(sheet: Sheet, line: Line) -> bool:
+    """Not a sum, a repeated header or a line of units."""
+    if name := line.cells[sheet.key_column]:
+        return as_key(name) not in (*_SUMMARY_ROWS, *_NAME_HEADINGS)
+    return any(map(str.isdigit, "".join(line.cells)))
+
+
+def _figures(
+    sheet: Sheet,
+    line: Line,
+    columns: dict[int, Column],
+    named_dataset: str | None,
+    datasets: Sequence[str],
+) -> dict[Column, float]:
+    """`named_dataset` is the line's own, if the sheet has a column for that."""
+    dataset = datasets[0] if named_dataset is None else _dataset_named(named_dataset, datasets)
+    figures = {}
+    for number, (metric, group) in columns.items():
+        if (value := _figure(sheet, line, number, metric)) is None:
+            continue
+        if metric in COSTS:
+            figures[Column(metric)] = value
+        elif group or dataset:
+            figures[Column(metric, group or dataset)] = value
+        elif not named_dataset:
+            raise sheet.error(line, "these figures have no dataset. Name it on every row.")
+    return figures
 
 
 def _headings(sheet: Sheet, datasets: Sequence[str]) -> tuple[list[tuple[str, str]], list[Line]]:
     """Each column's heading, with any merged cell above it as in a paper; and the other lines."""
     header, *lines = sheet.from_header
     upper, lower = [""] * len(header.cells), header.cells
-    if lines and any(as_key(cell) in _COLUMN_NAMES for cell in lines[0].cells if len(cell) < 20):
-        if as_key(lines[0].cells[sheet.key_column]) in {"", "metric", "metrics"}:
-            upper, lower = header.cells, lines.pop(0).cells
+    is_nameless = lines and as_key(lines[0].cells[sheet.key_column]) in ("", "metric", "metrics")
+    if is_nameless and _has_metrics(lines[0], datasets) and not _has_metrics(header, datasets):
+        upper, lower = header.cells, lines.pop(0).cells
     elif sheet.before_header:
         above = sheet.before_header[-1].cells
         if any(_dataset_named(cell, [*datasets, *BENCHMARKS]) for cell in above):
@@ -142,6 +152,11 @@ def _headings(sheet: Sheet, datasets: Sequence[str]) -> tuple[list[tuple[str, st
             spanning = above or spanning
         headings.append((spanning, text) if text else ("", above))
     return headings, lines
+
+
+def _has_metrics(line: Line, datasets: Sequence[str]) -> bool:
+    columns = (_column_of("", cell, datasets) for cell in line.cells)
+    return any(column.metric in SYMBOLS for column in columns if column)
 
 
 def _dataset_named(name: str, datasets: Sequence[str]) -> str:
@@ -156,7 +171,7 @@ def _column_of(above: str, heading: str, datasets: Sequence[str]) -> Column | No
         return Column(name)
     if name:
         return Column(name, group) if (group := _dataset_named(above, datasets)) else None
-    for cut in range(1, len(key)):
+    for cut in range(1, min(len(key), _LONGEST_HEADING)):
         for dataset, metric in (key[:cut], key[cut:]), (key[cut:], key[:cut]):
             if _COLUMN_NAMES.get(metric) in SYMBOLS and (
                 group := _dataset_named(dataset, datasets)

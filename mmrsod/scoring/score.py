@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +24,16 @@ class ImageScore:
 
     metrics: dict[str, float]
     curves: dict[str, NDArray[np.float64]]
+
+
+class Tally(NamedTuple):
+    """All that one image's metrics need from its pixels."""
+
+    quadrants: measures.Quadrants
+    values: NDArray[np.float64]  # each level's, scaled
+    cuts: NDArray[np.intp]  # 2 x 256: the lowest level that is foreground, for F and for E
+    adaptive_cuts: tuple[int, int]
+    extras: dict[str, float]
 
 
 class NothingToScoreError(UserError):
@@ -72,6 +84,18 @@ def score_map(
     `size` first resizes both to size x size. `extras` adds any of `EXTRAS`. Where `valid`, of the
     mask's shape, is False, a pixel counts in nothing.
     """
+    return score_tallies([tally_map(saliency, mask, protocol, size, extras, valid)], protocol)[0]
+
+
+def tally_map(
+    saliency: NDArray[np.uint8],
+    mask: NDArray[np.bool_],
+    protocol: str,
+    size: int | None,
+    extras: Collection[str],
+    valid: NDArray[np.bool_] | None,
+) -> Tally:
+    """The part of `score_map` that needs the pixels."""
     check_settings(protocol, size, extras)
     _check_arrays(saliency, mask)
     if valid is not None and (valid.shape != mask.shape or valid.dtype != bool):
@@ -82,43 +106,64 @@ def score_map(
     if valid is not None:
         saliency, mask, valid = _crop_to_data(saliency, mask, valid)
     quadrants = measures.count_quadrants(saliency, mask, valid, rules)
-    counts = np.sum([quadrant.counts for quadrant in quadrants], axis=0)
-    histogram = counts.sum(axis=0)
-    present = np.flatnonzero(histogram)
-    values = rules.scale(present[0], present[-1])
+    counts = quadrants.counts.sum(axis=0)
+    histogram = counts[0] + counts[1]
+    (present,) = histogram.nonzero()
+    values, cuts = _scale(protocol, int(present[0]), int(present[-1]))
 
-    area = int(histogram.sum())
-    mean = histogram @ values / area
+    mean = histogram @ values / int(histogram.sum())
     if mean > 0 and np.abs(values[present] - 2 * mean).min() < 1e-12:
         # A level lies on the adaptive threshold, so the sum's last bit decides: sum as others do.
         mean = values[saliency if valid is None else saliency[valid]].mean()
-    # The adaptive threshold rides along as a 257th.
-    f_cuts, e_cuts = rules.curve_cuts(values)
-    f_cuts = np.append(f_cuts, values.searchsorted(min(2 * mean, 1)))
-    e_cuts = np.append(e_cuts, rules.adaptive_e_cut(values, mean))
-    positives = measures.count_from_level(counts)
-    precision, recall, f = measures.f_measure(positives, f_cuts)
-    e = measures.e_measure(positives, e_cuts)
+    adaptive_cuts = int(values.searchsorted(min(2 * mean, 1))), rules.adaptive_e_cut(values, mean)
 
-    metrics = {
-        "S": measures.s_measure(quadrants, values, rules, mask.shape),
-        "MAE": float(counts[0] @ values + counts[1] @ (1 - values)) / area,
-        "F_adp": float(f[-1]),
-        "E_adp": float(e[-1]),
-    }
+    metrics = {}
     if "wF" in extras:
         from mmrsod.scoring.weighted_f import weighted_f  # SciPy is slow to import
 
         metrics["wF"] = weighted_f(values[saliency], mask, valid)
     if "IoU" in extras:
-        false, true = positives[:, values.searchsorted(0.5, "right")]
-        metrics["IoU"] = float(true / max(false + positives[1, 0], 1))
+        false, true = counts[:, values > 0.5].sum(axis=1)
+        metrics["IoU"] = float(true / max(false + counts[1].sum(), 1))
     if "bIoU" in extras:
         from mmrsod.scoring.boundary_iou import boundary_iou  # SciPy is slow to import
 
         metrics["bIoU"] = boundary_iou((values > 0.5)[saliency], mask)
-    curves = zip(CURVES, (precision, recall, f, e), strict=True)
-    return ImageScore(metrics, {name: curve[:-1] for name, curve in curves})
+    return Tally(quadrants, values, cuts, adaptive_cuts, metrics)
+
+
+@lru_cache(maxsize=256)
+def _scale(protocol: str, low: int, high: int) -> tuple[NDArray, NDArray]:
+    """A tally's `values` and `cuts`, which most maps share."""
+    values = PROTOCOLS[protocol].scale(low, high)
+    return values, np.array(PROTOCOLS[protocol].curve_cuts(values))
+
+
+def score_tallies(tallies: Sequence[Tally], protocol: str) -> list[ImageScore]:
+    """The rest of `score_map`, for any number of images at once."""
+    quadrants = [tally.quadrants for tally in tallies]
+    counts = np.array([image.counts for image in quadrants]).sum(axis=1)
+    values = np.array([tally.values for tally in tallies])
+    # The adaptive threshold rides along as a 257th.
+    cuts = np.dstack([[one.cuts for one in tallies], [one.adaptive_cuts for one in tallies]])
+    positives = measures.count_from_level(counts)
+    precision, recall, f = measures.f_measure(positives, cuts[:, 0])
+    e = measures.e_measure(positives, cuts[:, 1])
+    errors = measures.weighted_sum(counts, np.stack([values, 1 - values], axis=1)).sum(axis=1)
+    columns = {
+        "S": measures.s_measure(quadrants, values, PROTOCOLS[protocol]),
+        "MAE": errors / counts.sum(axis=(1, 2)),
+        "F_adp": f[:, -1],
+        "E_adp": e[:, -1],
+    }
+    curves = dict(zip(CURVES, (precision, recall, f, e), strict=True))
+    return [
+        ImageScore(
+            {name: float(column[number]) for name, column in columns.items()} | tally.extras,
+            {name: curve[number, :-1] for name, curve in curves.items()},
+        )
+        for number, tally in enumerate(tallies)
+    ]
 
 
 def check_settings(protocol: str, size: int | None, extras: Collection[str] = ()) -> None:

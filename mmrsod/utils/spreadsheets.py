@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,6 +62,7 @@ class Sheet(NamedTuple):
 
     def number(self, text: str, line: Line) -> float | None:
         """None for a gap."""
+        text = unicodedata.normalize("NFKC", text)
         digits = text.lower().removesuffix("%").strip()
         if digits in _GAPS:
             return None
@@ -75,7 +76,7 @@ class Sheet(NamedTuple):
         return UserError(f"{self.path}, line {line.number}: {problem}", self.option)
 
 
-def read_sheet(path: Path, key_headings: Collection[str], option: str) -> Sheet:
+def read_sheet(path: Path, key_headings: Sequence[str], option: str) -> Sheet:
     """The header is the first line with one of `key_headings`. It shows the delimiter."""
     if not path.is_file() or path.stat().st_size > _MOST_BYTES:
         raise UserError(f"{path} is not a CSV file of up to 16 MiB. Check the path.", option)
@@ -92,8 +93,8 @@ def read_sheet(path: Path, key_headings: Collection[str], option: str) -> Sheet:
                 sheet = Sheet(path, option, lines[:index], lines[index:], found[0])
                 _check_widths(sheet)
                 return sheet
-    names = " or ".join(sorted(key_headings))
-    raise UserError(f"{path} has no header with a column named {names}. Add one.", option)
+    message = f"{path} has no header of a column named {key_headings[0]} and others. Add one."
+    raise UserError(message, option)
 
 
 def _split(text: str, delimiter: str) -> list[Line]:
@@ -105,7 +106,7 @@ def _split(text: str, delimiter: str) -> list[Line]:
 
 
 def _trimmed(cell: str) -> str:
-    text = "".join(filter(str.isprintable, " ".join(cell.split())))
+    text = "".join(filter(str.isprintable, " ".join(unicodedata.normalize("NFC", cell).split())))
     return text[1:] if text[:1] == "'" and text[1:].startswith(_FORMULA_STARTS) else text
 
 

@@ -50,6 +50,13 @@ def map_in_threads(
     work: Callable[[Item], Result], items: Sequence[Item], doing: str
 ) -> list[Result]:
     """For work on many files, with a progress bar."""
+    return list(iterate_in_threads(work, items, doing))
+
+
+def iterate_in_threads(
+    work: Callable[[Item], Result], items: Sequence[Item], doing: str
+) -> Generator[Result, None, None]:
+    """As `map_in_threads`, for results that need not all be held."""
     results = map_lazily(work, items, min(_cores(), _MAX_THREADS), ahead=32)
     with closing(results):
-        return list(with_progress(results, len(items), doing))
+        yield from with_progress(results, len(items), doing)

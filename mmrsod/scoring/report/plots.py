@@ -114,6 +114,10 @@ def _pr_curve(evaluation: Evaluation, looks: Looks) -> Axes:
 
 def _threshold_curve(evaluation: Evaluation, looks: Looks, name: str) -> Axes:
     axes = _curves(evaluation, looks, None, name)
+    for line in axes.lines:  # the end thresholds call all or nothing salient: no cliff is drawn
+        y = np.array(line.get_ydata())
+        y[[0, -1]] = np.where(y[[0, -1]] < axes.get_ylim()[0], np.nan, y[[0, -1]])
+        line.set_ydata(y)
     axes.set(xlabel="Threshold", ylabel=f"{name}-measure", xlim=(-4, 259))
     return axes
 

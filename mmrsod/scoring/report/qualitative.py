@@ -69,13 +69,14 @@ def _panels_of(report: DatasetReport, stem: str) -> list[NDArray[np.uint8]]:
 
 
 def _label(axes: Axes, columns: list[str], rows: list[str], inches: float, is_across: bool) -> None:
-    """Names that run along a tile wrap to its width."""
-    fitting = max(int(inches * _CHARACTERS_PER_INCH), 4)
-    style = dict(fontsize=7, verticalalignment="center")
+    """Names run along their tiles where all fit, and otherwise point at them."""
+    fitting, gap = int(inches * _CHARACTERS_PER_INCH), 0.04 / inches
     axes.set_axis_off()
-    for number, name in enumerate(lettered(columns, fitting)):
-        below = style | dict(verticalalignment="top", horizontalalignment="center")
-        axes.text(number + 0.5, len(rows) + 0.02 / inches, name, below)
-    for number, name in enumerate(lettered(rows, fitting if is_across else 16)):
-        beside = style | dict(horizontalalignment="right", rotation=90 * is_across)
-        axes.text(-0.04 / inches, number + 0.5, name, beside, multialignment="center")
+    fit = max(map(len, columns)) <= fitting
+    below = dict(ha="center") if fit else dict(ha="right", rotation=35, rotation_mode="anchor")
+    for number, name in enumerate(lettered(columns)):
+        axes.text(number + 0.5, len(rows) + gap / 2, name, below, fontsize=7, va="top")
+    rotation = 90 if is_across and max(map(len, rows)) <= 2 * fitting else 0
+    beside = dict(fontsize=7, ha="right", va="center", rotation=rotation)
+    for number, name in enumerate(lettered(rows, max(fitting, 1) if rotation else 16)):
+        axes.text(-gap, number + 0.5, name, beside)

@@ -46,7 +46,7 @@ def main_table(
     for row in sorted(quoted, key=lambda row: settings.index(row.setting)):
         entries.append(_Entry(row.name, row.figures, row.setting, row.source))
 
-    partial = {one.dataset: one for one in evaluations if quoted and _is_another_split(one)}
+    partial = [one.dataset for one in evaluations if quoted and _is_another_split(one)]
     unranked = {
         (number, column)
         for number, entry in enumerate(entries)
@@ -61,13 +61,13 @@ def main_table(
         for entry, own in zip(entries, cells, strict=True)
     ]
     notes = [Note(source.removesuffix(".") + ".", key) for source, key in keys.items()]
-    notes += [
-        Note(
-            f"Published figures for {name} are not ranked: its test split was not what was scored "
-            f"here, on {count_of(len(one.masks), 'image')}."
+    if partial:
+        notes.append(
+            Note(
+                f"Published figures for {in_words(partial)} are not ranked: they are of the whole "
+                "test split, which has another number of images."
+            )
         )
-        for name, one in partial.items()
-    ]
     notes += _cost_notes(columns, quoted, costs)
 
     data = [f"{one.dataset} ({count_of(len(one.masks), 'image')})" for one in evaluations]
