@@ -25,6 +25,11 @@ class Dataset(NamedTuple):
     truths: Truths
     images: dict[str, Path]  # may be empty
 
+    def files(self) -> list[dict[str, Path]]:
+        """The labels', the images' and each method's, by stem."""
+        labels = label_files(self.gt) if is_folder(self.gt) else {}
+        return [labels, self.images, *self.truths.maps.values()]
+
 
 def tell(notes: Iterable[str]) -> None:
     for note in notes:
@@ -69,8 +74,8 @@ def _find_images(source: Path, stems: Iterable[str]) -> dict[str, Path]:
 def find_groupings(dataset: Dataset, sheet: str | Path | None) -> dict[str, groups.Groups]:
     """Those that apply, by what they go by."""
     masks = dataset.truths.masks
-    files = label_files(dataset.gt) if is_folder(dataset.gt) else {}
-    found = dict(attribute=groups.by_attribute(masks), subfolder=groups.by_subfolder(masks, files))
+    by_subfolder = groups.by_subfolder(masks, dataset.files())
+    found = dict(attribute=groups.by_attribute(masks), subfolder=by_subfolder)
     if sheet:
         path = fill(sheet, dataset.name)
         if PLACEHOLDER not in str(sheet) or path.exists():
@@ -145,9 +150,7 @@ def check_report_folder(report: Path, datasets: Sequence[Dataset]) -> None:
         return
     homes: set[Path] = set()
     for dataset in datasets:
-        by_stem = [dataset.images, *dataset.truths.maps.values()]
-        by_stem += [label_files(dataset.gt)] if is_folder(dataset.gt) else []
-        for paths in by_stem:
+        for paths in dataset.files():
             folders = {path.parent for path in paths.values()}
             homes |= folders | {path.resolve().parent for path in paths.values()}  # may be links
             homes |= {folder.parent for folder in folders if len(folders) > 1}  # one per class

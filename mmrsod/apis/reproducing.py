@@ -150,12 +150,11 @@ def _train_and_test(
 
 
 def _variant(recipe: Recipe, result: Reproduction, prefix: str) -> Variant:
-    """In the setting whose metrics have `prefix`, which need not be its paper's."""
+    """In the setting whose metrics have `prefix`, which is its paper's unless that is empty."""
     runs = list(result.seeds.values())
     names = [name for name in METRICS if prefix + name in runs[0]] or list(runs[0])
     values = {name: [run[prefix + name] for run in runs] for name in names}
-    is_papers = bool(prefix) or PAPERS_SETTING not in recipe.settings
-    return Variant(recipe.name, recipe.dataset, values, result.paper if is_papers else {})
+    return Variant(recipe.name, recipe.dataset, values, result.paper if prefix else {})
 
 
 def _columns(variants: Sequence[Variant]) -> list[str]:

@@ -39,7 +39,7 @@ def stems_repeat(paths: Sequence[PurePath]) -> bool:
 
 def stems_of(paths: Sequence[PurePath]) -> list[str]:
     stems = list(map(stem_of, paths))
-    if len(set(stems)) < len(stems) and stems_repeat(paths):
+    if len(set(stems)) < len(stems) and stems_repeat(paths) and all(p.parent.name for p in paths):
         return [stem_of(path, with_class=True) for path in paths]
     return stems
 

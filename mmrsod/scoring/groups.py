@@ -3,11 +3,10 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from mmrsod.imaging.pairing import SUFFIXES
-from mmrsod.scoring.truths import Truth
 from mmrsod.utils.errors import UserError, some_of
 from mmrsod.utils.spreadsheets import as_key, read_sheet
 
@@ -25,13 +24,15 @@ def by_attribute(stems: Collection[str]) -> Groups:
     return _completed(groups, stems) if sum(map(bool, groups.values())) > 1 else {}
 
 
-def by_subfolder(masks: Mapping[str, Truth], files: Mapping[str, Path]) -> Groups:
-    """`files` are the labels' own, where each image has one. Otherwise its map stands in."""
-    groups: Groups = defaultdict(set)
-    for stem, truth in masks.items():
-        path = truth if isinstance(truth, Path) else files.get(stem, truth.path)
-        groups[path.parent.name].add(stem)
-    return dict(sorted(groups.items())) if len(groups) > 1 else {}
+def by_subfolder(stems: Collection[str], sources: Iterable[Mapping[str, Path]]) -> Groups:
+    """By the first of the `sources`, each with a file for every stem, that has subfolders."""
+    for files in filter(None, sources):
+        groups: Groups = defaultdict(set)
+        for stem in stems:
+            groups[files[stem].parent.name].add(stem)
+        if len(groups) > 1:
+            return dict(sorted(groups.items()))
+    return {}
 
 
 def read_groups(path: Path, dataset: str, stems: Collection[str]) -> tuple[Groups, list[str]]:

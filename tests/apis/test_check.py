@@ -45,7 +45,7 @@ def test_a_sound_dataset_in_each_layout(tmp_path, check, layout):
     assert status == 0 and "0 errors, 0 warnings" in output
     assert "test: {}/ and {}/".format(*layout).format(split="test") in output
     assert output.count("5 images, 5 masks") == output.count("empty masks 1 (0)") == 2
-    assert "under 25%: 2, 25-50%: 1, over 50%: 1" in output
+    assert "under 0.5%: 0, 0.5-1%: 0, 1-3%: 1, 3-10%: 1, over 10%: 2" in output
 
 
 def test_all_faults_are_named_in_one_run(root, check):
@@ -151,5 +151,6 @@ def test_real_eorssd(real_data, check):
     assert "Identical images within a split: test 0015, test 0016." in output
     assert "1400 images, 1400 masks (official: 1400)" in output
     assert "empty masks 52" in output and "empty masks 18" in output
-    assert "25-50%: 61, over 50%: 12" in output and "25-50%: 24, over 50%: 1" in output
+    assert "under 0.5%: 260, 0.5-1%: 229, 1-3%: 401, 3-10%: 232, over 10%: 226" in output
+    assert "under 0.5%: 125, 0.5-1%: 92, 1-3%: 163, 3-10%: 121, over 10%: 81" in output
     assert "RGB PNG, soft edges: 4 (0006, 0746, 1459, 1460)" in output

@@ -1,5 +1,6 @@
 """`mmrsod reproduce`"""
 
+import csv
 import json
 import re
 import shutil
@@ -9,7 +10,7 @@ import torch
 from mmseg.models import EncoderDecoder
 from support import REPO, TINY, mmrsod
 
-from mmrsod import config_path
+from mmrsod import UserError, config_path
 from mmrsod.apis import reproducing
 from mmrsod.engine.run_folder import RunFolder
 from mmrsod.scoring.published import published_for
@@ -76,6 +77,55 @@ def test_two_seeds_beside_a_papers_row(data, tmp_path, tmp_path_factory, monkeyp
 
     assert mmrsod("reproduce", *args, "train_cfg.max_epochs=2") == 1
     assert "runs with other settings" in capfd.readouterr().err
+
+
+def test_several_configs_give_one_table(data, tmp_path, capfd):
+    (tmp_path / "slow.py").write_text(
+        f"_base_ = {str(TINY)!r}\noptim_wrapper = dict(optimizer=dict(lr=0.001))"
+    )
+    options = "--cfg-options", "train_cfg.max_epochs=1", "train_dataloader.dataset.indices=4"
+    options += "val_dataloader.dataset.indices=1", "test_dataloader.dataset.indices=2"
+    flags = "--data-root", data, "--work-dir", tmp_path / "runs", "--metrics", "MAE", "S"
+    configs = TINY, f"lr=1e-3 & co={tmp_path}/slow.py"
+    assert mmrsod("reproduce", *configs, *flags, "--seeds", 0, "--seeds", 1, *options) == 0
+    printed, tex = capfd.readouterr().out, (tmp_path / "runs/table.tex").read_text()
+    with (tmp_path / "runs/table.csv").open(newline="") as file:
+        records = list(csv.DictReader(file))
+    assert [record["method"] for record in records] == ["tiny_rdnet", "lr=1e-3 & co"]
+    assert records[0]["MAE"] != records[1]["MAE"]
+    for record, folder in zip(records, ["tiny_rdnet", "slow"], strict=True):
+        files = tmp_path.glob(f"runs/{folder}/seed_*/scores.json")
+        first, second = (json.loads(path.read_text())["scores"]["MAE"] for path in files)
+        mean, deviation = (first + second) / 2, abs(first - second) / 2**0.5
+        assert (float(record["MAE"]), float(record["MAE_std"])) == pytest.approx((mean, deviation))
+        assert row(printed, record["method"])[0] == f"{mean:.4f}+-{deviation:.4f}"
+        assert f"{deviation:.4f}" in tex
+    assert f"\\textbf{{{min(float(record['MAE']) for record in records):.4f}}}" in tex
+    assert "seeds 0 and 1" in tex and r"\& co" in tex
+
+
+def test_configs_share_a_column_only_under_one_setting_and_dataset(tmp_path, monkeypatch):
+    scores = dict.fromkeys(["S", "MAE"], 0.5) | dict.fromkeys(["paper/S", "paper/MAE"], 0.25)
+    monkeypatch.setattr(reproducing, "_train_and_test", lambda *arguments: scores)
+
+    def table(*configs):
+        return str(reproducing.reproduce(configs, work_dir=tmp_path, metrics=["MAE"]))
+
+    printed = table("rdnet_no_dad", "rdnet_swin_orssd")
+    assert "Ablation on EORSSD and ORSSD, pysod protocol at 384 x 384" in printed
+    ours, papers = printed.split("As published, and not ranked")
+    assert row(ours, "rdnet_no_dad") == ["0.2500", "-"]
+    assert row(papers, "rdnet_swin_orssd") == ["-", "0.0066"]
+
+    printed = table("rdnet_no_dad", "dcpnet_baseline")
+    assert "matlab protocol" in printed and "published" not in printed
+    assert row(printed, "dcpnet_baseline") == ["0.5000"]
+
+    other = tmp_path / "other.py"
+    other.write_text(f"_base_ = {str(TINY)!r}\ntest_evaluator = dict(protocol='pysod')")
+    for second, message in (other, "scored in different ways"), (TINY, "would both train in"):
+        with pytest.raises(UserError, match=message):
+            table(TINY, second)
 
 
 @pytest.mark.parametrize("method", ["rdnet", "dcpnet"])

@@ -33,5 +33,5 @@ def test_bootstrap_agrees_with_scipys_and_repeats():
 
 
 def test_bin_edges():
-    bins = [size_bin(share) for share in (0, 1e-9, 0.2499, 0.25, 0.5, 0.5001)]
+    bins = [size_bin(share, [25, 50]) for share in (0, 1e-9, 0.2499, 0.25, 0.5, 0.5001)]
     assert bins == ["empty", "under 25%", "under 25%", "25-50%", "25-50%", "over 50%"]

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from scoring import per_pixel
 
 from mmrsod import UserError
-from mmrsod.scoring import EXTRAS, METRICS, PROTOCOLS, score_map, summarise
+from mmrsod.scoring import METRICS, PROTOCOLS, score_map, summarise
 from mmrsod.visualization.error_map import draw_error_map
 
 pytestmark = pytest.mark.filterwarnings("ignore:::py_sod_metrics", "ignore:::numpy")
+IN_PYSOD = "wF", "IoU"  # the extras that PySODMetrics has
 
 
 @st.composite
@@ -68,7 +69,7 @@ def pysod_figures(pairs):
 @given(scenes())
 @example((np.uint8([[0, 9], [30, 200]]), np.array([[False, False], [False, True]])))
 def test_pysod_equals_pysodmetrics_per_image(scene):
-    score = score_map(*scene, "pysod", extras=EXTRAS)
+    score = score_map(*scene, "pysod", extras=IN_PYSOD)
     metrics, results = pysod_figures([scene])
     assert summarise([score]) == pytest.approx(metrics, abs=1e-6)
     curves = results["pr"]["p"], results["pr"]["r"], results["fm"]["curve"], results["em"]["curve"]
@@ -78,7 +79,7 @@ def test_pysod_equals_pysodmetrics_per_image(scene):
 @settings(max_examples=20)
 @given(st.lists(scenes(), min_size=2, max_size=5))
 def test_curves_are_averaged_before_their_maximum_is_taken(pairs):
-    ours = summarise(score_map(*pair, "pysod", extras=EXTRAS) for pair in pairs)
+    ours = summarise(score_map(*pair, "pysod", extras=IN_PYSOD) for pair in pairs)
     assert ours == pytest.approx(pysod_figures(pairs)[0], abs=1e-6)
 
 
@@ -87,7 +88,7 @@ def test_pysod_equals_pysodmetrics_on_a_large_constant_map(grey):
     mask = np.zeros((230, 310), bool)
     mask[100, 140] = True
     pair = np.full(mask.shape, grey, np.uint8), mask
-    ours = summarise([score_map(*pair, "pysod", extras=EXTRAS)])
+    ours = summarise([score_map(*pair, "pysod", extras=IN_PYSOD)])
     assert ours == pytest.approx(pysod_figures([pair])[0], abs=1e-6)
 
 

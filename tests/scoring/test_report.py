@@ -17,7 +17,7 @@ from scoring.generated import make_maps, make_masks, save
 
 from mmrsod.cli.main import main
 from mmrsod.scoring import METRICS, score_map, summarise
-from mmrsod.scoring.report.latex import escape
+from mmrsod.scoring.tables.latex import escape
 
 NAMES = [
     "_ours & co 100%",
@@ -54,6 +54,7 @@ def report(tmp_path_factory):
     masks = make_masks(root / "gt", stems=STEMS)
     make_maps(root / "pictures", masks)
     command = ["eval", f"--gt={root}/gt", f"--images={root}/pictures", "--protocol=pysod"]
+    command += ["--size-bins", "25", "50%"]
     for index, name in enumerate(NAMES):
         make_maps(root / str(index), masks, noise=15 + 20 * index, seed=index)
         command.append(f"--pred={name}={root}/{index}")
@@ -129,7 +130,7 @@ def test_markdown_renders_names_as_text_and_marks_the_best_two(report):
 
 
 def test_plots_show_something_and_embed_real_fonts(report):
-    for name in "pr_curve", "f_curve", *(f"box_{metric}" for metric in METRICS):
+    for name in "pr_curve", "f_curve", "e_curve", *(f"box_{metric}" for metric in METRICS):
         pixels = np.array(Image.open(report / f"{name}.png").convert("RGB"))
         assert (np.ptp(pixels[: len(pixels) // 2], axis=2) > 60).mean() > 0.001, name
         pdf = (report / f"{name}.pdf").read_bytes()
@@ -168,7 +169,7 @@ def test_a_browser_shows_names_as_text_and_needs_no_other_file(report, tmp_path)
     assert [unescape(name) for name in re.findall('scope="row">([^<]*)</th>', dom)[:8]] == NAMES
     assert {unescape(stem) for stem in re.findall("<h3>([^<]*)</h3>", dom)} == set(STEMS)
     links = re.findall(r'<\w+ [^>]*(?:src|href)="(.{5})', dom)
-    assert sum(link == "data:" for link in links) == 10 + 2 * 6 * (2 + 8)
+    assert sum(link == "data:" for link in links) == 12 + 2 * 6 * (2 + 8)
     assert all(link == "data:" or link[0] == "#" for link in links) and "<script" not in dom
 
 
@@ -187,6 +188,7 @@ def test_one_method_on_one_image_replaces_an_earlier_report(report, tmp_path):
     save(np.roll(mask, 15, axis=1) * np.uint8(9), tmp_path / "m/0000.png")
     out = shutil.copytree(report, tmp_path / "out")
     command = ["eval", f"--gt={tmp_path}/gt", f"--pred={tmp_path}/m", f"--report={out}"]
+    command += ["--metrics", "S"]
     assert main([*command, "--weighted-f"]) == 0 and (out / "box_wF.png").exists()
     assert main(command) == 0
     assert rows_of(out / "t_tests.csv") == [] and not (out / "box_wF.png").exists()

@@ -1,0 +1,131 @@
+"""Rows and groups from spreadsheets, and the literature's rows."""
+
+import pytest
+from support import REPO
+
+from mmrsod import UserError, config_path
+from mmrsod.scoring.groups import by_attribute, read_groups
+from mmrsod.scoring.protocols import Setting
+from mmrsod.scoring.published import published_for
+from mmrsod.scoring.quoted import literature, read_rows
+
+BOTH = ["EORSSD", "ORSSD"]
+FIGURES = {("params", ""): 4.086, ("S", "EORSSD"): 0.9289, ("F_max", "ORSSD"): 0.91}
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    def write(content):
+        path = tmp_path / "sheet.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "method,params,EORSSD_S,ORSSD_F_max\nMüller,4.086,0.9289,0.91",
+        "\ufeffsep=;\r\nRivals;;;\r\n\r\nModel;Params (M);EORSSD S ↑;maxF (ORSSD)\r\n"
+        "Mu\u0308ller ;4,086;0,9289;0,91\r\n;;;\r\nAverage;4,086;0,9289;0,91\r\nSource: papers;;;",
+        "Year\tMethod\tparams\teorssd sm\torssd fmax\torssd mae\n"
+        "2024\tMüller\t4.086M\t92.89%\t.91\t-",
+        "Method,Params,EORSSD,,ORSSD,ORSI-4199\n,,S,MAE,F max,S\nMüller,4.086,.9289,,.91,.5",
+        ",,EORSSD,ORSSD\nMethod,Params,S,F max\nCNN-based,,,\nMüller,4.086,.9289,.91",
+        "method,dataset,params,S,F_max\nMüller,EORSSD,4.086,.9289,\nMüller,orssd,4.086,n/a,.91\n"
+        "Müller,RSISOD,4.086,.1,.2",
+        "method,size,params,EORSSD_S,ORSSD_F_max\n,px,M,S,-\nMüller,352,4.086,0.9289,0.91",
+    ],
+)
+def test_rows_as_spreadsheets_save_them(sheet, text):
+    (row,), _ = read_rows(sheet(text), BOTH)
+    assert (row.name, row.setting) == ("Müller", Setting("matlab", None))
+    assert row.figures == pytest.approx(FIGURES)
+    assert row.source == "sheet.csv; taken to be under the matlab protocol"
+
+
+def test_what_is_passed_over_is_named(sheet):
+    text = "method,year,S,protocol,size,source\nA,2024,.9,PySOD,384,Li 2024\nB,2025,,,,"
+    (row,), notes = read_rows(sheet(text), ["mine"])
+    assert row == ("A", {("S", "mine"): 0.9}, ("pysod", 384), "Li 2024")
+    assert [note.split(": ")[-1] for note in notes] == [
+        "not using the columns year.",
+        "not using the rows B.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("method,S\nA,.9", "which dataset its S is of"),
+        ("method,EORSSD_S\nA,92.89", "line 2: S cannot be 92.89"),
+        ("method,EORSSD_S\n\nA,#DIV/0!", "line 3: '#DIV/0!' is no number"),
+        ("method,EORSSD_S\nA,0,9289", "more cells than the header"),
+        ('method,GMAC,EORSSD_S\nA,"1,234",.9', "1,234 may be thousands"),
+        ("method;GMAC;EORSSD_S\nA;1.234;0,9", "1.234 may be thousands"),
+        ("method,params,EORSSD_S\nA,4086000,.9", "in millions"),
+        ("method,EORSSD_S\nA,.9\nA,.8", "line 3: A has a second S"),
+        ("method,EORSSD_S\n,.9", "no method"),
+        ("method,dataset,S\nA,EORSSD,.9\nB,,.8", "no dataset"),
+        ("method,EORSSD_S,EORSSD Sm\nA,.9,.8", "two columns for EORSSD S"),
+        ("method,EORSSD_S,protocol\nA,.9,octave", "no protocol 'octave'"),
+        ("method,RSISOD_S\nA,.9", "no metric for EORSSD, ORSSD"),
+        ("A,.9", "column named method"),
+        ("method,EORSSD_S\nMüller,.9".encode("cp1252"), "Save it as CSV UTF-8"),
+    ],
+)
+def test_doubtful_rows_are_refused(sheet, content, message):
+    with pytest.raises(UserError, match=message):
+        read_rows(sheet(content), BOTH)
+
+
+def test_the_literature_agrees_with_the_other_places_that_quote_it():
+    rows = {row.name: row for row in literature((), ["EORSSD", "ORSSD", "ORSI-4199"])}
+    assert len(rows) == 36 and all(row.source for row in rows.values())
+    for name, config in ("DCPNet", "dcpnet_pvt_r50"), ("RDNet", "rdnet_swin"):
+        for dataset in BOTH:
+            for metric, value in published_for(config_path(f"{config}_{dataset.lower()}")).items():
+                assert rows[name].figures[metric, dataset] == value
+    manual = (REPO / "docs/scoring.md").read_text("utf-8").splitlines()
+    for dataset in BOTH:
+        line = next(line for line in manual if line.startswith(f"| CorrNet, {dataset} | CorrNet"))
+        figures = [rows["CorrNet"].figures[metric, dataset] for metric in ("S", "MAE", "F_max")]
+        assert figures == [float(cell) for cell in line.split("|")[3:6]]
+    assert "LVNet" not in [row.name for row in literature((), ["ors4199"])]
+
+
+def test_groups_as_spreadsheets_save_them(sheet):
+    stems = ["0004", "0005", "ship_1", "car_1", "a  (1) ", "0009"]
+    text = (
+        "File;Group;Dataset\n4;Planes;\n0005.JPG;planes.;D\nship\\1.png;Sea;\n4;Sea;\n"
+        "a (1);Sea;\n0009;Sea;Other\n77;Sea;"
+    )
+    groups, unknown = read_groups(sheet(text), "D", stems)
+    assert unknown == ["77"]
+    assert groups == {
+        "Planes": {"0004", "0005"},
+        "Sea": {"ship_1", "0004", "a  (1) "},
+        "(none)": {"car_1", "0009"},
+    }
+    with pytest.raises(UserError, match="4 may be 04, 004"):
+        read_groups(sheet("image,group\n4,a"), "D", ["04", "004"])
+    with pytest.raises(UserError, match="lists none of the images"):
+        read_groups(sheet("image,group\nx,a"), "D", stems)
+
+
+def test_attributes_come_from_stems_in_either_case():
+    stems = ["airplane_bso_ (1)", "urban landmarks_BSO_ (68)", "cars_SA_9", "2186", "USA_1"]
+    assert by_attribute(stems) == {
+        "BSO": set(stems[:2]),
+        "SA": {"cars_SA_9"},
+        "(none)": {"2186", "USA_1"},
+    }
+    assert by_attribute(stems[2:]) == {}
+
+
+def test_every_named_image_of_orsi_4199_has_one_attribute(real_data):
+    stems = (real_data / "ORSI-4199-names/test.txt").read_text().splitlines()
+    groups = by_attribute(stems)
+    assert len(groups) >= 9 and sum(map(len, groups.values())) == 2199
+    assert all(stem.isdigit() for stem in groups.get("(none)", ()))
