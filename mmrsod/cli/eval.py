@@ -90,7 +90,7 @@ def run(args: argparse.Namespace) -> None:
         from mmrsod.apis.evaluating import evaluate
 
     keep_freed_memory()
-    published = args.published or args.published is not None  # the bare flag asks for all
-    evaluate(**vars(args) | dict(published=published), verbose=True)
+    args.published = args.published or args.published is not None  # the bare flag asks for all
+    evaluate(**vars(args), verbose=True)
     if args.report:
         print(f"Report: {args.report / 'index.html'}")

@@ -65,7 +65,7 @@ class Evaluation:
 
     @property
     def metric_names(self) -> list[str]:
-        return list(self.chosen or next(iter(self.columns.values())))
+        return list(self.chosen) or list(next(iter(self.columns.values())))
 
 
 class _Row(NamedTuple):

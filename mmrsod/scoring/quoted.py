@@ -43,7 +43,7 @@ _COLUMN_NAMES = {as_key(name): name for name in (*SYMBOLS, *COSTS)} | {
 _UNITS = dict(params="m", GMAC="g", speed="fps")
 _LONGEST_HEADING = 200
 _HIGHEST_SCORE = 1.001  # E divides by N - 1
-_HIGHEST_COST = 100_000
+_HIGHEST_COST = 1e5
 
 
 class Quoted(NamedTuple):
@@ -143,9 +143,9 @@ def _headings(sheet: Sheet, datasets: Sequence[str]) -> tuple[list[tuple[str, st
     if is_nameless and _has_metrics(lines[0], datasets) and not _has_metrics(header, datasets):
         upper, lower = header.cells, lines.pop(0).cells
     elif sheet.before_header:
-        above = sheet.before_header[-1].cells
-        if any(_dataset_named(cell, [*datasets, *BENCHMARKS]) for cell in above):
-            upper = above
+        previous = sheet.before_header[-1].cells
+        if any(_dataset_named(cell, [*datasets, *BENCHMARKS]) for cell in previous):
+            upper = previous
     headings, spanning = [], ""
     for above, text in zip(upper, lower, strict=True):
         if text:

@@ -8,7 +8,7 @@ import shutil
 import pytest
 import torch
 from mmseg.models import EncoderDecoder
-from support import REPO, TINY, mmrsod
+from support import REPO, TINY, TINY_DCPNET, mmrsod
 
 from mmrsod import UserError, config_path
 from mmrsod.apis import reproducing
@@ -21,7 +21,12 @@ def row(printed, label):
     return line.removeprefix(label).split()
 
 
-def test_tf32_is_off_in_training_and_testing(data, tmp_path, monkeypatch):
+def records_in(folder):
+    with (folder / "table.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_each_config_is_trained_and_tested_without_tf32(data, tmp_path, monkeypatch):
     seen, forward = set(), EncoderDecoder.forward
 
     def watched(self, *args, mode, **kwargs):
@@ -29,8 +34,16 @@ def test_tf32_is_off_in_training_and_testing(data, tmp_path, monkeypatch):
         return forward(self, *args, mode=mode, **kwargs)
 
     monkeypatch.setattr(EncoderDecoder, "forward", watched)
-    options = "--cfg-options", "train_cfg.max_epochs=1"
-    assert mmrsod("reproduce", TINY, "--data-root", data, "--work-dir", tmp_path, *options) == 0
+    slow = tmp_path / "slow.py"
+    slow.write_text(f"_base_ = {str(TINY)!r}\noptim_wrapper = dict(optimizer=dict(lr=0.001))")
+    options = "--cfg-options", "train_cfg.max_epochs=1", "train_dataloader.dataset.indices=4"
+    flags = "--data-root", data, "--work-dir", tmp_path, *options
+    assert mmrsod("reproduce", TINY, slow, *flags) == 0
+    errors = {record["method"]: float(record["MAE"]) for record in records_in(tmp_path)}
+    assert errors["tiny_rdnet"] != errors["slow"]
+    for name, error in errors.items():
+        scores = json.loads((tmp_path / name / "seed_0/scores.json").read_text())["scores"]
+        assert error == scores["MAE"]
     assert seen == {("loss", False, False), ("predict", False, False)}
     assert torch.backends.cudnn.allow_tf32
 
@@ -79,29 +92,23 @@ def test_two_seeds_beside_a_papers_row(data, tmp_path, tmp_path_factory, monkeyp
     assert "runs with other settings" in capfd.readouterr().err
 
 
-def test_several_configs_give_one_table(data, tmp_path, capfd):
-    (tmp_path / "slow.py").write_text(
-        f"_base_ = {str(TINY)!r}\noptim_wrapper = dict(optimizer=dict(lr=0.001))"
+def test_several_configs_give_one_table_with_mean_and_deviation(tmp_path, monkeypatch, capfd):
+    errors = {"tiny_rdnet": [0.1, 0.2, 0.6], "tiny_dcpnet": [0.2, 0.25, 0.3]}
+    monkeypatch.setattr(
+        reproducing,
+        "_train_and_test",
+        lambda recipe, seed, *rest: dict(S=0.5, MAE=errors[recipe.folder.name][seed]),
     )
-    options = "--cfg-options", "train_cfg.max_epochs=1", "train_dataloader.dataset.indices=4"
-    options += "val_dataloader.dataset.indices=1", "test_dataloader.dataset.indices=2"
-    flags = "--data-root", data, "--work-dir", tmp_path / "runs", "--metrics", "MAE", "S"
-    configs = TINY, f"lr=1e-3 & co={tmp_path}/slow.py"
-    assert mmrsod("reproduce", *configs, *flags, "--seeds", 0, "--seeds", 1, *options) == 0
-    printed, tex = capfd.readouterr().out, (tmp_path / "runs/table.tex").read_text()
-    with (tmp_path / "runs/table.csv").open(newline="") as file:
-        records = list(csv.DictReader(file))
-    assert [record["method"] for record in records] == ["tiny_rdnet", "lr=1e-3 & co"]
-    assert records[0]["MAE"] != records[1]["MAE"]
-    for record, folder in zip(records, ["tiny_rdnet", "slow"], strict=True):
-        files = tmp_path.glob(f"runs/{folder}/seed_*/scores.json")
-        first, second = (json.loads(path.read_text())["scores"]["MAE"] for path in files)
-        mean, deviation = (first + second) / 2, abs(first - second) / 2**0.5
-        assert (float(record["MAE"]), float(record["MAE_std"])) == pytest.approx((mean, deviation))
-        assert row(printed, record["method"])[0] == f"{mean:.4f}+-{deviation:.4f}"
-        assert f"{deviation:.4f}" in tex
-    assert f"\\textbf{{{min(float(record['MAE']) for record in records):.4f}}}" in tex
-    assert "seeds 0 and 1" in tex and r"\& co" in tex
+    flags = "--data-root", "data/Mine", "--work-dir", tmp_path, "--metrics", "MAE", "S"
+    flags += "--seeds", 0, "--seeds", 1, 2
+    assert mmrsod("reproduce", TINY, f"lr=1 & co={TINY_DCPNET}", *flags) == 0
+    printed = capfd.readouterr().out
+    assert row(printed, "tiny_rdnet") == ["0.3000+-0.2646", "0.5000+-0.0000"]  # sqrt(0.14 / 2)
+    assert row(printed, "lr=1 & co")[0] == "0.2500+-0.0500"
+    assert "| **0.2500** ± 0.0500 |" in (tmp_path / "table.md").read_text("utf-8")
+    tex = (tmp_path / "table.tex").read_text()
+    assert "seeds 0, 1 and 2" in tex and r"\& co & \textbf{0.2500}" in tex
+    assert float(records_in(tmp_path)[0]["MAE_std"]) == pytest.approx(0.07**0.5)
 
 
 def test_configs_share_a_column_only_under_one_setting_and_dataset(tmp_path, monkeypatch):

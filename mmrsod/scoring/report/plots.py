@@ -63,20 +63,24 @@ def _axes(evaluation: Evaluation, height: float) -> Axes:
 
 
 def _curves(evaluation: Evaluation, looks: Looks, x_name: str | None, y_name: str) -> Axes:
-    axes, at_best = _axes(evaluation, 2.3), []
+    axes, at_best, bends = _axes(evaluation, 2.3), [], []
     for method, scores in evaluation.scores.items():
         x = mean_curve(scores, x_name) if x_name else np.arange(256)
         y = mean_curve(scores, y_name)
         # The marker at the best threshold also shows a curve that is only one point.
         best = int(mean_curve(scores, "E" if y_name == "E" else "F").argmax())
         axes.plot(x, y, markevery=[best], **looks[method])
-        at_best.append(y[best])
+        at_best.append(float(y[best]))
+        bends.append(float(x[best]))
     # Far from its best threshold a curve plunges, which would squeeze the rest flat.
     heights = np.array([line.get_ydata() for line in axes.lines])
-    low = max(heights[:, 1:-1].min(), min(at_best) - _SHOWN_BELOW_PEAK)
-    low, top = min(low, *at_best), heights.max()
+    low = max(float(heights[:, 1:-1].min()), min(at_best) - _SHOWN_BELOW_PEAK)
+    low, top = min(low, *at_best), float(heights.max())
     margin = max(0.05 * (top - low), 0.01)
     axes.set_ylim(low - margin, top + margin)
+    if x_name:  # the highest thresholds leave long flat tails, and methods differ at the bend
+        left = max(axes.dataLim.x0, min(bends) - 3 * _SHOWN_BELOW_PEAK)
+        axes.set_xlim(left - 0.01, axes.dataLim.x1 + 0.01)
     _add_legend(axes, lettered(evaluation.scores), looks)
     return axes
 
@@ -105,10 +109,7 @@ def _weight(look: dict[str, Any]) -> str:
 
 def _pr_curve(evaluation: Evaluation, looks: Looks) -> Axes:
     axes = _curves(evaluation, looks, "recall", "precision")
-    # The highest thresholds leave long flat tails, and methods differ at the bend.
-    bends = [line.get_xydata()[line.get_markevery()][0, 0] for line in axes.lines]  # type: ignore[index,call-overload]
-    left = max(axes.dataLim.x0, min(bends) - 3 * _SHOWN_BELOW_PEAK)
-    axes.set(xlabel="Recall", ylabel="Precision", xlim=(left - 0.01, axes.dataLim.x1 + 0.01))
+    axes.set(xlabel="Recall", ylabel="Precision")
     return axes
 
 

@@ -111,6 +111,13 @@ def _body(table: Table) -> Iterator[str]:
     yield r"\hline"
 
 
+def _type_size(columns: int) -> list[str]:
+    """So that three datasets and the costs fit two columns of a page without shrinking."""
+    if columns > 14:
+        return [r"\scriptsize", r"\setlength{\tabcolsep}{2pt}"]
+    return [r"\footnotesize", *([r"\setlength{\tabcolsep}{3pt}"] if columns > 10 else [])]
+
+
 def _table(table: Table) -> str:
     if not table.rows:
         return f"% {escape(table.caption)}\n"
@@ -120,11 +127,10 @@ def _table(table: Table) -> str:
         rf"\caption{{{escape(table.caption)}}}",
         rf"\label{{{_label(table)}}}",
         r"\smallskip",
-        r"\footnotesize" if len(table.columns) <= 14 else r"\scriptsize",
-        *([r"\setlength{\tabcolsep}{3pt}"] if len(table.columns) > 10 else []),
+        *_type_size(len(table.columns)),
         r"\providecommand{\resizebox}[3]{#3}% with graphicx, a wide table shrinks to fit",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\renewcommand{{\arraystretch}}{{{1.25 if len(table.rows) < 25 else 1.1}}}%",
+        rf"\renewcommand{{\arraystretch}}{{{1.25 if len(table.rows) < 25 else 1.15}}}%",
         *_body(table),
         r"\end{tabular}}",
     ]
