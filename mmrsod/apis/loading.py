@@ -1,74 +1,93 @@
-"""Builds a model and gives it its trained weights, with no download. A graph needs no torch."""
+"""Builds a model, with no download, and chooses what runs it. Imports torch only if it must."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from numpy.typing import NDArray
+
 from mmrsod.backends.base import Backend, RuntimeOptions
-from mmrsod.utils.errors import UserError, first_line
-from mmrsod.utils.shipped import is_graph
+from mmrsod.backends.devices import runs_on_cpu
+from mmrsod.formats.model_file import read_arrays, read_unchecked_spec
+from mmrsod.formats.model_spec import ModelSpec
+from mmrsod.utils.errors import UserError
+from mmrsod.utils.shipped import is_graph, is_model_file, model_path
 
 if TYPE_CHECKING:
     from mmrsod.backends.pytorch import LoadedModel
-    from mmrsod.formats.model_spec import ModelSpec
 
 
 def open_backend(
     model: str | Path, checkpoint: str | Path | None, options: RuntimeOptions
 ) -> Backend:
-    """The backend that the model's file calls for."""
+    """The fastest backend that can run this model on this device."""
     if is_graph(model):
-        from mmrsod.backends.graph import GraphBackend
+        from mmrsod.backends.exported import ExportedBackend
 
-        return GraphBackend(Path(model).expanduser(), checkpoint, options)
+        return ExportedBackend(model_path(model), checkpoint, options)
+    if is_model_file(model) and not checkpoint:
+        path = model_path(model)
+        spec = read_unchecked_spec(path)
+        if backend := _built_in(str(model), spec, partial(read_arrays, path), options):
+            return backend
+    return backend_of(load_model(model, checkpoint), options)
 
+
+def backend_of(model: "LoadedModel", options: RuntimeOptions) -> Backend:
+    """As `open_backend`, for a model that is built already, and which it may change."""
     from mmrsod.backends.pytorch import TorchBackend
 
-    backend = TorchBackend(load_model(model, checkpoint), options)
+    # A user's own modules may register other layers under our names.
+    imports = (model.cfg.get("custom_imports") or {}).get("imports") or []
+    is_stock = all(name.partition(".")[0] == "mmrsod" for name in imports)
+    if is_stock and (built_in := _built_in(model.name, model.spec, model.arrays, options)):
+        return built_in
+    backend = TorchBackend(model, options)
     backend.check_gives_saliency()
     return backend
 
 
+def _built_in(
+    name: str, spec: ModelSpec, read: Callable[[], dict[str, NDArray]], options: RuntimeOptions
+) -> Backend | None:
+    """None where PyTorch must run the model, or say what is wrong with it."""
+    from mmrsod.backends.built_in import BuiltInBackend, has_shipped_layers, has_shipped_shapes
+
+    if options.amp or options.compile:
+        return None
+    if not (has_shipped_layers(spec) and runs_on_cpu(options.device)):
+        return None
+    weights = read()
+    return BuiltInBackend(name, spec, weights, options) if has_shipped_shapes(weights) else None
+
+
 def load_model(
-    name: str | Path, checkpoint: str | Path | None, random_if_none: bool = False
+    name: str | Path,
+    checkpoint: str | Path | None,
+    random_if_none: bool = False,
+    cfg_options: Mapping[str, Any] | None = None,
 ) -> "LoadedModel":
     """`name` is a model file, whose weights a `checkpoint` replaces, or a config with one."""
     import torch
 
     from mmrsod.apis.configs import read_config
     from mmrsod.backends.pytorch import LoadedModel
-    from mmrsod.formats.checkpoint import read_checkpoint, state_dict_mismatches, weights_of
-    from mmrsod.formats.model_spec import ModelSpec
+    from mmrsod.formats.checkpoint import read_checkpoint
+    from mmrsod.formats.segmentor import build_segmentor, load_segmentor
+    from mmrsod.utils.input_size import keep_trained_size
 
-    cfg = read_config(name)
+    cfg = read_config(name, cfg_options)
     checkpoint = checkpoint or cfg.get("model_file")
     if not (checkpoint or random_if_none):
         message = f"{name} is a config, which holds no weights. Add a checkpoint."
         raise UserError(message, "checkpoint")
+    content = read_checkpoint(checkpoint) if checkpoint else {}
+    keep_trained_size(cfg, content)
     spec = ModelSpec.of(cfg)
     if not checkpoint:
         torch.manual_seed(0)
-        return LoadedModel(str(name), build_model(spec, name).eval(), spec, cfg, is_trained=False)
-
-    weights = weights_of(read_checkpoint(checkpoint))
-    segmentor = build_model(spec, name)
-    if mismatches := state_dict_mismatches(segmentor, weights):
-        raise UserError(
-            f"{checkpoint} does not fit the model of {name}. Give the config or model file that "
-            f"it was trained from.\n{mismatches}"
-        )
-    segmentor.load_state_dict(weights, strict=False)
-    return LoadedModel(str(name), segmentor.eval(), spec, cfg, is_trained=True)
-
-
-def build_model(spec: "ModelSpec", name: str | Path) -> Any:
-    from mmengine.config import ConfigDict
-    from mmengine.registry import DefaultScope
-    from mmseg.registry import MODELS
-
-    try:
-        with DefaultScope.overwrite_default_scope("mmseg"):
-            return MODELS.build(ConfigDict(spec.model))
-    except UserError:
-        raise
-    except Exception as error:  # wrong settings fail in any way
-        raise UserError(f"The model of {name} cannot be built ({first_line(error)}).") from error
+        segmentor = build_segmentor(spec, name)
+    else:
+        segmentor = load_segmentor(spec, name, content, checkpoint)
+    return LoadedModel(str(name), segmentor.eval(), spec, cfg, is_trained=bool(checkpoint))
