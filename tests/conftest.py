@@ -1,3 +1,4 @@
+import functools
 import os
 import sys
 from pathlib import Path
@@ -63,8 +64,13 @@ def in_tmp_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture
-def quick_runners(monkeypatch):
-    """mmengine spends over a second of each run on formatting its config and collecting garbage."""
-    monkeypatch.setattr("mmengine.config.config.FormatCode", lambda text, **_: (text, False))
-    monkeypatch.setattr("gc.collect", lambda: 0)
+@pytest.fixture(scope="session", autouse=True)
+def quick_runners():
+    """mmengine spends over a second of each run on tidying. Tests in a subprocess still do."""
+    from mmengine.runner import runner
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("mmengine.config.config.FormatCode", lambda text, **_: (text, False))
+        patch.setattr("gc.collect", lambda: 0)
+        patch.setattr(runner, "collect_env", functools.cache(runner.collect_env))
+        yield

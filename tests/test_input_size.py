@@ -11,7 +11,6 @@ from mmrsod.apis.configs import read_config
 from mmrsod.formats.model_file import read_model_spec
 from mmrsod.models import TimmEncoder
 
-pytestmark = pytest.mark.usefixtures("quick_runners")
 
 # A child as they were written before there was input_size.
 SPELT_OUT = """

@@ -40,7 +40,7 @@ def commands():
     return [shlex.split(line.removeprefix("$ mmrsod ")) for line in text.splitlines()]
 
 
-@pytest.mark.usefixtures("in_tmp_path", "quick_runners")
+@pytest.mark.usefixtures("in_tmp_path")
 def test_from_an_empty_folder_to_a_row_in_the_table(tmp_path, forget_package, monkeypatch, capfd):
     # The report's own tests draw its plots, which takes seconds.
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, file, **kw: file.write(b"-"))

@@ -2,16 +2,19 @@
 
 import os
 import statistics
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 from typing import Any, overload
 
 from mmrsod.apis.recipes import PAPERS_SETTING, Recipe, common_setting, read_recipes
 from mmrsod.apis.testing import test
-from mmrsod.apis.training import train
+from mmrsod.apis.training import read_length, train
+from mmrsod.engine.fitting import step_plan
 from mmrsod.engine.run_folder import RunFolder
+from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.scoring import METRICS
 from mmrsod.scoring.named_paths import NamedPaths
 from mmrsod.scoring.published import published_for
@@ -22,11 +25,13 @@ from mmrsod.scoring.tables.labels import USUAL_METRICS, choose_columns
 from mmrsod.scoring.tables.model import Section, Table
 from mmrsod.utils.atomic import atomic_write
 from mmrsod.utils.columns import format_columns
+from mmrsod.utils.durations import LEAST_SECONDS
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.outputs import OutputFolder, write_files
 from mmrsod.utils.records import Result
 
 _TABLE_KEY = "/ablation"
+_FIRST_TEST_SHARE = 0.15  # of a run's time, until a test has been timed
 
 
 @dataclass
@@ -73,6 +78,8 @@ def reproduce(  # type: ignore[misc]
     cfg_options: Mapping[str, Any] | None = None,
     amp: bool = False,
     compile: bool = False,
+    time_limit: float | str | None = None,
+    steps: int | str | None = None,
     metrics: Sequence[str] = (),
     report: str | Path | None = None,
     verbose: bool = False,
@@ -84,12 +91,14 @@ def reproduce(  # type: ignore[misc]
     Args:
         config: One, or else a list of them or a dict by row name, which gives an `Ablation`.
         work_dir: With several configs, each has a subfolder of it.
+        time_limit: For all the runs together, which get equal shares of it.
         metrics: The table's columns.
         report: A folder for `table.{tex,md,csv}`; by default the runs' own.
     """
     if not (seeds and all(0 <= seed < 2**32 for seed in seeds)):
         raise UserError("A seed is a number from 0 to 2 ** 32 - 1.", "seeds")
     seeds = list(dict.fromkeys(seeds))
+    plan, deadline = read_length(steps, time_limit)
     configs = [config] if isinstance(config, str | Path) else config
     recipes = read_recipes(configs, cfg_options, work_dir, data_root, bands, amp)
     prefix, setting = common_setting(recipes)
@@ -106,16 +115,27 @@ def reproduce(  # type: ignore[misc]
         for recipe in recipes
     }
     shared = dict(data_root=data_root, bands=bands, launcher="none", verbose=verbose)
+    shares, fitted = _TimeShares(deadline, len(recipes) * len(seeds)), []
     with ExitStack() as locks:
         for recipe in recipes:  # all at once, so that none is refused days into the work
             run_folder = RunFolder(recipe.folder)
             run_folder.lock()
             locks.callback(run_folder.release)
-            _claim(run_folder.path, recipe.digest)
+            _claim(run_folder.path, recipe.digest + ("timed" if deadline else str(plan or "")))
         for recipe in recipes:
             for seed in seeds:
-                scores = _train_and_test(recipe, seed, cfg_options or {}, amp, compile, shared)
-                results[recipe.name].seeds[seed] = scores
+                folder_of_run = RunFolder(recipe.folder / f"seed_{seed}")
+                options = {**(cfg_options or {}), "env_cfg.allow_tf32": False}
+                both = shared | dict(cfg_options=options | {"randomness.seed": seed})
+                own = dict(amp=amp, compile=compile, steps=steps, time_limit=shares.for_training())
+                last = _train(recipe, folder_of_run, both | own)
+                with shares.testing():
+                    results[recipe.name].seeds[seed] = _test(recipe, last, both)
+                if plan or deadline:
+                    fitted.append(_fitted_steps(last))
+    if counts := sorted(set(filter(None, fitted))):
+        span = f"{counts[0]} to {counts[-1]}" if counts[1:] else counts[0]
+        changes.append(f"a schedule fitted to {span} steps")
 
     variants = [_variant(recipe, results[recipe.name], prefix) for recipe in recipes]
     section = ablation_table(variants, chosen or _columns(variants), seeds, setting, changes)
@@ -128,25 +148,45 @@ def reproduce(  # type: ignore[misc]
     return Ablation(results, section.tables[0], folder)
 
 
-def _train_and_test(
-    recipe: Recipe,
-    seed: int,
-    cfg_options: Mapping[str, Any],
-    amp: bool,
-    compile: bool,
-    shared: Mapping[str, Any],
-) -> dict[str, float]:
-    """`shared` are arguments of both steps."""
-    own, config = RunFolder(recipe.folder / f"seed_{seed}"), recipe.config
-    options = {**cfg_options, "env_cfg.allow_tf32": False, "randomness.seed": seed}
-    shared = {**shared, "cfg_options": options}
-    resume = bool(own.checkpoints())
-    train(config, work_dir=own.path, resume=resume, amp=amp, compile=compile, **shared)
-    if not own.checkpoints():
-        raise UserError(f"{config} saves no checkpoint, so there is nothing to test.")
-    # The last epoch, in float32: no checkpoint is chosen, and rounding is not compared.
-    last, scores = own.checkpoints()[-1], own.path / "scores.json"
-    return test(config, last, work_dir=own.path / "test", json=scores, **shared)
+class _TimeShares:
+    """Gives each run an equal part of the time that is left, less what its test will take."""
+
+    def __init__(self, deadline: float | None, runs: int) -> None:
+        self._deadline, self._runs_left = deadline, runs
+        self._test_seconds: float | None = None
+
+    def for_training(self) -> float | None:
+        if self._deadline is None:
+            return None
+        share = (self._deadline - monotonic()) / self._runs_left
+        self._runs_left -= 1
+        return max(share - (self._test_seconds or _FIRST_TEST_SHARE * share), LEAST_SECONDS)
+
+    @contextmanager
+    def testing(self) -> Iterator[None]:
+        started = monotonic()
+        yield
+        self._test_seconds = monotonic() - started
+
+
+def _train(recipe: Recipe, folder: RunFolder, arguments: Mapping[str, Any]) -> Path:
+    """Return the last checkpoint: none is chosen."""
+    train(recipe.config, work_dir=folder.path, resume=bool(folder.checkpoints()), **arguments)
+    if not folder.checkpoints():
+        raise UserError(f"{recipe.config} saves no checkpoint, so there is nothing to test.")
+    return folder.checkpoints()[-1]
+
+
+def _test(recipe: Recipe, checkpoint: Path, arguments: Mapping[str, Any]) -> dict[str, float]:
+    """In float32, so that rounding is not compared."""
+    work_dir, scores = checkpoint.with_name("test"), checkpoint.with_name("scores.json")
+    return test(recipe.config, checkpoint, work_dir=work_dir, json=scores, **arguments)
+
+
+def _fitted_steps(checkpoint: Path) -> int | None:
+    """None if the run took all its config's steps."""
+    meta = read_checkpoint(checkpoint)["meta"]
+    return meta["iter"] if step_plan.KEY in meta else None
 
 
 def _variant(recipe: Recipe, result: Reproduction, prefix: str) -> Variant:

@@ -68,10 +68,7 @@ def train(
         launcher: `pytorch`, `slurm`, `mpi` or `none`; by default `pytorch` under torchrun.
         verbose: Print the whole log, which otherwise goes only to its file.
     """
-    if time_limit is not None and steps is not None:
-        raise UserError("Give a time limit or the steps, not both.", "time_limit", "steps")
-    deadline = None if time_limit is None else monotonic() + seconds_of(time_limit)
-    plan = None if steps is None else StepPlan.parse(steps)
+    plan, deadline = read_length(steps, time_limit)
     if labels and (masks or data_root or not images):
         raise UserError("Labels go with images, and with no other data.", "labels", "images")
     if labels and not is_model_file(config):
@@ -105,3 +102,13 @@ def train(
         fit_schedule(runner, plan, deadline)
         runner.train()
         return final_checkpoint(runner)
+
+
+def read_length(
+    steps: int | str | None, time_limit: float | str | None
+) -> tuple[StepPlan | None, float | None]:
+    """The plan, or else the deadline by `time.monotonic`."""
+    if time_limit is not None and steps is not None:
+        raise UserError("Give a time limit or the steps, not both.", "time_limit", "steps")
+    plan = None if steps is None else StepPlan.parse(steps)
+    return plan, None if time_limit is None else monotonic() + seconds_of(time_limit)

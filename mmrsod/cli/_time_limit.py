@@ -3,9 +3,7 @@
 import argparse
 from time import monotonic
 
-from mmrsod.utils.durations import seconds_of
-
-_LEAST_SECONDS = 0.001
+from mmrsod.utils.durations import LEAST_SECONDS, seconds_of
 
 
 def add_time_arguments(parser: argparse.ArgumentParser, covers: str) -> None:
@@ -23,4 +21,4 @@ def time_left(limit: str | None, started: float) -> float | None:
     """The limit counts from the command's start, and importing takes seconds."""
     if limit is None:
         return None
-    return max(seconds_of(limit) - (monotonic() - started), _LEAST_SECONDS)
+    return max(seconds_of(limit) - (monotonic() - started), LEAST_SECONDS)

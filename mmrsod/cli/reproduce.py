@@ -2,8 +2,10 @@
 
 import argparse
 from functools import partial
+from time import monotonic
 
 from mmrsod.cli._arguments import add_run_arguments, run_arguments
+from mmrsod.cli._time_limit import add_time_arguments, time_left
 from mmrsod.scoring import METRICS
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.memory import starting_up
@@ -15,12 +17,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = partial(parser.add_argument, nargs="+", action="extend", default=[])
     add("--seeds", type=int, metavar="N", help="one run each; default: 0")
     add("--metrics", metavar="NAME", help=f"the table's columns, from {', '.join(METRICS)}")
+    add_time_arguments(parser, "all the runs end")
     parser.add_argument(
         "--report", metavar="DIR", help="for table.{tex,md,csv}; default: the runs' folder"
     )
 
 
 def run(args: argparse.Namespace) -> None:
+    started = monotonic()
     if args.launcher != "none":
         raise UserError("The papers train on one device, and so does this. Leave out the launcher.")
     if args.images or args.masks:
@@ -28,6 +32,7 @@ def run(args: argparse.Namespace) -> None:
     with starting_up():
         from mmrsod.apis.reproducing import reproduce
 
+    args.time_limit = time_left(args.time_limit, started)
     arguments = run_arguments(args)
     del arguments["images"], arguments["masks"], arguments["launcher"]
     result = reproduce(**arguments | dict(seeds=args.seeds or [0]))

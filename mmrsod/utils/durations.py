@@ -5,6 +5,7 @@ import re
 
 from mmrsod.utils.errors import UserError
 
+LEAST_SECONDS = 0.001  # what is left of a limit that has passed
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _WITH_UNITS = rf"(?:{_NUMBER}d)?(?:{_NUMBER}h)?(?:{_NUMBER}m(?:in)?)?(?:{_NUMBER}s)?"
 _AS_ON_A_CLOCK = r"()(\d+):([0-5]\d):([0-5]\d)"

@@ -13,7 +13,7 @@ from support import TINY, mmrsod
 from torch.testing import assert_close
 
 from mmrsod import UserError, train
-from mmrsod.apis import training
+from mmrsod.apis import reproducing, training
 from mmrsod.engine.fitting import fitted_schedule_hook, step_clock
 from mmrsod.engine.fitting.step_plan import StepPlan
 from mmrsod.utils.durations import seconds_of
@@ -23,7 +23,8 @@ from mmrsod.utils.durations import seconds_of
 class SharedDeviceHook(Hook):
     """A clock on which a step takes 10 s, and 30 s once a neighbour starts. It notes each rate."""
 
-    now, rates = 0.0, []  # noqa: RUF012
+    now = 0.0
+    rates = []  # noqa: RUF012
 
     def before_train_iter(self, runner, **kwargs):
         SharedDeviceHook.now += 10 if runner.iter < 10 else 30
@@ -35,7 +36,7 @@ class SharedDeviceHook(Hook):
 
 @pytest.fixture
 def fit(data, monkeypatch):
-    for module in training, fitted_schedule_hook, step_clock:
+    for module in training, reproducing, fitted_schedule_hook, step_clock:
         monkeypatch.setattr(module, "monotonic", lambda: SharedDeviceHook.now)
 
     def fit(work_dir, options=(), **arguments):
@@ -88,6 +89,21 @@ def test_a_limit_never_lengthens_a_run(fit, trained, tmp_path):
     plain = torch.load(trained / "epoch_4.pth")
     assert_close(last["state_dict"], plain["state_dict"])
     assert (tmp_path / "steps.txt").read_text() == "16\n"
+
+
+def test_reproduce_shares_its_time_between_the_runs(fit, data, tmp_path):
+    SharedDeviceHook.now = 0.0
+    config = tmp_path / "long.py"
+    hooks = [dict(type="SharedDeviceHook")]
+    config.write_text(f"_base_ = {str(TINY)!r}\ncustom_hooks = {hooks}")
+    arguments = dict(seeds=[0, 1], data_root=data, work_dir=tmp_path / "runs")
+    reproducing.reproduce(config, time_limit=240, **arguments)
+    assert 180 < SharedDeviceHook.now <= 240
+    records = [path.read_text() for path in tmp_path.glob("runs/*/steps.txt")]
+    least, most = sorted(StepPlan.parse(record).changes[-1].total for record in records)
+    assert most < 16 and f"schedule fitted to {least} " in (tmp_path / "runs/table.md").read_text()
+    with pytest.raises(UserError, match="other settings"):
+        reproducing.reproduce(config, **arguments)
 
 
 @given(st.integers(10, 10**6), st.lists(st.tuples(st.floats(0, 1), st.integers(1, 40)), max_size=5))
