@@ -80,16 +80,18 @@ def test_a_teacher_sees_what_predict_would_however_its_student_normalises(model_
     assert np.abs(taught.numpy() - Predictor(model_file)(image)).max() < 0.01
 
 
-def test_teachers_alone_train_a_student_whose_checkpoint_holds_nothing_of_them(model_file, data):
-    silent = dict(type="BCELoss", loss_weight=0.0)
-    options = WATCHED | {"model.decode_head.loss_decode": [silent], "train_cfg.max_epochs": 5}
+def test_a_student_nears_its_teachers_and_its_checkpoint_holds_nothing_of_them(model_file, data):
     teachers = [shutil.copy(model_file, name) for name in ("a.safetensors", "b.safetensors")]
-    checkpoint = train(
-        TINY_DCPNET, data_root=data, work_dir="run", teachers=teachers, cfg_options=options
-    )
-    for name in "distil.loss_maps", "distil.loss_features":
-        losses = [step["losses"][name].item() for step in StepWatchHook.steps]
-        assert np.mean(losses[-3:]) < 0.85 * np.mean(losses[:3])
+    distances = []
+    for weight in 1e-6, 100:  # the first is a control, which only measures
+        options = {f"default_hooks.distillation.{n}_weight": weight for n in ("map", "feature")}
+        options |= WATCHED | {"train_cfg.max_epochs": 3, "train_cfg.val_interval": 3}
+        arguments = dict(work_dir=str(weight), teachers=teachers, cfg_options=options)
+        checkpoint = train(TINY_DCPNET, data_root=data, **arguments)
+        last = [step["losses"] for step in StepWatchHook.steps[-4:]]
+        names = "distil.loss_maps", "distil.loss_features"
+        distances.append([sum(step[name].item() for step in last) / weight for name in names])
+    assert (np.divide(*distances) > 1.1).all(), distances
     saved = torch.load(checkpoint)["state_dict"]
     assert saved.keys() == build_model(TINY_DCPNET).state_dict().keys()
 
