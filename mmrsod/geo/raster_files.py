@@ -85,7 +85,8 @@ class RasterDraft:
         """Copy the closed draft to a COG, or without a georeference to a PNG."""
         options = dict(_COG, overview_resampling="average") if self._georeference else _PNG
         with _as_disk_errors():
-            with _open(self.path) as draft:
+            # GDAL packs the overviews in a temporary file first, by default slowly and well.
+            with rasterio.Env(ZSTD_LEVEL_OVERVIEW=1), _open(self.path) as draft:
                 rasterio.shutil.copy(draft, target, **options)
             with _open(target) as file:
                 self._verify_pixels(file)

@@ -36,12 +36,11 @@ class RollingRows:
     def _runs(self, window: Window, mode: str) -> Iterator[tuple[NDArray, tuple[slice, slice]]]:
         """Yield views of the stored parts of `window`, each with its place in the window."""
         for top, height in _cut(window.row_off, window.height, self._rows):
+            rows = slice(top - window.row_off, top - window.row_off + height)
             for left, width in _cut(window.col_off, window.width, _COLUMN_WIDTH):
                 first = left // _COLUMN_WIDTH * self._rows + top % self._rows
                 columns = np.s_[:, left % _COLUMN_WIDTH : left % _COLUMN_WIDTH + width]
-                place = Window(
-                    left - window.col_off, top - window.row_off, width, height
-                ).toslices()
+                place = rows, slice(left - window.col_off, left - window.col_off + width)
                 if self._in_memory is not None:
                     yield self._in_memory[first : first + height][columns], place
                     continue
@@ -54,15 +53,25 @@ class RollingRows:
                     self._file.seek(first * self._row_bytes)
                     self._file.write(run.data)
 
+    def _empty(self, window: Window) -> NDArray:
+        return np.empty((window.height, window.width, *self._row_shape[1:]), self._dtype)
+
     def __getitem__(self, window: Window) -> NDArray:
-        values = np.empty((window.height, window.width, *self._row_shape[1:]), self._dtype)
+        values = self._empty(window)
         for run, place in self._runs(window, "r"):
             values[place] = run
         return values
 
-    def __setitem__(self, window: Window, values: NDArray | float) -> None:
+    def pop(self, window: Window) -> NDArray:
+        """Return its values, and leave zeros."""
+        values = self._empty(window)
+        for run, place in self._runs(window, "rw"):
+            values[place], run[:] = run, 0
+        return values
+
+    def __setitem__(self, window: Window, values: NDArray) -> None:
         for run, place in self._runs(window, "w"):
-            run[:] = values[place] if isinstance(values, np.ndarray) else values
+            run[:] = values[place]
 
     def add(self, window: Window, values: NDArray | float) -> None:
         for run, place in self._runs(window, "rw"):

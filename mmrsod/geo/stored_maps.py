@@ -27,8 +27,12 @@ def certain_level(image: Raster) -> int:
 
 def as_levels(probability: NDArray[np.float32], certain: int) -> NDArray[np.uint8]:
     """0 where there is no data."""
-    known = np.where(np.isnan(probability), 0, probability)
-    return to_levels(known) if certain == 255 else (known * certain + 0.5).astype(np.uint8)
+    known = np.fmax(probability, 0)
+    if certain == 255:
+        return to_levels(known)
+    known *= certain
+    known += 0.5
+    return known.astype(np.uint8)
 
 
 def objects_of_map(path: Path, rules: ObjectRules, scratch: Path | None = None) -> "Objects":

@@ -75,7 +75,8 @@ class ImageReader:
     def _find_valid(
         values: NDArray, band_valid: NDArray[np.bool_], rendering: Rendering
     ) -> NDArray[np.bool_]:
-        if np.all(band_valid):
+        is_broadcast = not any(band_valid.strides)  # which numpy is slow to search
+        if band_valid.flat[0] if is_broadcast else band_valid.all():
             valid = np.ones(values.shape[1:], bool)
         elif rendering.holds_8_bit_levels:
             # In 8 bits, real pixels often have one band at the nodata value of 0 or 255.
@@ -152,7 +153,9 @@ def _interleave(levels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     rgb = np.moveaxis(levels, 0, 2)
     if len(levels) == 3 and rgb.flags.c_contiguous:
         return rgb
-    return np.stack(list(levels) * (3 // len(levels)), axis=2)
+    import cv2  # slow to import, but ten times as fast at this as numpy
+
+    return cv2.merge(list(levels) * (3 // len(levels)))  # type: ignore[return-value]
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,12 +34,13 @@ from mmrsod.predict.run_files import (
     withdraw_run_files_for,
     write_run_files,
 )
+from mmrsod.predict.sharing import help_other_ranks
 from mmrsod.predict.tiled import predict_windows
 from mmrsod.predict.views import View, check_is_readable_by_windows, choose_view
 from mmrsod.utils.errors import UserError, some_of
 from mmrsod.utils.outputs import Drafts, OutputFolder
 from mmrsod.utils.progress import with_progress
-from mmrsod.utils.ranks import gathered_from_ranks, rank_and_count
+from mmrsod.utils.ranks import Ranks, joined_ranks, rank_and_count
 from mmrsod.utils.records import Result
 
 
@@ -63,11 +65,14 @@ def predict_files(
     with OutputFolder(out, (item.path for item in inputs)) as output:
         if not skip_existing:  # which may find them up to date
             check_run_files(output, output_options)
-        with gathered_from_ranks(outcomes):
+        with joined_ranks() as ranks:
             run = _Run(
-                output, tiling, output_options, area, skip_existing, describe_error, outcomes
+                output, tiling, output_options, area, skip_existing, describe_error, outcomes, ranks
             )
+            load_backend = cache(load_backend)
             run.predict(load_backend, inputs[rank::count])
+            if ranks:
+                outcomes = help_other_ranks(ranks, load_backend, outcomes)
         outcomes = {item.path: outcomes[item.path] for item in inputs}
         if rank == 0:
             print_notes(outcomes)
@@ -91,6 +96,7 @@ class _Run(NamedTuple):
     skip_existing: bool
     describe_error: Callable[[UserError], str]
     outcomes: dict[Path, Outcome]
+    ranks: Ranks | None
 
     def predict(self, load_backend: Callable[[], Backend], inputs: Sequence[Input]) -> None:
         # Loading takes seconds, and a run of nothing but mistakes should end at once.
@@ -187,7 +193,7 @@ class _Run(NamedTuple):
             with (
                 self.output.writing(job.result) as drafts,
                 closing(
-                    predict_windows(backend, image, job.view, job.area, drafts.folder)
+                    predict_windows(backend, image, job.view, job.area, drafts.folder, self.ranks)
                 ) as windows,
             ):
                 outcome = self._draft(opened, windows, drafts)

@@ -63,10 +63,11 @@ def _draft_by_windows(
         mask_draft = start("mask") if job.mask else None
         for window, probability in probabilities:
             gaps, levels = np.isnan(probability), as_levels(probability, top)
-            objects = (levels > job.rules.threshold * top).astype(np.uint8)
-            has_objects = has_objects or bool(objects.any())
-            map_draft.write(window, np.where(gaps, NODATA, levels) if georeference else levels)
+            has_objects = has_objects or bool(levels.max() > job.rules.threshold * top)
+            marks_gaps = georeference and gaps.any()
+            map_draft.write(window, np.where(gaps, NODATA, levels) if marks_gaps else levels)
             if mask_draft:
+                objects = (levels > job.rules.threshold * top).astype(np.uint8)
                 mask = np.where(gaps, NODATA, objects) if georeference else objects * np.uint8(255)
                 mask_draft.write(window, mask)
             _paste_sample(small, levels, window, step)

@@ -18,20 +18,24 @@ from mmrsod.geo.rolling import rolling_rows
 from mmrsod.geo.tiling import Span, spans
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.sampling import cover, window_shape
+from mmrsod.predict.repeats import Repeat, Repeats
+from mmrsod.predict.sharing import Model, map_on_ranks
 from mmrsod.predict.views import View, check_is_readable_by_windows
 from mmrsod.utils.progress import with_progress
+from mmrsod.utils.ranks import Ranks
 
 if TYPE_CHECKING:
     from shapely import Geometry
 
-RESULT_SHAPE = 64, 16384  # results come in windows on this grid
+RESULT_SHAPE = 64, 4096  # results come in windows on this grid, which fit in a core's cache
 
 
 class _Tile(NamedTuple):
     row: Span
     column: Span
-    valid: NDArray[np.bool_]
-    rgb: NDArray[np.uint8] | None  # None where it has no data at all
+    rgb: NDArray[np.uint8] | None = None  # None where the model need not see it
+    gaps: NDArray[np.bool_] | None = None  # None unless only a part of it has data
+    repeat: Repeat | None = None
 
     @property
     def window(self) -> Window:
@@ -48,6 +52,7 @@ def predict_windows(
     view: View,
     area: "Geometry | None" = None,
     scratch: Path | None = None,
+    ranks: Ranks | None = None,
 ) -> Generator[tuple[Window, NDArray[np.float32]], None, None]:
     """Yield every pixel's probability once, top to bottom; NaN for no data and outside `area`."""
     check_is_readable_by_windows(image)
@@ -60,20 +65,20 @@ def predict_windows(
     unfinished = deque(cover(image.shape, *RESULT_SHAPE))
     next_tops = [row.start for row in rows[1:]] + [height]
     sum_rows = min(shape[0] + RESULT_SHAPE[0], height)
-    predict = partial(_predict, backend, shape)
-    with (
-        rolling_rows((sum_rows, width), np.float32, scratch) as sums,
-        closing(backend.map(predict, batches, batch_size * math.prod(shape))) as results,
-    ):
-        shares = chain.from_iterable(results)
+    predict, batch_pixels = partial(_predict, shape), batch_size * math.prod(shape)
+    if ranks:
+        results = map_on_ranks(ranks, backend, predict, batches, batch_pixels)
+    else:
+        results = backend.map(partial(predict, backend), batches, batch_pixels)
+    with rolling_rows((sum_rows, width), np.float32, scratch) as sums, closing(results):
+        predicted = chain.from_iterable(results)
         for next_top in with_progress(next_tops, len(rows), f"{image.name}, rows of tiles"):
-            for window, share in islice(shares, len(columns)):
-                sums.add(window, share)
+            for tile, seen in islice(predicted, len(columns)):
+                sums.add(tile.window, _share_of(tile, seen))
             while unfinished and unfinished[0].row_off + unfinished[0].height <= next_top:
                 window = unfinished.popleft()
-                probability = sums[window]
+                probability = sums.pop(window)
                 yield window, probability.clip(0, 1, out=probability)
-                sums[window] = 0
 
 
 def _cut_tiles(
@@ -92,6 +97,7 @@ def _cut_tiles(
         reach = max(len(rows[0].weights), len(columns[0].weights))
         unread = deque(part for part in unread if comes_near(area, part, reach))
     held = min(len(rows[0].weights) + read_shape[0], height)
+    repeats = Repeats(len(rows[0].weights) * len(columns[0].weights))
     with (
         rolling_rows((held, width, 3), np.uint8, scratch) as rgb,
         rolling_rows((held, width), np.bool_, scratch) as valid,
@@ -106,7 +112,13 @@ def _cut_tiles(
                 has_data = valid[window]
                 if area is not None:  # the model still sees all of a tile that reaches into it
                     has_data &= pixels_inside(area, window)
-                yield _Tile(row, column, has_data, rgb[window] if has_data.any() else None)
+                if not has_data.any():
+                    yield _Tile(row, column)
+                    continue
+                pixels, gaps = rgb[window], None if has_data.all() else ~has_data
+                repeat = repeats.add(pixels)
+                is_known = repeat is not None and repeat.tiles > 1
+                yield _Tile(row, column, None if is_known else pixels, gaps, repeat)
 
 
 def _comes_before(part: Window, tile: Window) -> bool:
@@ -121,23 +133,29 @@ def _batches(tiles: Iterator[_Tile], size: int) -> Iterator[list[_Tile]]:
 
 
 def _predict(
-    backend: Backend, shape: tuple[int, int], tiles: list[_Tile]
-) -> list[tuple[Window, NDArray[np.float32] | float]]:
-    """What each tile adds to the blend."""
+    shape: tuple[int, int], model: Model, tiles: list[_Tile]
+) -> list[tuple[_Tile, NDArray[np.float32] | None]]:
+    """Each tile without its pixels, and its probability if the model had to see it."""
     inputs = [mirror_out(tile.rgb, shape) for tile in tiles if tile.rgb is not None]
-    results = iter(backend(inputs) if inputs else ())
-    shares: list[tuple[Window, NDArray[np.float32] | float]] = []
-    for tile in tiles:
-        if tile.rgb is None:
-            shares.append((tile.window, np.nan))
-            continue
-        height, width = tile.valid.shape
-        share = next(results)[:height, :width] * tile.column.weights
-        share *= tile.row.weights[:, None]
-        if not tile.valid.all():
-            share[~tile.valid] = np.nan
-        shares.append((tile.window, share))
-    return shares
+    results = iter(model(inputs) if inputs else ())
+    return [
+        (tile._replace(rgb=None), None if tile.rgb is None else next(results)) for tile in tiles
+    ]
+
+
+def _share_of(tile: _Tile, probability: NDArray[np.float32] | None) -> NDArray[np.float32] | float:
+    """What it adds to the blend. Tiles come here in order, so a repeat's first comes first."""
+    if tile.repeat:
+        if probability is not None:
+            tile.repeat.probability = probability.copy()  # a view would keep its whole batch
+        probability = tile.repeat.probability
+    if probability is None:
+        return np.nan
+    share = probability[: len(tile.row.weights), : len(tile.column.weights)] * tile.column.weights
+    share *= tile.row.weights[:, None]
+    if tile.gaps is not None:
+        share[tile.gaps] = np.nan
+    return share
 
 
 def mirror_out(rgb: NDArray[np.uint8], shape: tuple[int, int]) -> NDArray[np.uint8]:

@@ -1,0 +1,102 @@
+"""Predicts in several processes on loopback, as under torchrun, with a stand-in network.
+
+They are forks of one server, since each would take seconds to import torch.
+"""
+
+import multiprocessing
+import os
+import signal
+import time
+from pathlib import Path
+
+import numpy as np
+from rasters import Redness
+
+from mmrsod import UserError
+from mmrsod.predict.files import predict_files
+from mmrsod.predict.options import OutputOptions, Tiling
+
+_PROCESSES = multiprocessing.get_context("forkserver")
+_PROCESSES.set_forkserver_preload(["torch.distributed", "pytest", "rasterio", "cv2", "PIL.Image"])
+
+
+class Contrast(Redness):
+    """A pixel's result depends on its tile, and slightly on the batch, as a real network's may."""
+
+    def __call__(self, tiles):
+        self.tiles += tiles
+        rounding = np.float32(1 - np.mean(tiles) / 1e4)
+        return [abs(tile[:, :, 0] - tile.mean(dtype="f")) / 255 * rounding for tile in tiles]
+
+
+class _OnRank(Contrast):
+    def __init__(self, rank, mishap, shares):
+        super().__init__()
+        self.rank, self.mishap, self.shares = rank, mishap, shares
+        if mishap == "has no model":
+            raise UserError("It has no model.")
+        if mishap == "has another model":
+            self.identity = "another"
+
+    def __call__(self, tiles):
+        Path(f"worked-{self.rank}").touch()
+        if self.shares and self.rank == 0:  # or it could finish before the others are ready
+            time.sleep(0 if Path("worked-1").exists() else 0.05)
+        if self.mishap and Path("worked-1").exists():
+            if self.mishap == "is killed":
+                os.kill(os.getpid(), signal.SIGKILL)
+            if self.mishap == "is interrupted":
+                raise KeyboardInterrupt
+            if self.mishap == "runs out of memory":
+                raise MemoryError
+        return super().__call__(tiles)
+
+
+def _run_rank(rank, environment, folder, names, mishap, shares, runs, pipe):
+    os.environ.update(environment, RANK=str(rank))
+    os.chdir(folder)
+    work = names, Path("out"), Tiling(64), OutputOptions(mask=True), False
+    try:
+        for _ in range(runs):
+            outcomes = predict_files(lambda: _OnRank(rank, mishap, shares), *work)
+        pipe.send({str(path): outcome.error for path, outcome in outcomes.items()})
+    except (UserError, KeyboardInterrupt) as error:
+        pipe.send(str(error))
+        time.sleep(60)  # a program that carries on must not hold up the other ranks
+
+
+def predict_on_ranks(names, count=2, mishaps=None, shares=True, runs=1):
+    """For each rank its inputs' errors, or the message that ended it, or None if it was killed."""
+    from torch.distributed import TCPStore
+
+    store = TCPStore("127.0.0.1", 0, is_master=True)
+    environment = dict(
+        TORCHELASTIC_RUN_ID="test",
+        TORCHELASTIC_USE_AGENT_STORE="True",
+        WORLD_SIZE=str(count),
+        MASTER_ADDR="127.0.0.1",
+        MASTER_PORT=str(store.port),
+        GLOO_SOCKET_IFNAME="lo",
+    )
+    processes, pipes = [], []
+    for rank in range(count):
+        ours, theirs = _PROCESSES.Pipe(duplex=False)
+        work = os.getcwd(), names, (mishaps or {}).get(rank), shares, runs, theirs
+        processes.append(_PROCESSES.Process(target=_run_rank, args=(rank, environment, *work)))
+        processes[-1].start()
+        theirs.close()
+        pipes.append(ours)
+    try:
+        return [_last_word(pipe) for pipe in pipes]
+    finally:
+        for process in processes:
+            process.kill()
+            process.join()
+
+
+def _last_word(pipe):
+    assert pipe.poll(50), "a rank hangs"
+    try:
+        return pipe.recv()
+    except EOFError:
+        return None
