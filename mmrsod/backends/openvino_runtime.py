@@ -58,4 +58,6 @@ class OpenVinoRuntime:
                 thread.request = compiled.create_infer_request()
             return np.concatenate([thread.request.infer(image[None].copy())[0] for image in batch])
 
+        # Its Python binding can deadlock if two threads make a process's first call at once.
+        run(np.zeros((1, 3, self.notes.height, self.notes.width), np.float32))
         return run
