@@ -1,40 +1,54 @@
-"""Measures time and peak memory as scenes grow, each in a process of its own. Linux only.
+"""Measures `mmrsod predict` on large scenes, as whole processes on two cores. Linux only.
 
-python benchmarks/scene_scale.py --images data/EORSSD/train-images
+python benchmarks/scene_scale.py --images data/EORSSD/train-images --baseline EARLIER_CHECKOUT
 """
 
 import argparse
-import json
-import math
+import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections import deque
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import rasterio
 from PIL import Image
 from rasterio.transform import Affine
 
-CELL, SAMPLE_TILES = 512, 96
+CHECKOUT = Path(__file__).resolve().parents[1]
+CELL = 512
 TILED = dict(tiled=True, blockxsize=CELL, blockysize=CELL)
+TORCHRUN = "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"
 CASES = {
-    "small": (5000, 5000, TILED, "uint8"),
-    "large": (16000, 16000, TILED, "uint8"),
-    "striped": (8000, 8000, {}, "uint8"),
-    "wide": (1000, 100_000, {}, "uint8"),
+    "large": (16000, 16000, TILED, "uint8"),  # also on the baseline
+    "small": (5000, 5000, TILED, "uint8"),  # also under torchrun
     "16-bit": (5000, 5000, TILED, "uint16"),
+    "wide": (1000, 100_000, {}, "uint8"),
 }
 
 
-def write_scene(path, images, height, width, layout, dtype):
-    """A deflated mosaic of real images."""
+class Run(NamedTuple):
+    map: Path
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # of the largest process
+
+    def __str__(self):
+        return f"{self.seconds:.1f} s ({self.cpu_seconds:.1f} s of CPU), {self.megabytes:.0f} MB"
+
+
+def write_scene(path, folder, height, width, layout, dtype):
+    """A deflated mosaic of real images. It has no gaps and no equal tiles, so none is skipped."""
+    files = sorted(folder.iterdir())[::10]
+    images = np.stack([Image.open(file).convert("RGB").resize((CELL, CELL)) for file in files])
     place = dict(crs="EPSG:32633", transform=Affine(0.5, 0, 400_000, 0, -0.5, 5_000_000))
     size = dict(height=height, width=width, count=3, dtype=dtype, photometric="rgb")
+    packing = dict(compress="deflate", zlevel=1, num_threads=2)
     rng = np.random.default_rng(0)
-    with rasterio.open(path, "w", **size, **place, **layout, compress="deflate", zlevel=1) as file:
+    with rasterio.open(path, "w", **size, **place, **layout, **packing) as file:
         for top in range(0, height, CELL):
             cells = images[rng.integers(len(images), size=-(-width // CELL))]
             row = np.concatenate(cells, axis=1)[: height - top, :width].transpose(2, 0, 1)
@@ -42,70 +56,77 @@ def write_scene(path, images, height, width, layout, dtype):
             file.write(row, window=((top, top + row.shape[1]), (0, width)))
 
 
-def network_alone(backend, tile, count):
-    """Seconds per tile with all streams busy: from a tile to its map, and in the layers only."""
-    import torch
+def largest_difference(first, second):
+    with rasterio.open(first) as one, rasterio.open(second) as other:
+        return max(
+            np.abs(one.read(1, window=window).astype(int) - other.read(1, window=window)).max()
+            for _, window in one.block_windows()
+        )
 
-    size = backend.batch_size
-    tensors = torch.randn(size, 3, *backend.input_size(*tile.shape[:2]))
-    layers = torch.inference_mode()(backend.segmentor._forward)
-    seconds = []
-    for run, batch in ((backend, [tile] * size), (layers, tensors)):
+
+def apart(function, *args):
+    """In another process, since a child's peak memory starts at its parent's."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(function, *args).result()
+
+
+def predict(checkout, scene, flags, launcher=()):
+    out = Path(tempfile.mkdtemp(dir=scene.parent))
+    command = [sys.executable, *launcher, "-m", "mmrsod", "predict", scene, "--out", out, *flags]
+    environment = os.environ | dict(PYTHONPATH=str(checkout))
+    environment.pop("OMP_NUM_THREADS", None)
+    with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
-        deque(backend.map(run, [batch] * (count // size)), 0)
-        seconds.append((time.perf_counter() - start) / count)
-    return np.array(seconds)
+        process = subprocess.Popen(command, cwd=checkout, env=environment, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if status:
+            log.seek(0)
+            sys.exit(f"{checkout} failed:\n{log.read()}")
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return Run(out / scene.name, seconds, cpu_seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
-def measure(scene, model, polygons):
-    from mmrsod import Predictor
-    from mmrsod.geo.tiling import spans
-    from mmrsod.predict.options import DEFAULT_TILE, Tiling
-    from mmrsod.utils.memory import keep_freed_memory
-
-    keep_freed_memory()
-    predictor = Predictor(model)
-    with rasterio.open(scene) as file:
-        count = math.prod(len(spans(side, DEFAULT_TILE, Tiling.overlap)) for side in file.shape)
-    tile = np.random.default_rng(0).integers(256, size=(DEFAULT_TILE, DEFAULT_TILE, 3), dtype="u1")
-    network_alone(predictor._backend, tile, 8)
-    # Before and after, in case the machine's speed drifts.
-    before = network_alone(predictor._backend, tile, SAMPLE_TILES)
-    start = time.perf_counter()
-    predictor.write(scene, Path(scene).parent / "out", polygons="geojson" if polygons else None)
-    seconds = time.perf_counter() - start
-    alone = count * (before + network_alone(predictor._backend, tile, SAMPLE_TILES)) / 2
-    # Not ru_maxrss, which starts at the parent's.
-    peak = next(
-        line for line in Path("/proc/self/status").read_text().splitlines() if "HWM" in line
+def compare(name, other, run):
+    difference = apart(largest_difference, other.map, run.map)
+    print(
+        f"  {name}: {other}. That is {other.seconds / run.seconds:.2f} times as long, and the "
+        f"maps differ by at most {difference} of 254 levels."
     )
-    print(json.dumps([seconds, *alone, int(peak.split()[1]) / 1024]))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--images", type=Path)
-    parser.add_argument("--model", default="shipped", help="a .safetensors model file")
+    parser.add_argument("--images", type=Path, required=True)
+    parser.add_argument("--baseline", type=Path, help="an earlier checkout, for the large scene")
+    parser.add_argument("--model", type=Path, help="a file that both open; default: the shipped")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
-    parser.add_argument("--polygons", action="store_true")
-    parser.add_argument("--measure", help=argparse.SUPPRESS)
     args = parser.parse_args()
-    if args.measure:
-        return measure(args.measure, args.model, args.polygons)
-    files = sorted(args.images.iterdir())[::10]
-    images = np.stack([Image.open(file).convert("RGB").resize((CELL, CELL)) for file in files])
-    for case in args.cases:
-        height, width, *_ = CASES[case]
-        with tempfile.TemporaryDirectory() as folder:
-            write_scene(scene := f"{folder}/scene.tif", images, *CASES[case])
-            command = [sys.executable, *sys.argv, "--measure", scene]
-            seconds, network, layers, peak = json.loads(subprocess.check_output(command))
-        print(
-            f"{case:8} {width} x {height}: {seconds:.1f} s, {seconds / height / width * 1e6:.3f} s "
-            f"per megapixel, {seconds / network - 1:.0%} over the network, "
-            f"{seconds / layers - 1:.0%} over its layers, peak {peak:.0f} MiB",
-            flush=True,
-        )
+    baseline = args.baseline and args.baseline.resolve()
+    if baseline and not (baseline / "mmrsod/__main__.py").is_file():
+        parser.error(f"{baseline} is not a checkout of mmrsod.")
+    flags = ["--model", args.model.resolve()] if args.model else []
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    sys.stdout.reconfigure(line_buffering=True)
+
+    with tempfile.TemporaryDirectory() as folder:
+        scene = Path(folder, "scene.tif")
+        # So that no timed run reads its libraries from the disk, or compiles them.
+        apart(write_scene, scene, args.images, CELL, CELL, TILED, "uint8")
+        for checkout in filter(None, (CHECKOUT, baseline)):
+            predict(checkout, scene, flags)
+        for case in args.cases:
+            height, width, *_ = CASES[case]
+            apart(write_scene, scene, args.images, *CASES[case])
+            os.sync()
+            run = predict(CHECKOUT, scene, flags)
+            print(f"{case}, {width} x {height}: {run}")
+            if case == "large" and baseline:
+                compare("The baseline", predict(baseline, scene, flags), run)
+            if case == "small":
+                ranks = predict(CHECKOUT, scene, flags, (*TORCHRUN, "--nproc-per-node=2"))
+                compare("Two ranks", ranks, run)
+                print(f"  The files are equal: {ranks.map.read_bytes() == run.map.read_bytes()}")
 
 
 if __name__ == "__main__":
