@@ -20,6 +20,8 @@ from mmrsod.imaging.sampling import cover
 
 NODATA, CERTAIN = 255, 254  # in a GeoTIFF; a PNG has no nodata, and is certain at 255
 _COG = dict(driver="COG", compress="deflate", level=1, bigtiff="if_safer", num_threads="all_cpus")
+# GDAL makes a COG's overviews in a temporary file, by default packed slowly and in small blocks.
+_INTERIM_OVERVIEWS = dict(ZSTD_LEVEL_OVERVIEW=1, GDAL_TIFF_OVR_BLOCKSIZE=512)
 _PNG = dict(driver="PNG", zlevel=3, write_metadata_as_text="yes")
 
 
@@ -85,8 +87,7 @@ class RasterDraft:
         """Copy the closed draft to a COG, or without a georeference to a PNG."""
         options = dict(_COG, overview_resampling="average") if self._georeference else _PNG
         with _as_disk_errors():
-            # GDAL packs the overviews in a temporary file first, by default slowly and well.
-            with rasterio.Env(ZSTD_LEVEL_OVERVIEW=1), _open(self.path) as draft:
+            with rasterio.Env(**_INTERIM_OVERVIEWS), _open(self.path) as draft:
                 rasterio.shutil.copy(draft, target, **options)
             with _open(target) as file:
                 self._verify_pixels(file)

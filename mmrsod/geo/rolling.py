@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from rasterio.windows import Window
 
-_MAX_BYTES_IN_MEMORY = 96 * 2**20
+_MAX_BYTES_IN_MEMORY = 64 * 2**20
 _COLUMN_WIDTH = 512
 
 
