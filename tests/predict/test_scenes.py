@@ -19,7 +19,7 @@ from rasterio.enums import ColorInterp
 from rasterio.rpc import RPC
 from rasterio.transform import Affine
 from rasterio.warp import transform_geom
-from rasters import UTM, Redness, close_to, noise, predict, save
+from rasters import UTM, Redness, close_to, noise, predict, save, ship
 from scipy import ndimage
 from shapely.geometry import shape
 from support import listing, mmrsod, run
@@ -287,13 +287,13 @@ def test_a_scene_cut_short_leaves_nothing(name):
     assert not list(Path().glob("out/[!.]*"))
 
 
-def test_a_kill_leaves_nothing_that_looks_finished(model_file):
-    save(noise(3, 200, 200))
+def test_a_kill_leaves_nothing_that_looks_finished():
+    save(ship()[0])
     die = (
         "import os, rasterio.shutil as shutil; copy = shutil.copy; "
         "shutil.copy = lambda *args, **options: copy(*args, **options) or os._exit(9)"
     )
-    args = ["predict", "scene.tif", "--model", str(model_file), "--out", "out", "--polygons"]
+    args = ["predict", "scene.tif", "--out", "out", "--polygons"]
     script = f"{die}; from mmrsod.cli.main import main; main({args})"
     assert run("-c", script, check=False).returncode == 9
     assert listing("out") == []
@@ -301,7 +301,7 @@ def test_a_kill_leaves_nothing_that_looks_finished(model_file):
     assert listing("out") == ["all_objects.geojson", "objects.csv", "scene.geojson", "scene.tif"]
     with rasterio.open("out/scene.tif") as file:
         stored = file.read(1) * file.scales[0]
-    assert stored == pytest.approx(Predictor(model_file)("scene.tif"), abs=0.002)
+    assert stored == pytest.approx(Predictor()("scene.tif"), abs=0.002)
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,15 @@
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 from ranked import Contrast, predict_on_ranks
 from rasters import noise, predict_all, save
 from support import listing
+
+from mmrsod.predict.sharing import map_on_ranks
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback")
 
@@ -74,3 +77,14 @@ def test_tiles_that_a_rank_cannot_predict_fail_their_scene(mishap, reason):
     first, second = predict_on_ranks(["scene.tif"], mishaps={1: mishap})
     assert first == second and "Rank 1" in first["scene.tif"] and reason in first["scene.tif"]
     assert listing("out") == []
+
+
+@pytest.mark.parametrize("pixels, most", [(2 * 576**2, 101), (4096**2, 5)])
+def test_the_batches_held_do_not_grow_with_the_ranks(pixels, most):
+    ranks = SimpleNamespace(count=500, offers=lambda: [(rank, 8) for rank in range(1, 500)])
+    taken = []
+    batches = (taken.append(number) or number for number in range(300))
+    done = map_on_ranks(ranks, Contrast(), lambda model, number: number, batches, pixels)
+    for expected, number in enumerate(done):
+        assert number == expected and len(taken) - number <= most
+    assert len(taken) == 300
