@@ -104,7 +104,8 @@ def main(runs, small_disk=None):
         os.symlink(small_disk, "out")
     Path("out").mkdir(exist_ok=True)
     Path("out/notes.txt").write_text("the user's")
-    for module in "mmrsod.geo.polygons", "mmrsod.predict.report", "pyogrio.raw", "scipy.ndimage":
+    slow = "cv2", "mmrsod.geo.polygons", "mmrsod.predict.report", "pyogrio.raw", "scipy.ndimage"
+    for module in slow:
         import_module(module)  # so that no child spends its time on imports
 
     whole = []
