@@ -60,6 +60,7 @@ class Backend(ABC):
     # How many batches are worked on at once. Cores that each take a batch from file to file never
     # wait for one another, as they do when they share every layer.
     streams: int
+    spare_streams = 0  # more, to keep the cores busy while some wait for the disk
 
     @abstractmethod
     def __call__(self, images: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
@@ -78,11 +79,12 @@ class Backend(ABC):
         yield lambda: None
 
     def map(
-        self, work: Callable[[Item], Result], items: Iterable[Item], pixels: int = 1
+        self, work: Callable[[Item], Result], items: Iterable[Item], pixels: int = 1, spare: int = 0
     ) -> Generator[Result, None, None]:
         """Yield `work(item)` in order, where `work` calls the backend. Few items are held.
 
         Items of many `pixels` get fewer streams, or memory would grow with the cores.
+        Where there are several streams, `spare` more threads take items too.
         """
         items = iter(items)
         first = list(islice(items, min(self.streams, max(_BATCH_PIXELS // pixels, 1))))
@@ -92,4 +94,4 @@ class Backend(ABC):
             yield from map(work, items)
             return
         with self.sharing_cores(streams) as take_share:
-            yield from map_lazily(work, items, streams, take_share)
+            yield from map_lazily(work, items, streams + spare, take_share)

@@ -45,9 +45,10 @@ class GraphBackend(Backend):
         self.name, self.notes, self.device, self.defaults = name, notes, device, notes.defaults
         self.batch_size = options.batch_size_on(device)
         self.streams = streams_for(usable_cores())
+        self.spare_streams = self.streams // 2
         self._flips = FLIPS if options.tta else FLIPS[:1]
         self._thread, self._lock = threading.local(), threading.Lock()
-        self._started: tuple[int, Run] | None = None
+        self._started: tuple[int, Run, threading.Semaphore] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy, as in a pool's worker, starts a runtime of its own."""
@@ -74,9 +75,11 @@ class GraphBackend(Backend):
             with self._lock:
                 if not self._started or self._started[0] < streams:
                     self._started = None  # free its weights first
-                    self._started = streams, self.start(usable_cores(), streams)
-                run = self._started[1]
-            return run(batch)
+                    run = self.start(usable_cores(), streams)
+                    self._started = streams, run, threading.Semaphore(streams)
+                _, run, turn = self._started
+            with turn:  # spare streams wait here, and take no memory for the layers
+                return run(batch)
         except Exception as error:  # the runtimes' error types share no base
             raise UserError(f"{self.name} cannot be run ({first_line(error)}).") from error
 

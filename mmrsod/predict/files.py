@@ -100,7 +100,9 @@ class _Run(NamedTuple):
         due = [item for item in inputs if item.path not in self.outcomes]
         size = backend.batch_size
         groups = [due[start : start + size] for start in range(0, len(due), size)]
-        done = backend.map(lambda group: self._predict_whole(backend, group), groups)
+        done = backend.map(
+            lambda group: self._predict_whole(backend, group), groups, spare=backend.spare_streams
+        )
         for _ in with_progress((item for group in done for item in group), len(due), "Images"):
             pass
         # What is left is tiled, one at a time, since each fills all the streams by itself.

@@ -11,17 +11,19 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
 from mmrsod.utils.digests import digest_of_bytes, digest_of_file, digest_of_values
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.records import Record, Result, read_record
+from mmrsod.utils.replacing import digest_unless_open, plan_changes
 
 BOOKKEEPING = ".mmrsod"
 _POLL_SECONDS = 0.005
+_RECENT_FILES = 1024
 
 
 class Drafts:
@@ -30,6 +32,7 @@ class Drafts:
     def __init__(self, folder: Path, names: list[str]) -> None:
         self.folder = folder
         self.sidecars: list[str] = []
+        self._digests: dict[str, str] = {}  # of those that are known to be on the disk
         # A library may take names only in ASCII, or read its format from the suffix.
         self._paths = {name: folder / f"{i}{Path(name).suffix}" for i, name in enumerate(names)}
 
@@ -38,7 +41,16 @@ class Drafts:
         return self._paths[name]
 
     def write(self, name: str, content: bytes) -> None:
-        _write_verified(self.path(name), content)
+        """The file's whole and final content."""
+        self._digests[name] = _write_verified(self._paths[name], content)
+
+    def seal(self, name: str) -> str:
+        """Wait until the file is on the disk, and return its digest."""
+        if name not in self._digests:
+            with self._paths[name].open("r+b") as file:
+                os.fsync(file.fileno())
+            self._digests[name] = digest_of_file(self._paths[name])
+        return self._digests[name]
 
     def keep_sidecar(self, name: str, suffix: str) -> None:
         """Make a file that a library may have put beside a draft part of the result."""
@@ -46,14 +58,6 @@ class Drafts:
         if sidecar.exists():
             self._paths[name + suffix] = sidecar
             self.sidecars.append(name + suffix)
-
-
-class _Changes(NamedTuple):
-    """By name, the digest of each earlier file that a result replaces, removes or keeps."""
-
-    replaced: dict[str, str]
-    removed: dict[str, str]
-    kept: list[str]
 
 
 class OutputFolder:
@@ -67,6 +71,7 @@ class OutputFolder:
         self._thread_lock = threading.RLock()
         self._cleanup = ExitStack()
         self._run_folder: Path | None = None
+        self._digest_at = lru_cache(_RECENT_FILES)(lambda path, version: digest_of_file(path))
 
     def __enter__(self) -> "OutputFolder":
         return self
@@ -95,9 +100,12 @@ class OutputFolder:
 
     def outdated_by(self, result: Result) -> list[str]:
         """The earlier files that writing it removes, or replaces with something else."""
+        paths = self._record_path(result.key), *(self.path / name for name in result.files)
+        if self.path.is_dir() and not any(map(os.path.lexists, paths)):
+            return []  # as for most, so spare them the lock
         with self._locked() if self._bookkeeping.is_dir() else ExitStack():
             record = self.record_of(result)
-            changes = self._plan(result, record)
+            changes = plan_changes(self.path, result, record, self._inputs, self._recent_digest)
         changed = [n for n in changes.replaced if record.recipes.get(n) != result.recipe(n)]
         return [*changed, *changes.removed]
 
@@ -128,21 +136,27 @@ class OutputFolder:
 
     def superseded(self, result: Result, keys: Iterable[str]) -> list[Result]:
         """What the same input left under other keys. Writing one removes it if it is outdated."""
-        others = [replace(result, key=key, files={}) for key in keys if key != result.key]
+        taken = [key for key in keys if key != result.key and self._record_path(key).exists()]
+        others = [replace(result, key=key, files={}) for key in taken]
         return [other for other in others if self.record_of(other).origin == result.origin]
 
     def edited_files(self, result: Result) -> list[str]:
         digests = self.record_of(result).digests
-        return [n for n in result.files if _digest_unless_open(self.path / n) != digests.get(n)]
+        return [n for n in result.files if digest_unless_open(self.path / n) != digests.get(n)]
 
-    def _record_path(self, result: Result) -> Path:
-        return self._bookkeeping / f"{digest_of_values(result.key)[:24]}.json"
+    def _recent_digest(self, path: Path) -> str:
+        """For the early checks, which come several times. Publishing reads the file anew."""
+        status = path.stat()
+        return self._digest_at(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+    def _record_path(self, key: str) -> Path:
+        return self._bookkeeping / f"{digest_of_values(key)[:24]}.json"
 
     def record_of(self, result: Result) -> Record:
         """What is known of the earlier result under its key."""
         if self.path.exists() and not self.path.is_dir():
             raise UserError(f"{self.path} is a file. Give a folder.")
-        return read_record(self._record_path(result))
+        return read_record(self._record_path(result.key))
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -163,49 +177,11 @@ class OutputFolder:
                 self._run_folder = folder
             return self._run_folder
 
-    def _plan(self, result: Result, record: Record) -> _Changes:
-        changes = _Changes({}, {}, [])
-        is_same_work = digest_of_values(record.provenance) == digest_of_values(result.provenance)
-        is_same_input = record.origin == result.origin or (
-            record.provenance.get("input", "") == result.provenance.get("input")
-        )
-        for name in {**result.files, **record.digests, **record.replaced}:
-            path = self.path / name
-            if not os.path.lexists(path):
-                continue
-            if name in result.keeps:
-                changes.kept.extend({name} & record.digests.keys())
-                continue
-            if name not in record.digests and name not in record.replaced:
-                raise _refusal(path, "which mmrsod has no record of writing")
-            if not is_same_input:
-                raise _refusal(path, "the result of another input with the same name")
-            digest = _digest_unless_open(path)
-            is_whole_and_recent = digest != record.replaced.get(name) or (
-                digest == record.digests.get(name)
-            )
-            is_ours = digest in (record.digests.get(name), record.replaced.get(name))
-            if name not in result.files and name not in record.digests and not is_ours:
-                continue  # ours was removed, and the user has since put another there
-            if name not in result.files and is_same_work and is_whole_and_recent:
-                changes.kept.append(name)
-            elif os.path.realpath(path) in self._inputs:
-                raise _refusal(path, "which is an input")
-            elif not is_ours:
-                raise _refusal(path, "which was edited since mmrsod wrote it")
-            else:
-                (changes.replaced if name in result.files else changes.removed)[name] = digest
-        return changes
-
     def _publish(self, result: Result, drafts: Drafts) -> None:
-        digests = {}
-        for name in result.files:
-            with drafts.path(name).open("r+b") as file:
-                os.fsync(file.fileno())
-            digests[name] = digest_of_file(drafts.path(name))
+        digests = {name: drafts.seal(name) for name in result.files}
         with self._locked():
             earlier = self.record_of(result)
-            changes = self._plan(result, earlier)
+            changes = plan_changes(self.path, result, earlier, self._inputs, digest_of_file)
             for name in result.files:
                 _make_parent(self.path / name, drafts.folder)
             record = Record(
@@ -218,7 +194,7 @@ class OutputFolder:
                 result.source,
             )
             _write_verified(drafts.folder / "record", record.to_bytes())
-            (drafts.folder / "record").replace(self._record_path(result))
+            (drafts.folder / "record").replace(self._record_path(result.key))
             for name in changes.removed:
                 (self.path / name).unlink()
             for name in result.files:
@@ -265,27 +241,14 @@ def creating(*paths: Path) -> Iterator[Drafts]:
         check_are_new(*paths)
 
 
-def _refusal(path: Path, reason: str) -> UserError:
-    return UserError(
-        f"A result would replace or outdate {path}, {reason}. Move that file, or write elsewhere."
-    )
-
-
-def _digest_unless_open(path: Path) -> str:
-    """A link or a folder is not what we wrote, nor a GeoPackage with edits still in its log."""
-    log = path.with_name(f"{path.name}-wal")
-    if path.is_symlink() or not path.is_file() or (os.path.isfile(log) and log.stat().st_size):
-        return "changed"
-    return digest_of_file(path)
-
-
-def _write_verified(path: Path, content: bytes) -> None:
+def _write_verified(path: Path, content: bytes) -> str:
     with path.open("wb") as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-    if digest_of_file(path) != digest_of_bytes(content):
+    if path.read_bytes() != content:
         raise OSError("it reads back differently")
+    return digest_of_bytes(content)
 
 
 def _make_parent(path: Path, drafts: Path) -> None:
