@@ -37,7 +37,9 @@ class OpenVinoRuntime:
         self._precision = {} if options.amp else dict(INFERENCE_PRECISION_HINT="f32")
 
     def start_as_stored(self) -> Callable[[NDArray], NDArray]:
-        """With the batch left open, as other programs will find it."""
+        """With the batch open if the file leaves it so, as other programs will find it."""
+        if self._model.input(0).partial_shape.is_static:
+            return self.start(usable_cores(), 1)
         compiled = self._compile(self._model, usable_cores(), 1)
         return lambda batch: compiled(batch)[0]
 

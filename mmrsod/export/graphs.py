@@ -76,6 +76,8 @@ def convert(traced: Path, out: Path, notes: GraphMetadata, images: Sequence[NDAr
     model = openvino.Core().read_model(traced)
     if images:
         model = quantise_openvino(model, images)
+        # With the batch left open, OpenVINO spends twice as long moving data as on the layers.
+        model.reshape([1, 3, notes.height, notes.width])
     model.set_rt_info(notes.to_json(), KEY)
     openvino.save_model(model, out, compress_to_fp16=False)
     return out

@@ -17,6 +17,7 @@ from mmrsod.apis.loading import load_model
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.exported import open_runtime
 from mmrsod.backends.extras import import_runtime, silence_telemetry
+from mmrsod.backends.graph import graph_input
 from mmrsod.export import graphs
 from mmrsod.export.int8 import linear_as_convolution
 from mmrsod.export.probes import lakes
@@ -137,6 +138,19 @@ def test_int8_is_quantised_and_close(exported, model_file, data, suffix):
     path = exported / f"int8{suffix}"
     assert (b"QuantizeLinear" if suffix == ".onnx" else b"FakeQuantize") in path.read_bytes()
     assert 0 < np.abs(Predictor(path)(image) - Predictor(model_file)(image)).mean() < 0.02
+
+
+def test_int8_has_the_fixed_shape_that_openvino_is_fast_on_and_takes_another(exported, data):
+    core, path = import_runtime("openvino").Core(), exported / "int8.xml"
+    ours = open_runtime(path, RuntimeOptions())
+    batch = graph_input([read_image(p) for p in sorted(data.glob("test-images/*"))[:3]], ours.notes)
+    expected = ours.start_as_stored()(batch)
+    model = core.read_model(path)
+    assert list(model.input(0).shape) == [1, *batch.shape[1:]] and np.ptp(expected) > 0.1
+    assert np.abs(core.compile_model(model, "CPU")(batch[:1])[0] - expected[:1]).mean() < 0.01
+    model.reshape(batch.shape)
+    result = core.compile_model(model, "CPU", dict(INFERENCE_PRECISION_HINT="f32"))(batch)[0]
+    np.testing.assert_allclose(result, expected, atol=0.01)
 
 
 def test_a_two_channel_stock_head_with_aligned_corners_and_bgr(tmp_path):
@@ -303,6 +317,15 @@ def test_cuda_that_does_not_start_is_never_claimed(gpu_build, capfd, raises):
         Predictor(STORED / "rdnet_format1.onnx", device="cuda")
     assert open_runtime(STORED / "rdnet_format1.onnx", RuntimeOptions()).device == "cpu"
     assert "Running on the CPU" in capfd.readouterr().err
+
+
+def test_a_gpu_build_that_pip_has_overwritten_is_named(tmp_path, monkeypatch, capfd):
+    (tmp_path / "onnxruntime_gpu-1.21.dist-info").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(UserError, match="has overwritten onnxruntime-gpu"):
+        Predictor(STORED / "rdnet_format1.onnx", device="cuda")
+    assert open_runtime(STORED / "rdnet_format1.onnx", RuntimeOptions()).device == "cpu"
+    assert "has overwritten" in capfd.readouterr().err
 
 
 def test_cuda_that_fails_after_the_first_check_is_an_error(gpu_build):
