@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mmrsod.apis.loading import load_model
+from mmrsod.apis.loading import load_model, open_backend
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.benchmark.plan import RUNTIMES, bench_graph, bench_runtimes
 from mmrsod.utils.errors import UserError, check_choice
@@ -43,7 +43,8 @@ def bench(
     options = RuntimeOptions(device=device, batch_size=batch_size)
     if not is_graph(model):
         load = partial(load_model, model, checkpoint, random_if_none=True)
-        results = bench_runtimes(load, options, runtimes, seconds, training)
+        as_in_predict = partial(open_backend, model, checkpoint)
+        results = bench_runtimes(load, as_in_predict, options, runtimes, seconds, training)
     elif runtimes:
         raise UserError(f"{model} is a finished graph, so its runtime is not a choice.")
     else:

@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import torch
 from mmengine.config import Config
 from mmengine.device import get_device
 from mmengine.runner import Runner
 
 from mmrsod.apis.loading import load_model
 from mmrsod.apis.object_views import choose_object_view
-from mmrsod.backends import onednn
 from mmrsod.backends.base import RuntimeOptions
+from mmrsod.backends.choosing import backend_of
+from mmrsod.backends.devices import cpu_has_bfloat16
 from mmrsod.backends.eager import EagerBackend
-from mmrsod.backends.pytorch import LoadedModel, TorchBackend
+from mmrsod.backends.pytorch import LoadedModel
 from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
 from mmrsod.engine.main_process import on_main_process
 from mmrsod.formats import predict_defaults
@@ -79,7 +79,7 @@ class ObjectFineTuning:
         self._training, self._validation = parts
         if model.segmentor.out_channels == 1:
             cfg.model.decode_head.update(cfg.head_losses)
-        is_quicker = get_device() == "cpu" and onednn.supports(torch.bfloat16)
+        is_quicker = get_device() == "cpu" and cpu_has_bfloat16()
         if is_quicker and "optim_wrapper.type" not in cfg_options:
             cfg.optim_wrapper.type = "BFloat16OptimWrapper"
 
@@ -118,7 +118,7 @@ class ObjectFineTuning:
 
     def _score(self, when: str, model: LoadedModel) -> None:
         """As `predict` and `eval` would."""
-        backend, counts = TorchBackend(model, RuntimeOptions()), ObjectCounts()
+        backend, counts = backend_of(model, RuntimeOptions()), ObjectCounts()
         # Without it, objects would be cut at a block's edge.
         margin = math.ceil((self._defaults.tile or 0) / 4)
         for truth in with_progress(self._validation, len(self._validation), "Scoring"):

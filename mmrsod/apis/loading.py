@@ -1,14 +1,10 @@
 """Builds a model, with no download, and chooses what runs it. Imports torch only if it must."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from numpy.typing import NDArray
-
 from mmrsod.backends.base import Backend, RuntimeOptions
-from mmrsod.backends.devices import runs_on_cpu
 from mmrsod.formats.model_file import read_arrays, read_unchecked_spec
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.utils.errors import UserError, first_line
@@ -22,6 +18,8 @@ def open_backend(
     model: str | Path, checkpoint: str | Path | None, options: RuntimeOptions
 ) -> Backend:
     """The fastest backend that can run this model on this device."""
+    from mmrsod.backends.choosing import backend_of, built_in_backend
+
     if is_graph(model):
         from mmrsod.backends.exported import ExportedBackend
 
@@ -29,37 +27,9 @@ def open_backend(
     if is_model_file(model) and not checkpoint:
         path = model_path(model)
         spec = read_unchecked_spec(path)
-        if backend := _built_in(str(model), spec, partial(read_arrays, path), options):
+        if backend := built_in_backend(str(model), spec, partial(read_arrays, path), options):
             return backend
     return backend_of(load_model(model, checkpoint), options)
-
-
-def backend_of(model: "LoadedModel", options: RuntimeOptions) -> Backend:
-    """As `open_backend`, for a model that is built already, and which it may change."""
-    from mmrsod.backends.pytorch import TorchBackend
-
-    # A user's own modules may register other layers under our names.
-    imports = (model.cfg.get("custom_imports") or {}).get("imports") or []
-    is_stock = all(name.partition(".")[0] == "mmrsod" for name in imports)
-    if is_stock and (built_in := _built_in(model.name, model.spec, model.arrays, options)):
-        return built_in
-    backend = TorchBackend(model, options)
-    backend.check_gives_saliency()
-    return backend
-
-
-def _built_in(
-    name: str, spec: ModelSpec, read: Callable[[], dict[str, NDArray]], options: RuntimeOptions
-) -> Backend | None:
-    """None where PyTorch must run the model, or say what is wrong with it."""
-    from mmrsod.backends.built_in import BuiltInBackend, has_shipped_layers, has_shipped_shapes
-
-    if options.amp or options.compile:
-        return None
-    if not (has_shipped_layers(spec) and runs_on_cpu(options.device)):
-        return None
-    weights = read()
-    return BuiltInBackend(name, spec, weights, options) if has_shipped_shapes(weights) else None
 
 
 def load_model(

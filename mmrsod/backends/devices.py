@@ -1,9 +1,11 @@
-"""Whether a run is on the CPU. Importing torch to ask takes seconds, so that comes last."""
+"""What this machine has. Importing torch to ask takes seconds, so that comes last."""
 
 import ctypes
 import os
+import re
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 _ROCM_FILES = ("/dev/kfd", "/dev/dxg")  # the second is in WSL
 _DEVICE_PLUGINS = ("torch_npu", "torch_mlu", "torch_musa", "torch_dipu")  # those of mmengine
@@ -18,6 +20,12 @@ def runs_on_cpu(device: str | None) -> bool:
     from mmengine.device import get_device
 
     return bool(get_device() == "cpu")
+
+
+def cpu_has_bfloat16() -> bool:
+    """As instructions: emulated, it is slower than float32. Only Linux tells."""
+    flags = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
+    return bool(re.search(r"\b(avx512_|amx_)?bf16\b", flags))
 
 
 def _may_have_accelerator() -> bool:

@@ -20,9 +20,8 @@ _NORMS = (nn.BatchNorm2d, nn.SyncBatchNorm, BatchNormAct2d)
 _CONV_NORM = ("conv", "norm")
 
 
-def fold_norms(model: nn.Module) -> list[tuple[nn.Conv2d, nn.Module, str]]:
-    """Change `model` in place. Return each changed convolution, and where its activation is."""
-    folded = []
+def fold_norms(model: nn.Module) -> None:
+    """Change `model` in place."""
     for parent, conv_name, norm_name in list(_neighbours(model)):
         conv, norm = getattr(parent, conv_name), getattr(parent, norm_name)
         if not (_is_plain(conv) and type(norm) in _NORMS):
@@ -34,8 +33,6 @@ def fold_norms(model: nn.Module) -> list[tuple[nn.Conv2d, nn.Module, str]]:
             *(norm.eps, norm.weight, norm.bias),
         )
         setattr(parent, norm_name, getattr(norm, "act", nn.Identity()))
-        folded.append((conv, parent, "activate" if type(parent) is ConvModule else norm_name))
-    return folded
 
 
 def _is_plain(conv: nn.Module) -> bool:

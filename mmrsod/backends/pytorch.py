@@ -19,8 +19,8 @@ from mmseg.structures import SegDataSample
 from numpy.typing import NDArray
 
 import mmrsod.datasets  # noqa: F401
-from mmrsod.backends import onednn
 from mmrsod.backends.base import Backend, RuntimeOptions, identity_of, streams_for
+from mmrsod.backends.cpu_layers import prefer_convolutions
 from mmrsod.backends.folding import fold_norms
 from mmrsod.engine.compiling import compile_layers
 from mmrsod.formats.model_spec import ModelSpec
@@ -62,7 +62,7 @@ def wait_for(device: torch.device) -> None:
     torch.get_device_module(device).synchronize(*[device] * (device.type == "cuda"))
 
 
-def _is_reentrant(model: torch.nn.Module) -> bool:
+def is_reentrant(model: torch.nn.Module) -> bool:
     return all(
         type(layer).__module__.startswith(_STATELESS)
         and not (layer._forward_hooks or layer._forward_pre_hooks)
@@ -105,16 +105,13 @@ class TorchBackend(Backend):
             )
 
     def speed_up(self, options: RuntimeOptions) -> None:
-        on_cpu = self.device.type == "cpu"
-        precision = torch.bfloat16 if options.amp else torch.float32
-        if on_cpu and not options.compile and onednn.supports(precision):
-            onednn.fuse_layers(self.segmentor, precision)
-        else:
-            fold_norms(self.segmentor)
+        fold_norms(self.segmentor)
         if options.compile:
             compile_layers(self.segmentor)
-        elif on_cpu and _is_reentrant(self.segmentor):
-            self._turn = nullcontext()
+        elif self.device.type == "cpu":
+            prefer_convolutions(self.segmentor)
+            if is_reentrant(self.segmentor):
+                self._turn = nullcontext()
 
     @contextmanager
     def sharing_cores(self, streams: int) -> Iterator[Callable[[], None]]:

@@ -7,16 +7,18 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mmrsod.backends.base import RuntimeOptions
+from mmrsod.backends.exported import ExportedBackend
 from mmrsod.backends.extras import missing, needed_for_export, require
 from mmrsod.utils.errors import UserError, first_line
 
 Results = dict[str, Any]
-BASELINE = "eager"
+BASELINE, BUILT_IN = "eager", "built-in"
 
 
 class Runtime(NamedTuple):
@@ -36,6 +38,7 @@ class Runtime(NamedTuple):
 
 RUNTIMES = {
     BASELINE: Runtime(),
+    BUILT_IN: Runtime(),
     "pytorch": Runtime(),
     "pytorch-amp": Runtime(amp=True),
     "pytorch-compile": Runtime(compile=True),
@@ -57,12 +60,13 @@ def bench_graph(
 
 def bench_runtimes(
     load: Callable[[], Any],
+    open_backend: Callable[[RuntimeOptions], Any],
     options: RuntimeOptions,
     asked: Sequence[str],
     seconds: float,
     training: bool,
 ) -> Results:
-    """Each process calls `load` for a `LoadedModel` of its own.
+    """Each process calls `load` for a `LoadedModel` of its own, or `open_backend` to do without.
 
     With no runtimes `asked` for, take all that are present and need no compiling.
     """
@@ -75,6 +79,10 @@ def bench_runtimes(
         left_out = {} if asked else _unavailable(results)
         names = asked or [n for n, r in RUNTIMES.items() if not (r.compile or n in left_out)]
         chosen = {name: RUNTIMES[name] for name in RUNTIMES if name in (BASELINE, *names)}
+        if not results.pop("has_built_in") and BUILT_IN in chosen:
+            del chosen[BUILT_IN]
+            if asked:
+                left_out[BUILT_IN] = "It is for the shipped model and its fine-tunes, on a CPU."
         results |= dict(inference={}, training={}, left_out=left_out)
 
         def attempt(label: str, task: str, *args: Any) -> Any:
@@ -87,15 +95,18 @@ def bench_runtimes(
         graphs = {runtime.file_name: runtime.int8 for runtime in chosen.values() if runtime.suffix}
         if graphs and not attempt("export", "preparing.export", load, folder, graphs):
             chosen = {name: runtime for name, runtime in chosen.items() if not runtime.suffix}
-        tasks = dict(inference="predicting.measure", training="training.measure")
-        for part in tasks if training else ["inference"]:
+        for part in ("inference", "training") if training else ["inference"]:
             for name, runtime in chosen.items():
-                if runtime.suffix and part == "training":
-                    continue
-                source = folder / runtime.file_name if runtime.suffix else load
                 own = replace(options, amp=runtime.amp, compile=runtime.compile)
-                args = source, own, name == BASELINE, results["size"], seconds
-                if measured := attempt(f"{part}, {name}", tasks[part], *args):
+                args: tuple[Any, ...] = load, own, name == BASELINE, results["size"], seconds
+                task = "training.measure" if part == "training" else "predicting.time_pytorch"
+                if runtime.suffix or name == BUILT_IN:
+                    if part == "training":
+                        continue
+                    exported = partial(ExportedBackend, folder / runtime.file_name, None)
+                    opener = exported if runtime.suffix else open_backend
+                    task, args = "predicting.time_backend", (opener, own, results["size"], seconds)
+                if measured := attempt(f"{part}, {name}", task, *args):
                     results[part][name] = measured
     return results
 

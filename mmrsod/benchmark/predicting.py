@@ -21,24 +21,33 @@ _SHARE = 0.02  # a typical object's
 _LEAST_ROUND_S = 1  # so that starting and draining the streams counts for little
 
 
-def measure(
-    source: Path | Callable[[], Any],
+def time_backend(
+    open_backend: Callable[[RuntimeOptions], Any],
+    options: RuntimeOptions,
+    size: tuple[int, int],
+    seconds: float,
+) -> dict[str, Any]:
+    keep_freed_memory()  # as the commands do
+    backend = open_backend(options)
+    return _time(backend, backend, backend.device, size, seconds)
+
+
+def time_pytorch(
+    load: Callable[[], Any],
     options: RuntimeOptions,
     is_baseline: bool,
     size: tuple[int, int],
     seconds: float,
 ) -> dict[str, Any]:
-    if not is_baseline:
-        keep_freed_memory()  # as the commands do
-    if isinstance(source, Path):
-        backend = ExportedBackend(source, None, options)
-        return _time(backend, backend, backend.runtime.device, size, seconds)
-
+    from mmrsod.backends.choosing import torch_backend
     from mmrsod.backends.eager import EagerBackend
-    from mmrsod.backends.pytorch import TorchBackend
 
-    in_torch = (EagerBackend if is_baseline else TorchBackend)(source(), options)
-    results = _time(in_torch, in_torch.scores, str(in_torch.device), size, seconds)
+    if not is_baseline:
+        keep_freed_memory()
+    in_torch = EagerBackend(load(), options) if is_baseline else torch_backend(load(), options)
+    gives_saliency = getattr(in_torch.segmentor, "out_channels", None) in (1, 2)
+    predict = in_torch if gives_saliency else in_torch.scores
+    results = _time(in_torch, predict, str(in_torch.device), size, seconds)
     if not options.compile:
         results["shares"] = _shares(in_torch, _image(size), seconds / 4)
     return results

@@ -6,8 +6,10 @@ from typing import Any
 
 import torch
 
-from mmrsod.backends import onednn
 from mmrsod.backends.base import RuntimeOptions
+from mmrsod.backends.built_in import BuiltInBackend, has_shipped_layers
+from mmrsod.backends.choosing import backend_of
+from mmrsod.backends.devices import cpu_has_bfloat16
 from mmrsod.backends.eager import EagerBackend
 from mmrsod.backends.graph import graph_input
 from mmrsod.backends.pytorch import LoadedModel
@@ -25,15 +27,18 @@ def survey(load: Callable[[], LoadedModel], options: RuntimeOptions) -> dict[str
     backend = EagerBackend(model := load(), options)
     size, device = tuple(backend.input_size(_PROBE_SIDE, _PROBE_SIDE)), backend.device
     gpu = f"{torch.cuda.get_device_name(device)}; " if device.type == "cuda" else ""
-    return dict(
+    results = dict(
         hardware=gpu + describe_machine(),
         device=str(device),
-        has_half_precision=device.type != "cpu" or onednn.supports(torch.bfloat16),
+        has_half_precision=device.type != "cpu" or cpu_has_bfloat16(),
         random_weights=not model.is_trained,
         size=size,
         parameters=sum(weight.numel() for weight in backend.segmentor.parameters()),
         modules=count_costs(backend.segmentor.cpu(), *size),
     )
+    may_be_built_in = model.is_trained and device.type == "cpu" and has_shipped_layers(model.spec)
+    is_built_in = may_be_built_in and isinstance(backend_of(model, options), BuiltInBackend)
+    return results | dict(has_built_in=is_built_in)
 
 
 def export(load: Callable[[], LoadedModel], folder: Path, graphs: dict[str, bool]) -> bool:

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from mmrsod.backends.folding import fold_norms
+from mmrsod.backends.logits import saliency_logits
 from mmrsod.backends.pytorch import TorchBackend
 from mmrsod.formats.graph_metadata import INPUT, KEY, OUTPUT, GraphMetadata
 from mmrsod.models.complexity import count_costs
@@ -24,13 +25,7 @@ class _Saliency(nn.Module):
         self.segmentor = segmentor
 
     def forward(self, image: Tensor) -> Tensor:
-        preparing = self.segmentor.data_preprocessor
-        if not preparing.channel_conversion:  # mmseg's images arrive as BGR
-            image = image.flip(1)
-        if preparing._enable_normalize:
-            image = (image - preparing.mean) / preparing.std
-        logits = self.segmentor.encode_decode(image, [dict(img_shape=tuple(image.shape[2:]))])
-        logits = logits if logits.shape[1] == 1 else logits[:, 1:] - logits[:, :1]
+        logits = saliency_logits(self.segmentor, image)
         # ONNX Runtime's own sigmoid rounds small values to 0, and `predict` needs the logits back.
         return 1 / (1 + (-logits).clamp(max=60).exp())
 

@@ -38,9 +38,11 @@ class GraphMetadata(NamedTuple):
         sides = scale[::-1] if isinstance(scale, tuple | list) else (scale, scale)
         if kind not in ("Resize", "SoftResize") or step.pop("keep_ratio") or len(sides) != 2:
             return None
-        resizing = step.pop("backend"), step.pop("interpolation")
-        is_known = resizing[0] in BACKENDS and resizing[1] in _IN_BOTH_BACKENDS and not step
-        return cls(*sides, *resizing, False, {}) if is_known and _are_sides(sides) else None
+        backend, interpolation = step.pop("backend"), step.pop("interpolation")
+        is_known = backend in BACKENDS and interpolation in _IN_BOTH_BACKENDS and not step
+        if not (is_known and _are_sides(sides)):
+            return None
+        return cls(sides[0], sides[1], backend, interpolation, align_corners=False, costs={})
 
     def to_json(self) -> str:
         fields = self._asdict()

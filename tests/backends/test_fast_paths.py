@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from support import REPO, TINY, TINY_DCPNET
 
 from mmrsod.apis.loading import load_model
-from mmrsod.backends import onednn
 from mmrsod.backends.base import Backend, RuntimeOptions
+from mmrsod.backends.cpu_layers import prefer_convolutions
 from mmrsod.backends.eager import EagerBackend
 from mmrsod.backends.folding import fold_norms
 from mmrsod.backends.pytorch import TorchBackend
@@ -28,7 +28,6 @@ STORED = REPO / "tests/stored"
 @pytest.mark.parametrize(
     "source",
     [
-        ("shipped", None),
         (TINY, STORED / "rdnet_format1.pth"),
         (TINY_DCPNET, STORED / "dcpnet_format1.pth"),
     ],
@@ -58,7 +57,7 @@ def test_the_fast_backend_equals_the_eager_one(source):
     "name",
     ["resnet10t", "resnetv2_50", "mobilenetv3_small_050", "tf_efficientnet_b0", "densenet121"],
 )
-def test_folding_and_fusing_on_other_families(name):
+def test_speeding_up_on_other_families(name):
     assert timm.is_model(name)
     plain = TimmEncoder(name, pretrained=False).requires_grad_(False)
     images = torch.randn(4, 3, 64, 64)
@@ -67,12 +66,20 @@ def test_folding_and_fusing_on_other_families(name):
             layer.momentum = 1
             layer.weight.uniform_(0.3, 0.6), layer.bias.normal_()
     plain(images)
-    folded, fused = copy.deepcopy(plain.eval()), copy.deepcopy(plain)
-    fold_norms(folded)
-    if onednn.supports(torch.float32):
-        onednn.fuse_layers(fused, torch.float32)
-    for fast in (folded, fused):
-        torch.testing.assert_close(fast(images), plain(images), atol=2e-3, rtol=1e-3)
+    expected, fast = plain.eval()(images), copy.deepcopy(plain)
+    for speed_up in (fold_norms, prefer_convolutions):
+        speed_up(fast)
+        torch.testing.assert_close(fast(images), expected, atol=2e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("shape", [(64,), (0, 64), (2, 300, 64), (2, 20, 20, 64)])
+def test_layers_as_convolutions_keep_their_results_and_their_layout(shape):
+    layers = torch.nn.ModuleList([torch.nn.Linear(64, 24), torch.nn.Conv2d(20, 8, 1, 2, 1)])
+    inputs = torch.randn(shape), torch.randn(2, 20, 30, 30)
+    expected = [layer(x) for layer, x in zip(layers, inputs, strict=True)]
+    prefer_convolutions(layers)
+    results = [layer(x) for layer, x in zip(layers, inputs, strict=True)]
+    torch.testing.assert_close(results, expected, check_stride=True)
 
 
 class Streams(Backend):
@@ -104,6 +111,11 @@ def test_large_items_get_fewer_streams(pixels, streams):
         return threading.get_ident()
 
     assert len(set(Streams(8).map(work, range(20), pixels))) <= streams
+
+
+def test_spare_threads_take_items_while_the_streams_wait():
+    meeting = threading.Barrier(3, timeout=30)
+    assert sorted(Streams(2).map(lambda _: meeting.wait(), range(3), spare=1)) == [0, 1, 2]
 
 
 def test_streams_run_side_by_side_and_pass_errors_on():

@@ -6,12 +6,16 @@ import time
 
 import pytest
 import torch
+from safetensors.torch import load_file
 from support import REPO, TINY, TINY_DCPNET, build_model, mmrsod
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
+from mmrsod.apis import bench
 from mmrsod.benchmark import machine, plan
+from mmrsod.formats.model_file import read_model_spec, write_model_file
 from mmrsod.models.complexity import count_costs
+from mmrsod.utils.shipped import SHIPPED_MODEL
 
 
 def test_costs_by_hand():
@@ -63,6 +67,16 @@ def test_a_step_that_fails_is_named_and_the_rest_is_kept(tmp_path, monkeypatch, 
     assert mmrsod("bench", config, "--runtimes", "eager", "--seconds", 0) == 0
     printed = capfd.readouterr().out
     assert "Latency" in printed and "Not measured: training, eager." in printed
+
+
+def test_the_shipped_model_is_timed_as_predict_runs_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(plan, "_apart", plan._call)
+    spec = read_model_spec(SHIPPED_MODEL)
+    spec.steps[0]["scale"] = 64, 64
+    write_model_file(small := tmp_path / "m.safetensors", spec, load_file(SHIPPED_MODEL))
+    settings = dict(runtimes=["built-in"], training=False, device="cpu", seconds=0)
+    assert list(bench(small, **settings)["inference"]) == ["eager", "built-in"]
+    assert list(bench(TINY, **settings)["left_out"]) == ["built-in"]
 
 
 def test_an_exported_graph_in_a_process_of_its_own(tmp_path):
