@@ -1,79 +1,129 @@
-"""Times `mmrsod predict` from file to file, and scores its maps, beside eager PyTorch.
+"""Times one image, a folder and exported DCPNet, each beside its baseline. Needs Linux.
 
-python benchmarks/predict_speed.py --data-root data/EORSSD --models shipped shipped.xml int8.xml
+python benchmarks/predict_speed.py --images data/EORSSD/test-images
 """
 
 import argparse
+import compileall
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
-from mmrsod.imaging import list_images
-from mmrsod.scoring.folders import score_folders
+import mmrsod
+from mmrsod.benchmark.machine import describe_machine, median_seconds
 from mmrsod.utils.columns import format_columns
 
-EAGER = "eager"
+IMPORT = ["-c", "import mmrsod, mmseg.apis"]
+PREDICT = ["-m", "mmrsod", "predict"]
+# The same command, with the papers' way to run a model and the allocator as it comes.
+EAGER = """
+from mmrsod.apis import loading
+from mmrsod.backends.eager import EagerBackend
+from mmrsod.cli import main, predict
+loading.open_backend = lambda *args: EagerBackend(loading.load_model(*args[:2]), args[2])
+predict.keep_freed_memory = lambda: None
+raise SystemExit(main.main())
+"""
 
 
-def predict(model, images, out):
-    """Run the command in this process, and print how long it took once the model was loaded."""
-    from mmrsod.apis import loading
-    from mmrsod.cli import predict as command
-    from mmrsod.cli.main import main
+def timed(*words):
+    """A new Python's seconds from start to exit, and its peak memory in MB."""
+    start = time.perf_counter()
+    child = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    assert child.returncode == 0, words
+    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
-    open_backend, loaded = loading.open_backend, []
 
-    def open_and_note(name, *args):
-        if name == EAGER:
-            from mmrsod.backends.eager import EagerBackend
+def print_against_the_first(title, runs):
+    seconds = {name: statistics.median(run[0] for run in own) for name, own in runs.items()}
+    baseline = next(iter(seconds.values()))
+    rows = [[title, "Seconds", "Times as fast", "Peak MB"]]
+    for name, own in runs.items():
+        peak = max(run[1] for run in own)
+        rows.append(
+            [name, f"{seconds[name]:.2f}", f"{baseline / seconds[name]:.2f}", f"{peak:.0f}"]
+        )
+    print(format_columns(rows), flush=True)
 
-            backend = EagerBackend(loading.load_model("shipped", None), args[-1])
-        else:
-            backend = open_backend(name, *args)
-        loaded.append(time.perf_counter())
-        return backend
 
-    loading.open_backend = open_and_note
-    if model == EAGER:
-        command.keep_freed_memory = lambda: None
-    assert main(["predict", images, "--out", out, "--model", model]) == 0
-    print(time.perf_counter() - loaded[0])
+def one_image(images, scratch):
+    image = min(images.iterdir())
+    runs = {IMPORT[1]: [], "mmrsod predict": []}
+    for turn in range(3):
+        runs[IMPORT[1]].append(timed(*IMPORT))
+        runs["mmrsod predict"].append(timed(*PREDICT, image, "--out", scratch / str(turn)))
+    print_against_the_first(f"One image, {image.name}", runs)
+
+
+def folder(images, scratch):
+    """The default runs before and after the baseline, so that a drift in speed cancels."""
+    default = [timed(*PREDICT, images, "--out", scratch / "before")]
+    eager = [timed("-c", EAGER, "predict", images, "--out", scratch / "eager")]
+    default.append(timed(*PREDICT, images, "--out", scratch / "after"))
+
+    from mmrsod.imaging import list_images, read_image
+
+    ours, theirs = (list_images(scratch / name) for name in ("after", "eager"))
+    print_against_the_first(f"{len(ours)} images", {"eager": eager, "mmrsod predict": default})
+    gaps = (read_image(ours[stem]).astype("i2") - read_image(theirs[stem]) for stem in theirs)
+    print(f"The most that a pixel differs, in levels: {max(abs(gap).max() for gap in gaps)}")
+
+
+def dcpnet(images, scratch):
+    """On random weights, which take as long. A child's peak starts at ours, so this comes last."""
+    from mmrsod.apis.loading import load_model, open_backend
+    from mmrsod.backends.base import RuntimeOptions
+    from mmrsod.backends.eager import EagerBackend
+    from mmrsod.backends.extras import import_runtime
+    from mmrsod.backends.graph import graph_input
+    from mmrsod.backends.pytorch import TorchBackend
+    from mmrsod.benchmark import preparing
+    from mmrsod.formats.graph_metadata import GraphMetadata
+    from mmrsod.imaging import read_image
+
+    load = partial(load_model, "dcpnet_pvt_r50_eorssd", None, random_if_none=True)
+    preparing.export(load, scratch, {"float32.xml": False, "int8.xml": True})
+    options, model = RuntimeOptions("cpu"), load()
+    batch = graph_input(
+        [read_image(min(images.iterdir()))], GraphMetadata.of_steps(model.spec.steps)
+    )
+    image = [batch[0].transpose(1, 2, 0).astype("u1")]
+
+    work = {
+        "eager": partial(EagerBackend(model, options), image),
+        "PyTorch, in predict": partial(TorchBackend(load(), options), image),
+    }
+    for name in "float32.onnx", "float32.xml", "int8.xml":
+        work[f"{name}, in predict"] = partial(open_backend(scratch / name, None, options), image)
+    compiled = import_runtime("openvino").compile_model(scratch / "int8.xml")
+    work["int8.xml, in openvino.compile_model"] = partial(compiled, batch)
+    seconds = {name: median_seconds(own, 2) for name, own in work.items()}
+    rows = [["DCPNet, one image in memory", "ms", "Times as fast"]]
+    for name, own in seconds.items():
+        rows.append([name, f"{own * 1000:.0f}", f"{seconds['eager'] / own:.2f}"])
+    print(format_columns(rows))
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data-root", type=Path, default=Path("data/EORSSD"))
-    parser.add_argument("--models", nargs="+", default=["shipped"], help="forms of that model")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--predict", nargs=3, help=argparse.SUPPRESS)
+    parts = {part.__name__: part for part in (one_image, folder, dcpnet)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--images", type=Path, default=Path("data/EORSSD/test-images"))
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     args = parser.parse_args()
-    if args.predict:
-        return predict(*args.predict)
-    masks = list_images(args.data_root / "test-labels")
-    times, scores = {model: [] for model in (EAGER, *args.models)}, {}
-    for _ in range(args.rounds):
-        for model, own in times.items():
-            with tempfile.TemporaryDirectory() as out:
-                words = [__file__, "--predict", model, args.data_root / "test-images", out]
-                start = time.perf_counter()
-                printed = subprocess.check_output([sys.executable, *words])
-                own.append((float(printed.split()[-1]), time.perf_counter() - start))
-                if model not in scores:
-                    maps = {model: list_images(out)}
-                    scores |= score_folders(masks, maps, "matlab", None, ()).metrics
-    rates = {
-        model: [len(masks) / statistics.median(column) for column in zip(*own, strict=True)]
-        for model, own in times.items()
-    }
-    rows = [["Model", "Images/s", "x eager", "With start-up", "x eager", "S", "MAE"]]
-    for model, own in rates.items():
-        pairs = zip(own, rates[EAGER], strict=True)
-        speeds = [cell for rate, base in pairs for cell in (f"{rate:.1f}", f"{rate / base:.2f}")]
-        rows.append([model, *speeds, *(f"{scores[model][name]:.4f}" for name in ("S", "MAE"))])
-    print(format_columns(rows))
+    compileall.compile_dir(Path(mmrsod.__file__).parent, quiet=1)  # as pip does on installing
+    print(describe_machine())
+    for name, part in parts.items():
+        if name in args.only:
+            print(flush=True)
+            with tempfile.TemporaryDirectory() as scratch:
+                part(args.images, Path(scratch))
 
 
 if __name__ == "__main__":
