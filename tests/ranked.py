@@ -41,7 +41,7 @@ class _OnRank(Contrast):
     def __call__(self, tiles):
         Path(f"worked-{self.rank}").touch()
         if self.shares and self.rank == 0:  # or it could finish before the others are ready
-            time.sleep(0 if Path("worked-1").exists() else 0.05)
+            time.sleep(0 if Path("worked-1").exists() else 0.25)
         if self.mishap and Path("worked-1").exists():
             if self.mishap == "is killed":
                 os.kill(os.getpid(), signal.SIGKILL)

@@ -44,9 +44,9 @@ class Ranks:
         with _reaching("Another rank"):
             # The store outlasts a run, so each has its own keys.
             run = (store.add("mmrsod/arrivals", 1) - 1) // count
-            self._store = dist.PrefixStore(f"mmrsod/{run}", store)
+            self._store: Any = dist.PrefixStore(f"mmrsod/{run}", store)
             self._store.set(f"offers/{rank}", "")
-            self._group = dist.ProcessGroupGloo(self._store, rank, count, PROMPTLY)
+            self._group: Any = dist.ProcessGroupGloo(self._store, rank, count, PROMPTLY)
 
     def wait_for_all(self) -> None:
         with _reaching("Another rank"):
