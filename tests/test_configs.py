@@ -19,6 +19,8 @@ CONFIGS = sorted(p for p in (REPO / "configs").rglob("*.py") if "_base_" not in 
 SHALLOW = {
     "swin": dict(depths=(1, 1, 1, 1)),
     "pvt": dict(depths=(1, 1, 1, 1)),
+    "vit_small": dict(depth=4, out_indices=(0, 1, 2, 3), mlp_ratio=0.25, img_size=56),
+    "convnext": dict(depths=(1, 1, 1, 1)),
     "resnet50": dict(layers=(1, 1, 1, 1)),
     "mmpretrain.Swin": dict(arch=dict(embed_dims=128, depths=[1] * 4, num_heads=[4, 8, 16, 32])),
     "mmpretrain.Vision": dict(
@@ -169,3 +171,13 @@ def test_the_papers_recipes():
     assert (dcpnet.train_dataloader.batch_size, dcpnet.train_dataloader.dataset.times) == (8, 8)
     assert (dcpnet.train_cfg.max_epochs, dcpnet.param_scheduler[0].milestones) == (90, [75])
     assert "val_dataloader" not in rdnet and "val_dataloader" not in dcpnet
+
+
+def test_the_small_recipes_size_and_mobilevits_normalisation():
+    small = build_model(REPO / "configs/rdnet/rdnet_small_distilled_eorssd.py")
+    assert sum(weight.numel() for weight in small.parameters()) <= 5e6
+    model = build_model(REPO / "configs/rdnet/rdnet_small_mobilevit_eorssd.py")
+    assert model.backbone.renormalize is None
+    for key in "mean", "std":
+        own = getattr(model.data_preprocessor, key).flatten() / 255
+        assert own.tolist() == list(model.backbone.net.pretrained_cfg[key])
