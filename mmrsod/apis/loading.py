@@ -1,5 +1,6 @@
 """Builds a model, with no download, and chooses what runs it. Imports torch only if it must."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from mmrsod.backends.base import Backend, RuntimeOptions
 from mmrsod.formats.model_file import read_arrays, read_unchecked_spec
 from mmrsod.formats.model_spec import ModelSpec
-from mmrsod.utils.errors import UserError, first_line
+from mmrsod.utils.errors import UserError
 from mmrsod.utils.shipped import is_graph, is_model_file, model_path
 
 if TYPE_CHECKING:
@@ -33,45 +34,31 @@ def open_backend(
 
 
 def load_model(
-    name: str | Path, checkpoint: str | Path | None, random_if_none: bool = False
+    name: str | Path,
+    checkpoint: str | Path | None,
+    random_if_none: bool = False,
+    cfg_options: Mapping[str, Any] | None = None,
 ) -> "LoadedModel":
     """`name` is a model file, whose weights a `checkpoint` replaces, or a config with one."""
     import torch
 
     from mmrsod.apis.configs import read_config
     from mmrsod.backends.pytorch import LoadedModel
-    from mmrsod.formats.checkpoint import read_checkpoint, state_dict_mismatches, weights_of
+    from mmrsod.formats.checkpoint import read_checkpoint
+    from mmrsod.formats.segmentor import build_segmentor, load_segmentor
+    from mmrsod.utils.input_size import keep_trained_size
 
-    cfg = read_config(name)
+    cfg = read_config(name, cfg_options)
     checkpoint = checkpoint or cfg.get("model_file")
     if not (checkpoint or random_if_none):
         message = f"{name} is a config, which holds no weights. Add a checkpoint."
         raise UserError(message, "checkpoint")
+    content = read_checkpoint(checkpoint) if checkpoint else {}
+    keep_trained_size(cfg, content)
     spec = ModelSpec.of(cfg)
     if not checkpoint:
         torch.manual_seed(0)
-        return LoadedModel(str(name), build_model(spec, name).eval(), spec, cfg, is_trained=False)
-
-    weights = weights_of(read_checkpoint(checkpoint))
-    segmentor = build_model(spec, name)
-    if mismatches := state_dict_mismatches(segmentor, weights):
-        raise UserError(
-            f"{checkpoint} does not fit the model of {name}. Give the config or model file that "
-            f"it was trained from.\n{mismatches}"
-        )
-    segmentor.load_state_dict(weights, strict=False)
-    return LoadedModel(str(name), segmentor.eval(), spec, cfg, is_trained=True)
-
-
-def build_model(spec: ModelSpec, name: str | Path) -> Any:
-    from mmengine.config import ConfigDict
-    from mmengine.registry import DefaultScope
-    from mmseg.registry import MODELS
-
-    try:
-        with DefaultScope.overwrite_default_scope("mmseg"):
-            return MODELS.build(ConfigDict(spec.model))
-    except UserError:
-        raise
-    except Exception as error:  # wrong settings fail in any way
-        raise UserError(f"The model of {name} cannot be built ({first_line(error)}).") from error
+        segmentor = build_segmentor(spec, name)
+    else:
+        segmentor = load_segmentor(spec, name, content, checkpoint)
+    return LoadedModel(str(name), segmentor.eval(), spec, cfg, is_trained=bool(checkpoint))
