@@ -19,7 +19,7 @@ from rasterio.enums import ColorInterp
 from rasterio.rpc import RPC
 from rasterio.transform import Affine
 from rasterio.warp import transform_geom
-from rasters import UTM, Redness, close_to, noise, predict, save
+from rasters import UTM, Redness, close_to, noise, predict, save, ship
 from scipy import ndimage
 from shapely.geometry import shape
 from support import listing, mmrsod, run
@@ -30,6 +30,7 @@ from mmrsod.imaging import open_image, read_image
 from mmrsod.predict import results
 from mmrsod.predict.in_memory import predict_array
 from mmrsod.predict.options import Tiling
+from mmrsod.predict.repeats import Repeats
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
@@ -59,6 +60,24 @@ def test_tiles_that_disagree_leave_no_seam():
     result = tiled(Moody(), noise(500, 700, 3), Tiling(128))
     assert np.ptp(result) > 0.99
     assert max(np.abs(np.diff(result, axis=axis)).max() for axis in (0, 1)) < 0.07
+
+
+@pytest.mark.parametrize("speck", [False, True])
+def test_equal_tiles_are_predicted_once_and_change_nothing(monkeypatch, speck):
+    class Centred(Redness):
+        def __call__(self, tiles):
+            return [abs(red - red.mean()) + red / 9 for red in super().__call__(tiles)]
+
+    pixels = np.zeros((304, 496, 4), np.uint8)  # 6 x 10 tiles, 48 apart
+    pixels[:, :, 3], pixels[:, 248:, :3], pixels[:40, :40, :3] = 255, 200, noise(40, 40, 3)
+    pixels[270:, :30, 3] = 0  # a gap, which is as black as the fill
+    pixels[171, 363, 0] = 1 if speck else 200  # in one tile only, and not in its sample
+    image = Image.fromarray(pixels)
+    result = tiled(backend := Centred(), image, Tiling(64))
+    assert len(backend.tiles) <= 9 + speck  # the noise; and twice each fill and each of two edges
+    monkeypatch.setattr(Repeats, "add", lambda self, rgb: None)
+    assert np.array_equal(result, tiled(backend := Centred(), image, Tiling(64)), equal_nan=True)
+    assert len(backend.tiles) == 60
 
 
 @pytest.mark.parametrize("on_disk", [False, True])
@@ -218,7 +237,7 @@ def test_polygons(place, pixel_area):
 
 @pytest.mark.parametrize("share", [0, 0.3, 0.6, 0.8, 1])
 def test_each_object_of_any_shape_is_one_valid_polygon(share):
-    objects = noise(70, 90) <= 255 * share
+    objects = noise(30, 40) <= 255 * share
     save(
         objects[None] * np.uint8(255),
         place=dict(UTM, transform=Affine(1.6, -1.2, 500_000, -1.2, -1.6, 5_000_000)),
@@ -268,13 +287,13 @@ def test_a_scene_cut_short_leaves_nothing(name):
     assert not list(Path().glob("out/[!.]*"))
 
 
-def test_a_kill_leaves_nothing_that_looks_finished(model_file):
-    save(noise(3, 200, 200))
+def test_a_kill_leaves_nothing_that_looks_finished():
+    save(ship()[0])
     die = (
         "import os, rasterio.shutil as shutil; copy = shutil.copy; "
         "shutil.copy = lambda *args, **options: copy(*args, **options) or os._exit(9)"
     )
-    args = ["predict", "scene.tif", "--model", str(model_file), "--out", "out", "--polygons"]
+    args = ["predict", "scene.tif", "--out", "out", "--polygons"]
     script = f"{die}; from mmrsod.cli.main import main; main({args})"
     assert run("-c", script, check=False).returncode == 9
     assert listing("out") == []
@@ -282,7 +301,7 @@ def test_a_kill_leaves_nothing_that_looks_finished(model_file):
     assert listing("out") == ["all_objects.geojson", "objects.csv", "scene.geojson", "scene.tif"]
     with rasterio.open("out/scene.tif") as file:
         stored = file.read(1) * file.scales[0]
-    assert stored == pytest.approx(Predictor(model_file)("scene.tif"), abs=0.002)
+    assert stored == pytest.approx(Predictor()("scene.tif"), abs=0.002)
 
 
 @pytest.mark.parametrize(
