@@ -11,7 +11,6 @@ from mmrsod.apis.configs import read_config
 from mmrsod.formats.model_file import read_model_spec
 from mmrsod.models import TimmEncoder
 
-
 # A child as they were written before there was input_size.
 SPELT_OUT = """
 resize = dict(_base_.resize, scale=(96, 96))

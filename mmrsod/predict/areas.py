@@ -13,17 +13,23 @@ if TYPE_CHECKING:
 Area: TypeAlias = "str | os.PathLike[str] | Geometry"
 
 
-def area_in(image: ImageReader, area: "Area | None") -> "Geometry | None":
-    """In the image's pixels, from a file of outlines or from a geometry that is in them already."""
+def area_in(image: ImageReader, area: "Area | None", stem: str | None = None) -> "Geometry | None":
+    """In the image's pixels, from a file of outlines or from a geometry that is in them already.
+
+    `stem` is the name of the image's results. In a folder of areas, it comes before its own.
+    """
     if area is None:
         return None
     import shapely  # slow to import
 
     if isinstance(area, str | os.PathLike):
+        from mmrsod.imaging.label_files import is_folder, outline_files
         from mmrsod.imaging.labels import read_area
 
-        stem, place = Path(image.name).stem, image.raster.georeference
-        return read_area(Path(area).expanduser(), stem, image.shape, place, image.name)
+        path = Path(area).expanduser()
+        if not (stem and is_folder(path) and stem in outline_files(path)):
+            stem = Path(image.name).stem
+        return read_area(path, stem, image.shape, image.raster.georeference, image.name)
     if not isinstance(area, shapely.Geometry) or not (
         area.is_empty or shapely.get_dimensions(area) == 2
     ):

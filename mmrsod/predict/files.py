@@ -130,7 +130,7 @@ class _Run(NamedTuple):
 
     def _plan(self, backend: Backend, item: Input, image: ImageReader, view: View) -> Job | None:
         """None if the results are there already."""
-        area = area_in(image, self.area)
+        area = area_in(image, self.area, item.stem)
         job = make_job(item, image, backend, view, area, self.output_options, self.output.path)
         if self.skip_existing and self.output.is_current(job.result):
             edited = self.output.edited_files(job.result)

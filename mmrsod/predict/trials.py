@@ -68,7 +68,8 @@ def draw_sheets(
             ):
                 result = Result(name, {name: None}, origin=digest_of_location(item.path))
                 output.check(result)
-                sheet, lines = _try_views(backend, image, tiling, options, area_in(image, area))
+                within = area_in(image, area, item.stem)
+                sheet, lines = _try_views(backend, image, tiling, options, within)
                 output.write(result, {name: sheet})
                 outcomes[item.path] = Outcome(out / name)
                 print(f"{source_name(item.path, item.stem)}, in {out / name}", *lines, sep="\n  ")

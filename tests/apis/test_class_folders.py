@@ -62,6 +62,19 @@ def test_test_and_predict_write_maps_that_eval_pairs(data, nested, trained, mode
     assert listing(nested / "test-labels") == listing(nested / "test-images") == ["lake", "ship"]
 
 
+def test_each_class_has_areas_of_its_own(nested, model_file, tmp_path):
+    for name, left in ("lake", 0), ("ship", 30):
+        (tmp_path / "areas" / name).mkdir(parents=True)
+        ring = [[left, 0], [left + 30, 0], [left + 30, 50], [left, 50], [left, 0]]
+        polygon = dict(type="Polygon", coordinates=[ring])
+        (tmp_path / "areas" / name / "0.geojson").write_text(json.dumps(polygon))
+    flags = "--model", model_file, "--area", tmp_path / "areas", "--out", tmp_path / "maps"
+    mmrsod("predict", nested / "test-images", *flags)
+    lake, ship = (np.array(Image.open(tmp_path / f"maps/{n}_0.png")) for n in ("lake", "ship"))
+    assert lake[:, :30].any() and not lake[:, 30:].any()
+    assert ship[:, 30:].any() and not ship[:, :30].any()
+
+
 def test_calibration_takes_every_class(nested, model_file, tmp_path, monkeypatch):
     from mmrsod.export import graphs
 

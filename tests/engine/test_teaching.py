@@ -86,7 +86,7 @@ def test_a_student_nears_its_teachers_and_its_checkpoint_holds_nothing_of_them(m
     for weight in 1e-6, 100:  # the first is a control, which only measures
         options = {f"default_hooks.distillation.{n}_weight": weight for n in ("map", "feature")}
         options |= WATCHED | {"train_cfg.max_epochs": 3, "train_cfg.val_interval": 3}
-        options["optim_wrapper.optimizer.lr"] = 0.01
+        options |= {"optim_wrapper.optimizer.lr": 0.03, "param_scheduler": None}
         arguments = dict(work_dir=str(weight), teachers=teachers, cfg_options=options)
         checkpoint = train(TINY_DCPNET, data_root=data, **arguments)
         last = [step["losses"] for step in StepWatchHook.steps[-4:]]

@@ -27,7 +27,8 @@ def _warp_once(array: NDArray, zoomed: NDArray, matrix: NDArray, size: NDArray) 
     shrink = array.shape[1::-1] / zoomed
     times = np.maximum(shrink.round(), 1)
     if times.max() > 1:
-        array = cv2.resize(array, None, None, *(1 / times).tolist(), cv2.INTER_AREA)
+        across, down = 1 / times
+        array = cv2.resize(array, None, fx=across, fy=down, interpolation=cv2.INTER_AREA)
     linear = matrix[:, :2] * times / shrink
     # OpenCV counts from pixels' centres, and a resizing keeps their corners.
     offset = matrix[:, 2] + (linear - matrix[:, :2]).sum(axis=1) / 2
