@@ -32,6 +32,7 @@ class Contrast(Redness):
 class _OnRank(Contrast):
     def __init__(self, rank, mishap, shares):
         super().__init__()
+        assert os.environ["GLOO_SOCKET_IFNAME"] == "lo"  # ranks on one machine stay off the network
         self.rank, self.mishap, self.shares = rank, mishap, shares
         if mishap == "has no model":
             raise UserError("It has no model.")
@@ -54,6 +55,7 @@ class _OnRank(Contrast):
 
 def _run_rank(rank, environment, folder, names, mishap, shares, runs, pipe):
     os.environ.update(environment, RANK=str(rank))
+    os.environ.pop("GLOO_SOCKET_IFNAME", None)
     os.chdir(folder)
     work = names, Path("out"), Tiling(64), OutputOptions(mask=True), False
     try:
@@ -76,7 +78,7 @@ def predict_on_ranks(names, count=2, mishaps=None, shares=True, runs=1):
         WORLD_SIZE=str(count),
         MASTER_ADDR="127.0.0.1",
         MASTER_PORT=str(store.port),
-        GLOO_SOCKET_IFNAME="lo",
+        LOCAL_WORLD_SIZE=str(count),
     )
     processes, pipes = [], []
     for rank in range(count):

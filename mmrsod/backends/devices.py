@@ -1,13 +1,13 @@
 """What this machine has. Importing torch to ask takes seconds, so that comes last."""
 
 import ctypes
-import os
 import re
+import runpy
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-_ROCM_FILES = ("/dev/kfd", "/dev/dxg")  # the second is in WSL
 _DEVICE_PLUGINS = ("torch_npu", "torch_mlu", "torch_musa", "torch_dipu")  # those of mmengine
 
 
@@ -29,12 +29,19 @@ def cpu_has_bfloat16() -> bool:
 
 
 def _may_have_accelerator() -> bool:
-    return (
+    build = _torch_build()
+    return bool(
         sys.platform == "darwin"  # MPS
-        or _cuda_driver_has_a_device()
-        or any(map(os.path.exists, _ROCM_FILES))
+        or build["hip"]  # ROCm
+        or (build["cuda"] and _cuda_driver_has_a_device())
         or any(map(find_spec, _DEVICE_PLUGINS))
     )
+
+
+def _torch_build() -> dict[str, Any]:
+    """The values of `torch.version`. A GPU that torch was not built for is of no use."""
+    spec: Any = find_spec("torch")
+    return runpy.run_path(str(Path(spec.origin).with_name("version.py")))
 
 
 def _cuda_driver_has_a_device() -> bool:

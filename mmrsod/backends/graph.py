@@ -20,6 +20,7 @@ from mmrsod.utils.threads import usable_cores
 Run = Callable[[NDArray], NDArray]
 
 _CV2_FLAGS = dict(bilinear="LINEAR", bicubic="CUBIC", lanczos="LANCZOS4")
+_LONE_CALLS_FOR_A_RESTART = 16  # which costs about as much as a few of them
 
 
 def graph_input(images: Sequence[NDArray[np.uint8]], notes: GraphMetadata) -> NDArray[np.float32]:
@@ -49,6 +50,7 @@ class GraphBackend(Backend):
         self._flips = FLIPS if options.tta else FLIPS[:1]
         self._thread, self._lock = threading.local(), threading.Lock()
         self._started: tuple[int, Run, threading.Semaphore] | None = None
+        self._lone_calls = 0  # in a row
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy, as in a pool's worker, starts a runtime of its own."""
@@ -68,16 +70,25 @@ class GraphBackend(Backend):
     def sharing_cores(self, streams: int) -> Iterator[Callable[[], None]]:
         yield lambda: setattr(self._thread, "streams", streams)
 
+    def _started_for(self, streams: int) -> tuple[Run, threading.Semaphore]:
+        """A runtime divides the cores when it starts, so more streams restart it.
+
+        So do many lone calls after that, which would stay on one stream's share.
+        """
+        self._lone_calls = self._lone_calls + 1 if streams == 1 else 0
+        is_left_alone = self._lone_calls == _LONE_CALLS_FOR_A_RESTART
+        if self._started and is_left_alone and self._started[0] > 1:
+            self._started = None
+        if not self._started or self._started[0] < streams:
+            self._started = None  # free its weights first
+            run = self.start(usable_cores(), streams)
+            self._started = streams, run, threading.Semaphore(streams)
+        return self._started[1:]
+
     def _logits(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
-        """A runtime fixes its threads when it starts, so more streams restart it."""
-        streams = getattr(self._thread, "streams", 1)
         try:
             with self._lock:
-                if not self._started or self._started[0] < streams:
-                    self._started = None  # free its weights first
-                    run = self.start(usable_cores(), streams)
-                    self._started = streams, run, threading.Semaphore(streams)
-                _, run, turn = self._started
+                run, turn = self._started_for(getattr(self._thread, "streams", 1))
             with turn:  # spare streams wait here, and take no memory for the layers
                 return run(batch)
         except Exception as error:  # the runtimes' error types share no base

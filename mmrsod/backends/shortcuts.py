@@ -26,11 +26,12 @@ class CheckedShortcuts:
         if self.shortcuts and self._passed >= _FIRST_CHECKS and self._calls % _CHECK_EVERY:
             return self.shortcuts[0](batch)
         logits = self.reference(batch)
+        if not self.shortcuts or (self._passed < _FIRST_CHECKS and logits.max() <= 0):
+            return logits  # on a blank map anything would agree, so a trial is only more work
         while self.shortcuts and not _agrees(self.shortcuts[0], batch, logits):
             del self.shortcuts[0]
             self._passed = 0
-        if self.shortcuts and logits.max() > 0:  # on a blank map, anything would agree
-            self._passed += 1
+        self._passed += bool(logits.max() > 0)
         return logits
 
 

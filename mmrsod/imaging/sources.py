@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -23,6 +24,8 @@ if TYPE_CHECKING:  # rasterio is slow to import, and scoring PNG files does with
 Source: TypeAlias = "str | os.PathLike[str] | NDArray | Image.Image | DatasetReader"
 _GDAL_SIDECARS = (".aux.xml", ".msk")  # these can hold nodata, scales and the names of bands
 _PHOTO_DRIVERS = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "PNM")
+_PLACED_BY_SIDECARS_ONLY = (".jpg", ".jpeg", ".png", ".bmp")
+_MAX_NAMES_LISTED = 1000  # as in GDAL, which past that only tries the usual names
 
 
 @contextmanager
@@ -94,7 +97,21 @@ def _raster_of_dataset(dataset: "DatasetReader", path: Path | None = None) -> Ra
     return turn_upright(raster, orientation)
 
 
+def _has_no_namesake(path: Path) -> bool:
+    """Whether no file beside it can be its world file or the like, in any case of letters."""
+    try:
+        with os.scandir(path.parent) as entries:
+            names = [entry.name for entry in islice(entries, _MAX_NAMES_LISTED)]
+    except OSError:
+        return False
+    starts = tuple(path.stem.lower() + mark for mark in "._")
+    namesakes = [name for name in names if name.lower().startswith(starts)]
+    return len(names) < _MAX_NAMES_LISTED and namesakes == [path.name]
+
+
 def _georeference_beside(path: Path) -> Georeference | None:
+    if path.suffix.lower() in _PLACED_BY_SIDECARS_ONLY and _has_no_namesake(path):
+        return None  # several times as fast as asking GDAL
     from mmrsod.imaging.gdal import GdalRaster, open_dataset
 
     try:

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -130,6 +131,9 @@ def joined_ranks() -> Iterator[Ranks | None]:
     if count == 1:
         yield None
         return
+    if sys.platform == "linux" and os.environ.get("LOCAL_WORLD_SIZE") == str(count):
+        # All are on this machine, but gloo would listen at its address on the network.
+        os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
     ranks = Ranks(_torchruns_store(), rank, count)
     try:
         ranks.wait_for_all()  # all have listed the inputs before any adds a file

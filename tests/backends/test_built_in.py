@@ -117,11 +117,19 @@ def test_wrong_weights_are_named(tmp_path, bias, message):
         Predictor(tmp_path / "m.safetensors", device="cpu")(IMAGE)
 
 
-@pytest.mark.parametrize("status, best", [(0, "cuda"), (0, "cpu"), (100, "cpu")])
-def test_torch_decides_wherever_the_driver_has_a_device(monkeypatch, status, best):
+@pytest.mark.parametrize("best", ["cuda", "cpu"])
+@pytest.mark.parametrize(
+    "built_for, status, is_asked",
+    [("cuda", 0, True), ("cuda", 100, False), ("cpu", 0, False), ("hip", 100, True)],
+)
+def test_torch_decides_wherever_it_may_have_a_gpu(monkeypatch, built_for, status, is_asked, best):
+    build = dict(cuda=None, hip=None)
+    assert all(devices._torch_build()[name] == getattr(torch.version, name) for name in build)
+    monkeypatch.setattr(devices, "_torch_build", lambda: build | {built_for: "7.0"})
+    monkeypatch.setattr(devices, "sys", SimpleNamespace(platform="linux"))
     monkeypatch.setattr(ctypes, "CDLL", lambda _: SimpleNamespace(cuInit=lambda _: status))
     monkeypatch.setattr("mmengine.device.get_device", lambda: best)
-    assert devices.runs_on_cpu(None) == (best == "cpu")
+    assert devices.runs_on_cpu(None) == (best == "cpu" or not is_asked)
     assert devices.runs_on_cpu("cpu") and not devices.runs_on_cpu("cuda:1")
 
 

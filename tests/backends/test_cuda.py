@@ -105,6 +105,14 @@ def test_a_shortcut_must_agree_on_objects_first_and_now_and_then_afterwards():
     assert not [network(with_object) for _ in range(32)][-1][0] and not network.shortcuts
 
 
+def test_a_scene_with_no_objects_is_not_predicted_twice():
+    tried = []
+    network = CheckedShortcuts(lambda logits: logits, [lambda logits: tried.append(1) or logits])
+    for _ in range(40):
+        network(torch.tensor([-9.0]))
+    assert not tried
+
+
 def test_a_batch_that_overflows_in_a_shortcut_is_done_again_without():
     ours = CudaBackend(tiny(), RuntimeOptions(DEVICE))
     ours.network.shortcuts = [lambda batch: ours.network.reference(batch) * np.nan]

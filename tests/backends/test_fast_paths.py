@@ -18,8 +18,10 @@ from mmrsod.backends.base import Backend, RuntimeOptions
 from mmrsod.backends.cpu_layers import prefer_convolutions
 from mmrsod.backends.eager import EagerBackend
 from mmrsod.backends.folding import fold_norms
+from mmrsod.backends.graph import GraphBackend
 from mmrsod.backends.pytorch import TorchBackend
 from mmrsod.export.probes import lakes
+from mmrsod.formats.graph_metadata import GraphMetadata
 from mmrsod.models import TimmEncoder
 
 STORED = REPO / "tests/stored"
@@ -116,6 +118,24 @@ def test_large_items_get_fewer_streams(pixels, streams):
 def test_spare_threads_take_items_while_the_streams_wait():
     meeting = threading.Barrier(3, timeout=30)
     assert sorted(Streams(2).map(lambda _: meeting.wait(), range(3), spare=1)) == [0, 1, 2]
+
+
+def test_lone_calls_get_all_cores_back_after_a_run_in_streams():
+    class Noting(GraphBackend):
+        def start(self, cores, streams):
+            starts.append(streams)
+            return lambda batch: batch[:, :1]
+
+    notes, starts = GraphMetadata(4, 4, "cv2", "bilinear", False, {}), []
+    backend, batch = Noting("m", notes, "cpu", RuntimeOptions()), [np.zeros((4, 4, 3), np.uint8)]
+    backend.streams = 4
+    for _ in range(20):  # a mix of large and small inputs must not restart it each time
+        list(backend.map(backend, [batch] * 4))
+        backend(batch)
+    assert starts == [4]
+    for _ in range(40):
+        backend(batch)
+    assert starts == [4, 1]
 
 
 def test_streams_run_side_by_side_and_pass_errors_on():

@@ -182,6 +182,19 @@ def test_a_tiff_in_which_zero_is_white():
     assert np.array_equal(read_image("scene.tif")[..., 0], LEVELS[0])
 
 
+@pytest.mark.parametrize(
+    "name, world_file",
+    [("a.jpg", "A.JGW"), ("A.b.JPEG", "a.b.jpegw"), ("a.png", "a.wld"), ("a.bmp", "a.bpw")],
+)
+def test_a_world_file_is_found_under_any_name_that_gdal_takes(name, world_file):
+    Image.fromarray(RGB).save(name)
+    with open_image(name) as image:
+        assert image.raster.georeference is None
+    Path(world_file).write_text("2\n0\n0\n-2\n500001\n4999999\n")
+    with open_image(name) as image:
+        assert image.raster.georeference.transform == UTM["transform"]
+
+
 def test_georeferencing_in_files_beside_the_image():
     Image.fromarray(RGB).save("a.jpg")
     Path("a.jgw").write_text("2\n0\n0\n-2\n500001\n4999999\n")
