@@ -32,16 +32,16 @@ def _may_have_accelerator() -> bool:
     build = _torch_build()
     return bool(
         sys.platform == "darwin"  # MPS
-        or build["hip"]  # ROCm
-        or (build["cuda"] and _cuda_driver_has_a_device())
+        or build.get("hip")  # ROCm
+        or (build.get("cuda") and _cuda_driver_has_a_device())
         or any(map(find_spec, _DEVICE_PLUGINS))
     )
 
 
 def _torch_build() -> dict[str, Any]:
     """The values of `torch.version`. A GPU that torch was not built for is of no use."""
-    spec: Any = find_spec("torch")
-    return runpy.run_path(str(Path(spec.origin).with_name("version.py")))
+    origin = getattr(find_spec("torch"), "origin", None)
+    return runpy.run_path(str(Path(origin).with_name("version.py"))) if origin else {}
 
 
 def _cuda_driver_has_a_device() -> bool:
