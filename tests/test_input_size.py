@@ -96,6 +96,53 @@ def test_a_size_that_is_spelt_out_stays_and_refuses_to_be_overruled_in_silence(t
     assert values(both.test_dataloader, "scale") == {(96, 96)}
 
 
+ALL_SPELT_OUT = f"""{SPELT_OUT}tta_pipeline = test_pipeline
+val_dataloader = test_dataloader
+train_dataloader = dict(dataset=dict(pipeline=[resize]))
+"""
+TRAINS_AT = "train_dataloader = dict(dataset=dict(pipeline=[dict(type='Resize', scale={})]))"
+
+
+@pytest.mark.parametrize(
+    ("parent", "text", "message"),
+    [
+        (SPELT_OUT, "input_size = 80\nmodel = dict(neck=[dict(scale=2)])", r"scale=\(96, 96"),
+        (SPELT_OUT, "input_size = 80\n" + TRAINS_AT.format((80, 80)), r"scale=\(96, 96"),
+        ("", f"input_size = 80{ALL_SPELT_OUT}", r"scale=\(96, 96"),
+        ("", "input_size = 80\n" + TRAINS_AT.format("[_base_.input_size] * 2"), "scale=.64, 64"),
+        ("", TRAINS_AT.format(("input_size",) * 2), "once, for both sides"),
+        ("test_pipeline = [dict(scale=(96, 96))]", "input_size = 80", "reach test_pipeline"),
+        ("", "test_pipeline = [dict(type='Resize', scale=(96, 96))]", "test_pipeline alone"),
+        ("", "crop_size=(96, 96)", "Set input_size"),
+    ],
+)
+def test_a_childs_size_is_never_ignored(tmp_path, parent, text, message):
+    base = child(tmp_path / "parent.py", TINY, parent)
+    with pytest.raises(UserError, match=message):
+        read_config(child(tmp_path / "child.py", base, text))
+
+
+def test_a_stock_dataset_and_a_variable_of_the_users_own(tmp_path):
+    stock = config_path("rdnet_head_r50_loveda")
+    padded = "input_size = 256\ncrop_size = (256, 256)\nmodel = dict(size=crop_size)"
+    with pytest.raises(UserError, match="does not reach"):
+        read_config(child(tmp_path / "padded.py", stock, padded))
+    own = "input_size = (96, 80)" + ALL_SPELT_OUT.replace("(96, 96)", "input_size")
+    assert values(read_config(child(tmp_path / "own.py", TINY, own)).resize, "scale") == {(96, 80)}
+    old = read_config(child(tmp_path / "old.py", TINY, ALL_SPELT_OUT))
+    old.dump(stored := tmp_path / "stored.py")
+    assert values(read_config(stored).test_dataloader, "scale") == {(96, 96)}
+
+
+def test_a_stored_config_with_no_record_tells_a_variable_from_a_new_size(tmp_path):
+    flat = f"custom_imports = dict(imports=['mmrsod'])\n{TRAINS_AT.format((96, 80))}\ninput_size = "
+    (path := tmp_path / "flat.py").write_text(flat + "(96, 80)")
+    assert values(Config.fromfile(path), "scale") == {(96, 80)}
+    path.write_text(flat + "448")
+    with pytest.raises(UserError, match="does not reach"):
+        Config.fromfile(path)
+
+
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [

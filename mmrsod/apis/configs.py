@@ -1,7 +1,6 @@
 """Turns whatever names a model (a config, a shipped config, a model file) into a config."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +8,13 @@ from mmengine.config import Config
 
 import mmrsod.models  # noqa: F401
 from mmrsod.apis.custom_imports import import_custom_modules
+from mmrsod.apis.unused_settings import check_settings_are_used
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.model_file import read_model_spec
-from mmrsod.utils import input_size
-from mmrsod.utils.config_sources import source_files
 from mmrsod.utils.errors import UserError, first_line
+from mmrsod.utils.input_size import apply_input_size
 from mmrsod.utils.shipped import config_path, is_graph, is_model_file, model_path
-
-_NAMED_PARTS = ("rpl", "fce", "dad", "fwbm", "warmup", "cosine", "bce", "iou")
-_OTHER_NAMES_FOR_SIZE = ("crop_size", "img_size", "image_size", "img_scale", "scale", "size")
-_INHERITS = re.compile(r"\b_base_\b")  # and not a name such as swin_base_patch4
+from mmrsod.utils.size_settings import KEY, height_and_width
 
 
 def read_config(
@@ -37,7 +33,7 @@ def read_config(
             f"{name} is an exported graph, which only predict and bench take. To score it, run "
             "mmrsod predict and then mmrsod eval."
         )
-    if on_objects and input_size.KEY in options:
+    if on_objects and KEY in options:
         raise UserError(
             "A fine-tune on labels keeps the model file's input_size. Set predict_cfg.tile to "
             "change its view, or first export the model with another input_size.",
@@ -57,7 +53,7 @@ def read_config(
         else:
             cfg = Config.fromfile(path, import_custom_modules=False)
         cfg.merge_from_dict(options)
-        input_size.apply_input_size(cfg, input_size.KEY in options)  # in a wholly stock config too
+        apply_input_size(cfg, KEY in options)  # in a wholly stock config too
         import_custom_modules(cfg)
     except UserError:
         raise
@@ -66,77 +62,8 @@ def read_config(
         raise UserError(f"{path} with these options is not a valid config ({reason}).") from error
     if "model" not in cfg:
         raise UserError(f"{path} has no model. Give a whole config, not one of its bases.")
-    if _sets_resize(cfg, options) and not _uses_resize(cfg):
-        raise UserError(
-            f"Setting resize changes nothing in {path}: its pipelines were made from the earlier "
-            "value. For another size, set input_size. For anything else, change the resizing step "
-            "in each dataloader's pipeline."
-        )
-    _check_named_parts_are_used(cfg, options)
-    _check_sizes_are_used(cfg, options)
+    check_settings_are_used(cfg, options)
     return cfg
-
-
-def _check_named_parts_are_used(cfg: Config, options: Mapping[str, Any]) -> None:
-    """A base's lists are made from its named parts once, so changing only the name does nothing."""
-    for name in _NAMED_PARTS:
-        if isinstance(cfg.get(name), Mapping) and _is_set_alone(name, cfg, options):
-            raise UserError(
-                f"Setting {name} alone changes nothing in {cfg.filename}. Put it in its list too, "
-                f"as {config_path('rdnet_thresholds_t1')} does."
-            )
-    if _is_set_alone("train_pipeline", cfg, options):
-        raise UserError(
-            f"Setting train_pipeline alone changes nothing in {cfg.filename}. Give it to "
-            "train_dataloader's dataset as its pipeline, or for another size set input_size."
-        )
-
-
-def _check_sizes_are_used(cfg: Config, options: Mapping[str, Any]) -> None:
-    """Other projects' configs have these variables, which here no part reads."""
-    size = cfg.get(input_size.KEY)
-    for name in _OTHER_NAMES_FOR_SIZE:
-        is_another = size and cfg.get(name) not in (None, size, (size, size))
-        if is_another and _is_set_alone(name, cfg, options):
-            raise UserError(f"Setting {name} changes nothing in {cfg.filename}. Set input_size.")
-
-
-def _is_set_alone(name: str, cfg: Config, options: Mapping[str, Any]) -> bool:
-    """Whether an option sets this variable, or a child config does and never uses it."""
-    own_text = next(iter(source_files(cfg).values()), "")
-    is_set = _INHERITS.search(own_text) and re.search(rf"^{name} =", own_text, re.M)
-    is_unused = len(re.findall(rf"(?<![\w.]){name}\b", own_text)) == 1
-    return bool(is_set and is_unused) or any(key.partition(".")[0] == name for key in options)
-
-
-def _sets_resize(cfg: Config, options: Mapping[str, Any]) -> bool:
-    """Whether an inherited `resize` was changed, with no later change to the pipelines."""
-    children = [text for text in source_files(cfg).values() if _INHERITS.search(text)]
-    for text in ("\n".join(options), *children):
-        if re.search(r"""^(_base_\W+|\s*["'])?resize\b""", text, re.MULTILINE):
-            return isinstance(cfg.get("resize"), Mapping) and "scale" in cfg.resize
-        if re.search(r"^[^#\n]*pipeline", text, re.MULTILINE):
-            break
-    return False
-
-
-def _uses_resize(cfg: Config) -> bool:
-    loaders = [part for name, part in cfg.items() if name.endswith("_dataloader")]
-    settings = {key: value for key, value in cfg.resize.items() if key != "type"}
-    return any(
-        all(step.get(key, value) == value for key, value in settings.items())
-        for step in _scaling_steps(loaders)
-    )
-
-
-def _scaling_steps(part: Any) -> Iterator[Any]:
-    if isinstance(part, Mapping):
-        if "scale" in part:
-            yield part
-        part = list(part.values())
-    if isinstance(part, list | tuple):
-        for item in part:
-            yield from _scaling_steps(item)
 
 
 def has_shared_work_dir(cfg: Config) -> bool:
@@ -174,5 +101,5 @@ def _around_model_file(path: Path, on_objects: bool) -> Config:
 
 
 def _following_input_size(step: dict[str, Any], cfg: Config) -> dict[str, Any]:
-    has_that_size = step.get("scale") == input_size.height_and_width(cfg.input_size)[::-1]
-    return dict(step, scale=input_size.KEY) if has_that_size else step
+    has_that_size = step.get("scale") == height_and_width(cfg.input_size)[::-1]
+    return dict(step, scale=KEY) if has_that_size else step

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from mmrsod.imaging.label_files import is_folder, label_files
 from mmrsod.imaging.pairing import SUFFIXES, find_images
 from mmrsod.scoring import groups
+from mmrsod.scoring.literature import literature
 from mmrsod.scoring.named_paths import PLACEHOLDER, as_file_name, fill
-from mmrsod.scoring.quoted import Quoted, literature, read_rows
+from mmrsod.scoring.quoted import Quoted, read_rows
 from mmrsod.scoring.score import EXTRAS, METRICS
 from mmrsod.scoring.tables.labels import COSTS, SYMBOLS, USUAL_METRICS, choose_columns
 from mmrsod.scoring.truths import Truths, find_truths
@@ -134,6 +135,15 @@ def find_columns(
     given |= COSTS.keys() if has_costs else set()
     usual = USUAL_METRICS if is_wide or from_literature or own_rows else METRICS
     return list(dict.fromkeys([*usual, *extras, *filter(given.__contains__, [*SYMBOLS, *COSTS])]))
+
+
+def with_a_metric(rows: Sequence[Quoted], columns: Sequence[str]) -> list[Quoted]:
+    """Leaves out the rows that would be all dashes."""
+    metrics = set(columns) - COSTS.keys()
+    kept = [row for row in rows if any(column.metric in metrics for column in row.figures)]
+    if left_out := [row.name for row in rows if row not in kept]:
+        tell([f"None of these metrics is published for {some_of(left_out)}, so they have no row."])
+    return kept
 
 
 def check_json(path: Path) -> None:

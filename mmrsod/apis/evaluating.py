@@ -109,6 +109,8 @@ def evaluate(  # type: ignore[misc]
     columns = eval_inputs.find_columns(
         _listed(metrics), extras, len(labels) > 1, literature, own_rows, bool(measured)
     )
+    if published is True:
+        literature = eval_inputs.with_a_metric(literature, columns)
     if json:
         eval_inputs.check_json(Path(json).expanduser())
     if report:

@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--gt",
         nargs="+",
+        action="extend",
         required=True,
         metavar="[NAME=]LABELS",
         help="one per dataset: a folder of masks, or COCO, LabelMe or vector labels; every "

@@ -10,7 +10,7 @@ EMPTY = "empty"
 
 
 def check_edges(edges: Sequence[float]) -> None:
-    if not edges or not all(low < high for low, high in pairwise([0, *edges, 100])):
+    if not all(low < high for low, high in pairwise([0, *edges, 100])):
         message = "The bins' edges are rising percentages between 0 and 100, such as 25 50."
         raise UserError(message, "size_bins")
 

@@ -1,47 +1,21 @@
-"""Rows of the main table that are quoted, not scored: the literature's, and a user's own."""
+"""Reads the rows of the main table that are quoted, not scored, from a spreadsheet."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mmrsod.imaging.layouts import BENCHMARKS, benchmark_named
+from mmrsod.scoring.headings import check_columns, column_of, dataset_named, split_headings
 from mmrsod.scoring.protocols import PROTOCOLS, Setting
-from mmrsod.scoring.tables.labels import COSTS, SYMBOLS
+from mmrsod.scoring.tables.labels import COSTS
 from mmrsod.scoring.tables.model import Column
 from mmrsod.utils.errors import UserError, some_of
 from mmrsod.utils.spreadsheets import Line, Sheet, as_key, read_sheet
 
-LITERATURE = Path(__file__).with_name("literature.csv")
-_SOURCES = {  # by the short names in that file
-    "tables": "From the tables at github.com/MathLee/FreMaNet and github.com/MathLee/IPDiff",
-    "DCPNet": "Dual-Stream Feature Collaboration Perception Network, 2024, Tables 1, 2 and 5",
-    "RDNet": "Wan, Cong, Zhou et al., arXiv 2603.12215, Tables I, III and IV",
-}
 _NAME_HEADINGS = ("method", "methods", "model", "name")
 _TEXT_HEADINGS = ("dataset", "protocol", "size", "source")
 _SUMMARY_ROWS = {"total", "sum", "mean", "average"}
-_SPELLINGS = {
-    "S": "sm sa sα salpha smeasure",  # noqa: RUF001
-    "MAE": "m",
-    **{
-        f"{letter}_{kind}": " ".join(
-            f"{kind}{name} {name}{kind}" for name in map(letter.lower().__add__, endings)
-        )
-        for letter, endings in (("F", ["", "m", "β", "beta"]), ("E", ["", "m", "ξ", "xi"]))
-        for kind in ("max", "mean", "adp")
-    },
-    "wF": "wfm fw fβw weightedf",
-    "bIoU": "boundaryiou",
-    "params": "paramsm mparams param paramm parameters parametersm",
-    "GMAC": "gmacs macs macsg gflops flops flopsg",
-    "speed": "fps speedfps imagess",
-}
-_COLUMN_NAMES = {as_key(name): name for name in (*SYMBOLS, *COSTS)} | {
-    spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings.split()
-}
 _UNITS = dict(params="m", GMAC="g", speed="fps")
-_LONGEST_HEADING = 200
 _HIGHEST_SCORE = 1.001  # E divides by N - 1
 _HIGHEST_COST = 1e5
 
@@ -53,44 +27,24 @@ class Quoted(NamedTuple):
     source: str
 
 
-def literature(names: Sequence[str], datasets: Sequence[str]) -> list[Quoted]:
-    """The rows named, or else all that have a figure for these datasets."""
-    benchmarks = [name for name in datasets if benchmark_named(name)]
-    if not benchmarks:
-        raise UserError(
-            f"Figures are published for {', '.join(BENCHMARKS)}, but the data is named "
-            f"{', '.join(datasets)}. If it is one of those, name it so, as in EORSSD=LABELS.",
-            "gt",
-        )
-    everything = {as_key(row.name): row for row in read_rows(LITERATURE, list(BENCHMARKS))[0]}
-    if unknown := [name for name in names if as_key(name) not in everything]:
-        known = ", ".join(row.name for row in everything.values())
-        raise UserError(f"No row is published for {unknown[0]}. There are {known}.", "published")
-    rows = {as_key(row.name): row for row in read_rows(LITERATURE, benchmarks)[0]}
-    if absent := [name for name in names if as_key(name) not in rows]:
-        message = f"{absent[0]} has no published figure for {', '.join(benchmarks)}."
-        raise UserError(message, "published")
-    chosen = [rows[key] for key in dict.fromkeys(map(as_key, names)) or rows]
-    return [row._replace(source=_SOURCES[row.source]) for row in chosen]
-
-
 def read_rows(path: Path, datasets: Sequence[str]) -> tuple[list[Quoted], list[str]]:
     """A sheet's rows that have a metric on any of `datasets`, and notes on what is passed over."""
     sheet = read_sheet(path, _NAME_HEADINGS, "rows")
-    headings, lines = _headings(sheet, datasets)
+    headings, lines = split_headings(sheet, datasets)
     keys = [as_key(text) for _, text in headings]
     texts = {key: keys.index(key) for key in _TEXT_HEADINGS if key in keys}
     if "protocol" not in texts:  # by itself, a size is more likely that of the network's input
         texts.pop("size", None)
-    found = (_column_of(above, text, datasets) for above, text in headings)
+    found = (column_of(above, text, datasets) for above, text in headings)
     columns = {number: column for number, column in enumerate(found) if column}
-    _check_columns(path, list(columns.values()), datasets, has_dataset="dataset" in texts)
+    check_columns(path, list(columns.values()), datasets, has_dataset="dataset" in texts)
     sheet = sheet.with_decimal_mark(cells[number] for _, cells in lines for number in columns)
+    in_percent = {number for number in columns if "%" in "".join(headings[number])}
 
     rows: dict[tuple[str, Setting, str], Quoted] = {}
     for line in filter(lambda line: _may_be_a_method(sheet, line), lines):
         facts = {key: line.cells[number] for key, number in texts.items()}
-        if figures := _figures(sheet, line, columns, facts.get("dataset"), datasets):
+        if figures := _figures(sheet, line, columns, in_percent, facts.get("dataset"), datasets):
             _add(rows, _row(sheet, line, facts, figures), sheet, line)
     kept = [row for row in rows.values() if any(column.group for column in row.figures)]
     if not kept:
@@ -117,14 +71,15 @@ def _figures(
     sheet: Sheet,
     line: Line,
     columns: dict[int, Column],
+    in_percent: set[int],
     named_dataset: str | None,
     datasets: Sequence[str],
 ) -> dict[Column, float]:
     """`named_dataset` is the line's own, if the sheet has a column for that."""
-    dataset = datasets[0] if named_dataset is None else _dataset_named(named_dataset, datasets)
+    dataset = datasets[0] if named_dataset is None else dataset_named(named_dataset, datasets)
     figures = {}
     for number, (metric, group) in columns.items():
-        if (value := _figure(sheet, line, number, metric)) is None:
+        if (value := _figure(sheet, line, number, metric, number in in_percent)) is None:
             continue
         if metric in COSTS:
             figures[Column(metric)] = value
@@ -135,77 +90,13 @@ def _figures(
     return figures
 
 
-def _headings(sheet: Sheet, datasets: Sequence[str]) -> tuple[list[tuple[str, str]], list[Line]]:
-    """Each column's heading, with any merged cell above it as in a paper; and the other lines."""
-    header, *lines = sheet.from_header
-    upper, lower = [""] * len(header.cells), header.cells
-    is_nameless = lines and as_key(lines[0].cells[sheet.key_column]) in ("", "metric", "metrics")
-    if is_nameless and _has_metrics(lines[0], datasets) and not _has_metrics(header, datasets):
-        upper, lower = header.cells, lines.pop(0).cells
-    elif sheet.before_header:
-        previous = sheet.before_header[-1].cells
-        if any(_dataset_named(cell, [*datasets, *BENCHMARKS]) for cell in previous):
-            upper = previous
-    headings, spanning = [], ""
-    for above, text in zip(upper, lower, strict=True):
-        if text:
-            spanning = above or spanning
-        headings.append((spanning, text) if text else ("", above))
-    return headings, lines
-
-
-def _has_metrics(line: Line, datasets: Sequence[str]) -> bool:
-    columns = (_column_of("", cell, datasets) for cell in line.cells)
-    return any(column.metric in SYMBOLS for column in columns if column)
-
-
-def _dataset_named(name: str, datasets: Sequence[str]) -> str:
-    key = as_key(benchmark_named(name) or name)
-    return next((one for one in datasets if as_key(benchmark_named(one) or one) == key), "")
-
-
-def _column_of(above: str, heading: str, datasets: Sequence[str]) -> Column | None:
-    """A metric's group stays empty where the heading does not say which dataset it is of."""
-    key = as_key(heading)
-    if (name := _COLUMN_NAMES.get(key)) and (name in COSTS or not above):
-        return Column(name)
-    if name:
-        return Column(name, group) if (group := _dataset_named(above, datasets)) else None
-    for cut in range(1, min(len(key), _LONGEST_HEADING)):
-        for dataset, metric in (key[:cut], key[cut:]), (key[cut:], key[:cut]):
-            if _COLUMN_NAMES.get(metric) in SYMBOLS and (
-                group := _dataset_named(dataset, datasets)
-            ):
-                return Column(_COLUMN_NAMES[metric], group)
-    return None
-
-
-def _check_columns(
-    path: Path, columns: list[Column], datasets: Sequence[str], has_dataset: bool
-) -> None:
-    metrics = [column for column in columns if column.metric in SYMBOLS]
-    example = f"{datasets[0]}_S"
-    if not metrics:
-        message = f"{path} has no metric for {', '.join(datasets)}. Head a column as {example}."
-        raise UserError(message, "rows")
-    if datasets[1:] and not has_dataset and (bare := [m for m, group in metrics if not group]):
-        raise UserError(
-            f"{path} does not say which dataset its {bare[0]} is of. Head the columns as "
-            f"{example}, or add a column named dataset.",
-            "rows",
-        )
-    if twice := [column for column in columns if columns.count(column) > 1]:
-        name = f"{twice[0].group} {twice[0].metric}".strip()
-        raise UserError(f"{path} has two columns for {name}. Keep one.", "rows")
-
-
-def _figure(sheet: Sheet, line: Line, number: int, name: str) -> float | None:
+def _figure(sheet: Sheet, line: Line, number: int, name: str, is_percentage: bool) -> float | None:
     text = line.cells[number]
     if name in COSTS:
         value = sheet.number(re.sub(f"(?i){_UNITS[name]}$", "", text), line)
         limit, advice = _HIGHEST_COST, "Give parameters in millions, and operations in billions."
     else:
-        value = sheet.number(text, line)
+        value = sheet.number(text.removesuffix("%") + "%" if is_percentage else text, line)
         limit, advice = _HIGHEST_SCORE, "Give metrics from 0 to 1, or with a % sign."
     if value is not None and not 0 <= value <= limit:
         raise sheet.error(line, f"{name} cannot be {text}. {advice}")
@@ -215,7 +106,7 @@ def _figure(sheet: Sheet, line: Line, number: int, name: str) -> float | None:
 def _row(sheet: Sheet, line: Line, facts: dict[str, str], figures: dict[Column, float]) -> Quoted:
     if not (name := line.cells[sheet.key_column]):
         raise sheet.error(line, "these figures have no method. Name it on every row.")
-    protocol, source = facts.get("protocol", "").lower(), facts.get("source") or sheet.path.name
+    protocol, source = as_key(facts.get("protocol", "")), facts.get("source") or sheet.path.name
     if protocol not in ("", *PROTOCOLS):
         raise sheet.error(line, f"there is no protocol {protocol!r}. Use {' or '.join(PROTOCOLS)}.")
     if not protocol:

@@ -27,6 +27,7 @@ _GAPS = {
 }
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.ASCII)
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([., ])\d{3}(\1\d{3})*(?!\1)[.,]\d+")  # as 1,480.9 is
 _MOST_BYTES = 2**24
 
 
@@ -66,6 +67,8 @@ class Sheet(NamedTuple):
         digits = text.lower().removesuffix("%").strip()
         if digits in _GAPS:
             return None
+        if grouped := _GROUPED.fullmatch(digits):
+            digits = digits.replace(grouped[1], "")
         if not _NUMBER.fullmatch(digits):
             raise self.error(line, f"{text!r} is no number. Correct it, or leave the cell empty.")
         if _MAY_BE_THOUSANDS.fullmatch(digits) and self.decimal_mark not in digits:

@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,8 +17,11 @@ from support import mmrsod
 from mmrsod import evaluate
 from mmrsod.imaging import BENCHMARKS
 from mmrsod.scoring.folders import score_folders
+from mmrsod.scoring.quoted import Quoted
 from mmrsod.scoring.report.plots import _look
 from mmrsod.scoring.report.qualitative import choose_stems
+from mmrsod.scoring.tables.comparison import main_table
+from mmrsod.scoring.tables.model import BEST, SECOND, Column
 
 STEMS = ["ship/a_BSO_1", "ship/a_SSO_1", "ship/x", "car/a_BSO_1", "car/a_SSO_1", "car/x"]
 GT = "--gt", "data/EORSSD/test-labels", "My & set=data/My & set/test-labels"
@@ -114,6 +118,31 @@ def test_published_rows_are_not_ranked_against_a_part_of_the_split(capsys):
     printed = capsys.readouterr().out
     assert "Published figures for EORSSD are not ranked" in printed
     assert re.search(r"CorrNet \(a\) +4.09 +21.09 +0.9289 +0.8778 +0.9696 +0.0083", printed)
+
+
+def test_published_rows_without_any_chosen_metric_are_left_out(capsys):
+    assert mmrsod("eval", *GT[:2], "--pred=ours/EORSSD", "--published", "--metrics=F_mean") == 0
+    printed = capsys.readouterr()
+    assert re.findall(r"(\w+) \(.\) +(\S+)\n", printed.out) == [("DCPNet", "0.8812")]
+    assert "LVNet" in printed.err
+
+
+def test_a_method_that_is_both_scored_and_quoted_takes_one_place(root):
+    maps = {s.stem: s for s in (root / "ours/EORSSD").iterdir()}
+    masks = {stem: root / f"data/EORSSD/test-labels/{stem}.png" for stem in maps}
+    scored = replace(score_folders(masks, dict(Net=maps)), dataset="D")
+    quoted = [
+        Quoted(name, {Column("S", "D"): value}, scored.setting, "Its paper")
+        for name, value in [("NET", scored.metrics["Net"]["S"] - 0.001), ("Other", 0.1)]
+    ]
+    (table,) = main_table([scored], ["Net"], ["S"], quoted, {}).tables
+    assert [row.cells[0].mark for row in table.rows] == [BEST, 0, SECOND]
+    assert "ranked by that row alone" in table.notes[-1].text
+
+
+def test_a_second_gt_flag_adds_a_dataset(capsys):
+    assert mmrsod("eval", *GT[:2], "--gt", GT[2], "--pred=ours/{dataset}") == 0
+    assert re.match("EORSSD: 6 images.*\nMy & set: 6 images", capsys.readouterr().out)
 
 
 def test_the_tables_own_csv_is_read_back_as_rows(report, capsys):

@@ -5,9 +5,10 @@ from support import REPO
 
 from mmrsod import UserError, config_path
 from mmrsod.scoring.groups import by_attribute, read_groups
+from mmrsod.scoring.literature import literature
 from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.published import published_for
-from mmrsod.scoring.quoted import literature, read_rows
+from mmrsod.scoring.quoted import read_rows
 
 BOTH = ["EORSSD", "ORSSD"]
 FIGURES = {("params", ""): 4.086, ("S", "EORSSD"): 0.9289, ("F_max", "ORSSD"): 0.91}
@@ -36,6 +37,7 @@ def sheet(tmp_path):
         "method,dataset,params,S,F_max\nMüller,EORSSD,4.086,.9289,\nMüller,orssd,4.086,n/a,.91\n"
         "Müller,RSISOD,4.086,.1,.2",
         "method,size,params,EORSSD_S,ORSSD_F_max\n,px,M,S,-\nMüller,352,4.086,0.9289,0.91",
+        "method,params,EORSSD S (%),ORSSD F max (%),ORSSD MAE (%)\nMüller,4.086,92.89,91%,",
     ],
 )
 def test_rows_as_spreadsheets_save_them(sheet, text):
@@ -43,6 +45,17 @@ def test_rows_as_spreadsheets_save_them(sheet, text):
     assert (row.name, row.setting) == ("Müller", Setting("matlab", None))
     assert row.figures == pytest.approx(FIGURES)
     assert row.source == "sheet.csv; taken to be under the matlab protocol"
+
+
+@pytest.mark.parametrize("gmac", ["1,480.9", "1.480,9", "1\u202f480,9"])
+def test_units_in_headings_and_grouped_digits(sheet, gmac):
+    (row,), _ = read_rows(sheet(f"method;GMAC;MAE (%);protocol\nA;{gmac};0.83;MATLAB."), ["D"])
+    assert row.figures == pytest.approx({("GMAC", ""): 1480.9, ("MAE", "D"): 0.0083})
+
+
+def test_a_heading_beside_its_columns_gives_no_other_datasets_figure(sheet):
+    with pytest.raises(UserError, match="two columns for EORSSD S"):
+        read_rows(sheet(",,EORSSD,,ORSSD\nMethod,S,MAE,S,MAE\nA,.1,.2,.3,.4"), ["EORSSD"])
 
 
 def test_what_is_passed_over_is_named(sheet):

@@ -53,7 +53,8 @@ def main_table(
         for column in columns
         if entry.source and (entry.setting != setting or column.group in partial)
     }
-    cells = ranked_cells(columns, [entry.figures for entry in entries], unranked)
+    repeated = _scored_here_too(entries, columns) - unranked
+    cells = ranked_cells(columns, [entry.figures for entry in entries], unranked | repeated)
     sources = dict.fromkeys(entry.source for entry in entries if entry.source)
     keys = {source: _note_key(number) for number, source in enumerate(sources)}
     rows = [
@@ -68,6 +69,8 @@ def main_table(
                 "test split, which has another number of images."
             )
         )
+    if repeated:
+        notes.append(Note("A method that was scored here is ranked by that row alone."))
     notes += _cost_notes(columns, quoted, costs)
 
     data = [f"{one.dataset} ({count_of(len(one.masks), 'image')})" for one in evaluations]
@@ -86,6 +89,22 @@ def _scored(method: str, evaluations: Sequence[Evaluation], costs: Mapping[str, 
     if method in costs:
         figures |= {Column(name): value for name, value in costs[method].figures.items()}
     return _Entry(method, figures, evaluations[0].setting)
+
+
+def _scored_here_too(entries: Sequence[_Entry], columns: list[Column]) -> set[tuple[int, Column]]:
+    """Quoted metrics, by row number and column. Ranked, they could give one method two places."""
+    scored = {
+        (entry.name.casefold(), column)
+        for entry in entries
+        for column in columns
+        if not entry.source and column.group and column in entry.figures
+    }
+    return {
+        (number, column)
+        for number, entry in enumerate(entries)
+        for column in entry.figures
+        if entry.source and (entry.name.casefold(), column) in scored
+    }
 
 
 def _is_another_split(evaluation: Evaluation) -> bool:
