@@ -29,7 +29,7 @@ def values(part, name):
     if isinstance(part, Config):
         part = part.to_dict()
     found = {part[name]} if isinstance(part, dict) and name in part else set()
-    inner = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+    inner = part.values() if isinstance(part, dict) else part if type(part) in (list, tuple) else ()
     return found.union(*(values(item, name) for item in inner))
 
 
@@ -63,6 +63,7 @@ def test_every_way_to_set_it(tmp_path):
     (edited := tmp_path / "edited.py").write_text(
         stored.read_text().replace("input_size=64", "input_size=80")
     )
+    in_a_tuple = "train_dataloader = dict(dataset=dict(pipeline=(_base_.resize,)))"
     original = Config.fromfile(base)
     assigned, merged = original.copy(), original.copy()
     assigned.input_size = 80
@@ -71,6 +72,7 @@ def test_every_way_to_set_it(tmp_path):
     for cfg in (
         Config.fromfile(child(tmp_path / "child.py", base, "input_size = 80")),
         Config.fromfile(child(tmp_path / "of_stored.py", stored, "input_size = 80")),
+        Config.fromfile(child(tmp_path / "tuple.py", base, f"input_size = 80\n{in_a_tuple}")),
         Config.fromfile(edited),
         read_config(as_json, dict(input_size=[80, 80])),
         assigned,
@@ -187,7 +189,9 @@ def test_mmsegs_inference_apis(data, trained, tmp_path, seen):
 
 
 @pytest.mark.parametrize("from_file", [False, True])
-def test_a_checkpoint_keeps_the_size_of_its_run(data, model_file, tmp_path, seen, from_file):
+def test_a_checkpoint_keeps_the_size_of_its_run(
+    data, model_file, tmp_path, seen, capsys, from_file
+):
     source = model_file if from_file else TINY
     options = "--cfg-options", "input_size=48", "train_cfg.max_epochs=1"
     assert mmrsod("train", source, "--data-root", data, "--work-dir", tmp_path, *options) == 0
@@ -195,6 +199,9 @@ def test_a_checkpoint_keeps_the_size_of_its_run(data, model_file, tmp_path, seen
     assert torch.load(checkpoint)["meta"]["input_size"] == dict(in_file=(64, 64), trained=(48, 48))
     args = "--data-root", data, "--work-dir", tmp_path / "test", "--tta"
     assert mmrsod("test", source, checkpoint, *args) == 0
+    if not from_file:
+        assert mmrsod("train", source, "--data-root", data, "--work-dir", tmp_path, "--resume") == 1
+        assert "was given input_size=48" in capsys.readouterr().err
     assert seen == {(48, 48)}
 
     def exported_scale(name, source, *options):

@@ -32,9 +32,10 @@ def apply_input_size(cfg: Config, is_asked_for: bool = False) -> None:
     """Give the size to the settings that follow it, and refuse a change that misses a pipeline."""
     record = cfg.get(RECORD) or {}
     earlier: Any = tuple(record.get("applied", ()))
+    settings = list(settings_of(cfg.to_dict()))
     followers = [
         path
-        for path, value in settings_of(cfg.to_dict())
+        for path, value in settings
         if is_reference(value)
         or (path in record.get("followers", ()) and has_size(path, value, earlier))
     ]
@@ -45,6 +46,9 @@ def apply_input_size(cfg: Config, is_asked_for: bool = False) -> None:
     if not (followers or record or is_asked_for) and size_checks.is_own_variable(cfg):
         return
     size = height_and_width(cfg[KEY])
+    for path, value in settings:
+        if isinstance(value, tuple) and any(one.startswith(f"{path}.") for one in followers):
+            _merge(cfg, {path: list(value)})  # mmengine reaches into lists only
     changes: dict[str, Any] = {path: as_setting(path, size) for path in followers}
     _merge(cfg, changes | {RECORD: dict(applied=size, followers=followers)})
     size_checks.check_is_reached(cfg, size, is_asked_for or earlier not in ((), size))
@@ -60,11 +64,23 @@ def size_override(cfg: Config) -> dict[str, Size] | None:
 
 def keep_trained_size(cfg: Config, checkpoint: Mapping[str, Any]) -> None:
     """Repeat a run's override of the size, unless the config has been given a size since."""
+    if size := _forgotten_size(cfg, checkpoint):
+        cfg.merge_from_dict({KEY: size})
+
+
+def check_resumes_at_trained_size(cfg: Config, checkpoint: Mapping[str, Any]) -> None:
+    if size := _forgotten_size(cfg, checkpoint):
+        height, width = height_and_width(size)
+        option = height if height == width else f"{height},{width}"
+        message = f"This run was given input_size={option}. Give it again, or give another."
+        raise UserError(message, "cfg_options")
+
+
+def _forgotten_size(cfg: Config, checkpoint: Mapping[str, Any]) -> Any:
     override = checkpoint.get("meta", {}).get(KEY)
     if not (isinstance(override, Mapping) and RECORD in cfg) or "in_file" in cfg[RECORD]:
-        return
-    if override.get("in_file") == cfg[RECORD].applied:
-        cfg.merge_from_dict({KEY: override.get("trained")})
+        return None
+    return override.get("trained") if override.get("in_file") == cfg[RECORD].applied else None
 
 
 def _is_ours(cfg: Config) -> bool:

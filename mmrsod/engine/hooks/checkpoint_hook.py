@@ -36,7 +36,7 @@ from mmrsod.formats.checkpoint import (
 )
 from mmrsod.utils.atomic import atomic_write, partial_path
 from mmrsod.utils.errors import UserError, check_choice
-from mmrsod.utils.input_size import size_override
+from mmrsod.utils.input_size import check_resumes_at_trained_size, size_override
 from mmrsod.utils.run_log import warn
 
 
@@ -116,6 +116,7 @@ class SODCheckpointHook(Hook):
             model.backbone.is_init = True  # so no pretrained weights are fetched, to be replaced
             if runner._resume:
                 self._check_resumable(path, checkpoint)
+                check_resumes_at_trained_size(runner.cfg, checkpoint)
                 self._find_own_checkpoints(Path(path), checkpoint)
 
     def _check_resumable(self, path: str, checkpoint: Checkpoint) -> None:
