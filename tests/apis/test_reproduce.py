@@ -92,13 +92,17 @@ def test_two_seeds_beside_a_papers_row(data, tmp_path, tmp_path_factory, monkeyp
     assert "runs with other settings" in capfd.readouterr().err
 
 
+def score_without_training(monkeypatch, scores_of):
+    def score(recipe, checkpoint, arguments):
+        return scores_of(recipe.folder.name, arguments["cfg_options"]["randomness.seed"])
+
+    monkeypatch.setattr(reproducing, "_train", lambda *arguments: None)
+    monkeypatch.setattr(reproducing, "_test", score)
+
+
 def test_several_configs_give_one_table_with_mean_and_deviation(tmp_path, monkeypatch, capfd):
     errors = {"tiny_rdnet": [0.1, 0.2, 0.6], "tiny_dcpnet": [0.2, 0.25, 0.3]}
-    monkeypatch.setattr(
-        reproducing,
-        "_train_and_test",
-        lambda recipe, seed, *rest: dict(S=0.5, MAE=errors[recipe.folder.name][seed]),
-    )
+    score_without_training(monkeypatch, lambda name, seed: dict(S=0.5, MAE=errors[name][seed]))
     flags = "--data-root", "data/Mine", "--work-dir", tmp_path, "--metrics", "MAE", "S"
     flags += "--seeds", 0, "--seeds", 1, 2
     assert mmrsod("reproduce", TINY, f"lr=1 & co={TINY_DCPNET}", *flags) == 0
@@ -113,7 +117,7 @@ def test_several_configs_give_one_table_with_mean_and_deviation(tmp_path, monkey
 
 def test_configs_share_a_column_only_under_one_setting_and_dataset(tmp_path, monkeypatch):
     scores = dict.fromkeys(["S", "MAE"], 0.5) | dict.fromkeys(["paper/S", "paper/MAE"], 0.25)
-    monkeypatch.setattr(reproducing, "_train_and_test", lambda *arguments: scores)
+    score_without_training(monkeypatch, lambda name, seed: scores)
 
     def table(*configs):
         return str(reproducing.reproduce(configs, work_dir=tmp_path, metrics=["MAE"]))
