@@ -29,7 +29,7 @@ def values(part, name):
     if isinstance(part, Config):
         part = part.to_dict()
     found = {part[name]} if isinstance(part, dict) and name in part else set()
-    inner = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+    inner = part.values() if isinstance(part, dict) else part if type(part) in (list, tuple) else ()
     return found.union(*(values(item, name) for item in inner))
 
 
@@ -63,6 +63,7 @@ def test_every_way_to_set_it(tmp_path):
     (edited := tmp_path / "edited.py").write_text(
         stored.read_text().replace("input_size=64", "input_size=80")
     )
+    in_a_tuple = "train_dataloader = dict(dataset=dict(pipeline=(_base_.resize,)))"
     original = Config.fromfile(base)
     assigned, merged = original.copy(), original.copy()
     assigned.input_size = 80
@@ -71,6 +72,7 @@ def test_every_way_to_set_it(tmp_path):
     for cfg in (
         Config.fromfile(child(tmp_path / "child.py", base, "input_size = 80")),
         Config.fromfile(child(tmp_path / "of_stored.py", stored, "input_size = 80")),
+        Config.fromfile(child(tmp_path / "tuple.py", base, f"input_size = 80\n{in_a_tuple}")),
         Config.fromfile(edited),
         read_config(as_json, dict(input_size=[80, 80])),
         assigned,
@@ -94,6 +96,53 @@ def test_a_size_that_is_spelt_out_stays_and_refuses_to_be_overruled_in_silence(t
     both = read_config(child(tmp_path / "both.py", TINY, f"input_size = 80{SPELT_OUT}"))
     assert values(both.train_dataloader, "scale") == {(80, 80)}
     assert values(both.test_dataloader, "scale") == {(96, 96)}
+
+
+ALL_SPELT_OUT = f"""{SPELT_OUT}tta_pipeline = test_pipeline
+val_dataloader = test_dataloader
+train_dataloader = dict(dataset=dict(pipeline=[resize]))
+"""
+TRAINS_AT = "train_dataloader = dict(dataset=dict(pipeline=[dict(type='Resize', scale={})]))"
+
+
+@pytest.mark.parametrize(
+    ("parent", "text", "message"),
+    [
+        (SPELT_OUT, "input_size = 80\nmodel = dict(neck=[dict(scale=2)])", r"scale=\(96, 96"),
+        (SPELT_OUT, "input_size = 80\n" + TRAINS_AT.format((80, 80)), r"scale=\(96, 96"),
+        ("", f"input_size = 80{ALL_SPELT_OUT}", r"scale=\(96, 96"),
+        ("", "input_size = 80\n" + TRAINS_AT.format("[_base_.input_size] * 2"), "scale=.64, 64"),
+        ("", TRAINS_AT.format(("input_size",) * 2), "once, for both sides"),
+        ("test_pipeline = [dict(scale=(96, 96))]", "input_size = 80", "reach test_pipeline"),
+        ("", "test_pipeline = [dict(type='Resize', scale=(96, 96))]", "test_pipeline alone"),
+        ("", "crop_size=(96, 96)", "Set input_size"),
+    ],
+)
+def test_a_childs_size_is_never_ignored(tmp_path, parent, text, message):
+    base = child(tmp_path / "parent.py", TINY, parent)
+    with pytest.raises(UserError, match=message):
+        read_config(child(tmp_path / "child.py", base, text))
+
+
+def test_a_stock_dataset_and_a_variable_of_the_users_own(tmp_path):
+    stock = config_path("rdnet_head_r50_loveda")
+    padded = "input_size = 256\ncrop_size = (256, 256)\nmodel = dict(size=crop_size)"
+    with pytest.raises(UserError, match="does not reach"):
+        read_config(child(tmp_path / "padded.py", stock, padded))
+    own = "input_size = (96, 80)" + ALL_SPELT_OUT.replace("(96, 96)", "input_size")
+    assert values(read_config(child(tmp_path / "own.py", TINY, own)).resize, "scale") == {(96, 80)}
+    old = read_config(child(tmp_path / "old.py", TINY, ALL_SPELT_OUT))
+    old.dump(stored := tmp_path / "stored.py")
+    assert values(read_config(stored).test_dataloader, "scale") == {(96, 96)}
+
+
+def test_a_stored_config_with_no_record_tells_a_variable_from_a_new_size(tmp_path):
+    flat = f"custom_imports = dict(imports=['mmrsod'])\n{TRAINS_AT.format((96, 80))}\ninput_size = "
+    (path := tmp_path / "flat.py").write_text(flat + "(96, 80)")
+    assert values(Config.fromfile(path), "scale") == {(96, 80)}
+    path.write_text(flat + "448")
+    with pytest.raises(UserError, match="does not reach"):
+        Config.fromfile(path)
 
 
 @pytest.mark.parametrize(
@@ -140,7 +189,9 @@ def test_mmsegs_inference_apis(data, trained, tmp_path, seen):
 
 
 @pytest.mark.parametrize("from_file", [False, True])
-def test_a_checkpoint_keeps_the_size_of_its_run(data, model_file, tmp_path, seen, from_file):
+def test_a_checkpoint_keeps_the_size_of_its_run(
+    data, model_file, tmp_path, seen, capsys, from_file
+):
     source = model_file if from_file else TINY
     options = "--cfg-options", "input_size=48", "train_cfg.max_epochs=1"
     assert mmrsod("train", source, "--data-root", data, "--work-dir", tmp_path, *options) == 0
@@ -148,6 +199,9 @@ def test_a_checkpoint_keeps_the_size_of_its_run(data, model_file, tmp_path, seen
     assert torch.load(checkpoint)["meta"]["input_size"] == dict(in_file=(64, 64), trained=(48, 48))
     args = "--data-root", data, "--work-dir", tmp_path / "test", "--tta"
     assert mmrsod("test", source, checkpoint, *args) == 0
+    if not from_file:
+        assert mmrsod("train", source, "--data-root", data, "--work-dir", tmp_path, "--resume") == 1
+        assert "was given input_size=48" in capsys.readouterr().err
     assert seen == {(48, 48)}
 
     def exported_scale(name, source, *options):
