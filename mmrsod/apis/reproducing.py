@@ -31,7 +31,7 @@ from mmrsod.utils.outputs import OutputFolder, write_files
 from mmrsod.utils.records import Result
 
 _TABLE_KEY = "/ablation"
-_FIRST_TEST_SHARE = 0.15  # of a run's time, until a test has been timed
+_FIRST_TEST_SHARE, _MOST_TEST_SECONDS = 0.15, 900.0  # of a run's time, until a test has been timed
 
 
 @dataclass
@@ -160,7 +160,8 @@ class _TimeShares:
             return None
         share = (self._deadline - monotonic()) / self._runs_left
         self._runs_left -= 1
-        return max(share - (self._test_seconds or _FIRST_TEST_SHARE * share), LEAST_SECONDS)
+        guess = min(_FIRST_TEST_SHARE * share, _MOST_TEST_SECONDS)
+        return max(share - (self._test_seconds or guess), LEAST_SECONDS)
 
     @contextmanager
     def testing(self) -> Iterator[None]:

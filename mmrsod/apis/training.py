@@ -75,6 +75,8 @@ def train(
         raise UserError(f"Labels fine-tune a model file, such as shipped. Export {config} first.")
     if (classes or area) and not labels:
         raise UserError("Classes and an area are those of labels.", "labels")
+    if unlabelled and not Path(unlabelled).expanduser().exists():
+        raise UserError(f"{unlabelled} does not exist. Give a folder of images.", "unlabelled")
     cfg = read_run_config(config, cfg_options, work_dir, "", compile, launcher, bool(labels))
     fine_tuning = None
     if images and labels:

@@ -60,6 +60,17 @@ class _CropDataset(Dataset[Any]):
         self.bands, self.zooms, self.side, self.on_objects = bands, zooms, side, on_objects
         self.pipeline = Compose(pipeline)
 
+    def content_digest(self) -> str:
+        """What a resumed run must find again."""
+        contents = [
+            (
+                digest_of_file(Path(source.image.path)),
+                [one.wkb_hex for one in (source.area, *source.image.objects)],
+            )
+            for source in self._sources
+        ]
+        return digest_of_values(contents, self.bands, dict(self.zooms))
+
     def __len__(self) -> int:
         return len(self._sources)
 
@@ -127,17 +138,6 @@ class ObjectCropDataset(_CropDataset):
         super().__init__(training, bands, zoom, side, on_objects, pipeline)
         if not self._with_objects:
             raise UserError(f"{labels} has no object within the labelled area to train on.")
-
-    def content_digest(self) -> str:
-        """What a resumed run must find again."""
-        contents = [
-            (
-                digest_of_file(Path(source.image.path)),
-                [one.wkb_hex for one in (source.area, *source.image.objects)],
-            )
-            for source in self._sources
-        ]
-        return digest_of_values(contents, self.bands, dict(self.zooms))
 
 
 @DATASETS.register_module()

@@ -11,8 +11,9 @@ from torch.utils.data import Dataset
 
 from mmrsod.datasets.transforms.loading import IGNORE_INDEX, LoadSODImage
 from mmrsod.imaging import load_image
+from mmrsod.imaging.duplicates import Fingerprint, fingerprint, repeats_any
 from mmrsod.imaging.pairing import find_images
-from mmrsod.utils.digests import find_copies
+from mmrsod.utils.digests import digest_of_values
 from mmrsod.utils.errors import UserError, count_of, raise_together
 from mmrsod.utils.run_log import warn
 from mmrsod.utils.threads import map_in_threads
@@ -34,8 +35,8 @@ class UnlabelledDataset(Dataset[Any]):
         images: A folder of images, all decoded once when the dataset is built.
         pipeline: A training pipeline, of which the `mild_steps` are taken.
         bands: As for `SODDataset`.
-        validation, test_images: A dataset and folders that are scored. Copies of their images
-            are left out.
+        validation, test_images: Datasets and folders that are scored. Copies of their images are
+            left out, even if they were re-encoded, resized, flipped or turned.
     """
 
     def __init__(
@@ -43,34 +44,46 @@ class UnlabelledDataset(Dataset[Any]):
         images: str,
         pipeline: Sequence[Any] = (),
         bands: Sequence[int] | None = None,
-        validation: dict[str, Any] | None = None,
+        validation: Sequence[dict[str, Any]] = (),
         test_images: Sequence[str] = (),
     ) -> None:
         self.bands, self._read = bands, LoadSODImage()
         self.pipeline = Compose(mild_steps(pipeline))
-        found = list(find_images(images).values())
+        found, faults = self._fingerprints(list(find_images(images).values()), "unlabelled")
+        raise_together(faults)
         scored = [path for folder in test_images for path in find_images(folder).values()]
-        scored += _images_of(validation) if validation else []
-        copies = find_copies(found, scored)
-        self.paths = [path for path in found if path not in copies]
+        scored += [path for dataset in validation for path in _images_of(dataset)]
+        # A fault in one of those is for the test to report.
+        is_copy = repeats_any(found, self._fingerprints(list(dict.fromkeys(scored)), "scored")[0])
+        kept = [one for one, is_left_out in zip(found, is_copy, strict=True) if not is_left_out]
+        self.paths = [one.path for one in kept]
+        self._digest = digest_of_values(sorted(one.digest.hex() for one in kept))
         if not self.paths:
             raise UserError(
                 f"Every image in {images} is one that the model is validated or tested on. Give "
                 "other images.",
                 "unlabelled",
             )
-        if copies:
-            count = count_of(len(copies), "unlabelled image")
+        if any(is_copy):
+            count = count_of(sum(is_copy), "unlabelled image")
             warn(f"Leaving out {count} that the model is validated or tested on.")
-        faults = map_in_threads(self._fault_of, self.paths, "Checking the unlabelled images")
-        raise_together([fault for fault in faults if fault])
 
-    def _fault_of(self, path: Path) -> UserError | None:
-        try:
-            load_image(path, self.bands)
-        except UserError as error:
-            return error
-        return None
+    def _fingerprints(
+        self, paths: list[Path], kind: str
+    ) -> tuple[list[Fingerprint], list[UserError]]:
+        def read(path: Path) -> Fingerprint | UserError:
+            try:
+                return fingerprint(path, self.bands, load_image(path, self.bands).rgb)
+            except UserError as error:
+                return error
+
+        results = map_in_threads(read, paths, f"Reading the {kind} images")
+        faults = [result for result in results if isinstance(result, UserError)]
+        return [result for result in results if isinstance(result, Fingerprint)], faults
+
+    def content_digest(self) -> str:
+        """What a resumed run must find again."""
+        return self._digest
 
     def __len__(self) -> int:
         return len(self.paths)

@@ -7,8 +7,9 @@ from typing import Any
 
 from mmrsod.utils.threads import map_in_threads
 
-Digests = dict[str, str]  # by split: `train`, and `val` if the run validates
+Digests = dict[str, str]  # by split (`train`, `val`), and of what else the run learns from
 
+_TEACHING = dict(teachers="teachers", unlabelled="unlabelled images")
 _FILE_KEYS = ("img_path", "seg_map_path")
 
 
@@ -35,6 +36,12 @@ def _sample_digest(paths: tuple[str, ...]) -> bytes:
             while block := file.read(2**20):
                 digest.update(block)
     return digest.digest()
+
+
+def changed_teaching(meta: Mapping[str, Any], digests: Digests) -> list[str]:
+    """In words, what of it was added, changed or left out since a checkpoint."""
+    saved = meta.get("data_digests", digests)
+    return [words for key, words in _TEACHING.items() if saved.get(key) != digests.get(key)]
 
 
 def changed_splits(meta: Mapping[str, Any], digests: Digests) -> list[str]:

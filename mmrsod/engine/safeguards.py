@@ -14,10 +14,12 @@ _HOOKS = dict(
     loader="TrainLoaderHook",
     sync_bn="SyncBNActivationHook",
 )
+_TEACHING_HOOKS = dict(distillation="DistillationHook", unlabelled="MeanTeacherHook")
 
 
 def add_safeguards(cfg: Config, training: bool) -> None:
     _add_runtime(cfg)
+    _complete_teaching(cfg, training)
     _check_mixed_precision(cfg, "val_cfg" if training else "test_cfg")
     if training:
         _complete_padding(cfg)
@@ -36,6 +38,13 @@ def _add_runtime(cfg: Config) -> None:
     wrapper = cfg.setdefault("model_wrapper_cfg", dict(type="AnyDeviceDDP"))
     if unused:  # mmengine ignores this setting once a wrapper is named
         wrapper["find_unused_parameters"] = True
+
+
+def _complete_teaching(cfg: Config, training: bool) -> None:
+    """An option may set one of their arguments alone, and a test may get the run's options."""
+    for name, kind in _TEACHING_HOOKS.items():
+        if (settings := cfg.default_hooks.pop(name, None)) and training:
+            cfg.default_hooks[name] = {"type": kind, **settings}
 
 
 def _check_mixed_precision(cfg: Config, loop: str) -> None:

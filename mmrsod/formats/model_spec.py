@@ -145,7 +145,8 @@ def _check_part(name: str, source: object) -> None:
     if not homes:
         raise UserError(
             f"{source} needs the part {name!r}, which is not registered. If it is your own, use "
-            "its config with a checkpoint, or import its module before making a Predictor."
+            "its config with a checkpoint, or import its module before making a Predictor. "
+            "For a teacher, name that module in the student's custom_imports."
         )
     if any(home.startswith(_LIBRARIES) and not _LAYER_PACKAGES.match(home) for home in homes):
         raise UserError(f"{source} has the part {name!r}, which a model file may not hold.")

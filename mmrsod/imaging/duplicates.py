@@ -48,8 +48,7 @@ def find_duplicates(prints: Sequence[Fingerprint]) -> list[Duplicates]:
     distinct = [prints[group[0]] for group in groups]
 
     def confirm(pair: tuple[int, int]) -> bool:
-        first, second = (_detail(distinct[index]) for index in pair)
-        return max((first * view).sum() for view in eight_views(second)) > _DETAIL_CORRELATION
+        return _share_details(distinct[pair[0]], distinct[pair[1]])
 
     pairs = sorted(set(_similar_pairs(distinct)))
     for (a, b), same in zip(pairs, map_in_threads(confirm, pairs, "Comparing"), strict=True):
@@ -61,6 +60,24 @@ def find_duplicates(prints: Sequence[Fingerprint]) -> list[Duplicates]:
         Duplicates(list(members), len({prints[index].digest for index in members}) == 1)
         for members in sorted({tuple(sorted(group)) for group in groups if len(group) > 1})
     ]
+
+
+def repeats_any(prints: Sequence[Fingerprint], originals: Sequence[Fingerprint]) -> list[bool]:
+    """For each of `prints`, whether it shows the scene of one of the `originals`."""
+    digests = {item.digest for item in originals}
+    sketches = np.array([item.sketch for item in originals]).reshape(-1, _SKETCH_SIDE**2)
+
+    def repeats(item: Fingerprint) -> bool:
+        row = np.max([sketches @ view.ravel() for view in eight_views(item.sketch)], axis=0)
+        close = [i for i in np.argsort(-row)[:_CANDIDATES] if row[i] > _SKETCH_CORRELATION]
+        return item.digest in digests or any(_share_details(item, originals[i]) for i in close)
+
+    return map_in_threads(repeats, prints, "Comparing")
+
+
+def _share_details(first: Fingerprint, second: Fingerprint) -> bool:
+    edges, views = _detail(first), eight_views(_detail(second))
+    return max((edges * view).sum() for view in views) > _DETAIL_CORRELATION
 
 
 def _similar_pairs(prints: Sequence[Fingerprint]) -> Iterator[tuple[int, int]]:

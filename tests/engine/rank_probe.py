@@ -4,6 +4,8 @@ import torch
 from mmengine.hooks import Hook
 from mmseg.registry import HOOKS
 
+from mmrsod.cli.main import main
+
 
 @HOOKS.register_module()
 class RankProbe(Hook):
@@ -16,4 +18,22 @@ class RankProbe(Hook):
 
     def after_train(self, runner):
         state = dict(bins=sorted(self.bins), weights=dict(runner.model.named_parameters()))
+        torch.save(state, f"{runner.work_dir}/rank{runner.rank}.pt")
+
+
+@HOOKS.register_module()
+class NextCommand(Hook):
+    """Runs another command in these processes, which take seconds to start."""
+
+    def __init__(self, words):
+        self.words = words
+
+    def after_run(self, runner):
+        assert main(self.words) == 0
+
+
+@HOOKS.register_module()
+class WeightsProbe(Hook):
+    def after_train(self, runner):
+        state = dict(steps=runner.iter, weights=dict(runner.model.named_parameters()))
         torch.save(state, f"{runner.work_dir}/rank{runner.rank}.pt")

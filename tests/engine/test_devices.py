@@ -21,15 +21,24 @@ LOOPBACK = dict(
 )
 
 
-def test_ranks_in_different_bins_train_on_two_nodes_and_stay_equal(data, tmp_path):
+def test_two_nodes_stay_equal_in_different_bins_and_in_a_timed_fine_tune(
+    data, model_file, tmp_path
+):
+    teaching = "--teacher", model_file, "--unlabelled", data / "train-images"
+    fine_tune = "train", model_file, "--images", data / "train-images", *teaching, "--labels"
+    fine_tune += data / "train-labels", "--work-dir", tmp_path / "tuned", "--time-limit", "5s"
+    fine_tune += "--cfg-options", "custom_hooks.0.type=WeightsProbe"
+    fine_tune += "train_dataloader.dataset.side=64", "default_hooks.unlabelled.burn_in=0"
+    hooks = [dict(type="RankProbe"), dict(type="NextCommand", words=list(map(str, fine_tune)))]
     config = tmp_path / "config.py"
     config.write_text(
         f"_base_ = [{str(TINY)!r}]\n"
         "custom_imports = dict(imports=['rank_probe'])\n"
-        "custom_hooks = [dict(type='RankProbe')]\n"
+        f"custom_hooks = {hooks}\n"
         "optim_wrapper = dict(accumulative_counts=2)\n"
     )
     args = [config, 1, "--data-root", data, "--work-dir", tmp_path / "run", "--amp"]
+    args += *teaching, "--time-limit", "1h"
     env = dict(LOOPBACK, NNODES=2, PORT=free_port(), PYTHONPATH=Path(__file__).parent)
     with ThreadPoolExecutor() as pool:
         script = REPO / "tools/dist_train.sh"
@@ -38,6 +47,12 @@ def test_ranks_in_different_bins_train_on_two_nodes_and_stay_equal(data, tmp_pat
     assert (first["bins"], second["bins"]) == ([0], [2])
     torch.testing.assert_close(first["weights"], second["weights"], rtol=0, atol=0)
     assert torch.load(tmp_path / "run/epoch_4.pth")["meta"]["iter"] == 4 * 2
+
+    first, second = (torch.load(tmp_path / f"tuned/rank{rank}.pt") for rank in range(2))
+    torch.testing.assert_close(first, second, rtol=0, atol=0)
+    assert (tmp_path / "tuned/steps.txt").read_text().endswith(f":{first['steps']}\n")
+    assert "mean_teacher" in torch.load(tmp_path / f"tuned/iter_{first['steps']}.pth")
+    assert (tmp_path / "tuned/model.safetensors").exists()
 
 
 def test_five_images_score_the_same_in_two_processes(data, trained, tmp_path):

@@ -84,6 +84,33 @@ def test_the_steps_run_through_the_whole_schedule(fit, tmp_path):
     assert SharedDeviceHook.rates == pytest.approx([0.02] * 3 + [0.002] * 2)
 
 
+def test_a_number_of_steps_spares_the_warm_up(fit, tmp_path):
+    warm_up = dict(type="LinearLR", start_factor=0.25, by_epoch=False, end=3)
+    options = {"param_scheduler": [warm_up], "train_cfg.val_interval": 50, "train_cfg.val_begin": 9}
+    fit(tmp_path, options, steps=20)
+    assert SharedDeviceHook.rates[:4] == pytest.approx([0.005, 0.0125, 0.02, 0.02])
+    assert (tmp_path / "steps.txt").read_text() == "2:20\n"
+    assert (tmp_path / "best_S_epoch_5.pth").exists()  # though it ended before val_begin
+
+
+def test_a_stall_does_not_end_a_run_early(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(step_clock, "monotonic", lambda: now[0])
+    clock, step, total = step_clock.StepClock(3600, 1, 0, 1000), 0, math.inf
+    while step < total:
+        step += 1
+        now[0] += 150 if step in (400, 401) else 0.1  # as when compiling for another batch size
+        clock.note_step(0)
+        if (left := clock.steps_left(0)) is not None:
+            total = step + left
+    assert 0.98 * 3600 < now[0] <= 3600
+
+
+def test_a_schedule_too_long_to_run_through_is_refused(fit, tmp_path):
+    with pytest.raises(UserError, match="40,000,000,000 steps"):
+        fit(tmp_path, {"train_cfg.max_epochs": 10**10}, time_limit="1h")
+
+
 def test_a_limit_never_lengthens_a_run(fit, trained, tmp_path):
     last = fit(tmp_path, {"train_cfg.max_epochs": 4}, time_limit="2h")
     plain = torch.load(trained / "epoch_4.pth")

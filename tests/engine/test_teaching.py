@@ -1,7 +1,9 @@
 """Distillation, and learning from unlabelled images."""
 
 import math
+import shlex
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -32,6 +34,7 @@ class StepWatchHook(Hook):
 
     def after_train_iter(self, runner, data_batch, outputs, **kwargs):
         step = dict(samples=data_batch["data_samples"], losses=outputs)
+        step["sides"] = {image.shape[-1] for image in data_batch["inputs"]}
         for hook in runner.hooks:
             if isinstance(hook, MeanTeacherHook):
                 for name, model in ("teacher", hook._teacher), ("student", runner.model):
@@ -122,10 +125,13 @@ def test_a_strong_view_moves_the_targets_with_the_pixels(shape):
     assert np.corrcoef(brightness, moved.flatten().numpy())[0, 1] > 0.75
 
 
-def test_unlabelled_images_join_each_batch_and_the_run_resumes_exactly(data, tmp_path, capsys):
+def test_unlabelled_images_join_each_batch_and_the_run_resumes_exactly(
+    data, model_file, tmp_path, capsys
+):
     more = shutil.copytree(data / "train-images", tmp_path / "more")
     for path in (data / "test-images").iterdir():
-        shutil.copy(path, more / f"test_{path.name}")
+        turned = Image.open(path).transpose(Image.Transpose.ROTATE_90)
+        turned.save(more / f"test_{path.name}", quality=85)
     options = WATCHED | {"train_cfg.max_epochs": 3, "default_hooks.unlabelled.momentum": 0.9}
     arguments = dict(data_root=data, unlabelled=more, cfg_options=options)
     train(TINY, work_dir="run", **arguments)
@@ -146,6 +152,39 @@ def test_unlabelled_images_join_each_batch_and_the_run_resumes_exactly(data, tmp
     train(TINY, work_dir="run", resume=True, **arguments)
     assert_close(torch.load("run/epoch_3.pth")["state_dict"], whole, rtol=0, atol=0)
 
+    for path in sorted(more.iterdir())[:5]:  # at most four of these were left out
+        path.unlink()
+    with pytest.raises(UserError, match="The unlabelled images are not those"):
+        train(TINY, work_dir="run", resume=True, **arguments)
+    with pytest.raises(UserError, match="The teachers and the unlabelled images are not those"):
+        train(TINY, work_dir="run", resume=True, data_root=data, teachers=[model_file])
+
+
+def test_a_stock_student_learns_from_both_at_its_batches_own_sizes(model_file, data, capsys):
+    head = dict(type="DAHead", in_channels=8, in_index=4, channels=8, pam_channels=4, num_classes=2)
+    changes = dict(
+        model=dict(neck=None, auxiliary_head=None, decode_head=dict(head, _delete_=True)),
+        custom_hooks=[dict(type="RisingSizeHook", sides=(32, 48, 56)), dict(type="StepWatchHook")],
+        train_cfg=dict(max_epochs=2),
+    )
+    own = "_base_.train_dataloader.dataset.pipeline[-1].type = 'PackSegInputs'"
+    lines = [f"_base_ = {str(TINY)!r}", own, *(f"{key} = {part}" for key, part in changes.items())]
+    Path("stock.py").write_text("\n".join(lines))
+    words = "train", "stock.py", "--data-root", data, "--teacher", model_file, "--unlabelled"
+    option = "default_hooks.unlabelled.burn_in=0"
+    assert mmrsod(*words, data / "train-images", "--cfg-options", option) == 0
+    assert [step["sides"] for step in StepWatchHook.steps] == [{32}] * 4 + [{56}] * 4
+    assert {len(step["samples"]) for step in StepWatchHook.steps} == {8}
+    next_command = shlex.split(capsys.readouterr().out.splitlines()[-1])
+    assert option in next_command and mmrsod(*next_command[1:]) == 0
+
+
+def test_a_configs_own_test_folder_is_no_unlabelled_data(data):
+    folders = dict(img_path="test-images", seg_map_path="test-labels")
+    options = {"test_dataloader.dataset.data_prefix": folders}
+    with pytest.raises(UserError, match="validated or tested on"):
+        train(TINY, data_root=data, unlabelled=data / "test-images", cfg_options=options)
+
 
 def test_unusable_unlabelled_images_are_refused_before_the_first_step(data, tmp_path, capsys):
     words = ["train", TINY, "--data-root", data, "--work-dir", "run", "--unlabelled"]
@@ -154,3 +193,5 @@ def test_unusable_unlabelled_images_are_refused_before_the_first_step(data, tmp_
     (tmp_path / "cut.png").write_bytes(b"\x89PNG")
     assert mmrsod(*words, tmp_path / "cut.png") == 1
     assert "cut.png" in capsys.readouterr().err
+    assert mmrsod(*words, "nowhere") == 1
+    assert "See --unlabelled" in capsys.readouterr().err

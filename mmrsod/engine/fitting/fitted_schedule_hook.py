@@ -5,6 +5,7 @@ from time import monotonic
 from typing import Any
 
 from mmengine.hooks import Hook, ParamSchedulerHook
+from mmengine.optim import LinearParamScheduler
 from mmengine.runner import Runner
 
 from mmrsod.engine.fitting import step_plan
@@ -22,6 +23,10 @@ from mmrsod.utils.run_log import warn
 RECORD = "steps.txt"
 _LOOPS = dict(EpochBasedTrainLoop=FittedEpochLoop, IterBasedTrainLoop=FittedIterLoop)
 _LEAST_CHANGE = 0.05  # of the steps left, which keeps the record short
+_MOST_WARM_UP = 0.1  # of the steps that were asked for
+# A scheduler cannot skip, so it computes each of the config's steps for each group of weights.
+_SECONDS_A_RATE = 1e-6
+_MOST_SCHEDULING_SHARE, _MOST_SCHEDULING_SECONDS = 0.25, 60.0
 
 
 def fit_schedule(runner: Runner, steps: StepPlan | None, deadline: float | None) -> None:
@@ -46,6 +51,13 @@ def _resumes_a_fitted_run(runner: Runner) -> bool:
     return start.resume and step_plan.KEY in meta
 
 
+def _warm_up_steps(schedulers: list[Any]) -> int:
+    """Of one that is counted in steps. One that is counted in epochs is a share of the run."""
+    ramps = [one for one in schedulers if isinstance(one, LinearParamScheduler)]
+    rising = [one for one in ramps if one.start_factor < one.end_factor]
+    return max((one.end for one in rising if not (one.by_epoch or one.begin)), default=0)
+
+
 class FittedScheduleHook(Hook):
     """Takes the place of `ParamSchedulerHook`. A deadline only ever shortens the run."""
 
@@ -55,7 +67,6 @@ class FittedScheduleHook(Hook):
         self._asked, self._deadline = steps, deadline
         self._plan = steps or StepPlan()
         self._clock: StepClock | None = None
-        self._scheduling_seconds, self._scheduled_steps = 0.0, 0
 
     def before_run(self, runner: Runner) -> None:
         self._full = runner.train_loop.full_iters = runner.max_iters
@@ -67,6 +78,26 @@ class FittedScheduleHook(Hook):
             )
         if any(change.after > self._full for change in self._plan.changes[:1]):
             raise UserError(f"The steps {self._plan} are those of a longer config.", "steps")
+        rates = len(runner.optim_wrapper.param_groups) * sum(not s.by_epoch for s in schedulers)
+        # A guess for one step, until a jump has been timed.
+        self._scheduling_seconds, self._scheduled_steps = _SECONDS_A_RATE * (rates + 1), 1
+        self._check_can_be_run_through()
+        if self._asked and (total := self._asked.changes[-1].total) < self._full:
+            spared = min(_warm_up_steps(schedulers), int(_MOST_WARM_UP * total))
+            self._plan = self._asked = self._asked.sparing(spared)
+
+    def _check_can_be_run_through(self) -> None:
+        seconds = self._full * self._scheduling_seconds
+        if self._deadline:
+            room = _MOST_SCHEDULING_SHARE * (self._deadline - monotonic())
+        else:  # a second for each step; a run that only resumes has passed this check
+            room = self._asked.changes[-1].total if self._asked else seconds
+        if seconds > max(room, _MOST_SCHEDULING_SECONDS):
+            raise UserError(
+                f"Only to compute the learning rates of this config's {self._full:,} steps would "
+                f"take about {seconds:,.0f} s. Lower train_cfg's maximum.",
+                "cfg_options",
+            )
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: Checkpoint) -> None:
         if not runner._resume:
@@ -92,7 +123,7 @@ class FittedScheduleHook(Hook):
         if self._deadline:
             self._clock = StepClock(
                 self._deadline,
-                runner.train_dataloader.batch_size or 1,
+                getattr(runner.train_dataloader.batch_sampler, "batch_size", 1),
                 len(runner.val_dataloader.dataset) // runner.world_size if runner.val_loop else 0,
                 runner.train_loop.steps_between_validations(),
             )
@@ -106,15 +137,16 @@ class FittedScheduleHook(Hook):
         before, after = (self._plan.position(own, self._full) for own in (step - 1, step))
         advance_schedulers(runner, before, after)
         seconds = monotonic() - started
-        self._scheduling_seconds += seconds
-        self._scheduled_steps += after - before
+        if after - before > 1:  # a lone step would be timed with more overhead than work
+            self._scheduling_seconds += seconds
+            self._scheduled_steps += after - before
         if clock := self._clock:
             clock.note_step(seconds)
             self._plan = on_main_process(lambda: self._refit(clock, step, self._full - after))
         self._follow_plan(runner, step)
 
     def _refit(self, clock: StepClock, step: int, unscheduled: int) -> StepPlan:
-        scheduling = unscheduled * self._scheduling_seconds / max(self._scheduled_steps, 1)
+        scheduling = unscheduled * self._scheduling_seconds / self._scheduled_steps
         fitting = clock.steps_left(scheduling)
         if fitting is None:
             return self._plan

@@ -8,6 +8,7 @@ from mmengine.runner import EpochBasedTrainLoop, IterBasedTrainLoop
 class FittedIterLoop(IterBasedTrainLoop):
     def end_at(self, step: int) -> None:
         self._max_iters = step
+        self.val_begin: int = min(self.val_begin, step)
 
     def steps_between_validations(self) -> int:
         return int(self.val_interval)
@@ -18,6 +19,7 @@ class FittedEpochLoop(EpochBasedTrainLoop):
 
     def end_at(self, step: int) -> None:
         self._max_iters, self._max_epochs = step, math.ceil(step / len(self.dataloader))
+        self.val_begin: int = min(self.val_begin, self._max_epochs)
 
     def steps_between_validations(self) -> int:
         return int(self.val_interval * len(self.dataloader))

@@ -46,6 +46,12 @@ class StepPlan(NamedTuple):
             f"{after}:{total}" if after else str(total) for after, total in self.changes
         )
 
+    def sparing(self, steps: int) -> "StepPlan":
+        """A bare number of steps, with so many taken first at the config's own pace."""
+        if len(self.changes) != 1 or self.changes[0].after:
+            return self
+        return StepPlan((Change(steps, self.changes[0].total),))
+
     def up_to(self, step: int) -> "StepPlan":
         return StepPlan(tuple(change for change in self.changes if change.after <= step))
 

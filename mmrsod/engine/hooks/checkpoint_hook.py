@@ -19,11 +19,13 @@ from mmengine.runner import (
 )
 from mmseg.registry import HOOKS
 
-from mmrsod.engine.data_digest import Digests, changed_splits, dataset_digest
+from mmrsod.engine.data_digest import Digests, changed_splits, changed_teaching, dataset_digest
 from mmrsod.engine.main_process import on_main_process
 from mmrsod.engine.own_checkpoints import OwnCheckpoints, run_id_of
 from mmrsod.engine.run_folder import RunFolder
 from mmrsod.engine.schedule import adopt_current_schedule, describe_schedule, without_functions
+from mmrsod.engine.teaching.distillation_hook import DistillationHook
+from mmrsod.engine.teaching.mean_teacher_hook import MeanTeacherHook
 from mmrsod.engine.wrappers import unwrap
 from mmrsod.formats.checkpoint import (
     FORMAT_KEY,
@@ -124,6 +126,12 @@ class SODCheckpointHook(Hook):
                 f"{path} holds weights but no optimiser state, so it cannot be resumed. Start "
                 "a new run to fine-tune from it.",
                 "resume",
+            )
+        if changed := changed_teaching(checkpoint["meta"], self._digests):
+            raise UserError(
+                f"The {' and the '.join(changed)} are not those of the run that wrote {path}. "
+                "Resume it with just what it had. To go on in this way, start a new run in another "
+                "folder, with this file as load_from."
             )
         if splits := changed_splits(checkpoint["meta"], self._digests):
             raise UserError(
@@ -273,6 +281,9 @@ def _data_digests(runner: Runner) -> Digests:
     digests = dict(train=dataset_digest(runner.train_dataloader.dataset))
     if runner.val_loop is not None:
         digests["val"] = dataset_digest(runner.val_dataloader.dataset)
+    for hook in runner.hooks:
+        if isinstance(hook, DistillationHook | MeanTeacherHook):
+            digests |= hook.digests()
     return digests
 
 

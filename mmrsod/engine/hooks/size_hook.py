@@ -32,5 +32,7 @@ class RisingSizeHook(Hook):
                 "train_dataloader.persistent_workers=False."
             )
         side = self.sides[runner.epoch * len(self.sides) // runner.max_epochs]
+        if runner.epoch + 1 == runner.max_epochs:  # a fitted run may have fewer epochs than sides
+            side = self.sides[-1]
         height, width = (round(final * side / self.sides[-1]) for final in self.final_size)
         resizing[0].scale = width, height

@@ -7,14 +7,16 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from mmengine.hooks import Hook
-from mmengine.runner import Runner
+from mmengine.runner import BaseLoop, Runner
 from mmseg.registry import HOOKS
 from torch import Tensor
 
+from mmrsod.engine.data_digest import Digests
 from mmrsod.engine.teaching.losses import affinity_loss, map_loss
-from mmrsod.engine.teaching.segmentor_io import class_logits, to_pixels
+from mmrsod.engine.teaching.segmentor_io import class_logits, levels_of, to_pixels
 from mmrsod.engine.teaching.teacher import Lesson, Teacher, check_is_plain, class_count
 from mmrsod.engine.wrappers import unwrap
+from mmrsod.utils.digests import digest_of_file, digest_of_values
 from mmrsod.utils.errors import UserError
 
 
@@ -51,7 +53,9 @@ class DistillationHook(Hook):
         self._levels: Sequence[Tensor] = ()
         self._logits = torch.empty(0)
 
-    def before_train(self, runner: Runner) -> None:
+    def before_run(self, runner: Runner) -> None:
+        if not isinstance(runner._train_loop, BaseLoop):
+            return
         if not self._names:
             raise UserError("This config is distilled, and needs a teacher.", "teachers")
         student = unwrap(runner.model)
@@ -65,6 +69,13 @@ class DistillationHook(Hook):
                     f"{class_count(student)}. Choose another teacher.",
                     "teachers",
                 )
+
+    def digests(self) -> Digests:
+        files = sorted(digest_of_file(teacher.path) for teacher in self._teachers)
+        return dict(teachers=digest_of_values(files))
+
+    def before_train(self, runner: Runner) -> None:
+        student = unwrap(runner.model)
         # Inside the model's forward pass, these also work under DDP and mixed precision.
         self._handles = [
             student.backbone.register_forward_hook(self._keep_levels),
@@ -77,8 +88,8 @@ class DistillationHook(Hook):
             handle.remove()
         self._teachers = []
 
-    def _keep_levels(self, backbone: object, args: object, levels: Sequence[Tensor]) -> None:
-        self._levels = levels
+    def _keep_levels(self, backbone: object, args: object, levels: Any) -> None:
+        self._levels = levels_of(levels)
 
     def _keep_logits(self, classifier: object, args: object, logits: Tensor) -> None:
         self._logits = logits

@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from mmengine.dataset import pseudo_collate
 from mmengine.hooks import Hook
-from mmengine.runner import Runner
+from mmengine.runner import BaseLoop, Runner
 from mmengine.structures import PixelData
 from mmseg.registry import DATASETS, HOOKS
 from mmseg.structures import SegDataSample
@@ -22,7 +23,8 @@ from mmseg.utils import stack_batch
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from mmrsod.engine.teaching.segmentor_io import class_logits, to_input
+from mmrsod.engine.data_digest import Digests, dataset_digest
+from mmrsod.engine.teaching.segmentor_io import class_logits, main_logits, to_input
 from mmrsod.engine.teaching.strong_views import strong_view
 from mmrsod.engine.teaching.teacher import check_is_plain
 from mmrsod.engine.wrappers import unwrap
@@ -68,15 +70,20 @@ class MeanTeacherHook(Hook):
         self._batches: Iterator[Any] | None = None
 
     def before_run(self, runner: Runner) -> None:
-        # Now, before other hooks attach themselves to the model or compile it.
-        self._student = unwrap(runner.model)
-        self._teacher = copy.deepcopy(self._student).requires_grad_(False).eval()
-
-    def before_train(self, runner: Runner) -> None:
+        if not isinstance(runner._train_loop, BaseLoop):
+            return
         if not self._dataset_cfg:
             raise UserError("This config needs unlabelled images.", "unlabelled")
+        self._student = unwrap(runner.model)
         check_is_plain(self._student, "this config's model")
         self._dataset = DATASETS.build(self._dataset_cfg)
+        # Now, before other hooks attach themselves to the model or compile it.
+        self._teacher = copy.deepcopy(self._student).requires_grad_(False).eval()
+
+    def digests(self) -> Digests:
+        return dict(unlabelled=dataset_digest(self._dataset))
+
+    def before_train(self, runner: Runner) -> None:
         warn(f"Also learning from {count_of(len(self._dataset), 'unlabelled image')}.")
 
     def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
@@ -88,23 +95,36 @@ class MeanTeacherHook(Hook):
         if self._batches is None:
             self._batches = self._load_batches(runner)
         mild = next(self._batches)
-        pixels, labels = self._label(runner, mild)
+        # A collate function or a hook may have resized the labelled images, or stacked them.
+        inputs = data_batch["inputs"] = list(data_batch["inputs"])
+        size = tuple(max(image.shape[axis] for image in inputs) for axis in (1, 2))
+        pixels, labels = self._label(runner, mild, size)
         dtype = data_batch["data_samples"][0].gt_sem_seg.data.dtype
         for image, label, source in zip(pixels, labels, mild["data_samples"], strict=True):
             sample = SegDataSample(metainfo=source.metainfo)
             sample.gt_sem_seg = PixelData(data=label.to(dtype))
-            data_batch["inputs"].append(image)
+            inputs.append(image)
             data_batch["data_samples"].append(sample)
 
     @torch.no_grad()
-    def _label(self, runner: Runner, mild: dict[str, Any]) -> tuple[Tensor, Tensor]:
-        mild = self._teacher.data_preprocessor.cast_data(mild)
-        pixels, samples = stack_batch(mild["inputs"], mild["data_samples"], size_divisor=1)
+    def _label(
+        self, runner: Runner, mild: dict[str, Any], size: tuple[int, ...]
+    ) -> tuple[Tensor, Tensor]:
+        """Strong views of that `size`, with their labels."""
+        preprocessor = self._teacher.data_preprocessor
+        mild = preprocessor.cast_data(mild)
+        padding = preprocessor.size, preprocessor.size_divisor
+        pixels, samples = stack_batch(mild["inputs"], mild["data_samples"], *padding)
         pixels = pixels.float()
         has_data = torch.stack([sample.gt_sem_seg.data != _UNLABELLED for sample in samples])
         with runner.optim_wrapper.optim_context(self._teacher):  # in the run's precision
             logits = self._teacher(to_input(self._teacher, pixels), mode="tensor")
-        probabilities = class_logits(logits, pixels.shape[2:]).softmax(1) * has_data
+        probabilities = class_logits(main_logits(logits), pixels.shape[2:]).softmax(1) * has_data
+        if pixels.shape[2:] != size:
+            pixels, probabilities = (
+                F.interpolate(maps, size, mode="bilinear", antialias=True)
+                for maps in (pixels, probabilities)
+            )
         pixels, probabilities = strong_view(pixels, probabilities)
         confidence, labels = probabilities.max(1, keepdim=True)
         # Where there is no data, the probabilities add up to 0.
@@ -149,6 +169,6 @@ class MeanTeacherHook(Hook):
             checkpoint[_KEY] = {name: weight.cpu() for name, weight in weights.items()}
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: Checkpoint) -> None:
-        if runner._resume and _KEY in checkpoint:
+        if self._teacher is not None and runner._resume and _KEY in checkpoint:
             self._teacher.load_state_dict(checkpoint[_KEY])
             self._has_started = True

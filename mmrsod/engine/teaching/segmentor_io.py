@@ -22,6 +22,16 @@ def to_pixels(segmentor: Any, inputs: Tensor) -> Tensor:
     return pixels.flip(1) if preprocessor.channel_conversion else pixels
 
 
+def levels_of(output: Any) -> tuple[Tensor, ...]:
+    """A backbone's maps. Outside training, some give their last one alone."""
+    return (output,) if isinstance(output, Tensor) else tuple(output)
+
+
+def main_logits(output: Any) -> Tensor:
+    """Heads such as `DAHead` and `EncHead` follow their logits with others, for their losses."""
+    return output if isinstance(output, Tensor) else output[0]
+
+
 def class_logits(logits: Tensor, size: torch.Size) -> Tensor:
     """One channel per class, at `size`. A sigmoid of x is the softmax of (0, x)."""
     logits = F.interpolate(

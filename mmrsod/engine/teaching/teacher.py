@@ -9,7 +9,7 @@ from mmengine.model import revert_sync_batchnorm
 from mmseg.models import EncoderDecoder
 from torch import Tensor
 
-from mmrsod.engine.teaching.segmentor_io import to_input
+from mmrsod.engine.teaching.segmentor_io import levels_of, main_logits, to_input
 from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.formats.model_file import read_model_spec
 from mmrsod.formats.segmentor import load_segmentor
@@ -42,7 +42,7 @@ class Teacher:
                 f"A teacher is a .safetensors model file, or shipped. Export {name} first.",
                 "teachers",
             )
-        path = model_path(name)
+        self.path = path = model_path(name)
         spec = read_model_spec(path)
         if others := [step["type"] for step in spec.steps if "Resize" not in step["type"]]:
             raise UserError(f"{name} cannot teach: it needs {others[0]} applied to its images.")
@@ -62,7 +62,7 @@ class Teacher:
             pixels = F.interpolate(pixels, size, mode="bilinear", antialias=shrinks)
         levels = self.segmentor.backbone(to_input(self.segmentor, pixels))
         features = self.segmentor.neck(levels) if self.segmentor.with_neck else levels
-        return Lesson(tuple(levels), self.segmentor.decode_head(features))
+        return Lesson(levels_of(levels), main_logits(self.segmentor.decode_head(features)))
 
     def _own_size(self, height: int, width: int) -> tuple[int, int]:
         scale = self._resizing["scale"]
