@@ -54,8 +54,9 @@ def _image_folder(dataset: Any) -> Path | None:
     prefix = (dataset.get("data_prefix") or {}).get("img_path")
     if not (prefix or dataset.get("split")):
         return None
+    settings: dict[str, Any] = dict(dataset, pipeline=[], lazy_init=True)
+    settings.pop("in_memory", None)
     try:
-        settings = dict(dataset, pipeline=[], lazy_init=True, in_memory=False)
         folder = root / prefix if prefix else DATASETS.build(settings).image_dir
         find_images(folder)
     except UserError:

@@ -5,6 +5,8 @@ from time import monotonic
 
 from mmrsod.utils.durations import LEAST_SECONDS, seconds_of
 
+_EXIT_SECONDS = 2.0  # Python's own start, and its unloading of torch
+
 
 def add_time_arguments(parser: argparse.ArgumentParser, covers: str) -> None:
     parser.add_argument(
@@ -21,4 +23,4 @@ def time_left(limit: str | None, started: float) -> float | None:
     """The limit counts from the command's start, and importing takes seconds."""
     if limit is None:
         return None
-    return max(seconds_of(limit) - (monotonic() - started), LEAST_SECONDS)
+    return max(seconds_of(limit) - (monotonic() - started) - _EXIT_SECONDS, LEAST_SECONDS)

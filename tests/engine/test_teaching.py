@@ -107,6 +107,7 @@ def test_a_teacher_that_cannot_teach_is_refused(model_file, trained, data):
         return str(caught.value)
 
     assert "Export" in refusal(trained / "epoch_4.pth")
+    assert "The teacher large.safetensors is not a file" in refusal("large.safetensors")
     classes = {"model.decode_head.num_classes": 5, "model.decode_head.loss_decode": None}
     assert "has 2 classes, and the student 5" in refusal(model_file, **classes)
 

@@ -26,7 +26,7 @@ _LEAST_CHANGE = 0.05  # of the steps left, which keeps the record short
 _MOST_WARM_UP = 0.1  # of the steps that were asked for
 # A scheduler cannot skip, so it computes each of the config's steps for each group of weights.
 _SECONDS_A_RATE = 1e-6
-_MOST_SCHEDULING_SHARE, _MOST_SCHEDULING_SECONDS = 0.25, 60.0
+_MOST_SCHEDULING_SHARE, _MOST_SCHEDULING_SECONDS = 0.25, 120.0
 
 
 def fit_schedule(runner: Runner, steps: StepPlan | None, deadline: float | None) -> None:
@@ -78,7 +78,8 @@ class FittedScheduleHook(Hook):
             )
         if any(change.after > self._full for change in self._plan.changes[:1]):
             raise UserError(f"The steps {self._plan} are those of a longer config.", "steps")
-        rates = len(runner.optim_wrapper.param_groups) * sum(not s.by_epoch for s in schedulers)
+        spans = [min(one.end, self._full) - one.begin for one in schedulers if not one.by_epoch]
+        rates = len(runner.optim_wrapper.param_groups) * max(sum(spans), 0) / self._full
         # A guess for one step, until a jump has been timed.
         self._scheduling_seconds, self._scheduled_steps = _SECONDS_A_RATE * (rates + 1), 1
         self._check_can_be_run_through()

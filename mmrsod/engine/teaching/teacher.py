@@ -43,6 +43,11 @@ class Teacher:
                 "teachers",
             )
         self.path = path = model_path(name)
+        if not path.is_file():
+            raise UserError(
+                f"The teacher {name} is not a file. Export a trained model there, or name another.",
+                "teachers",
+            )
         spec = read_model_spec(path)
         if others := [step["type"] for step in spec.steps if "Resize" not in step["type"]]:
             raise UserError(f"{name} cannot teach: it needs {others[0]} applied to its images.")
