@@ -6,18 +6,15 @@ BIN := .venv/bin
 demo: install
 	$(BIN)/mmrsod demo
 
-# Two single-threaded workers are faster than one with two threads. The export tests get workers of
-# their own: one that holds their runtimes after all the earlier tests reaches 4 GB, and dies.
+# Two single-threaded workers are faster than one with two threads.
 PYTEST = OMP_NUM_THREADS=1 $(<D)/bin/pytest -n 2 --dist worksteal
 test: .venv/.dev
-	$(PYTEST) --ignore tests/export
-	$(PYTEST) tests/export
+	$(PYTEST)
 
 # The same tests, with each lower bound in pyproject.toml as the exact version.
 FLOORS ?= .venv/floors
 test-floors: $(FLOORS)/.dev
-	$(PYTEST) --ignore tests/export
-	$(PYTEST) tests/export
+	$(PYTEST)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -56,13 +56,15 @@ def choose_object_view(
 
     zooms = {image.stem: resolution / unit for image, unit in zip(images, units, strict=True)}
     is_uniform = max(zooms.values()) < 1.02 * min(zooms.values())
+    small = float(np.percentile(areas, 10)) / resolution**2  # not the odd labelled sliver
     defaults = PredictDefaults(
         tile=tile,
         resolution=float(f"{resolution:.4g}") if is_on_ground else None,
         bands=tuple(bands) if bands else None,
         threshold=0.5,
-        # Half of a small object: the odd labelled sliver must not let all specks through.
-        min_pixels=round(float(np.percentile(areas, 10)) / 2 / resolution**2, 1),
+        # Other images may hold much smaller objects. False specks are seldom sure.
+        min_pixels=round(small / 10, 1),
+        min_unsure_pixels=round(small, 1),
     )
     crop = _CROP_LENGTHS * np.percentile(lengths, 90) / resolution
     least_crop = min(math.ceil(crop / _STRIDE) * _STRIDE, input_side)

@@ -19,7 +19,7 @@ from mmrsod.utils.outputs import creating
 if TYPE_CHECKING:  # reading needs no torch
     from torch import Tensor
 
-FORMAT_VERSIONS = 1, 2
+FORMAT_VERSIONS = 1, 2, 3
 _KEY = "mmrsod"
 _ARRAY_TYPES = dict(F16=np.float32, F32=np.float32, I64=np.int64)
 _TUPLE = "()"  # JSON has only lists, and mmseg's parts tell the two apart

@@ -17,6 +17,7 @@ class PredictDefaults(NamedTuple):
     bands: tuple[int, ...] | None = None
     threshold: float | None = None
     min_pixels: float | None = None  # the least object's area, in pixels of the model's input
+    min_unsure_pixels: float | None = None  # that of an object with a low mean probability
 
     @classmethod
     def from_dict(cls, values: object, source: object) -> "PredictDefaults":
@@ -50,6 +51,7 @@ def _are_bands(value: Any) -> bool:
     return is_list and all(_is(Integral, band) and band >= 1 for band in value)
 
 
+_AREA = (lambda area: _is(Real, area) and 0 <= area < math.inf, float, "0 or more")
 _RULES: dict[str, tuple[Callable[[Any], bool], Callable[[Any], Any], str]] = dict(
     tile=(
         lambda side: _is(Integral, side) and MIN_TILE <= side <= MAX_TILE,
@@ -59,11 +61,14 @@ _RULES: dict[str, tuple[Callable[[Any], bool], Callable[[Any], Any], str]] = dic
     resolution=(lambda size: _is(Real, size) and 0 < size < math.inf, float, "above 0 metres"),
     bands=(_are_bands, lambda bands: tuple(map(int, bands)), "three bands or one, counted from 1"),
     threshold=(lambda level: _is(Real, level) and 0 < level < 1, float, "above 0 and below 1"),
-    min_pixels=(lambda area: _is(Real, area) and 0 <= area < math.inf, float, "0 or more"),
+    min_pixels=_AREA,
+    min_unsure_pixels=_AREA,
 )
 
 
 def stored_with(defaults: PredictDefaults) -> dict[str, Any]:
-    """A file's format, and its defaults. Without any, releases that know only format 1 read it."""
+    """A file's defaults, and the earliest format that has them, so that most releases read it."""
     values = defaults.to_dict()
-    return {"format": 2, KEY: values} if values else {"format": 1}
+    if not values:
+        return {"format": 1}
+    return {"format": 2 if defaults.min_unsure_pixels is None else 3, KEY: values}

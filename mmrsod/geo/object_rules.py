@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+LEAST_SIZES = "min_area", "min_pixels", "min_unsure_pixels"
+SURE = 0.9  # the mean probability from which an object is sure
+
 
 class ObjectRules(NamedTuple):
     """Sizes are in metres where the image has a size on the ground, and otherwise in pixels."""
@@ -9,6 +12,7 @@ class ObjectRules(NamedTuple):
     threshold: float = 0.5
     min_area: float = 0.0
     min_pixels: float = 0.0  # a least area that is always in the image's pixels
+    min_unsure_pixels: float = 0.0  # the same, for an object that is not sure
     min_hole: float = 0.0
     min_width: float = 0.0
     simplify: float = 0.0

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mmrsod.backends.base import Backend
-from mmrsod.geo.object_rules import ObjectRules
+from mmrsod.geo.object_rules import LEAST_SIZES, ObjectRules
 from mmrsod.imaging.images import ImageReader
 from mmrsod.predict.inputs import Input
 from mmrsod.predict.object_files import ObjectFiles, path_from
@@ -37,7 +37,7 @@ class Job(NamedTuple):
 
 
 def least_size(rules: ObjectRules) -> dict[str, float]:
-    sizes = dict(min_area=rules.min_area, min_pixels=rules.min_pixels)
+    sizes = {name: getattr(rules, name) for name in LEAST_SIZES}
     return {name: size for name, size in sizes.items() if size}
 
 

@@ -78,7 +78,7 @@ class OutputOptions:
         if self.threshold is not None:
             own = own._replace(threshold=float(self.threshold))
         if self.min_area is not None:
-            own = own._replace(min_area=float(self.min_area), min_pixels=0.0)
+            own = own._replace(min_area=float(self.min_area), min_pixels=0.0, min_unsure_pixels=0.0)
         return own._replace(
             min_hole=float(self.min_hole),
             min_width=float(self.min_width),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from mmrsod.geo.object_rules import ObjectRules
+from mmrsod.geo.object_rules import LEAST_SIZES, ObjectRules
 from mmrsod.geo.stored_maps import objects_of_map
 from mmrsod.imaging.maps import is_marked
 from mmrsod.imaging.pairing import images_by_stem
@@ -28,7 +28,7 @@ from mmrsod.utils.outputs import OutputFolder
 from mmrsod.utils.progress import with_progress
 from mmrsod.utils.records import Result
 
-_STORED_RULES = ("threshold", "min_area", "min_pixels")
+_STORED_RULES = ("threshold", *LEAST_SIZES)
 
 
 def remake_objects(

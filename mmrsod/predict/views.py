@@ -66,11 +66,14 @@ def rules_at(
     view: View, backend: Backend, image: ImageReader, options: OutputOptions
 ) -> ObjectRules:
     """The model's least object is in pixels of its input, so its size here follows the view."""
-    own = ObjectRules(backend.defaults.threshold or ObjectRules().threshold)
-    if backend.defaults.min_pixels:
-        seen = view.tile or image.shape
+    defaults, seen = backend.defaults, view.tile or image.shape
+    own = ObjectRules(defaults.threshold or ObjectRules().threshold)
+    if defaults.min_pixels or defaults.min_unsure_pixels:
         scale = math.prod(seen) / math.prod(backend.input_size(*seen))
-        own = own._replace(min_pixels=round(backend.defaults.min_pixels * scale, 3))
+        own = own._replace(
+            min_pixels=round((defaults.min_pixels or 0.0) * scale, 3),
+            min_unsure_pixels=round((defaults.min_unsure_pixels or 0.0) * scale, 3),
+        )
     return options.rules_over(own)
 
 

@@ -105,9 +105,10 @@ def test_the_view_follows_the_objects_size_on_the_ground():
     fine = write_scene("fine.tif", dict(UTM, transform=Affine(1, 0, 5e5, 0, -1, 5e6)))
     fine = fine._replace(stem="fine", objects=[shapely.box(0, 0, 32, 32)])
     view = choose_object_view([write_scene(), fine], 100, None)
-    # The objects are 32 m wide, and are to be 32 px wide; the least is half of one.
+    # The objects are 32 m wide, and are to be 32 px wide; a sure one may be a tenth of that area.
     assert view.defaults.resolution == pytest.approx(1, rel=0.01)
-    assert view.defaults.min_pixels == pytest.approx(512, rel=0.02)
+    assert view.defaults.min_unsure_pixels == pytest.approx(1024, rel=0.02)
+    assert view.defaults.min_pixels == pytest.approx(102.4, rel=0.02)
     assert view.zoom == pytest.approx(dict(scene=0.5, fine=1), rel=0.01)
     plain = choose_object_view([write_scene(place={})], 100, None).defaults
     assert (plain.tile, plain.resolution) == (50, None)

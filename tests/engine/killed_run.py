@@ -1,5 +1,9 @@
-"""`mmrsod train`, sent SIGKILL at a chosen moment. Usage: killed_run.py MOMENT TRAIN_ARGS..."""
+"""`mmrsod train`, sent SIGKILL at a moment that each line of input names, and gives the flags for.
 
+Each run is forked from this process, which spares it the imports. Its exit code is printed.
+"""
+
+import json
 import os
 import signal
 import sys
@@ -8,9 +12,9 @@ from pathlib import Path
 from mmengine.fileio import LocalBackend
 from mmengine.hooks import IterTimerHook
 
+import mmrsod.apis.training  # noqa: F401
 from mmrsod.cli.main import main
 
-kind, _, when = sys.argv[1].partition(":")
 put, replace, after_iter = LocalBackend.put, Path.replace, IterTimerHook._after_iter
 
 
@@ -36,4 +40,10 @@ def step_and_die(self, runner, *args, **kwargs):
 
 
 LocalBackend.put, Path.replace, IterTimerHook._after_iter = put_half, replace_and_die, step_and_die
-main(["train", *sys.argv[2:]])
+for line in sys.stdin:
+    moment, *flags = json.loads(line)
+    kind, _, when = moment.partition(":")
+    if not os.fork():
+        os.dup2(2, 1)
+        os._exit(main(["train", *flags]))
+    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)

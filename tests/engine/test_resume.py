@@ -1,12 +1,15 @@
 import json
 import math
+import os
 import shutil
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import torch
-from support import TINY, mmrsod, run
+from support import TINY, mmrsod
 from torch.testing import assert_close
 
 from mmrsod.engine.run_folder import RunFolder
@@ -28,9 +31,22 @@ def train(data):
     return train
 
 
-def test_a_run_killed_again_and_again_ends_as_if_never_killed(data, tmp_path):
+@pytest.fixture
+def train_until():
+    command = sys.executable, Path(__file__).with_name("killed_run.py")
+    pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    with subprocess.Popen(command, env=os.environ | dict(OMP_NUM_THREADS="1"), **pipes) as runs:
+
+        def train_until(*words):
+            print(json.dumps(list(map(str, words))), file=runs.stdin, flush=True)
+            return int(runs.stdout.readline())
+
+        yield train_until
+
+
+def test_a_run_killed_again_and_again_ends_as_if_never_killed(train_until, data, tmp_path):
     args = [TINY, "--data-root", data, "--work-dir"]
-    run("-m", "mmrsod", "train", *args, tmp_path / "calm")
+    assert train_until("its end", *args, tmp_path / "calm") == 0
     moments = {
         "step:2": [],  # before there is any checkpoint
         "writing:best": ["epoch_1.pth"],
@@ -38,13 +54,12 @@ def test_a_run_killed_again_and_again_ends_as_if_never_killed(data, tmp_path):
         "renamed:epoch_3": ["epoch_1.pth", "epoch_2.pth", "epoch_3.pth"],  # the pointer is stale
         "step:14": ["epoch_1.pth", "epoch_2.pth", "epoch_3.pth"],
     }
-    work_dir, script = tmp_path / "killed", Path(__file__).with_name("killed_run.py")
+    work_dir = tmp_path / "killed"
     for index, (moment, saved) in enumerate(moments.items()):
-        done = run(script, moment, *args, work_dir, *["--resume"][:index], check=False)
-        assert done.returncode == -signal.SIGKILL, done.stderr
+        assert train_until(moment, *args, work_dir, *["--resume"][:index]) == -signal.SIGKILL
         assert sorted(path.name for path in work_dir.glob("epoch*")) == saved
         assert all(load(path)["meta"]["mmrsod_format"] == 1 for path in work_dir.glob("*.pth"))
-    run("-m", "mmrsod", "train", *args, work_dir, "--resume")
+    assert train_until("its end", *args, work_dir, "--resume") == 0
 
     assert contents(work_dir).keys() == contents(tmp_path / "calm").keys()
     calm, killed = (load(folder / "epoch_4.pth") for folder in (tmp_path / "calm", work_dir))

@@ -34,16 +34,17 @@ def test_it_gives_the_same_map(model, checkpoint, result):
 
 
 @pytest.mark.parametrize("suffix", [".safetensors", ".onnx", ".xml"])
-def test_format_2_gives_its_own_settings(suffix):
-    model, then = STORED / f"rdnet_format2{suffix}", np.load(STORED / "results.npz")
+@pytest.mark.parametrize("version, unsure", [(2, None), (3, 40)])
+def test_later_formats_give_their_own_settings(version, unsure, suffix):
+    model, then = STORED / f"rdnet_format{version}{suffix}", np.load(STORED / "results.npz")
     predictor, image = Predictor(model), np.tile(then["picture"], (2, 2, 1))
-    assert predictor._backend.defaults == (48, 0.5, (3, 2, 1), 0.4, 6)
+    assert predictor._backend.defaults == (48, 0.5, (3, 2, 1), 0.4, 6, unsure)
     as_told = Predictor(STORED / "rdnet_format1.onnx", tile=48)(image[:, :, ::-1])
     assert predictor(image) == pytest.approx(as_told, abs=1e-4)
 
 
-def test_export_writes_format_2_only_for_a_model_with_settings(tmp_path):
-    for version in 1, 2:
+def test_export_writes_the_earliest_format_that_holds_the_settings(tmp_path):
+    for version in 1, 2, 3:
         source, out = (
             STORED / f"rdnet_format{version}.safetensors",
             tmp_path / f"{version}.safetensors",

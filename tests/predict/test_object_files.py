@@ -193,6 +193,19 @@ def test_objects_remakes_what_predict_would_and_leaves_nothing_outdated(make):
     assert areas() == [1150] and "report.html" not in listing("out")
 
 
+def test_a_small_object_counts_only_if_it_is_sure():
+    levels = np.zeros((3, 100, 100), np.uint8)
+    for row, (width, level) in enumerate([(2, 250), (8, 235), (9, 225), (30, 225)]):
+        levels[:, 20 * row : 20 * row + 4, :width] = level
+    backend = Redness()
+    backend.defaults = PredictDefaults(tile=100, min_pixels=10, min_unsure_pixels=100)
+    predict_all([save(levels, "a.tif", {})], backend, POLYGONS, tile=None)
+    assert sorted(areas()) == [32, 120]  # 235 / 255 is over 0.9, and 225 / 255 under it
+    assert mmrsod("objects", "out", "--out", "again") == 0 and table("again") == table()
+    assert mmrsod("objects", "out", "--min-area", 0) == 0
+    assert sorted(areas()) == [8, 32, 36, 120]
+
+
 def test_objects_takes_maps_without_their_records_and_needs_no_torch(capsys):
     predict_all([photo()], outputs=dict(mask=True, min_area=50))
     shutil.rmtree("out/.mmrsod")
