@@ -71,6 +71,6 @@ def quick_runners():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("mmengine.config.config.FormatCode", lambda text, **_: (text, False))
-        patch.setattr("gc.collect", lambda: 0)
+        patch.setattr("gc.collect", lambda generation=2: 0)
         patch.setattr(runner, "collect_env", functools.cache(runner.collect_env))
         yield

@@ -5,16 +5,14 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from mmengine.device import get_device
-
 from mmrsod.apis.configs import has_shared_work_dir
+from mmrsod.apis.precision import choose_precision
 from mmrsod.apis.runs import point_at_data, read_run_config
 from mmrsod.apis.teaching import add_teachers, add_unlabelled, whole_unlabelled_images
 from mmrsod.engine.fitting.fitted_schedule_hook import fit_schedule
 from mmrsod.engine.fitting.step_plan import StepPlan
 from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
 from mmrsod.engine.launch import open_runner
-from mmrsod.engine.wrappers import mixed_precision_wrapper
 from mmrsod.utils.durations import seconds_of
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.shipped import is_model_file
@@ -91,12 +89,7 @@ def train(
         dataset_of = fine_tuning.unlabelled_crops if fine_tuning else whole_unlabelled_images
         add_unlabelled(cfg, dataset_of(cfg, unlabelled))
     cfg.resume = resume or cfg.get("resume", False)
-    if amp:
-        wrapper = cfg.optim_wrapper.get("type", "OptimWrapper")
-        if wrapper not in ("OptimWrapper", "AmpOptimWrapper", "BFloat16OptimWrapper"):
-            raise UserError(f"This config's {wrapper} cannot use mixed precision.", "amp")
-        if wrapper == "OptimWrapper":
-            cfg.optim_wrapper.type = mixed_precision_wrapper(get_device())
+    choose_precision(cfg, amp)
     numbered = not work_dir and has_shared_work_dir(cfg)
     with open_runner(cfg, training=True, numbered=numbered, verbose=verbose) as runner:
         if fine_tuning:

@@ -7,7 +7,6 @@ from typing import Any
 from mmrsod.utils.errors import UserError
 
 _INPUT_FLAGS = {
-    "--gt",
     "--groups",
     "--images",
     "--masks",

@@ -1,6 +1,5 @@
 """Completes a config before it runs, and refuses settings that would fail deep in a library."""
 
-import torch
 from mmengine.config import Config
 from mmengine.device import get_device
 
@@ -23,7 +22,6 @@ def add_safeguards(cfg: Config, training: bool) -> None:
     _check_mixed_precision(cfg, "val_cfg" if training else "test_cfg")
     if training:
         _complete_padding(cfg)
-        _do_without_bfloat16(cfg)
 
 
 def _add_runtime(cfg: Config) -> None:
@@ -54,13 +52,6 @@ def _check_mixed_precision(cfg: Config, loop: str) -> None:
             f"leave out {loop}.fp16.",
             "amp",
         )
-
-
-def _do_without_bfloat16(cfg: Config) -> None:
-    """A GPU from before Ampere would emulate it, slowly. Those train in float16, with scaling."""
-    is_asked_for = (cfg.get("optim_wrapper") or {}).get("type") == "BFloat16OptimWrapper"
-    if is_asked_for and get_device() == "cuda" and not torch.cuda.is_bf16_supported(False):
-        cfg.optim_wrapper.type = "AmpOptimWrapper"
 
 
 def _complete_padding(cfg: Config) -> None:

@@ -93,10 +93,10 @@ def test_all_methods_are_scored_on_the_same_pixels():
     assert methods["tagged"] == methods["untagged"]
 
 
-def test_a_second_gt_is_refused(capsys):
+def test_a_second_input_does_not_replace_the_first(capsys):
     with pytest.raises(SystemExit):
-        mmrsod("eval", "--gt", "A", "--pred", "x", "--gt", "B", "--pred", "y")
-    assert "--gt: is given twice" in capsys.readouterr().err
+        mmrsod("check", "--images", "A", "--masks", "x", "--images", "B", "--masks", "y")
+    assert "--images: is given twice" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

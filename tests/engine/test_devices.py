@@ -12,8 +12,9 @@ from mmengine.runner import Runner
 from support import REPO, TINY, free_port, logged_scores, mmrsod, run
 
 from mmrsod import UserError
+from mmrsod.apis import precision
 from mmrsod.apis.configs import read_config
-from mmrsod.engine import AnyDeviceDDP, safeguards
+from mmrsod.engine import AnyDeviceDDP
 from mmrsod.models import BCELoss
 
 LOOPBACK = dict(
@@ -118,11 +119,24 @@ def test_only_cuda_needs_the_asynchronous_assertion(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("has_bfloat16", "wrapper"), [(True, "BFloat16OptimWrapper"), (False, "AmpOptimWrapper")]
+    ("device", "has_bfloat16", "amp", "wrapper"),
+    [
+        ("cuda", True, False, "BFloat16OptimWrapper"),
+        ("cuda", False, False, "AmpOptimWrapper"),
+        ("cuda", False, True, "AmpOptimWrapper"),
+        ("cpu", True, False, "BFloat16OptimWrapper"),
+        ("cpu", False, False, "OptimWrapper"),
+        ("cpu", False, True, "BFloat16OptimWrapper"),
+    ],
 )
-def test_a_recipe_takes_float16_on_a_gpu_without_bfloat16(has_bfloat16, wrapper, monkeypatch):
-    monkeypatch.setattr(safeguards, "get_device", lambda: "cuda")
-    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda emulated: emulated or has_bfloat16)
+def test_a_recipe_does_not_emulate_bfloat16(device, has_bfloat16, amp, wrapper, monkeypatch):
+    monkeypatch.setattr(precision, "get_device", lambda: device)
+    monkeypatch.setattr(precision, "cpu_has_bfloat16", lambda: has_bfloat16)
+    monkeypatch.setattr(
+        torch.cuda,
+        "is_bf16_supported",
+        lambda including_emulation=True: including_emulation or has_bfloat16,
+    )
     cfg = read_config("rdnet_small_eorssd")
-    safeguards.add_safeguards(cfg, training=True)
+    precision.choose_precision(cfg, amp)
     assert cfg.optim_wrapper.type == wrapper

@@ -215,6 +215,7 @@ def test_a_torch_that_cannot_export_is_named(tmp_path, monkeypatch, capfd):
 
 def test_a_layer_that_fixes_the_batch_is_named(tmp_path):
     class OneByOne(torch.nn.Module):
+        backbone = None
         data_preprocessor = SimpleNamespace(channel_conversion=True, _enable_normalize=False)
 
         def encode_decode(self, images, _):

@@ -225,6 +225,7 @@ def test_python_gets_each_datasets_result_and_the_columns_that_it_names():
     ("flags", "message"),
     [
         ("--pred B=ours/EORSSD", "Write {dataset} in it"),
+        ("--gt Third=data/EORSSD/test-labels --pred B=ours/EORSSD", "Write {dataset} in it"),
         ("--pred B=nowhere/{dataset}", "names no folder"),
         ("--images data/EORSSD/test-images --report r", "Write {dataset} in it"),
         ("--metrics dice", "no metric 'dice'"),
