@@ -89,8 +89,10 @@ def percentage(text: str) -> float:
 def run(args: argparse.Namespace) -> None:
     with starting_up():
         from mmrsod.apis.evaluating import evaluate
+        from mmrsod.utils.processes import allow_forking
 
     keep_freed_memory()
+    allow_forking()
     args.published = args.published or args.published is not None  # the bare flag asks for all
     evaluate(**vars(args), verbose=True)
     if args.report:

@@ -26,7 +26,7 @@ from mmrsod.scoring.score import (
 )
 from mmrsod.scoring.truths import Truth, load_truth
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.threads import iterate_in_threads
+from mmrsod.utils.processes import iterate_in_workers
 
 _BATCH = 32  # images whose tallies are turned into scores at once
 
@@ -107,7 +107,7 @@ def score_folders(
 
     rows: dict[str, _Row] = {}
     scores: dict[str, list[ImageScore]] = {method: [] for method in maps}
-    with closing(iterate_in_threads(tally_stem, list(masks), "Scoring")) as results:
+    with closing(iterate_in_workers(tally_stem, list(masks), "Scoring")) as results:
         tallied = ((stem, *result) for stem, result in zip(masks, results, strict=True) if result)
         while batch := list(islice(tallied, _BATCH)):
             rows |= {stem: row for stem, row, _ in batch}

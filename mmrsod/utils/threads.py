@@ -12,11 +12,16 @@ from mmrsod.utils.progress import with_progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MAX_THREADS = 8  # decoding releases the GIL, but the Python between calls does not
+_MAX_WORKERS = 8  # decoding releases the GIL, but the Python between calls does not
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def worker_count() -> int:
+    """For work on files."""
+    return min(_cores(), _MAX_WORKERS)
 
 
 def usable_cores() -> int:
@@ -57,6 +62,6 @@ def iterate_in_threads(
     work: Callable[[Item], Result], items: Sequence[Item], doing: str
 ) -> Generator[Result, None, None]:
     """As `map_in_threads`, for results that need not all be held."""
-    results = map_lazily(work, items, min(_cores(), _MAX_THREADS), ahead=32)
+    results = map_lazily(work, items, worker_count(), ahead=32)
     with closing(results):
         yield from with_progress(results, len(items), doing)
