@@ -29,7 +29,7 @@ def test_workers_give_the_threads_scores_and_name_a_damaged_map(tmp_path):
     make_maps(pred, make_masks(gt, sides=[*range(25)] * 2))
     command = "-m", "mmrsod", "eval", "--gt", gt, "--pred", pred
     run(*command, "--json", out)
-    assert json.loads(out.read_text())["methods"] == evaluate(gt, pred)
+    assert json.loads(out.read_text())["methods"] == {"ours": evaluate(gt, pred)}
 
     damaged = pred / "0041.png"
     damaged.write_bytes(damaged.read_bytes()[:200])
