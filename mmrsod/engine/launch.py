@@ -3,6 +3,7 @@
 import errno
 import logging
 import shutil
+import time
 import uuid
 import warnings
 from collections.abc import Iterator
@@ -95,6 +96,9 @@ def _process_group(cfg: Config) -> Iterator[None]:
         yield
     finally:
         torch.distributed.destroy_process_group()
+        # The model keeps Gloo's threads alive, and nothing waits for them, not even a barrier. One
+        # that frees its last tensor while Python exits aborts the process.
+        time.sleep(0.25)
 
 
 @contextmanager
