@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,21 @@ from mmrsod.utils.errors import UserError
 from mmrsod.utils.threads import usable_cores
 
 
+@cache
+def openvino_core() -> Any:
+    """One for the process, and never freed.
+
+    Each installs a signal stack. Two that are freed out of order leave a dead one in place, and
+    the next signal, such as Ctrl-C, crashes the program.
+    """
+    return import_runtime("openvino").Core()
+
+
 class OpenVinoRuntime:
     name, device = "openvino", "cpu"
 
     def __init__(self, path: Path, options: RuntimeOptions) -> None:
-        self._core = import_runtime("openvino").Core()
+        self._core = openvino_core()
         if options.device not in (None, "cpu"):
             raise UserError(f"An OpenVINO model runs on the cpu, not on {options.device}.")
         if not (weights := path.with_suffix(".bin")).is_file():

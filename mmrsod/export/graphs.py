@@ -11,6 +11,7 @@ from mmrsod.backends.eager import EagerBackend
 from mmrsod.backends.exported import open_runtime
 from mmrsod.backends.extras import import_runtime
 from mmrsod.backends.graph import graph_input
+from mmrsod.backends.openvino_runtime import openvino_core
 from mmrsod.backends.pytorch import LoadedModel
 from mmrsod.export.calibration import calibration_views
 from mmrsod.export.int8 import quantise_onnx, quantise_openvino
@@ -73,7 +74,7 @@ def convert(traced: Path, out: Path, notes: GraphMetadata, images: Sequence[NDAr
         onnx.save(model, out)
         return out
     openvino = import_runtime("openvino")
-    model = openvino.Core().read_model(traced)
+    model = openvino_core().read_model(traced)
     if images:
         model = quantise_openvino(model, images)
         # With the batch left open, OpenVINO spends twice as long moving data as on the layers.

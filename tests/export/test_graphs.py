@@ -10,7 +10,7 @@ import pytest
 import torch
 from mmengine import Config
 from PIL import Image
-from support import REPO, TINY, TINY_DCPNET, build_model, listing, mmrsod
+from support import REPO, TINY, TINY_DCPNET, build_model, listing, mmrsod, run
 
 from mmrsod import Predictor, UserError, config_path
 from mmrsod.apis.loading import load_model
@@ -18,6 +18,7 @@ from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.exported import open_runtime
 from mmrsod.backends.extras import import_runtime, silence_telemetry
 from mmrsod.backends.graph import graph_input
+from mmrsod.backends.openvino_runtime import openvino_core
 from mmrsod.export import graphs
 from mmrsod.export.int8 import linear_as_convolution
 from mmrsod.export.probes import lakes
@@ -94,7 +95,7 @@ def test_graphs_equal_pytorch_at_batch_1_and_3_in_every_bin(name, tmp_path, capf
     # As another program would run them.
     session = import_runtime("onnxruntime").InferenceSession(onnx)
     precision = dict(INFERENCE_PRECISION_HINT="f32")
-    core = import_runtime("openvino").Core()
+    core = openvino_core()
     linear_as_convolution(rewritten := core.read_model(xml))  # as before quantising
     assert len(rewritten.get_ops()) > len(core.read_model(xml).get_ops()) or name == "lite"
     others = [core.compile_model(form, "CPU", precision) for form in (xml, rewritten)]
@@ -141,7 +142,7 @@ def test_int8_is_quantised_and_close(exported, model_file, data, suffix):
 
 
 def test_int8_has_the_fixed_shape_that_openvino_is_fast_on_and_takes_another(exported, data):
-    core, path = import_runtime("openvino").Core(), exported / "int8.xml"
+    core, path = openvino_core(), exported / "int8.xml"
     ours = open_runtime(path, RuntimeOptions())
     batch = graph_input([read_image(p) for p in sorted(data.glob("test-images/*"))[:3]], ours.notes)
     expected = ours.start_as_stored()(batch)
@@ -151,6 +152,22 @@ def test_int8_has_the_fixed_shape_that_openvino_is_fast_on_and_takes_another(exp
     model.reshape(batch.shape)
     result = core.compile_model(model, "CPU", dict(INFERENCE_PRECISION_HINT="f32"))(batch)[0]
     np.testing.assert_allclose(result, expected, atol=0.01)
+
+
+TWO_PREDICTORS = """
+import gc, signal, sys, numpy, mmrsod
+signal.signal(signal.SIGINT, lambda *_: print("handled"))
+predictors = [mmrsod.Predictor(sys.argv[1]) for _ in range(2)]
+while predictors:
+    [predictor(numpy.zeros((8, 8, 3), "uint8")) for predictor in predictors]
+    del predictors[0]
+    gc.collect()
+signal.raise_signal(signal.SIGINT)
+"""
+
+
+def test_a_program_survives_a_signal_after_it_has_dropped_two_openvino_models(exported):
+    assert run("-c", TWO_PREDICTORS, exported / "float.xml").stdout == "handled\n"
 
 
 def test_a_two_channel_stock_head_with_aligned_corners_and_bgr(tmp_path):
@@ -238,6 +255,7 @@ def test_a_missing_runtime_is_named(package, words, tmp_path, monkeypatch, capfd
     monkeypatch.chdir(tmp_path)
     Image.new("RGB", (9, 9)).save("x.png")
     monkeypatch.setitem(sys.modules, package, None)
+    monkeypatch.setattr("mmrsod.backends.openvino_runtime.openvino_core", openvino_core.__wrapped__)
     assert mmrsod(*words) == 1
     assert f"pip install {package}" in capfd.readouterr().err
 
