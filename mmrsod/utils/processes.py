@@ -35,14 +35,29 @@ def iterate_in_workers(
         yield from iterate_in_threads(work, items, doing)
         return
     fork = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(worker_count(), fork, _start_worker, (work,))
+    is_stopped = fork.RawValue("b", False)  # chunks that are queued cannot be cancelled
+
+    def work_unless_stopped(item: Item) -> Result | None:
+        return None if is_stopped.value else work(item)
+
+    pool = ProcessPoolExecutor(worker_count(), fork, _start_worker, (work_unless_stopped,))
     try:
         results = pool.map(_run, items, chunksize=_CHUNK)  # forks before the bar starts a thread
         yield from with_progress(results, len(items), doing)
     except BrokenProcessPool as error:
         raise UserError(f"{doing} stopped: a worker was killed. Is memory short?") from error
     finally:
+        is_stopped.value = True
+        _shut_down(pool)
+
+
+def _shut_down(pool: ProcessPoolExecutor) -> None:
+    """If Ctrl-C cut this short, Python's exit would wait for ever on idle workers."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
         pool.shutdown(cancel_futures=True)
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _start_worker(work: Callable[[Any], Any]) -> None:

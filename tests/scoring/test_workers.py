@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 from scoring.generated import make_maps, make_masks
@@ -19,7 +20,8 @@ import os, signal, time
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 from mmrsod.utils.processes import allow_forking, iterate_in_workers
 allow_forking()
-for worker in iterate_in_workers(lambda _: time.sleep(0.02) or os.getpid(), range(9999), "Waiting"):
+work = lambda item: time.sleep(0 if item < 4 else 1) or os.getpid()
+for worker in iterate_in_workers(work, range(9999), "Waiting"):
     print(worker, flush=True)
 """
 
@@ -43,6 +45,8 @@ def test_no_worker_outlives_the_command(ending):
     pipes = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     with subprocess.Popen([sys.executable, "-c", WAITING], **pipes) as command:
         assert int(command.stdout.readline()) != command.pid
-        command.send_signal(ending)
+        for _ in range(2):  # as an impatient user does
+            time.sleep(0.2)
+            command.send_signal(ending)
         command.communicate(timeout=20)  # which waits for all who hold the pipes
     assert command.returncode == -ending
