@@ -67,6 +67,8 @@ class ObjectFineTuning:
         asked = _asked_defaults(cfg_options)
         view = choose_object_view(self._labels.images, input_side, bands, asked.tile)
         self._defaults = view.defaults._replace(**asked.to_dict())
+        if asked.min_pixels is not None:  # it replaces both least sizes, as min_area does
+            self._defaults = self._defaults._replace(min_unsure_pixels=asked.min_unsure_pixels)
         cfg[predict_defaults.KEY] = self._defaults.to_dict()
 
         dataset = cfg.train_dataloader.dataset

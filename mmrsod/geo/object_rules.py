@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 LEAST_SIZES = "min_area", "min_pixels", "min_unsure_pixels"
-SURE = 0.9  # the mean probability from which an object is sure
 
 
 class ObjectRules(NamedTuple):
@@ -16,3 +15,11 @@ class ObjectRules(NamedTuple):
     min_hole: float = 0.0
     min_width: float = 0.0
     simplify: float = 0.0
+
+    @property
+    def sure(self) -> float:
+        """The mean probability from which an object is sure: 0.9 at a threshold of 0.5.
+
+        It follows the threshold, as the mean of the pixels above that does.
+        """
+        return self.threshold + 0.8 * (1 - self.threshold)

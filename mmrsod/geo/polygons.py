@@ -16,7 +16,7 @@ from shapely.geometry import shape as as_geometry
 from mmrsod.geo.areas import pixels_inside, window_around
 from mmrsod.geo.locating import Locator
 from mmrsod.geo.measures import Outline
-from mmrsod.geo.object_rules import SURE, ObjectRules
+from mmrsod.geo.object_rules import ObjectRules
 from mmrsod.geo.objects import Objects
 from mmrsod.geo.raster_files import RasterDraft
 from mmrsod.imaging.gdal import without_rasterio_warnings
@@ -63,7 +63,7 @@ def find_objects(
             kept = (
                 one
                 for one in found
-                if one.mean_probability >= SURE or one.area_px >= rules.min_unsure_pixels
+                if one.mean_probability >= rules.sure or one.area_px >= rules.min_unsure_pixels
             )
             return Objects(kept, locator.crs if locator else None, shape)
 

@@ -94,6 +94,16 @@ def test_the_iou_of_a_whole_batch():
     assert SoftIoULoss()(logits, labels).item() == pytest.approx(0.5, abs=1e-5)
 
 
+def test_a_least_size_that_is_asked_for_is_the_only_one(model_file):
+    write_scene()
+    write_vectors("labels.geojson", SQUARES)
+    data = "--images", "scene.tif", "--labels", "labels.geojson", "--work-dir", "run"
+    options = "--steps", 1, "--cfg-options", "predict_cfg.min_pixels=3"
+    assert mmrsod("train", model_file, *data, *options, "train_dataloader.dataset.held_out=0") == 0
+    defaults = read_model_spec(Path("run/model.safetensors")).defaults
+    assert (defaults.min_pixels, defaults.min_unsure_pixels) == (3, None)
+
+
 def test_fading_dims_the_objects_alone():
     labels = np.pad(np.ones((10, 10), "u1"), 10)
     image = np.dstack([labels * 200 + 40] * 3)

@@ -202,6 +202,7 @@ def test_a_small_object_counts_only_if_it_is_sure():
     predict_all([save(levels, "a.tif", {})], backend, POLYGONS, tile=None)
     assert sorted(areas()) == [32, 120]  # 235 / 255 is over 0.9, and 225 / 255 under it
     assert mmrsod("objects", "out", "--out", "again") == 0 and table("again") == table()
+    assert mmrsod("objects", "out", "--threshold", 0.85) == 0 and areas() == [120]  # sure at 0.97
     assert mmrsod("objects", "out", "--min-area", 0) == 0
     assert sorted(areas()) == [8, 32, 36, 120]
 
