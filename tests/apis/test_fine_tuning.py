@@ -98,7 +98,7 @@ def test_a_least_size_that_is_asked_for_is_the_only_one(model_file):
     write_scene()
     write_vectors("labels.geojson", SQUARES)
     data = "--images", "scene.tif", "--labels", "labels.geojson", "--work-dir", "run"
-    options = "--steps", 1, "--cfg-options", "predict_cfg.min_pixels=3"
+    options = "--bands", 4, "--steps", 1, "--cfg-options", "predict_cfg.min_pixels=3"
     assert mmrsod("train", model_file, *data, *options, "train_dataloader.dataset.held_out=0") == 0
     defaults = read_model_spec(Path("run/model.safetensors")).defaults
     assert (defaults.min_pixels, defaults.min_unsure_pixels) == (3, None)
