@@ -29,7 +29,6 @@ def arms(images: Path) -> dict[str, dict]:
         untaught=dict(),
         taught_maps=dict(teachers=["shipped"], cfg_options=NO_FEATURES),
         taught_maps_and_features=dict(teachers=["shipped"]),
-        taught_longer=dict(teachers=["shipped"], cfg_options=LONGER),  # against all_labels
     )
 
 
