@@ -7,7 +7,8 @@ demo: install
 	$(BIN)/mmrsod demo
 
 # Two single-threaded workers are faster than one with two threads.
-PYTEST = OMP_NUM_THREADS=1 $(<D)/bin/pytest -n 2 --dist worksteal
+# The first import of yapf writes a cache, which the other worker could read half written.
+PYTEST = $(<D)/bin/python -c 'import yapf' && OMP_NUM_THREADS=1 $(<D)/bin/pytest -n 2 --dist worksteal
 test: .venv/.dev
 	$(PYTEST)
 
