@@ -87,6 +87,7 @@ def _around_model_file(path: Path, on_objects: bool) -> Config:
     cfg.model_file, cfg.load_from = str(path.absolute()), str(path.resolve())
     cfg.work_dir = _fine_tuning_dir(path)
     if on_objects:
+        cfg.test_pipeline = steps
         return cfg
     for step in steps:
         if step["type"].endswith("Resize") and isinstance(step.get("scale"), tuple | list):

@@ -9,7 +9,7 @@ from mmrsod.formats import predict_defaults
 from mmrsod.formats.predict_defaults import PredictDefaults, stored_with
 from mmrsod.utils.errors import UserError, first_line
 
-FORMAT_VERSIONS = 1, 2, 3
+FORMAT_VERSIONS = 1, 2, 3, 4
 KEY = "mmrsod"
 INPUT, OUTPUT = "image", "saliency"
 BACKENDS = ("pillow", "cv2")

@@ -19,7 +19,7 @@ from mmrsod.utils.outputs import creating
 if TYPE_CHECKING:  # reading needs no torch
     from torch import Tensor
 
-FORMAT_VERSIONS = 1, 2, 3
+FORMAT_VERSIONS = 1, 2, 3, 4
 _KEY = "mmrsod"
 _ARRAY_TYPES = dict(F16=np.float32, F32=np.float32, I64=np.int64)
 _TUPLE = "()"  # JSON has only lists, and mmseg's parts tell the two apart
@@ -42,9 +42,34 @@ def model_file_bytes(spec: ModelSpec, weights: dict[str, "Tensor"], half: bool =
         stored[name] = (weight.half() if shrink else weight).contiguous().clone()
         if not stored[name].isfinite().all():
             raise UserError(f"{name} is not finite{' in float16' if shrink else ''}.")
+    return safetensors.torch.save(stored, {_KEY: spec_to_json(spec)})
+
+
+def spec_to_json(spec: ModelSpec) -> str:
+    """Return the settings as a model file or a checkpoint stores them."""
     defaults = PredictDefaults.from_dict(spec.defaults.to_dict(), "the model")  # as plain numbers
-    settings = stored_with(defaults) | _mark_tuples(dict(model=spec.model, steps=spec.steps))
-    return safetensors.torch.save(stored, {_KEY: json.dumps(settings)})
+    layers = _mark_tuples(dict(model=spec.model, steps=spec.steps))
+    return json.dumps(stored_with(defaults) | layers)
+
+
+def spec_from_json(text: str, path: Path) -> ModelSpec:
+    """Parse what `spec_to_json` wrote. Call `check` on the result before building from it."""
+    with _naming_damage(path):
+        settings = json.loads(text, object_hook=_restore_tuple)
+        if settings["format"] not in FORMAT_VERSIONS:
+            raise UserError(
+                f"{path} has model format {settings['format']!r:.20}, but this release reads "
+                f"up to {FORMAT_VERSIONS[-1]}. Upgrade mmrsod."
+            )
+        steps = [dict(step) for step in settings["steps"]]
+        defaults = PredictDefaults.from_dict(settings.get(predict_defaults.KEY), path)
+        return ModelSpec(dict(settings["model"]), steps, defaults)
+
+
+def read_spec_json(path: Path) -> str | None:
+    """Return a safetensors file's settings, or None if it holds only weights."""
+    with _naming_damage(path), safe_open(path, "np") as file:
+        return (file.metadata() or {}).get(_KEY)
 
 
 def read_model_spec(path: Path) -> ModelSpec:
@@ -58,22 +83,9 @@ def read_unchecked_spec(path: Path) -> ModelSpec:
     """To compare, and never to build."""
     if not path.is_file():
         raise UserError(f"{path} is not a file. Give a model on this machine.")
-    with _naming_damage(path):
-        with safe_open(path, "np") as file:
-            text = (file.metadata() or {}).get(_KEY)
-        if text is None:
-            raise UserError(
-                f"{path} holds weights but no mmrsod model. Make one with mmrsod export."
-            )
-        settings = json.loads(text, object_hook=_restore_tuple)
-        if settings["format"] not in FORMAT_VERSIONS:
-            raise UserError(
-                f"{path} has model format {settings['format']!r:.20}, but this release reads "
-                f"up to {FORMAT_VERSIONS[-1]}. Upgrade mmrsod."
-            )
-        steps = [dict(step) for step in settings["steps"]]
-        defaults = PredictDefaults.from_dict(settings.get(predict_defaults.KEY), path)
-        return ModelSpec(dict(settings["model"]), steps, defaults)
+    if (text := read_spec_json(path)) is None:
+        raise UserError(f"{path} holds weights but no mmrsod model. Make one with mmrsod export.")
+    return spec_from_json(text, path)
 
 
 def read_shapes(path: Path) -> dict[str, tuple[int, ...]]:

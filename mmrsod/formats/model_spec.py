@@ -16,7 +16,7 @@ from mmrsod.utils.errors import UserError
 if TYPE_CHECKING:  # mmengine imports torch, which a model on the built-in graph does without
     from mmengine.config import Config
 
-_READ_AND_PACK = (
+READ_AND_PACK = (
     *("LoadImageFromFile", "LoadSODImage", "LoadAnnotations", "LoadSODMask"),
     *("PackSegInputs", "PackSoftSegInputs"),
 )
@@ -47,13 +47,19 @@ class ModelSpec(NamedTuple):
     @classmethod
     def of(cls, cfg: "Config") -> "ModelSpec":
         """A config's model, with no source of initial weights."""
-        if not cfg.get("test_dataloader"):
-            raise UserError(f"{cfg.filename} has no test_dataloader to say how to resize images.")
         settings = cfg.to_dict()
-        dataset = settings["test_dataloader"]["dataset"]
-        while "pipeline" not in dataset:
-            dataset = dataset.get("dataset") or dataset["datasets"][0]
-        steps = [step for step in dataset["pipeline"] if step["type"] not in _READ_AND_PACK]
+        if settings.get("test_dataloader"):
+            dataset = settings["test_dataloader"]["dataset"]
+            while "pipeline" not in dataset:
+                dataset = dataset.get("dataset") or dataset["datasets"][0]
+            pipeline = dataset["pipeline"]
+        elif settings.get("model_file"):  # a fine-tune on labels has no test split
+            pipeline = settings["test_pipeline"]
+        else:
+            raise UserError(f"{cfg.filename} has no test_dataloader to say how to resize images.")
+        if settings.get("data_preprocessor"):  # as mmengine's runner does
+            settings["model"].setdefault("data_preprocessor", settings["data_preprocessor"])
+        steps = [step for step in pipeline if step["type"] not in READ_AND_PACK]
         defaults = PredictDefaults.from_dict(settings.get(predict_defaults.KEY), cfg.filename)
         return cls(_without_sources(settings["model"]), _without_sources(steps), defaults)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
+from mmrsod.imaging.band_names import ModelBands
 from mmrsod.utils.errors import UserError
 
 KEY = "predict_cfg"  # in a config, a model file and a graph's metadata
@@ -18,6 +19,8 @@ class PredictDefaults(NamedTuple):
     threshold: float | None = None
     min_pixels: float | None = None  # the least object's area, in pixels of the model's input
     min_unsure_pixels: float | None = None  # that of an object with a low mean probability
+    classes: tuple[str, ...] | None = None  # the names of the classes that it was trained to find
+    band_names: tuple[str, ...] | None = None  # of `bands` in the training images; "" if unnamed
 
     @classmethod
     def from_dict(cls, values: object, source: object) -> "PredictDefaults":
@@ -35,7 +38,15 @@ class PredictDefaults(NamedTuple):
             if value is not None and not is_valid(value):
                 raise UserError(f"{KEY}.{name} of {source} must be {expected}, not {value!r:.40}.")
             checked[name] = None if value is None else convert(value)
+        names = checked.get("band_names")
+        if names and len(names) != len(checked.get("bands") or ()):
+            raise UserError(f"{KEY}.band_names of {source} must have one name for each of bands.")
         return cls(**checked)
+
+    @property
+    def model_bands(self) -> ModelBands | None:
+        """The bands to give to the image reader, which finds them by name where it can."""
+        return ModelBands(self.bands, self.band_names) if self.bands else None
 
     def to_dict(self) -> dict[str, Any]:
         """Only those that are set."""
@@ -51,6 +62,13 @@ def _are_bands(value: Any) -> bool:
     return is_list and all(_is(Integral, band) and band >= 1 for band in value)
 
 
+def _are_names(value: Any) -> bool:
+    # A run writes them into its stored config, where mmengine expands {{ }} before it executes.
+    is_list = isinstance(value, list | tuple)
+    return is_list and all(isinstance(name, str) and "{{" not in name for name in value)
+
+
+_NAMES = (_are_names, lambda names: tuple(map(str, names)) or None, "a list of names without {{")
 _AREA = (lambda area: _is(Real, area) and 0 <= area < math.inf, float, "0 or more")
 _RULES: dict[str, tuple[Callable[[Any], bool], Callable[[Any], Any], str]] = dict(
     tile=(
@@ -63,6 +81,8 @@ _RULES: dict[str, tuple[Callable[[Any], bool], Callable[[Any], Any], str]] = dic
     threshold=(lambda level: _is(Real, level) and 0 < level < 1, float, "above 0 and below 1"),
     min_pixels=_AREA,
     min_unsure_pixels=_AREA,
+    classes=_NAMES,
+    band_names=_NAMES,
 )
 
 
@@ -71,4 +91,6 @@ def stored_with(defaults: PredictDefaults) -> dict[str, Any]:
     values = defaults.to_dict()
     if not values:
         return {"format": 1}
+    if "classes" in values or "band_names" in values:
+        return {"format": 4, KEY: values}
     return {"format": 2 if defaults.min_unsure_pixels is None else 3, KEY: values}

@@ -274,7 +274,7 @@ def test_a_file_cut_short(exported, tmp_path, cut, share):
     "change, message",
     [
         (None, "Make one with mmrsod export"),
-        (dict(format=4), "Upgrade mmrsod"),
+        (dict(format=5), "Upgrade mmrsod"),
         (dict(height=10**9), "pixels a side"),
         (dict(interpolation="__class__"), "way of resizing"),
         (dict(height=32), "cannot be run"),

@@ -5,6 +5,7 @@ Never write `stored/` anew. A new format adds files; a changed model adds a migr
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from safetensors import safe_open
 from support import REPO, TINY, TINY_DCPNET, mmrsod
 
 from mmrsod import Predictor
+from mmrsod.utils.version import __version__
 
 STORED = REPO / "tests/stored"
 
@@ -38,13 +40,44 @@ def test_it_gives_the_same_map(model, checkpoint, result):
 def test_later_formats_give_their_own_settings(version, unsure, suffix):
     model, then = STORED / f"rdnet_format{version}{suffix}", np.load(STORED / "results.npz")
     predictor, image = Predictor(model), np.tile(then["picture"], (2, 2, 1))
-    assert predictor._backend.defaults == (48, 0.5, (3, 2, 1), 0.4, 6, unsure)
+    assert predictor._backend.defaults == (48, 0.5, (3, 2, 1), 0.4, 6, unsure, None, None)
     as_told = Predictor(STORED / "rdnet_format1.onnx", tile=48)(image[:, :, ::-1])
     assert predictor(image) == pytest.approx(as_told, abs=1e-4)
 
 
+@pytest.mark.parametrize("suffix", [".safetensors", ".onnx"])
+def test_format_4_gives_its_classes_and_band_names(suffix):
+    predictor, then = Predictor(STORED / f"rdnet_format4{suffix}"), np.load(STORED / "results.npz")
+    assert predictor._backend.defaults.to_dict() == dict(
+        bands=(4, 3, 2), band_names=("nir", "red", "green"), classes=("ship", "油罐 'a/b'")
+    )
+    image = np.dstack([then["picture"][:, :, :1], then["picture"][:, :, ::-1]])
+    as_rasterio_reads_it = image.transpose(2, 0, 1).astype(np.uint16)
+    assert predictor(as_rasterio_reads_it) == pytest.approx(then["rdnet"], abs=1e-4)
+
+
+def test_a_stored_result_folder_is_recognised_and_reused(tmp_path, monkeypatch):
+    def contents():
+        return {path: path.read_bytes() for path in maps}
+
+    monkeypatch.chdir(shutil.copytree(STORED / "results_format1", tmp_path / "moved"))
+    maps = [path for path in Path("found").rglob("*") if path.suffix in (".png", ".tif")]
+    before, files = contents(), [path.stat().st_ino for path in maps]
+    model = "--model", STORED / "rdnet_format1.onnx"
+    command = "predict", "images", "--out", "found", *model, "--mask", "--polygons"
+    assert mmrsod(*command, "--threshold", 0.3, "--skip-existing") == 0
+    assert len(maps) == 4 and contents() == before
+    if __version__ == "0.1.0":  # another release predicts anew
+        assert [path.stat().st_ino for path in maps] == files
+    assert mmrsod("objects", "found") == 0
+    assert len(Path("found/objects.csv").read_text().splitlines()) == 1 + 2
+    # Only files that are known to be mmrsod's own are replaced.
+    assert mmrsod(*command, "--threshold", 0.6) == 0
+    assert all(content != before[path] for path, content in contents().items())
+
+
 def test_export_writes_the_earliest_format_that_holds_the_settings(tmp_path):
-    for version in 1, 2, 3:
+    for version in 1, 2, 3, 4:
         source, out = (
             STORED / f"rdnet_format{version}.safetensors",
             tmp_path / f"{version}.safetensors",
