@@ -6,23 +6,21 @@ A folder's hidden `.mmrsod` holds its lock, one record per result, and each live
 import json
 import os
 import shutil
-import tempfile
 import threading
+import uuid
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from mmrsod.utils.digests import digest_of_bytes, digest_of_file, digest_of_values
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.locks import acquire_lock, make_subfolder, may_be_locked
 from mmrsod.utils.records import Record, Result, read_record
 from mmrsod.utils.replacing import digest_unless_open, plan_changes
 
 BOOKKEEPING = ".mmrsod"
-_POLL_SECONDS = 0.005
 _RECENT_FILES = 1024
 
 
@@ -114,7 +112,7 @@ class OutputFolder:
         """Yield a place for the result's files, which take their names if the block ends well."""
         self.check(result)
         try:
-            folder = Path(tempfile.mkdtemp(dir=self._open_run_folder()))
+            folder = _make_unique_folder(self._open_run_folder())
             try:
                 drafts = Drafts(folder, list(result.files))
                 yield drafts
@@ -161,19 +159,23 @@ class OutputFolder:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         """Held for moments only, so a second run waits, and the last whole result stays."""
-        lock = FileLock(self._bookkeeping / "lock")
-        with self._thread_lock, lock.acquire(poll_interval=_POLL_SECONDS):
-            yield
+        with self._thread_lock:
+            lock = acquire_lock(self._bookkeeping / "lock")
+            try:
+                yield
+            finally:
+                lock.release()
 
     def _open_run_folder(self) -> Path:
         with self._thread_lock:
             if self._run_folder is None:
-                self._bookkeeping.mkdir(parents=True, exist_ok=True)
+                self.path.mkdir(parents=True, exist_ok=True)
+                make_subfolder(self._bookkeeping)
                 with self._locked():
                     _clear_dead_runs(self._bookkeeping)
-                    folder = Path(tempfile.mkdtemp(prefix="drafts-", dir=self._bookkeeping))
+                    folder = _make_unique_folder(self._bookkeeping, "drafts-")
                     self._cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
-                    self._cleanup.enter_context(FileLock(folder / "lock", thread_local=False))
+                    self._cleanup.callback(acquire_lock(folder / "lock").release)
                 self._run_folder = folder
             return self._run_folder
 
@@ -251,14 +253,20 @@ def _write_verified(path: Path, content: bytes) -> str:
     return digest_of_bytes(content)
 
 
+def _make_unique_folder(parent: Path, prefix: str = "") -> Path:
+    """Not `mkdtemp`: on Windows its ACL is owner-only, and files keep that when they are moved."""
+    folder = parent / f"{prefix}{uuid.uuid4().hex[:12]}"
+    folder.mkdir()
+    return folder
+
+
 def _make_parent(path: Path, drafts: Path) -> None:
-    path.parent.mkdir(exist_ok=True)
+    make_subfolder(path.parent)
     if path.parent.stat().st_dev != drafts.stat().st_dev:
         raise OSError(f"{path.parent} is on another disk than its parent")
 
 
 def _clear_dead_runs(bookkeeping: Path) -> None:
     for folder in bookkeeping.glob("drafts-*"):
-        with suppress(Timeout, OSError):
-            FileLock(folder / "lock", blocking=False).acquire().lock.release()
-            shutil.rmtree(folder)
+        if not may_be_locked(folder / "lock"):
+            shutil.rmtree(folder, ignore_errors=True)
