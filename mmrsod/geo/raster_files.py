@@ -17,9 +17,10 @@ from rasterio.windows import Window
 from mmrsod.imaging.gdal import reason_of, without_rasterio_warnings
 from mmrsod.imaging.georeference import Georeference, read_georeference
 from mmrsod.imaging.sampling import cover
+from mmrsod.utils.threads import worker_count
 
 NODATA, CERTAIN = 255, 254  # in a GeoTIFF; a PNG has no nodata, and is certain at 255
-_COG = dict(driver="COG", compress="deflate", level=1, bigtiff="if_safer", num_threads="all_cpus")
+_COG = dict(driver="COG", compress="deflate", level=1, bigtiff="if_safer")
 # GDAL makes a COG's overviews in a temporary file, by default packed slowly and in small blocks.
 _INTERIM_OVERVIEWS = dict(ZSTD_LEVEL_OVERVIEW=1, GDAL_TIFF_OVR_BLOCKSIZE=512)
 _PNG = dict(driver="PNG", zlevel=3, write_metadata_as_text="yes")
@@ -85,7 +86,8 @@ class RasterDraft:
 
     def finish(self, target: Path) -> None:
         """Copy the closed draft to a COG, or without a georeference to a PNG."""
-        options = dict(_COG, overview_resampling="average") if self._georeference else _PNG
+        cog = dict(_COG, overview_resampling="average", num_threads=worker_count())
+        options = cog if self._georeference else _PNG
         with _as_disk_errors():
             with rasterio.Env(**_INTERIM_OVERVIEWS), _open(self.path) as draft:
                 rasterio.shutil.copy(draft, target, **options)

@@ -1,10 +1,13 @@
 """The one thread pool, and how many cores there are for it."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
 from mmrsod.utils.progress import with_progress
@@ -15,8 +18,43 @@ Result = TypeVar("Result")
 _MAX_WORKERS = 8  # decoding releases the GIL, but the Python between calls does not
 
 
+@cache
+def cpu_quota(root: Path = Path("/")) -> int | None:
+    """Return this process's cgroup CPU quota in cores, rounded up, or None if it has none.
+
+    `docker --cpus` and Kubernetes limit CPU time this way, and leave every core visible.
+    """
+    try:
+        lines = os.fsdecode((root / "proc/self/cgroup").read_bytes()).splitlines()
+    except OSError:  # not Linux
+        return None
+    folders = []
+    for line in lines:
+        controllers, _, group = line.partition(":")[2].partition(":")
+        if controllers and "cpu" not in controllers.split(","):
+            continue
+        # A parent's quota holds too, and a container may see its own group as the top one.
+        own = Path(group.lstrip("/"))
+        for mount in {controllers, "cpu"} if controllers else {""}:
+            folders += [root / "sys/fs/cgroup" / mount / each for each in (own, *own.parents)]
+    return min(filter(None, map(_read_quota, folders)), default=None)
+
+
+def _read_quota(cgroup: Path) -> int | None:
+    version_2, version_1 = ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
+    for names in version_2, version_1:
+        try:
+            quota, period = map(int, " ".join((cgroup / n).read_text() for n in names).split())
+        except (OSError, ValueError):  # the other version, or a quota of "max"
+            continue
+        if quota > 0 and period > 0:
+            return math.ceil(quota / period)
+    return None
+
+
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(filter(None, (visible, cpu_quota())), default=1)
 
 
 def worker_count() -> int:
