@@ -2,6 +2,8 @@
 
 import argparse
 import os
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from mmrsod.utils.errors import UserError
@@ -42,6 +44,21 @@ class _StoreInputOnce(argparse.Action):
 
 def refuse_repeated_paths(parser: argparse.ArgumentParser) -> None:
     parser.register("action", None, _StoreInputOnce)
+
+
+def refuse_empty_values(argv: Sequence[str]) -> None:
+    """Refuse what an unset shell variable leaves: `--flag ""`, `--flag=` or `NAME=`.
+
+    As a path it would mean the current folder, and elsewhere that the flag was not given.
+    """
+    for index, word in enumerate(argv):
+        if not word.strip():
+            place = f"The argument after {argv[index - 1]}" if index else "The first argument"
+        elif re.fullmatch(r"[^=/\\]+=\s*", word) and not os.path.exists(word):
+            place = f"The value after {word.strip()}"
+        else:
+            continue
+        raise UserError(f"{place} is empty. Is a shell variable unset? Give a value, or omit it.")
 
 
 def band_numbers(text: str) -> list[int]:

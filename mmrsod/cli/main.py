@@ -9,8 +9,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from mmrsod.cli._arguments import refuse_repeated_paths, with_flags
+from mmrsod.cli._arguments import refuse_empty_values, refuse_repeated_paths, with_flags
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.progress import escaping_stdout
 from mmrsod.utils.version import __version__
 
 COMMANDS = {
@@ -28,6 +29,7 @@ COMMANDS = {
 }
 
 
+@escaping_stdout()
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(
@@ -44,9 +46,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if not (argv and argv[0] in COMMANDS):
         parser.parse_args(argv)  # which prints the help, the version or the mistake
         return 2
-    # The usual parsing would miss an input or a checkpoint that comes after a flag.
-    args = commands.choices[argv[0]].parse_intermixed_args(argv[1:])
     try:
+        refuse_empty_values(argv[1:])
+        # The usual parsing would miss an input or a checkpoint that comes after a flag.
+        args = commands.choices[argv[0]].parse_intermixed_args(argv[1:])
         return command.run(args) or 0
     except (UserError, OSError) as error:
         message = with_flags(error) if isinstance(error, UserError) else error

@@ -39,11 +39,12 @@ from mmrsod.predict.tiled import predict_windows
 from mmrsod.predict.views import View, check_is_readable_by_windows, choose_view
 from mmrsod.utils.errors import UserError, some_of
 from mmrsod.utils.outputs import Drafts, OutputFolder
-from mmrsod.utils.progress import with_progress
+from mmrsod.utils.progress import escaping_stdout, with_progress
 from mmrsod.utils.ranks import Ranks, joined_ranks, rank_and_count
 from mmrsod.utils.records import Result
 
 
+@escaping_stdout()
 def predict_files(
     load_backend: Callable[[], Backend],
     paths: Sequence[str | Path],

@@ -26,7 +26,7 @@ from mmrsod.predict.views import check_is_readable_by_windows, choose_view
 from mmrsod.utils.digests import digest_of_location
 from mmrsod.utils.errors import UserError, count_of
 from mmrsod.utils.outputs import OutputFolder
-from mmrsod.utils.progress import with_progress
+from mmrsod.utils.progress import escaping_stdout, with_progress
 from mmrsod.utils.ranks import rank_and_count
 from mmrsod.utils.records import Result
 from mmrsod.visualization.outlines import draw_outlines
@@ -46,6 +46,7 @@ class Trial(NamedTuple):
         return f"{self.name}: {count_of(len(self.polygons), 'object')}"
 
 
+@escaping_stdout()
 def draw_sheets(
     load_backend: Callable[[], Backend],
     paths: Sequence[str | Path],

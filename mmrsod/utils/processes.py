@@ -1,4 +1,4 @@
-"""Forked workers, for many short steps, between which threads would queue for the GIL."""
+"""This process's rank under torchrun, and forked workers for work that holds the GIL."""
 
 import multiprocessing
 import os
@@ -18,6 +18,19 @@ _FEWEST_ITEMS = 32  # for fewer, forking costs more than it saves
 
 _may_fork = False
 _work: Callable[[Any], Any]  # in a worker
+
+
+def rank_and_count() -> tuple[int, int]:
+    """Return this process's rank and the number of ranks under torchrun, or else 0 and 1."""
+    # A scheduler's own RANK does not mean that the other ranks run this command too.
+    if "TORCHELASTIC_RUN_ID" not in os.environ:
+        return 0, 1
+    return int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
+
+
+def local_rank() -> int:
+    """Return this process's rank on its own machine."""
+    return int(os.environ.get("LOCAL_RANK", 0))
 
 
 def allow_forking() -> None:

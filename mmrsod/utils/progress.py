@@ -1,14 +1,34 @@
 """Shows how far long work has come: a bar on a terminal, and a line now and then elsewhere."""
 
+import io
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 Item = TypeVar("Item")
 
 _LEAST_SECONDS_BETWEEN_LINES = 10
+
+
+@contextmanager
+def escaping_stdout() -> Iterator[None]:
+    """Print what stdout cannot encode as backslash escapes, as stderr does, instead of raising.
+
+    Redirected output on Windows is in a code page such as cp1252. This is also a decorator.
+    """
+    stream = sys.stdout
+    if not isinstance(stream, io.TextIOWrapper) or stream.errors == "backslashreplace":
+        yield
+        return
+    before = stream.errors
+    stream.reconfigure(errors="backslashreplace")
+    try:
+        yield
+    finally:
+        with suppress(OSError, ValueError):  # it flushes, and the stream may be closed by now
+            stream.reconfigure(errors=before)
 
 
 @contextmanager
