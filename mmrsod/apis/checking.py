@@ -12,6 +12,7 @@ from mmrsod.imaging import BENCHMARKS, Split, find_split, offline_copies, open_i
 from mmrsod.imaging.audit import Sample, audit_pairs
 from mmrsod.imaging.bands import check_bands
 from mmrsod.imaging.duplicates import find_duplicates
+from mmrsod.imaging.label_files import check_label_paths
 from mmrsod.imaging.pairing import SUFFIXES, class_folders, pair_folders
 from mmrsod.scoring.object_sizes import bin_names, size_bin
 from mmrsod.utils.errors import UserError, count_of, group_notes, some_of
@@ -82,16 +83,18 @@ def check(
     labels: str | Path | None = None,
     classes: Sequence[str] = (),
     area: str | Path | None = None,
+    crowds: str | None = None,
     bands: Sequence[int] | None = None,
 ) -> Findings:
     """Inspect a dataset's folder, any two folders as a training split, or images and labels."""
     check_bands(bands)
+    check_label_paths(labels=labels, area=area)
     if labels and images and not (data_root or masks):
-        return _check_labels(images, labels, classes, area, bands)
+        return _check_labels(images, labels, classes, area, crowds, bands)
     if labels:
         raise UserError("Labels go with images, and without masks or a dataset's folder.", "images")
-    if classes or area:
-        raise UserError("Classes and an area apply to labels. Give those.", "labels")
+    if classes or area or crowds:
+        raise UserError("Classes, crowds and an area apply to labels. Give those.", "labels")
     root = Path(data_root).expanduser() if data_root else None
     if root and not (images or masks):
         splits, errors, warnings = _find_splits(root)
@@ -122,12 +125,13 @@ def _check_labels(
     labels: str | Path,
     classes: Sequence[str],
     area: str | Path | None,
+    crowds: str | None,
     bands: Sequence[int] | None,
 ) -> Findings:
     from mmrsod.imaging.labels import find_images, read_labels  # slow to import
     from mmrsod.imaging.labels.summary import describe_labels
 
-    found = read_labels(labels, find_images(images), classes, area)
+    found = read_labels(labels, find_images(images), classes, area, crowds)
     summary = "\n  ".join([f"{images}, labelled by {labels}", *describe_labels(found)])
     paths = [image.path for image in found.images]
     errors, assumed = [], []

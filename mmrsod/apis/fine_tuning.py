@@ -24,6 +24,7 @@ from mmrsod.engine.main_process import on_main_process
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.model_file import model_file_bytes
 from mmrsod.imaging import open_image
+from mmrsod.imaging.band_names import shared_band_names, shared_band_numbers
 from mmrsod.imaging.labels import LabelledImage, find_images, read_labels
 from mmrsod.imaging.labels.holding_out import area_of, hold_out, objects_in_area
 from mmrsod.predict.in_memory import find_in_image
@@ -50,6 +51,7 @@ class ObjectFineTuning:
         classes: Sequence[str],
         area: str | Path | None,
         bands: Sequence[int] | None,
+        crowds: str | None = None,
     ) -> None:
         sources: dict[str, Any] = dict(
             images=str(Path(images).expanduser()),
@@ -57,19 +59,29 @@ class ObjectFineTuning:
             classes=[classes] if isinstance(classes, str) else list(classes),
             area=area and str(Path(area).expanduser()),
         )
-        found = find_images(sources["images"])
-        self._labels = read_labels(sources["labels"], found, sources["classes"], sources["area"])
+        if crowds:  # a run that was started without the key must still resume
+            sources["crowds"] = crowds
+        self._labels = read_labels(labels, find_images(images), classes, area, crowds)
         self._source = cfg.model_file
-        model = EagerBackend(load_model(self._source, None), RuntimeOptions("cpu"))
+        loaded = load_model(self._source, None)
+        self._spec, model = loaded.spec, EagerBackend(loaded, RuntimeOptions("cpu"))
         model.check_gives_saliency()
         self._input_side = input_side = min(model.input_size(DEFAULT_TILE, DEFAULT_TILE))
-        bands = bands or model.defaults.bands
+        paths = [image.path for image in self._labels.images]
+        if not bands and (own := model.defaults.model_bands):
+            bands = shared_band_numbers(paths, own)
         asked = _asked_defaults(cfg_options)
         view = choose_object_view(self._labels.images, input_side, bands, asked.tile)
-        self._defaults = view.defaults._replace(**asked.to_dict())
+        self._defaults = view.defaults._replace(classes=tuple(self._labels.classes) or None)
+        self._defaults = self._defaults._replace(**asked.to_dict())
+        if self._defaults.bands:
+            names = shared_band_names(paths, self._defaults.bands)
+            self._defaults = self._defaults._replace(band_names=names)
         if asked.min_pixels is not None:  # it replaces both least sizes, as min_area does
             self._defaults = self._defaults._replace(min_unsure_pixels=asked.min_unsure_pixels)
         cfg[predict_defaults.KEY] = self._defaults.to_dict()
+        # The names come from the user's files, so check them before they enter a stored config.
+        predict_defaults.PredictDefaults.from_dict(self._defaults.to_dict(), f"a model of {labels}")
 
         dataset = cfg.train_dataloader.dataset
         dataset.update(
@@ -127,6 +139,7 @@ class ObjectFineTuning:
         check_file(out)
         for note in self._labels.notes:
             warn(note)
+        warn(f"Annotations: {self._labels.counts}.")
         tile, resolution = self._defaults.tile, self._defaults.resolution
         on_ground = f", at {resolution:.3g} m per pixel of its input" if resolution else ""
         warn(f"The model will see tiles of {tile} px{on_ground}.")
@@ -146,7 +159,7 @@ class ObjectFineTuning:
 
     def _load(self, checkpoint: Path | None) -> LoadedModel:
         model = load_model(self._source, checkpoint)
-        return model._replace(spec=model.spec._replace(defaults=self._defaults))
+        return model._replace(spec=self._spec._replace(defaults=self._defaults))
 
     def _score(self, when: str, model: LoadedModel) -> None:
         """As `predict` and `eval` would."""

@@ -2,6 +2,8 @@
 
 import argparse
 
+from mmrsod.imaging.label_files import CROWDS
+
 
 def add_label_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -15,4 +17,10 @@ def add_label_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--area", metavar="FILE", help="polygons within which the labelling is complete"
+    )
+    parser.add_argument(
+        "--crowds",
+        choices=CROWDS,
+        default=argparse.SUPPRESS,
+        help="what COCO's iscrowd=1 marks; by default, as the tool that wrote the file means it",
     )

@@ -108,7 +108,7 @@ class ObjectCropDataset(_CropDataset):
     """Crops of the images that labels cover.
 
     Args:
-        images, labels, classes, area: As for `mmrsod.train`.
+        images, labels, classes, area, crowds: As for `mmrsod.train`.
         zoom: The image's pixels per pixel of a crop, for all images or by stem.
         side: Of a crop.
         on_objects: The share of crops that lie on an object. The rest lie anywhere.
@@ -129,11 +129,12 @@ class ObjectCropDataset(_CropDataset):
         held_out: float = 0.0,
         block: int = 352,
         pipeline: Sequence[Any] = (),
+        crowds: str | None = None,
     ) -> None:
         from mmrsod.imaging.labels import find_images, read_labels
         from mmrsod.imaging.labels.holding_out import hold_out
 
-        labelled = read_labels(labels, find_images(images), classes, area).images
+        labelled = read_labels(labels, find_images(images), classes, area, crowds).images
         training = hold_out(labelled, held_out, block)[0]
         super().__init__(training, bands, zoom, side, on_objects, pipeline)
         if not self._with_objects:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 from base64 import b64encode
 from collections.abc import Mapping
 from typing import Any
@@ -14,11 +15,18 @@ from mmrsod.geo.areas import pixels_inside, window_around
 from mmrsod.geo.objects import Objects, SalientObject
 from mmrsod.imaging.windows import grid_windows
 
-CLASS_NAME = "object"
+_MIN_TOLERANCE = 1.0  # pixels; any less keeps the steps of a traced edge
+_RELATIVE_TOLERANCE = 0.02  # of the side of a square with the object's area
+_MIN_SIMPLIFIED_IOU = 0.9
 _STRIP_COLUMNS = 512
 
 
-def as_coco(by_source: Mapping[str, Objects], mark: str) -> bytes:
+def as_coco(
+    by_source: Mapping[str, Objects], mark: str, class_names: Mapping[str, str] | None = None
+) -> bytes:
+    """Return a COCO file of all sources' objects. `class_names` gives each source's class."""
+    class_names = class_names or dict.fromkeys(by_source, "object")
+    category_ids = {name: n for n, name in enumerate(dict.fromkeys(class_names.values()), 1)}
     images, annotations = [], list[dict[str, Any]]()
     for image_id, (source, objects) in enumerate(by_source.items(), 1):
         height, width = objects.shape
@@ -29,7 +37,7 @@ def as_coco(by_source: Mapping[str, Objects], mark: str) -> bytes:
             annotation = dict(
                 id=len(annotations) + 1,
                 image_id=image_id,
-                category_id=1,
+                category_id=category_ids[class_names[source]],
                 segmentation=outline or [np.ravel(_corners(found.pixels)).tolist()],
                 bbox=window_around(found.pixels).flatten(),
                 area=found.pixels.area,
@@ -40,20 +48,22 @@ def as_coco(by_source: Mapping[str, Objects], mark: str) -> bytes:
     document = dict(
         info=dict(description=mark),
         licenses=[],
-        categories=[dict(id=1, name=CLASS_NAME)],
+        categories=[dict(id=number, name=name) for name, number in category_ids.items()],
         images=images,
         annotations=annotations,
     )
     return json.dumps(document).encode()
 
 
-def as_labelme(objects: Objects, image_path: str, png: bytes | None, mark: str) -> bytes:
+def as_labelme(
+    objects: Objects, image_path: str, png: bytes | None, mark: str, class_name: str
+) -> bytes:
     """LabelMe shows `png` if there is one, or else opens `image_path` from its own folder."""
     document: dict[str, Any] = dict(
         version="5.4.0",  # the first with masks
         generator=mark,
         flags={},
-        shapes=[_labelme_shape(found) for found in objects],
+        shapes=[_labelme_shape(found, class_name) for found in objects],
         imagePath=image_path,
         imageData=png and b64encode(png).decode(),
         imageHeight=objects.shape[0],
@@ -82,10 +92,21 @@ def _run_lengths(polygon: shapely.Polygon, shape: tuple[int, int]) -> dict[str, 
     return dict(size=list(shape), counts=runs["counts"].decode())
 
 
-def _labelme_shape(found: SalientObject) -> dict[str, Any]:
+def _editable(polygon: shapely.Polygon) -> shapely.Polygon:
+    """Simplify a traced outline to few enough vertices to drag. A tiny one stays as it is."""
+    tolerance = max(_MIN_TOLERANCE, _RELATIVE_TOLERANCE * math.sqrt(polygon.area))
+    while tolerance >= _MIN_TOLERANCE / 2:
+        simple = polygon.simplify(tolerance)
+        if (simple & polygon).area >= _MIN_SIMPLIFIED_IOU * (simple | polygon).area:
+            return simple
+        tolerance *= 0.75
+    return polygon
+
+
+def _labelme_shape(found: SalientObject, class_name: str) -> dict[str, Any]:
     shape: dict[str, Any] = dict(
-        label=CLASS_NAME,
-        points=_corners(found.pixels),
+        label=class_name,
+        points=_corners(_editable(found.pixels)),
         group_id=None,
         description=f"mean probability {found.mean_probability}",
         shape_type="polygon",

@@ -1,5 +1,7 @@
 """Finds the files that hold labels. Apart from `labels`, which is slow to import."""
 
+import os
+import zipfile
 from pathlib import Path
 
 from mmrsod.imaging.pairing import (
@@ -12,8 +14,32 @@ from mmrsod.imaging.pairing import (
 )
 from mmrsod.utils.errors import UserError
 
+CROWDS = ("objects", "ignore")  # what COCO's iscrowd=1 may mark
 _SUFFIXES = (".json", ".geojson", ".gpkg", ".shp", ".fgb", ".kml", ".gml")
 _SUMMARIES = ("all_objects", "objects.coco")  # of a whole run of predict
+
+
+def check_label_paths(**paths: object) -> None:
+    """Refuse labels or an area that are given in memory. Keywords are the arguments' names."""
+    for name, value in paths.items():
+        if value is not None and not isinstance(value, str | os.PathLike):
+            raise UserError(
+                f"{name} must be a path, not a {type(value).__name__}. Save it first, as with "
+                f"GeoDataFrame.to_file('{name}.gpkg'), and give that file.",
+                name,
+            )
+
+
+def zipped_shapefiles(path: Path) -> list[str]:
+    """Return the names of the .shp files in a zip archive; none for any other file."""
+    if path.suffix.lower() != ".zip":
+        return []
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = [name for name in archive.namelist() if name.lower().endswith(".shp")]
+    except (zipfile.BadZipFile, OSError):
+        return []
+    return [name for name in names if not Path(name).name.startswith("._")]  # macOS adds those
 
 
 def is_folder(path: Path) -> bool:
@@ -33,6 +59,12 @@ def outline_files(folder: Path) -> dict[str, Path]:
         if stem in files:
             raise UserError(f"{files[stem]} and {path.name} have the same stem. Keep only one.")
         files[stem] = path
+    # An archive beside a file of its stem is a backup of it.
+    archives = list(
+        filter(zipped_shapefiles, files_in(folder, [".zip"]) or files_by_class(folder, [".zip"]))
+    )
+    for stem, path in zip(stems_of(archives), archives, strict=True):
+        files.setdefault(stem.removesuffix(".shp"), path)
     return files
 
 

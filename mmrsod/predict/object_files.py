@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import quote, unquote
 
 from mmrsod.geo.object_rules import ObjectRules
 from mmrsod.imaging.images import read_image
@@ -57,7 +58,24 @@ class ObjectFiles(NamedTuple):
             write_objects(objects, drafts.path(self.polygons), mark)
         if self.labelme:
             png = _for_labelme(finding.image, objects.shape, finding.bands)
-            drafts.write(self.labelme, as_labelme(objects, self.image_path, png, mark))
+            drafts.write(
+                self.labelme,
+                as_labelme(objects, self.image_path, png, mark, class_name_of(finding)),
+            )
+
+
+def class_provenance(classes: Sequence[str] | None) -> dict[str, str]:
+    """Return the entry that records a model's class in a result, and in its map's ASCII metadata.
+
+    A model does not tell its classes apart, so the first stands for all. Shapes with that label
+    are objects again when they are read with the same classes.
+    """
+    return {"class": quote(classes[0], safe="")} if classes else {}
+
+
+def class_name_of(finding: "Finding") -> str:
+    """Return the label of exported LabelMe and COCO shapes."""
+    return unquote(finding.result.provenance.get("class", "object"))
 
 
 def _for_labelme(image: Path, shape: tuple[int, int], bands: Sequence[int] | None) -> bytes | None:

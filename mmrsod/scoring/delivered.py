@@ -65,7 +65,7 @@ def _polygons_beside(map_path: Path) -> Path | None:
 def _read_polygons(
     path: Path, map_path: Path
 ) -> tuple[list[shapely.Geometry], list[float], tuple[int, int]]:
-    shape, annotations, _ = read_paired(path, load_json(path), map_path)
+    shape, annotations, *_ = read_paired(path, load_json(path), map_path)
     outlines = [found for found in annotations if found.geometry.area]
     try:  # one drawn by hand has no score, and is taken as certain
         scores = [float(as_text(found.fields.get(_SCORE_FIELD)) or 1) for found in outlines]

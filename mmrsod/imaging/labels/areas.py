@@ -44,7 +44,7 @@ def read_area(
 @lru_cache(maxsize=4)
 def _read_polygons(path: Path, size: int, date: int) -> list[Layer]:
     """`size` and `date` make the cache miss when the file changes."""
-    layers = read_layers(path, load_json(path))
+    layers, _ = read_layers(path, load_json(path))
     if not any(shapely.area(layer.index.geometries).any() for layer in layers):
         raise UserError(f"{path} holds no polygons. Draw the area as one or more.", "area")
     return layers

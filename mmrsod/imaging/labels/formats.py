@@ -1,11 +1,18 @@
 """Tells the formats of labels apart, and pairs their files with the images."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from mmrsod.imaging.label_files import is_folder, is_mask, label_files
-from mmrsod.imaging.labels.annotations import AnnotatedImage, Annotation, checked_shape
+from mmrsod.imaging.labels.annotations import (
+    NO_GEOMETRY,
+    OFF_IMAGES,
+    Annotated,
+    AnnotatedImage,
+    Annotation,
+    checked_shape,
+)
 from mmrsod.imaging.labels.coco import list_coco_images, read_coco
 from mmrsod.imaging.labels.geometry import trace, trace_parts
 from mmrsod.imaging.labels.json_files import load_json
@@ -18,11 +25,6 @@ from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.errors import UserError, count_of, some_of
 
 
-class Annotated(NamedTuple):
-    images: dict[str, AnnotatedImage]  # those that the labels cover, by stem
-    notes: list[str]
-
-
 def labelled_stems(path: Path) -> list[str] | None:
     """The images that the labels name. None for a file that names none, such as a vector file."""
     if is_folder(path):
@@ -31,18 +33,21 @@ def labelled_stems(path: Path) -> list[str] | None:
     return list(list_coco_images(document, path)) if "images" in document else None
 
 
-def read_annotations(path: Path, images: Mapping[str, Path], has_area: bool) -> Annotated:
-    """With an area, a vector file also covers the images on which it has no feature."""
+def read_annotations(
+    path: Path, images: Mapping[str, Path], has_area: bool, crowds: str | None
+) -> Annotated:
+    """Read labels in any format, and pair them with the images."""
     if is_folder(path):
         return _read_folder(path, images)
     document = load_json(path)
     if "images" in document:
         notes = _compare_names(path, list(list_coco_images(document, path)), images)
-        return Annotated(read_coco(document, path, images), notes)
+        annotated = read_coco(document, path, images, crowds)
+        return annotated._replace(notes=notes + annotated.notes)
     if "shapes" in document or is_mask(path):
         stem = _only_image_of(path, images)
         return Annotated({stem: read_paired(path, document, images[stem])}, [])
-    return Annotated(_read_vector_file(path, document, images, has_area), [])
+    return _read_vector_file(path, document, images, has_area)
 
 
 def _read_folder(folder: Path, images: Mapping[str, Path]) -> Annotated:
@@ -88,11 +93,11 @@ def read_paired(path: Path, document: dict[str, Any], image: Path) -> AnnotatedI
         return read_labelme(document, path, image)
     if is_mask(path):
         return _read_mask(path, image)
-    layers = read_layers(path, document)
+    layers, without_geometry = read_layers(path, document)
     annotated = _place_on(layers, image)
     if layers and not annotated.annotations:
         raise _missed(layers, image)
-    return annotated
+    return annotated._replace(unplaced=_count_unplaced(layers, without_geometry, [annotated]))
 
 
 def _read_mask(path: Path, image: Path) -> AnnotatedImage:
@@ -111,8 +116,10 @@ def _read_mask(path: Path, image: Path) -> AnnotatedImage:
 
 def _read_vector_file(
     path: Path, document: dict[str, Any], images: Mapping[str, Path], has_area: bool
-) -> dict[str, AnnotatedImage]:
-    if not (layers := read_layers(path, document)):
+) -> Annotated:
+    """It covers every image that it can be placed on, including those where it has no feature."""
+    layers, without_geometry = read_layers(path, document)
+    if not layers:
         raise UserError(f"{path} holds no features. Save the layer's edits, or check the path.")
     if not (placed := {} if layers[0].is_in_pixels else _with_a_place(images)):
         stem = _only_image_of(path, images)
@@ -120,7 +127,23 @@ def _read_vector_file(
     annotated = {stem: _place_on(layers, image) for stem, image in placed.items()}
     if not any(image.annotations for image in annotated.values()):
         raise _missed(layers, next(iter(placed.values())))
-    return {stem: image for stem, image in annotated.items() if image.annotations or has_area}
+    notes = []
+    if not has_area and (empty := [stem for stem in annotated if not annotated[stem].annotations]):
+        notes.append(
+            f"No feature, so taken as all background: {count_of(len(empty), 'image')} "
+            f"({some_of(empty)}). If they were not labelled, give the labelled area."
+        )
+    return Annotated(
+        annotated, notes, _count_unplaced(layers, without_geometry, annotated.values())
+    )
+
+
+def _count_unplaced(
+    layers: list[Layer], without_geometry: int, images: Iterable[AnnotatedImage]
+) -> dict[str, int]:
+    placed = {annotation.key for image in images for annotation in image.annotations}
+    elsewhere = sum(one.key not in placed for layer in layers for one in layer.annotations)
+    return {NO_GEOMETRY: without_geometry, OFF_IMAGES: elsewhere}
 
 
 def _with_a_place(images: Mapping[str, Path]) -> dict[str, Path]:
@@ -143,12 +166,15 @@ def _missed(layers: list[Layer], image: Path) -> UserError:
     with open_raster(image) as raster:
         place, (height, width) = raster.georeference, raster.shape
     where = f"has {width} x {height} pixels and no georeferencing"
+    advice = "Check that they belong together, and the CRS of each."
     if place and has_place(place):
         x, y = (place.transform.c, place.transform.f) if place.transform else (None, None)
         where = "has control points" if x is None else f"begins at {x:.8g}, {y:.8g}"
         where += f" ({place.crs.to_string() if place.crs else 'no CRS':.60})"
+        if not layer.is_in_pixels:
+            advice += ' Labels in pixels must be a GeoJSON with "coordinates_in": "pixels".'
     return UserError(
         f"The labels miss the images. {layer.path} spans x {left:.8g} to {right:.8g} and y "
         f"{bottom:.8g} to {top:.8g} ({layer.crs.name if layer.crs else 'no CRS'}), but {image} "
-        f"{where}. Check that they belong together, and the CRS of each."
+        f"{where}. {advice}"
     )

@@ -17,6 +17,8 @@ def load_json(path: Path) -> dict[str, Any]:
         return {}
     try:
         document = json.loads(path.read_bytes())
+    except RecursionError as error:
+        raise UserError(f"{path} is nested too deeply to be labels. Export it again.") from error
     except ValueError as error:
         message = f"{path} is not JSON ({first_line(error)}). Save it again, in UTF-8."
         raise UserError(message) from error
@@ -30,7 +32,14 @@ def reading_as(format_name: str, path: Path) -> Iterator[None]:
     """JSON of another structure fails wherever it first differs."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+    except (
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         reason = f"{error} is missing" if isinstance(error, KeyError) else first_line(error)
         message = f"{path} is not valid {format_name} ({reason}). Export it again."
         raise UserError(message) from error

@@ -1,10 +1,13 @@
 """Labels as the rest of the package sees them, whatever their format."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import shapely
 
+from mmrsod.imaging.labels.counts import AnnotationCounts
 from mmrsod.imaging.labels.geometry import frame_of, rasterise
 from mmrsod.imaging.masks import Mask
 from mmrsod.imaging.rasters import check_fits_in_memory
@@ -26,7 +29,12 @@ class LabelledImage(NamedTuple):
         return Mask(rasterise(self.objects, self.shape) & valid, valid)
 
 
-class Labels(NamedTuple):
+@dataclass(frozen=True)
+class Labels:
     images: list[LabelledImage]
     notes: list[str]  # what was assumed, repaired or left out
     classes: list[str]  # those that were taken
+    counts: AnnotationCounts
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.images, self.notes, self.classes))

@@ -4,6 +4,7 @@ import base64
 import io
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,19 @@ from mmrsod.imaging.labels.annotations import (
     Annotation,
     as_text,
     checked_shape,
+    class_key,
     outline_of,
+    paint_in_order,
+    with_class,
 )
 from mmrsod.imaging.labels.geometry import trace
 from mmrsod.imaging.labels.json_files import reading_as
+from mmrsod.utils.errors import UserError, count_of, some_of
 
-_IGNORE = "__ignore__"  # LabelMe's own name for ground that is not labelled
+_ROTATED_BOXES = ("oriented_rectangle", "rotation", "quadrilateral")  # X-AnyLabeling's last two
+_MARKS = ("point", "points", "line", "linestrip")
+_SHAPE_TYPES = ("polygon", "circle", "mask", "rectangle", *_ROTATED_BOXES, *_MARKS)
+_NO_GROUP = ("", "none", "null", "-1")  # as converters write it
 
 
 def read_labelme(document: dict[str, Any], path: Path, image: Path) -> AnnotatedImage:
@@ -29,35 +37,55 @@ def read_labelme(document: dict[str, Any], path: Path, image: Path) -> Annotated
     annotations = []
     groups = defaultdict(list)
     with reading_as("LabelMe", path):
-        for record in document["shapes"]:
-            name = as_text(record["label"])
-            fields = record | (record.get("flags") or {})
-            annotation = _annotation_of(record)._replace(class_name=name, fields=fields)
-            if name == _IGNORE:
-                annotations.append(annotation._replace(kind="gap"))
-            elif record.get("group_id") is None:
-                annotations.append(annotation)
+        records = document["shapes"]
+        if unknown := [name for name in map(_shape_type, records) if name not in _SHAPE_TYPES]:
+            raise UserError(
+                f"{path} has {count_of(len(unknown), 'shape')} of an unknown type: "
+                f"{some_of(sorted(set(unknown)))}. Draw them as polygons, or delete them."
+            )
+        drawn = [
+            with_class(_annotation_of(record), as_text(record["label"]), _fields_of(record))
+            for record in records
+        ]
+        for record, one in zip(records, paint_in_order(drawn, only_background=False), strict=True):
+            group = as_text(record.get("group_id"))
+            if group.lower() in _NO_GROUP:
+                annotations.append(one)
             else:
-                groups[name, record["group_id"]].append(annotation)
+                groups[class_key(one.class_name), group].append(one)
     for members in groups.values():
         annotations += _join(members)
     return AnnotatedImage(shape, annotations)
+
+
+def _shape_type(record: Mapping[str, Any]) -> str:
+    return as_text(record.get("shape_type")) or "polygon"
+
+
+def _fields_of(record: dict[str, Any]) -> dict[str, Any]:
+    fields = dict(record)
+    for name in "attributes", "flags":  # X-AnyLabeling has both
+        if isinstance(record.get(name), dict):
+            fields |= record[name]
+    return fields
 
 
 def _join(members: list[Annotation]) -> list[Annotation]:
     """A group's outlines are one object, which its boxes and points only describe again."""
     if not (parts := [member for member in members if member.kind == "outline"]):
         return members
+    parts = [part for part in parts if _shape_type(part.fields) not in _ROTATED_BOXES] or parts
     whole = shapely.union_all([part.geometry for part in parts])
-    return [parts[0]._replace(geometry=whole, is_repaired=any(p.is_repaired for p in parts))]
+    is_repaired = any(part.is_repaired for part in parts)
+    return [parts[0]._replace(geometry=whole, is_repaired=is_repaired, parts=len(members))]
 
 
 def _annotation_of(record: dict[str, Any]) -> Annotation:
     points = np.array(record["points"], float).reshape(-1, 2)
     if not np.isfinite(points).all():
         raise ValueError("a point is not a number")
-    shape_type = record.get("shape_type") or "polygon"
-    if shape_type == "polygon" and len(points) >= 3:
+    shape_type = _shape_type(record)
+    if shape_type in ("polygon", *_ROTATED_BOXES) and len(points) >= 3:
         return outline_of(shapely.Polygon(points))
     if shape_type == "circle":
         centre, on_rim = points
@@ -69,6 +97,6 @@ def _annotation_of(record: dict[str, Any]) -> Annotation:
         except OSError as error:
             raise ValueError("a mask is no PNG") from error
         return Annotation(trace(pixels, *points.min(axis=0).astype(int)))
-    if shape_type in ("rectangle", "oriented_rectangle"):
+    if shape_type == "rectangle":
         return Annotation(shapely.MultiPoint(points).envelope, "box")
     return Annotation(shapely.MultiPoint(points), "mark")

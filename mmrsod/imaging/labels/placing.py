@@ -128,7 +128,11 @@ class _Grid:
     def _to_pixels(self, points: NDArray, to_image: pyproj.Transformer | None) -> NDArray:
         if not len(points):
             return points
-        xs, ys = to_image.transform(*points.T) if to_image else points.T
+        xs, ys = points.T
+        if to_image:
+            if to_image.source_crs and to_image.source_crs.is_geographic:
+                ys = ys.clip(-90, 90)  # PROJ has no place for a point just past a pole
+            xs, ys = to_image.transform(xs, ys)
         if self._crs.is_geographic:  # a grid may continue past 180 degrees
             beyond = np.maximum(xs - self._bounds[2], 0) + np.minimum(xs - self._bounds[0], 0)
             xs = xs - 360 * np.round(beyond / 360)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import shapely
 
+from mmrsod.imaging.labels.holding_out import objects_in_area
 from mmrsod.imaging.labels.labelled import Labels
 from mmrsod.utils.errors import some_of
 
@@ -24,8 +25,9 @@ def describe_labels(labels: Labels) -> Iterator[str]:
         pairs = zip(images, sizes, strict=True)
         labelled = sum(size if image.area is None else image.area.area for image, size in pairs)
         yield f"labelled    {labelled / sum(sizes):.1%} of the pixels; the rest is ignored"
-    objects = [one for image in images for one in image.objects]
-    most = max(len(image.objects) for image in images)
+    yield f"annotations {labels.counts}"
+    by_image = [objects_in_area(image) for image in images]
+    objects, most = [one for own in by_image for one in own], max(map(len, by_image))
     yield f"objects     {len(objects)}, at most {most} in an image"
     if objects:
         low, first, median, third, top = np.percentile(shapely.area(objects), [0, 25, 50, 75, 100])
@@ -34,7 +36,7 @@ def describe_labels(labels: Labels) -> Iterator[str]:
             f"range {low:.0f} to {top:.0f}"
         )
         touching, close = (
-            sum(_count_near_another(image.objects, distance) for image in images)
+            sum(_count_near_another(own, distance) for own in by_image)
             for distance in (_TOUCHING_WITHIN, _CLOSE_WITHIN)
         )
         yield f"touching    {touching}; within {_CLOSE_WITHIN} pixels of another: {close}"

@@ -77,7 +77,8 @@ def test_crowds_and_boxes_are_unlabelled_ground_except_under_outlines():
 
 
 def test_classes():
-    records = [dict(segmentation=SQUARE, category_id=number) for number in (0, 1, 1)]
+    squares = [(np.array(SQUARE) + 5 * step).tolist() for step in range(3)]
+    records = [dict(segmentation=s, category_id=n) for s, n in zip(squares, (0, 1, 1), strict=True)]
     for classes in [], ["unused"]:
         with pytest.raises(UserError, match=r"car \(2\), ship \(1\)\.") as raised:
             coco(*records, classes=classes)
@@ -122,10 +123,8 @@ def test_labelme_shapes():
     (image,) = labels.images
     assert [one.area for one in image.objects] == pytest.approx([25 * np.pi, 3, 50, 16], rel=0.01)
     assert image.objects[1].bounds == (50, 30, 53, 33)
-    assert labels.notes[:2] == [
-        "Invalid outlines, repaired: 1.",
-        "Points and lines, passed over: 1.",
-    ]
+    assert labels.notes[0] == "Invalid outlines, repaired: 1."
+    assert labels.counts == (4, {"parts": 1}, {}, {"points and lines": 1})
 
 
 @pytest.mark.parametrize(("kind", "message"), [("rectangle", "boxes"), ("line", "points or lines")])

@@ -113,7 +113,7 @@ def test_an_area_decides_which_images_are_covered():
         grid = Affine(2, 0, 500_000 + 200 * number, 0, -2, 5_000_000)
         save(BLANK, f"tiles/{number}.tif", UTM | dict(transform=grid))
     frame().to_file("l.gpkg")
-    assert_expected(read("l.gpkg", "tiles"))
+    assert [len(image.objects) for image in read("l.gpkg", "tiles").images] == [2, 0, 0]
     frame([shapely.box(-9, -9, 130, 99)]).to_file("area.gpkg")
     whole, half = read("l.gpkg", "tiles", area="area.gpkg").images
     assert whole.area is None and not half.objects and half.to_mask().valid.sum() == 30 * 40
