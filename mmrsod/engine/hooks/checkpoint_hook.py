@@ -36,6 +36,7 @@ from mmrsod.formats.checkpoint import (
     to_builtin_types,
     weights_of,
 )
+from mmrsod.formats.trained_settings import settings_meta
 from mmrsod.utils.atomic import atomic_write, partial_path
 from mmrsod.utils.errors import UserError, check_choice
 from mmrsod.utils.input_size import check_resumes_at_trained_size, size_override
@@ -258,6 +259,7 @@ class SODCheckpointHook(Hook):
                     "amp",
                 )
         checkpoint["meta"][FORMAT_KEY] = FORMAT_VERSION
+        checkpoint["meta"] |= settings_meta(runner.cfg)
         if override := size_override(runner.cfg):
             checkpoint["meta"]["input_size"] = override
         # The log history is Python objects, and the next run sets the rest afresh.
