@@ -40,7 +40,7 @@ class Tiling:
         check_bands(self.bands)
 
     def bands_with(self, defaults: PredictDefaults) -> Sequence[int] | None:
-        return defaults.bands if self.bands is None else self.bands
+        return defaults.model_bands if self.bands is None else self.bands
 
 
 @dataclass(frozen=True)
