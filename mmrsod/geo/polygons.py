@@ -68,9 +68,26 @@ def find_objects(
             return Objects(kept, locator.crs if locator else None, shape)
 
 
+def objects_of_polygons(
+    polygons: list[shapely.Polygon],
+    shape: tuple[int, int],
+    locator: Locator | None,
+    rules: ObjectRules,
+) -> Objects:
+    """Filter and measure polygons in pixels that are certain, such as those of a mask."""
+    found = (one.as_object(1.0, rules.simplify) for one in _filter(polygons, locator, rules))
+    return Objects(found, locator.crs if locator else None, shape)
+
+
 def _trace(mask: DatasetReader, locator: Locator | None, rules: ObjectRules) -> Iterable[Outline]:
     band = rasterio.band(mask, 1)
     polygons = [as_geometry(part) for part, _ in features.shapes(band, mask=band, connectivity=4)]
+    return _filter(polygons, locator, rules)
+
+
+def _filter(
+    polygons: list[shapely.Polygon], locator: Locator | None, rules: ObjectRules
+) -> Iterable[Outline]:
     if rules.min_hole:
         polygons = _fill_holes(polygons, locator, rules.min_hole)
     outlines = (Outline(each, locator) for each in polygons if each.area >= rules.min_pixels)
