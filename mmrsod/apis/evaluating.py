@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, overload
 
 from mmrsod.apis import eval_inputs
+from mmrsod.imaging.label_files import check_label_paths
 from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.scoring.console import format_comparison, format_table, remarks_on
 from mmrsod.scoring.costs import read_costs
@@ -21,6 +22,7 @@ from mmrsod.scoring.tables.formats import to_text
 from mmrsod.scoring.tables.labels import COSTS
 from mmrsod.scoring.truths import Truths
 from mmrsod.utils.errors import UserError, count_of, some_of
+from mmrsod.utils.progress import escaping_stdout
 
 Metrics = dict[str, float]
 
@@ -37,6 +39,7 @@ def evaluate(gt: str | Path, pred: NamedPaths, **options: Any) -> dict[str, Metr
 def evaluate(gt: NamedPaths, pred: str | Path | NamedPaths, **options: Any) -> dict[str, Any]: ...
 
 
+@escaping_stdout()
 def evaluate(  # type: ignore[misc]
     gt: str | Path | NamedPaths,
     pred: str | Path | NamedPaths,
@@ -89,6 +92,9 @@ def evaluate(  # type: ignore[misc]
         groups: A CSV file of images and their groups, for a table by group.
         verbose: Print the table.
     """
+    listed = gt if isinstance(gt, list | tuple) else [gt]
+    for one in gt.values() if isinstance(gt, Mapping) else listed:
+        check_label_paths(gt=one, area=area)
     for_report = dict(images=images, show=show, size_bins=size_bins, groups=groups)
     if not report and (unused := [name for name, value in for_report.items() if value]):
         raise UserError("That is only for the report.", unused[0], "report")
@@ -185,8 +191,7 @@ def _print_wide(evaluations: Sequence[Evaluation], table: str) -> None:
         print(f"{evaluation.dataset}: {images}, {evaluation.setting}")
         for remark in remarks_on(evaluation):
             print(f"  {remark}")
-    encoding = sys.stdout.encoding or "utf-8"  # which may lack a letter of a spreadsheet's
-    print(table.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    print(table, flush=True)
 
 
 def _complete(

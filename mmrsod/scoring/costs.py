@@ -43,7 +43,15 @@ def _read(path: Path) -> Costs:
         for runtime, timing in list(bench["inference"].items())[:1]:
             figures["speed"] = 1000 / timing["latency_ms"]
             conditions += f"; one image at a time in the {runtime} runtime, on {bench['hardware']}"
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
         message = f"{path} does not hold what bench measured. Give the JSON file that it writes."
         raise UserError(message, "costs") from error
     return Costs(figures, conditions)

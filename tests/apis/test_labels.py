@@ -9,12 +9,14 @@ import pytest
 import rasterio
 import shapely
 from PIL import Image
+from rasterio.transform import Affine
 from rasterio.windows import Window
-from rasters import UTM
+from rasters import UTM, save
 from shapely.affinity import affine_transform
 from support import mmrsod, run
 
 from mmrsod import UserError, evaluate
+from mmrsod.apis.checking import check
 
 pytestmark = pytest.mark.usefixtures("labelled")
 TRUE = [(0, 0, 10, 10), (10, 0, 20, 10), (40, 20, 50, 30)]
@@ -81,6 +83,31 @@ def test_a_scene_too_large_for_pixel_metrics():
         evaluate("gt.gpkg", "large")
 
 
+def test_an_image_without_features_has_no_objects_unless_the_area_excludes_it():
+    for stem, left, columns in ("a", 0, [0]), ("b", 60, [0, 20, 40]):
+        pixels = np.zeros((40, 60), np.uint8)
+        for column in columns:
+            pixels[:10, column : column + 10] = 255
+        grid = Affine(2, 0, 500_000 + 2 * left, 0, -2, 5_000_000)
+        save(pixels, f"tiles/{stem}.tif", UTM | dict(transform=grid))
+    for name, box in ("gt.gpkg", (0, 0, 10, 10)), ("area.gpkg", (0, 0, 60, 40)):
+        shape = affine_transform(shapely.box(*box), UTM["transform"].to_shapely())
+        geopandas.GeoSeries([shape], crs=UTM["crs"]).to_file(name)
+    assert evaluate("gt.gpkg", "tiles", objects=True)["precision"] == 0.25
+    assert evaluate("gt.gpkg", "tiles", area="area.gpkg", objects=True)["precision"] == 1
+
+
+def test_labels_in_memory_are_refused_with_the_remedy():
+    table = geopandas.GeoDataFrame(geometry=[shapely.box(0, 0, 9, 9)])
+    for call in (
+        lambda: evaluate(table, "found"),
+        lambda: evaluate("masks", "found", area=table),
+        lambda: check(images="found", labels=table),
+    ):
+        with pytest.raises(UserError, match="to_file"):
+            call()
+
+
 def test_plain_masks_import_no_reader_of_labels():
     script = "import mmrsod, sys; mmrsod.evaluate('masks', 'found'); "
     run("-c", script + "assert not {'shapely', 'pyogrio', 'pycocotools'} & sys.modules.keys()")
@@ -93,4 +120,5 @@ def test_check(capsys):
     assert mmrsod(*command, "--class", "ship") == 0
     printed = " ".join(capsys.readouterr().out.split())
     assert all(part in printed for part in ("objects 3,", "median 100,", "touching 2"))
+    assert "annotations 4 = 3 objects + 1 of classes not picked (car: 1)" in printed
     assert mmrsod(*command, "--class", "ship", "--bands", "4") == 1

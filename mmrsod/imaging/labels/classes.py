@@ -35,6 +35,13 @@ def is_taken(annotation: Annotation, classes: Sequence[str]) -> bool:
     return not classes or any(_is_of(annotation, name) for name in classes)
 
 
+def note_other_spellings(taken: list[Annotation], chosen: Sequence[str]) -> list[str]:
+    """Return a note if annotations are taken under another spelling of a chosen class."""
+    keys, names = set(map(class_key, chosen)), Counter(one.class_name for one in taken)
+    others = {n: count for n, count in names.items() if n not in chosen and class_key(n) in keys}
+    return [f"Taken as other spellings of a class: {_listed(Counter(others))}."] if others else []
+
+
 def warn_of_similar_classes(not_picked: dict[str, int], chosen: Sequence[str]) -> list[str]:
     """Return a warning if annotations with no class, or nearly a chosen one, are background."""
     keys = [class_key(name) for name in chosen if "=" not in name]

@@ -40,7 +40,7 @@ class AnnotationCounts(NamedTuple):
             ("ignored", self.ignored),
         ):
             if group:
-                terms.append(f"{sum(group.values())} {name} ({list_counts(group)})")
+                terms.append(f"{sum(group.values())} {name} ({_list_counts(group)})")
         return f"{self.total} = {' + '.join(terms)}"
 
 
@@ -62,6 +62,6 @@ def count_uses(
     return AnnotationCounts(objects.total(), dict(merged), dict(not_picked), dict(ignored))
 
 
-def list_counts(counts: Mapping[str, int]) -> str:
+def _list_counts(counts: Mapping[str, int]) -> str:
     names = [f"{name}: {count}" for name, count in Counter(counts).most_common()]
     return some_of(names, _MAX_LISTED)

@@ -14,6 +14,7 @@ from mmrsod.imaging.labels.classes import (
     UNNAMED,
     choose_classes,
     is_taken,
+    note_other_spellings,
     warn_of_similar_classes,
 )
 from mmrsod.imaging.labels.counts import AnnotationCounts, Use, count_uses
@@ -39,7 +40,7 @@ _WARNINGS = {
     _TOO_SMALL: "Outlines off their image or smaller than a pixel, left out",
     _IGNORED_KINDS["covered"]: "Outlines hidden by later shapes of other classes, left out",
     _IGNORED_KINDS["box"]: "Boxes with no outline, taken as unlabelled ground",
-    _IGNORED_KINDS["crowd"]: "Crowd regions, taken as unlabelled ground",
+    _IGNORED_KINDS["crowd"]: "Crowd regions, ignored unless crowds are set to 'objects'",
     _IGNORED_KINDS["mark"]: "Points and lines, whose surroundings are taken as unlabelled ground",
     NO_GEOMETRY: "Annotations without geometry, left out",
 }
@@ -95,7 +96,8 @@ def read_labels(
         labelled.append(LabelledImage(stem, images[stem], image.shape, *own))
     unplaced = sum((Counter(image.unplaced) for image in annotated.values()), Counter(unplaced))
     counts = count_uses(uses, unplaced)
-    notes += _warnings(taken, counts) + warn_of_similar_classes(counts.not_picked, chosen)
+    notes += _warnings(taken, counts) + note_other_spellings(taken, chosen)
+    notes += warn_of_similar_classes(counts.not_picked, chosen)
 
     outside = [image.stem for image in labelled if image.area is not None and image.area.is_empty]
     if len(outside) == len(labelled):

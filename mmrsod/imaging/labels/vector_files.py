@@ -166,11 +166,21 @@ def _read_tables(path: Path, source: str | bytes) -> list[_Table]:
             continue
         meta, wkb, columns = _read_layer(source, number)
         geometries = shapely.from_wkb(wkb, on_invalid="fix")
-        _check_geometries(path, geometries, shapely.is_missing(geometries) & wkb.astype(bool))
+        could_be_lost = wkb.astype(bool) | _is_truncated_shapefile(path)
+        _check_geometries(path, geometries, shapely.is_missing(geometries) & could_be_lost)
         fields = {_repair_text(key): list(map(_repair_text, columns[key])) for key in columns}
         rows = [{key: fields[key][row] for key in fields} for row in range(len(geometries))]
         tables.append(_Table(name, meta["crs"], geometries, rows))
     return tables
+
+
+def _is_truncated_shapefile(path: Path) -> bool:
+    """GDAL gives the features past the end of such a file no geometry, and pyogrio no error."""
+    if path.suffix.lower() != ".shp":
+        return False
+    with path.open("rb") as file:
+        words = int.from_bytes(file.read(28)[24:], "big")  # the length that its header states
+    return path.stat().st_size < 2 * words
 
 
 def _read_layer(

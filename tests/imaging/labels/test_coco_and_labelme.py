@@ -1,11 +1,13 @@
 import base64
 import io
 import json
+import tracemalloc
 import unicodedata
 from pathlib import Path
 
 import numpy as np
 import pytest
+import shapely
 from PIL import Image
 from pycocotools import mask as coco_mask
 
@@ -26,7 +28,7 @@ def images(in_tmp_path):
         Image.new("RGB", (60, 40)).save(f"images/{stem}.jpg")
 
 
-def coco(*records, classes=(), encoding="utf-8", **entry):
+def coco(*records, classes=(), encoding="utf-8", crowds=None, header=(), **entry):
     document = dict(
         images=[
             dict(id=1, file_name="x\\y/a.jpg", width=60, height=40) | entry,
@@ -35,9 +37,11 @@ def coco(*records, classes=(), encoding="utf-8", **entry):
         categories=[dict(id=n, name=name) for n, name in enumerate(["ship", "car", "unused"])],
         annotations=[dict(image_id=1, category_id=0) | record for record in records],
     )
-    text = json.dumps(document, indent=1, ensure_ascii=False)
+    text = json.dumps(document | dict(header), indent=1, ensure_ascii=False)
     Path("coco.json").write_text(text, encoding, newline="\r\n")
-    return read_labels("coco.json", find_images("images"), classes)
+    return read_labels(
+        "coco.json", find_images("images"), classes, **(dict(crowds=crowds) if crowds else {})
+    )
 
 
 def test_polygons_have_the_pixels_that_pycocotools_gives_on_the_whole_image():
@@ -103,10 +107,180 @@ def test_faults_in_coco(record, entry, message):
         coco(record, **entry)
 
 
-def labelme(*shapes):
-    shapes = [dict(label="ship", shape_type=kind, points=at, **more) for kind, at, more in shapes]
+def rle(left, has_hole=False):
+    pixels = np.zeros((40, 60), np.uint8, order="F")
+    pixels[25:35, left : left + 10] = 1
+    pixels[30, left + 5] = not has_hole
+    return dict(size=[40, 60], counts=coco_mask.encode(pixels)["counts"].decode())
+
+
+POLYGON, CVAT = dict(segmentation=SQUARE, iscrowd=0), dict(attributes=dict(occluded=False))
+SOLID, HOLED = dict(segmentation=rle(0), iscrowd=1), dict(segmentation=rle(20, True), iscrowd=1)
+CC_BY = dict(id=1, url="https://creativecommons.org/licenses/by/4.0/", name="CC BY 4.0")
+
+
+@pytest.mark.parametrize(
+    ("records", "options", "objects"),
+    [
+        ([SOLID | CVAT, HOLED | CVAT], {}, 2),
+        ([POLYGON, SOLID], dict(header=dict(licenses=[dict(name="", id=0, url="")])), 2),
+        ([POLYGON, HOLED], dict(header=dict(info={}, licenses=[CC_BY])), 2),  # supervision
+        ([POLYGON, HOLED], dict(coco_url="http://images.cocodataset.org/val2017/a.jpg"), 1),
+        ([POLYGON, SOLID], {}, 1),
+        ([SOLID | CVAT | dict(iscrowd=0), HOLED | CVAT], {}, 1),
+        ([POLYGON, HOLED | dict(category_id=1)], dict(classes=["ship"]), 1),
+        ([POLYGON, SOLID], dict(crowds="objects"), 2),
+        ([POLYGON, SOLID | CVAT], dict(crowds="ignore"), 1),
+    ],
+)
+def test_iscrowd_means_what_the_tool_means(records, options, objects):
+    assert len(coco(*records, **options).images[0].objects) == objects
+
+
+@pytest.mark.parametrize("records", [[SOLID, HOLED], [POLYGON, HOLED]])
+def test_iscrowd_that_may_mean_either_names_the_option(records):
+    with pytest.raises(UserError, match="iscrowd") as raised:
+        coco(*records)
+    assert raised.value.options == ("crowds",)
+    assert len(coco(*records, crowds="objects").images[0].objects) == 2
+
+
+def test_cvat_boxes_turn_clockwise_about_their_centre():
+    turned = dict(bbox=[10, 18, 20, 4], segmentation=[], attributes=dict(rotation=45.0))
+    level = dict(bbox=[40, 5, 10, 4], segmentation=[], attributes=dict(rotation=0.0))
+    first, second = coco(turned, level).images[0].objects
+    assert first.area == pytest.approx(80) and first.contains(shapely.Point(26, 26))
+    assert second.bounds == (40, 5, 50, 9)
+    with pytest.raises(UserError, match="boxes but no outlines"):
+        coco(level)
+
+
+def test_an_image_id_that_is_not_listed_is_an_error_with_the_count():
+    with pytest.raises(UserError, match=r"2 annotations of 3 .*image_id"):
+        coco(POLYGON, POLYGON | dict(image_id=0), POLYGON | dict(image_id=7))
+
+
+def test_annotations_of_an_absent_image_are_counted():
+    labels = coco(POLYGON, POLYGON | dict(image_id=2), file_name="absent.jpg")
+    assert labels.counts == (1, {}, {}, {"not on these images": 1})
+
+
+def test_a_nearly_equal_outline_is_a_duplicate_but_an_overlapping_one_is_not():
+    boxes = (0, 0, 30, 30), (1, 0, 30, 30), (10, 0, 40, 30)
+    records = [dict(segmentation=[[x, y, r, y, r, b, x, b]]) for x, y, r, b in boxes]
+    assert [one.bounds for one in coco(*records).images[0].objects] == [boxes[0], boxes[2]]
+
+
+def test_random_rles_have_the_pixels_that_were_encoded():
+    random = np.random.default_rng(0)
+    for _ in range(30):
+        pixels = np.zeros((40, 60), np.uint8, order="F")
+        for top, left, height, width in random.integers(-20, 60, (3, 4)).clip(0):
+            pixels[top : top + height, left : left + width] ^= 1
+        pixels[random.choice([0, 20, 39]), random.choice([0, 30, 59])] = 1
+        encoded = dict(size=[40, 60], counts=coco_mask.encode(pixels)["counts"].decode())
+        assert (coco(dict(segmentation=encoded)).images[0].to_mask().foreground == pixels).all()
+
+
+def test_an_rle_costs_its_object_and_not_its_image():
+    side = 20_000
+    vrt = f'<VRTDataset rasterXSize="{side}" rasterYSize="{side}"><VRTRasterBand/></VRTDataset>'
+    Path("images/large.vrt").write_text(vrt)
+    counts = [7 * side + 5, 3, side - 3, 3, (side - 8) * side - 8]
+    record = dict(segmentation=dict(size=[side, side], counts=counts))
+    tracemalloc.start()
+    try:
+        labels = coco(record, file_name="large.vrt", width=side, height=side)
+        assert tracemalloc.get_traced_memory()[1] < side * side / 20
+    finally:
+        tracemalloc.stop()
+    assert labels.images[0].objects[0].bounds == (7, 5, 9, 8)
+
+
+def test_the_stored_size_of_a_photo_with_an_exif_rotation():
+    exif = Image.Exif()
+    exif[274] = 6
+    Image.new("RGB", (40, 60)).save("images/a.jpg", exif=exif)
+    # 25% to 50% of the upright width, and 10% to 20% of its height
+    record, stored = dict(segmentation=[[10, 6, 20, 6, 20, 12, 10, 12]]), dict(width=40, height=60)
+    studio = dict(info=dict(contributor="Label Studio"))
+    assert coco(record, header=studio, **stored).images[0].objects[0].bounds == (15, 4, 30, 8)
+    with pytest.raises(UserError, match="EXIF"):
+        coco(record, **stored)
+    Image.new("RGB", (60, 40)).save("images/a.jpg")  # turned since, perhaps another way
+    with pytest.raises(UserError, match="EXIF"):
+        coco(record, header=studio, **stored)
+
+
+def test_json_nested_too_deeply():
+    Path("deep.json").write_text('{"images": ' + "[" * 100_000 + "]" * 100_000 + "}")
+    with pytest.raises(UserError, match="nested"):
+        read_labels("deep.json", find_images("images"))
+
+
+def labelme(*shapes, classes=()):
+    shapes = [dict(label="ship", shape_type=kind, points=at) | more for kind, at, more in shapes]
     Path("images/a.json").write_text(json.dumps(dict(shapes=shapes, imageWidth=60, imageHeight=40)))
-    return read_labels("images", find_images("images"))
+    return read_labels("images", find_images("images"), classes)
+
+
+def square(x, y, side, **more):
+    return "polygon", [[x, y], [x + side, y], [x + side, y + side], [x, y + side]], more
+
+
+def areas(labels):
+    return [one.area for one in labels.images[0].objects]
+
+
+@pytest.mark.parametrize("kind", ["rotation", "quadrilateral", "oriented_rectangle"])
+def test_rotated_boxes_are_objects_unless_their_group_has_an_outline(kind):
+    diamond = [[20, 10], [30, 20], [20, 30], [10, 20]]
+    assert areas(labelme((kind, diamond, {}))) == [200]
+    assert areas(labelme((kind, diamond, dict(group_id=1)), square(18, 18, 4, group_id=1))) == [16]
+
+
+def test_an_unknown_shape_type_is_refused_by_its_name():
+    with pytest.raises(UserError, match="cuboid"):
+        labelme(square(0, 0, 9), ("cuboid", [[1, 1]] * 8, {}))
+
+
+@pytest.mark.parametrize("label", ["_background_", "yard", "__ignore__"])
+def test_later_shapes_of_other_classes_are_cut_out(label):
+    roof, hole, island = square(0, 0, 30), square(10, 10, 10, label=label), square(12, 12, 2)
+    labels = labelme(roof, hole, island, classes=["ship"] if label == "yard" else ())
+    assert areas(labels) == [800, 4]
+    assert labels.images[0].to_mask().valid[18, 18] == (label != "__ignore__")
+    assert areas(labelme(hole, roof, classes=["ship"])) == [900]
+
+
+def test_background_is_cut_out_in_coco_too():
+    names = dict(categories=[dict(id=0, name="ship"), dict(id=1, name="_background_")])
+    hole = dict(segmentation=[[12, 12, 15, 12, 15, 15, 12, 15]], category_id=1)
+    assert areas(coco(POLYGON, hole, header=names)) == [91]
+
+
+@pytest.mark.parametrize("group", ["", " ", "null"])
+def test_a_blank_group_id_joins_nothing(group):
+    assert areas(labelme(square(0, 0, 5, group_id=group), square(9, 9, 4, group_id=group))) == [
+        25,
+        16,
+    ]
+
+
+def test_case_does_not_make_another_class_and_near_misses_are_listed():
+    names = ["oil_tank", "Oil Tank", "oil_tanks", "", "car"]
+    shapes = [square(10 * step, 0, 5, label=name) for step, name in enumerate(names)]
+    labels = labelme(*shapes, classes=["oil_tank"])
+    assert len(areas(labels)) == 2 and "Oil Tank (1)." in labels.notes[0]
+    assert "oil_tanks (1), unnamed (1)." in labels.notes[1]
+    assert labels.counts.not_picked == {"oil_tanks": 1, "unnamed": 1, "car": 1}
+    assert labelme(*shapes[:2]).classes == ["oil_tank"]
+
+
+def test_an_object_marked_by_a_point_is_not_background():
+    labels = labelme(square(0, 0, 10), ("point", [[9, 9]], {}), ("point", [[40, 20]], {}))
+    valid = labels.images[0].to_mask().valid
+    assert not valid[16:24, 36:44].any() and valid[:, :30].all()
 
 
 def test_labelme_shapes():

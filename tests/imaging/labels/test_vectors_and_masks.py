@@ -1,4 +1,8 @@
 import json
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import geopandas
@@ -120,6 +124,103 @@ def test_an_area_decides_which_images_are_covered():
     geopandas.GeoSeries([shapely.box(-170, -80, 170, 80)], crs=4326).to_file("world.geojson")
     images = read("l.gpkg", "tiles", area="world.geojson").images
     assert [image.area for image in images] == [None] * 3
+
+
+RING = [[10, 5], [20, 5], [20, 15], [10, 15], [10, 5]]
+
+
+def geojson(*geometries, header=(("coordinates_in", "pixels"),), **properties):
+    features = [dict(type="Feature", properties=properties, geometry=one) for one in geometries]
+    document = dict(header, type="FeatureCollection", features=features)
+    Path("l.geojson").write_text(json.dumps(document))
+    return "l.geojson"
+
+
+def polygon(*rings):
+    return dict(type="Polygon", coordinates=rings)
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        polygon(*RING),
+        polygon(RING, RING[0]),
+        polygon([*RING[:2], ["x", None], *RING[2:]]),
+        polygon([*RING[:2], [float("nan"), 9], *RING[2:]]),
+        dict(type="MultiPolygon", coordinates=[[RING], RING]),
+        dict(type="Circle", coordinates=[5, 5], radius=3),
+        "POLYGON ((0 0, 5 0, 5 5, 0 0))",
+    ],
+)
+def test_features_that_cannot_be_parsed_are_an_error_with_the_count(damaged):
+    save(BLANK)
+    with pytest.raises(UserError, match="2 features of 3"):
+        read(geojson(damaged, polygon(RING), damaged))
+
+
+def test_a_truncated_shapefile_is_an_error_with_the_count():
+    save(BLANK)
+    frame().to_file("l.shp")
+    Path("l.shp").write_bytes(Path("l.shp").read_bytes()[:-40])
+    with pytest.raises(UserError, match="1 feature of 2"):
+        read("l.shp")
+
+
+def test_fields_that_pyogrio_cannot_convert_do_not_matter():
+    save(BLANK)
+    for value in "2024-02-30", [True, False]:
+        assert read(geojson(polygon(RING), note=value, label="ship")).classes == ["ship"]
+    seen = np.array(["2024-02-01"] * 2, "datetime64[ms]")
+    frame(seen=seen, label=["ship"] * 2).to_file("l.gpkg", SPATIAL_INDEX="NO")
+    with closing(sqlite3.connect("l.gpkg")) as database, database:
+        database.execute("update l set seen = '2024-02-30T00:00:00.000'")
+    assert_expected(read("l.gpkg", classes=["ship"]))
+
+
+@pytest.mark.parametrize(
+    ("field", "name", "encoding"), [("类", "船", "UTF-8"), ("é", "é", "latin1")]
+)
+def test_a_shapefile_without_its_cpg(field, name, encoding):
+    save(BLANK)
+    frame(**{"class": [name] * 2, field: [name] * 2}).to_file("l.shp", encoding=encoding)
+    Path("l.cpg").unlink()
+    assert read("l.shp").classes == [name]
+    assert_expected(read("l.shp", classes=[f"{field}={name}"]))
+
+
+def test_pixels_on_a_georeferenced_image_name_the_member_to_add():
+    save(BLANK)
+    with pytest.raises(UserError, match="coordinates_in"):
+        read(geojson(polygon(RING), header={}))
+
+
+@pytest.mark.parametrize("latitude", [-90.00000001, -400])
+def test_one_latitude_past_a_pole_keeps_the_crs(latitude):
+    save(BLANK)
+    shapes = [*frame().to_crs(4326).geometry, shapely.box(0, latitude, 1, -89)]
+    geopandas.GeoSeries(shapes, crs=4326).to_file("l.gpkg")
+    assert_expected(read("l.gpkg"))
+
+
+def test_an_area_that_reaches_just_past_the_pole():
+    save(BLANK, place=dict(crs="EPSG:3031", transform=Affine(100, 0, -3000, 0, -100, 2000)))
+    cap = shapely.box(0, -90.00000001, 90, -89)
+    geopandas.GeoSeries([cap], crs=4326).to_file("l.gpkg")
+    assert read("l.gpkg").images[0].objects[0].area == pytest.approx(30 * 20, rel=0.01)
+
+
+@pytest.mark.parametrize("folder", ["plain", "new!"])
+def test_shapefiles_in_folders_and_archives(folder):
+    save(BLANK)
+    Path("export").mkdir()
+    frame().to_crs(3035).to_file("export/scene.shp")
+    shutil.copytree("export", f"{folder}/loose")
+    for name, root, base in ("flat", "export", "."), ("nested", ".", "export"):
+        shutil.make_archive(f"{folder}/{name}/scene", "zip", root, base)
+    with zipfile.ZipFile(f"{folder}/nested/scene.zip", "a") as archive:
+        archive.writestr("__MACOSX/export/._scene.shp", "Finder's metadata")
+    for name in "loose/scene.shp", "flat/scene.zip", "nested/scene.zip", "loose", "flat", "nested":
+        assert_expected(read(f"{folder}/{name}"))
 
 
 def test_a_changed_area_is_read_again():
