@@ -7,7 +7,7 @@ from mmrsod.backends.base import Backend
 from mmrsod.geo.object_rules import LEAST_SIZES, ObjectRules
 from mmrsod.imaging.images import ImageReader
 from mmrsod.predict.inputs import Input
-from mmrsod.predict.object_files import ObjectFiles, path_from
+from mmrsod.predict.object_files import ObjectFiles, class_provenance, path_from
 from mmrsod.predict.options import OutputOptions
 from mmrsod.predict.provenance import as_mark, describe_work
 from mmrsod.predict.views import View, rules_at
@@ -59,6 +59,7 @@ def make_job(
     files = object_files.settings(rules) | dict.fromkeys(filter(None, (overlay, mask)))
     files[name] = least_size(rules) or None  # the map takes its name last
     provenance = describe_work(item.path, image, backend.identity, view, rules.threshold, area)
+    provenance |= class_provenance(backend.defaults.classes)
     origin, source = digest_of_location(item.path), path_from(out, item.path)
     result = Result(item.stem, files, provenance, origin, source)
     return Job(result, view, area, rules, name, mask, overlay, object_files)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mmrsod.imaging.maps import MARK
 from mmrsod.predict.inputs import MERGED_STEM
+from mmrsod.predict.object_files import class_name_of
 from mmrsod.predict.options import OutputOptions
 from mmrsod.predict.outcomes import Finding, Outcome
 from mmrsod.utils.digests import digest_of_values
@@ -87,7 +88,8 @@ def _draft(
     if name == TABLE:
         drafts.write(name, as_csv(by_source))
     elif name == COCO:
-        drafts.write(name, as_coco(by_source, MARK))
+        class_names = {finding.source: class_name_of(finding) for finding in findings}
+        drafts.write(name, as_coco(by_source, MARK, class_names))
     elif name == REPORT:
         drafts.write(name, render_report(outcomes).encode(errors="backslashreplace"))
     else:
