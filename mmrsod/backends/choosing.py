@@ -11,7 +11,7 @@ from mmrsod.backends.devices import runs_on_cpu
 from mmrsod.formats.model_spec import ModelSpec
 
 if TYPE_CHECKING:
-    from mmrsod.backends.pytorch import LoadedModel, TorchBackend
+    from mmrsod.backends.pytorch import LoadedModel
 
 
 def built_in_backend(
@@ -26,14 +26,6 @@ def built_in_backend(
     return BuiltInBackend(name, spec, weights, options) if has_shipped_shapes(weights) else None
 
 
-def torch_backend(model: "LoadedModel", options: RuntimeOptions) -> "TorchBackend":
-    from mmrsod.backends.cuda import CudaBackend, can_resize_on_device
-    from mmrsod.backends.pytorch import TorchBackend, choose_device
-
-    is_fed = choose_device(options.device).type == "cuda" and can_resize_on_device(model)
-    return (CudaBackend if is_fed else TorchBackend)(model, options)
-
-
 def backend_of(model: "LoadedModel", options: RuntimeOptions) -> Backend:
     """For a model that is built already, and which the backend may change."""
     # A user's own modules may register other layers under our names.
@@ -41,6 +33,8 @@ def backend_of(model: "LoadedModel", options: RuntimeOptions) -> Backend:
     is_stock = all(name.partition(".")[0] == "mmrsod" for name in imports)
     if is_stock and (built_in := built_in_backend(model.name, model.spec, model.arrays, options)):
         return built_in
-    backend = torch_backend(model, options)
+    from mmrsod.backends.pytorch import TorchBackend
+
+    backend = TorchBackend(model, options)
     backend.check_gives_saliency()
     return backend

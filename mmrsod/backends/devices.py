@@ -33,7 +33,7 @@ def _may_have_accelerator() -> bool:
     return bool(
         sys.platform == "darwin"  # MPS
         or build.get("hip")  # ROCm
-        or (build.get("cuda") and _cuda_driver_has_a_device())
+        or (build.get("cuda") and cuda_device_count())
         or any(map(find_spec, _DEVICE_PLUGINS))
     )
 
@@ -44,9 +44,13 @@ def _torch_build() -> dict[str, Any]:
     return runpy.run_path(str(Path(origin).with_name("version.py"))) if origin else {}
 
 
-def _cuda_driver_has_a_device() -> bool:
+def cuda_device_count() -> int:
+    """Ask the CUDA driver how many GPUs this process can see."""
     try:
         driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
-        return False
-    return bool(driver.cuInit(0) == 0)  # which fails if CUDA_VISIBLE_DEVICES hides them all
+        return 0
+    count = ctypes.c_int(0)
+    if driver.cuInit(0) == 0:  # which fails if CUDA_VISIBLE_DEVICES hides them all
+        driver.cuDeviceGetCount(ctypes.pointer(count))
+    return count.value

@@ -86,9 +86,11 @@ class GraphBackend(Backend):
         return self._started[1:]
 
     def _logits(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+        # A GPU takes one batch at a time: each more would need memory for all the layers.
+        streams = getattr(self._thread, "streams", 1) if self.device == "cpu" else 1
         try:
             with self._lock:
-                run, turn = self._started_for(getattr(self._thread, "streams", 1))
+                run, turn = self._started_for(streams)
             with turn:  # spare streams wait here, and take no memory for the layers
                 return run(batch)
         except Exception as error:  # the runtimes' error types share no base

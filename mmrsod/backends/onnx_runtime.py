@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.backends.base import RuntimeOptions
+from mmrsod.backends.devices import cuda_device_count
 from mmrsod.backends.extras import import_runtime
 from mmrsod.formats.graph_metadata import INPUT, KEY, OUTPUT, GraphMetadata, unreadable
 from mmrsod.utils.errors import UserError, first_line
-from mmrsod.utils.ranks import local_rank
+from mmrsod.utils.processes import local_rank
 from mmrsod.utils.threads import usable_cores
 
 CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
@@ -41,6 +42,11 @@ def session_options(cores: int, streams: int, **sizes: int) -> Any:
     return options
 
 
+def _best_device(has_cuda: bool) -> str:
+    """Where there are more ranks than GPUs, they share them."""
+    return f"cuda:{local_rank() % max(cuda_device_count(), 1)}" if has_cuda else "cpu"
+
+
 class OnnxRuntime:
     name = "onnxruntime"
 
@@ -54,8 +60,7 @@ class OnnxRuntime:
             if options.device:
                 raise UserError(_OVERWRITTEN)
             print(f"{_OVERWRITTEN} Running on the CPU.", file=sys.stderr)
-        best = f"cuda:{local_rank()}" if has_cuda else "cpu"
-        self.device, _, index = (options.device or best).partition(":")
+        self.device, _, index = (options.device or _best_device(has_cuda)).partition(":")
         if self.device != "cpu" and not (self.device == "cuda" and has_cuda):
             raise UserError(
                 f"This ONNX Runtime cannot use the device {options.device}. It takes cpu, or cuda "

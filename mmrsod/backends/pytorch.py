@@ -20,17 +20,20 @@ from numpy.typing import NDArray
 
 import mmrsod.datasets  # noqa: F401
 from mmrsod.backends.base import Backend, RuntimeOptions, identity_of, streams_for
-from mmrsod.backends.cpu_layers import prefer_convolutions
 from mmrsod.backends.folding import fold_norms
 from mmrsod.engine.compiling import compile_layers
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.imaging.maps import to_probability
 from mmrsod.models import SODTTAModel
 from mmrsod.utils.errors import UserError, first_line
-from mmrsod.utils.ranks import local_rank
+from mmrsod.utils.processes import local_rank
+from mmrsod.utils.threads import cpu_quota
+from mmrsod.utils.torch_threads import torch_threads_within_quota
 
 # Their layers keep nothing from one call to the next.
 _STATELESS = ("torch.", "timm.", "mmcv.", "mmengine.", "mmseg.", "mmrsod.", "pytorch_wavelets.")
+# All models in a process share one Metal command buffer, and two threads at it crash.
+_MPS_TURN = threading.Lock()
 
 
 class LoadedModel(NamedTuple):
@@ -78,19 +81,25 @@ def _is_news(record: logging.LogRecord) -> bool:
 class TorchBackend(Backend):
     """Takes the steps that `mmrsod test` takes, so that both give the same maps."""
 
+    @torch_threads_within_quota()
     def __init__(self, model: LoadedModel, options: RuntimeOptions) -> None:
         self.name, self.segmentor, spec = model.name, model.segmentor, model.spec
         self.identity = identity_of(spec, model.arrays(), options)  # before layers are folded
         self.defaults = spec.defaults  # a result's provenance has those that were used
         self.device, self._amp = choose_device(options.device), options.amp
-        self.segmentor.to(self.device).requires_grad_(False)
         MMLogger.get_current_instance().addFilter(_is_news)
         self.batch_size = options.batch_size_on(self.device.type)
         self._model = SODTTAModel(self.segmentor) if options.tta else self.segmentor
         self.streams = streams_for(torch.get_num_threads())
+        if self.device.type != "cpu":
+            self.streams = max(self.streams, 2)
         # Where streams must take turns at the model, they still read and write side by side.
-        self._turn: AbstractContextManager = threading.Lock()
-        self.speed_up(options)
+        self._turn: AbstractContextManager = (
+            _MPS_TURN if self.device.type == "mps" else threading.Lock()
+        )
+        with self._turn:
+            self.segmentor.to(self.device).requires_grad_(False)
+            self.speed_up(options)
         try:
             self.steps = Compose([TRANSFORMS.build(step) for step in spec.steps])
             self.input_size(64, 64)
@@ -108,15 +117,14 @@ class TorchBackend(Backend):
         fold_norms(self.segmentor)
         if options.compile:
             compile_layers(self.segmentor)
-        elif self.device.type == "cpu":
-            prefer_convolutions(self.segmentor)
-            if is_reentrant(self.segmentor):
-                self._turn = nullcontext()
+        elif self.device.type == "cpu" and is_reentrant(self.segmentor):
+            self._turn = nullcontext()
 
     @contextmanager
     def sharing_cores(self, streams: int) -> Iterator[Callable[[], None]]:
         before = torch.get_num_threads()
-        share = max(before // streams, 1) if isinstance(self._turn, nullcontext) else before
+        cores = min(before, cpu_quota() or before)
+        share = max(cores // streams, 1) if isinstance(self._turn, nullcontext) else cores
 
         def take_share() -> None:
             torch.get_num_threads()  # a thread's first call resets its count
@@ -139,6 +147,7 @@ class TorchBackend(Backend):
     def __call__(self, images: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
         return [to_probability(scores, "an image") for scores in self.scores(images)]
 
+    @torch_threads_within_quota()
     @torch.inference_mode()
     def scores(self, images: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
         """mmseg's `seg_logits` for each image, with any number of classes."""
@@ -147,7 +156,7 @@ class TorchBackend(Backend):
         for index, tensor in enumerate(inputs):
             # To mmseg, a shape given as a torch.Size would mean a sliding window.
             by_shape[tuple(tensor.shape[1:])].append(index)
-        results: dict[int, Any] = {}
+        results: dict[int, NDArray[np.float32]] = {}
         for shape, indices in by_shape.items():
             samples = [
                 SegDataSample(metainfo=dict(ori_shape=images[i].shape[:2], img_shape=shape))
@@ -155,5 +164,7 @@ class TorchBackend(Backend):
             ]
             batch = dict(inputs=[inputs[i] for i in indices], data_samples=samples)
             with self._turn, torch.autocast(self.device.type) if self._amp else nullcontext():
-                results.update(zip(indices, self._model.test_step(batch), strict=True))
-        return [results[i].seg_logits.data.float().cpu().numpy() for i in range(len(images))]
+                # Copying to the host uses the device too, so it is part of the turn.
+                for index, sample in zip(indices, self._model.test_step(batch), strict=True):
+                    results[index] = sample.seg_logits.data.float().cpu().numpy()
+        return [results[index] for index in range(len(images))]

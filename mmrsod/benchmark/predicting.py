@@ -39,12 +39,12 @@ def time_pytorch(
     size: tuple[int, int],
     seconds: float,
 ) -> dict[str, Any]:
-    from mmrsod.backends.choosing import torch_backend
     from mmrsod.backends.eager import EagerBackend
+    from mmrsod.backends.pytorch import TorchBackend
 
     if not is_baseline:
         keep_freed_memory()
-    in_torch = EagerBackend(load(), options) if is_baseline else torch_backend(load(), options)
+    in_torch = (EagerBackend if is_baseline else TorchBackend)(load(), options)
     gives_saliency = getattr(in_torch.segmentor, "out_channels", None) in (1, 2)
     predict = in_torch if gives_saliency else in_torch.scores
     results = _time(in_torch, predict, str(in_torch.device), size, seconds)

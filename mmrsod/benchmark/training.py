@@ -18,8 +18,10 @@ from mmrsod.engine.compiling import compile_layers
 from mmrsod.engine.wrappers import mixed_precision_wrapper
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.memory import keep_freed_memory
+from mmrsod.utils.torch_threads import torch_threads_within_quota
 
 
+@torch_threads_within_quota()
 def measure(
     load: Callable[[], LoadedModel],
     options: RuntimeOptions,

@@ -127,7 +127,10 @@ def test_torch_decides_wherever_it_may_have_a_gpu(monkeypatch, built_for, status
     assert all(devices._torch_build()[name] == getattr(torch.version, name) for name in build)
     monkeypatch.setattr(devices, "_torch_build", lambda: build | {built_for: "7.0"})
     monkeypatch.setattr(devices, "sys", SimpleNamespace(platform="linux"))
-    monkeypatch.setattr(ctypes, "CDLL", lambda _: SimpleNamespace(cuInit=lambda _: status))
+    cuda = SimpleNamespace(
+        cuInit=lambda _: status, cuDeviceGetCount=lambda count: setattr(count.contents, "value", 1)
+    )
+    monkeypatch.setattr(ctypes, "CDLL", lambda _: cuda)
     monkeypatch.setattr("mmengine.device.get_device", lambda: best)
     assert devices.runs_on_cpu(None) == (best == "cpu" or not is_asked)
     assert devices.runs_on_cpu("cpu") and not devices.runs_on_cpu("cuda:1")

@@ -15,7 +15,6 @@ from support import REPO, TINY, TINY_DCPNET
 
 from mmrsod.apis.loading import load_model
 from mmrsod.backends.base import Backend, RuntimeOptions
-from mmrsod.backends.cpu_layers import prefer_convolutions
 from mmrsod.backends.eager import EagerBackend
 from mmrsod.backends.folding import fold_norms
 from mmrsod.backends.graph import GraphBackend
@@ -69,19 +68,8 @@ def test_speeding_up_on_other_families(name):
             layer.weight.uniform_(0.3, 0.6), layer.bias.normal_()
     plain(images)
     expected, fast = plain.eval()(images), copy.deepcopy(plain)
-    for speed_up in (fold_norms, prefer_convolutions):
-        speed_up(fast)
-        torch.testing.assert_close(fast(images), expected, atol=2e-3, rtol=1e-3)
-
-
-@pytest.mark.parametrize("shape", [(64,), (0, 64), (2, 300, 64), (2, 20, 20, 64)])
-def test_layers_as_convolutions_keep_their_results_and_their_layout(shape):
-    layers = torch.nn.ModuleList([torch.nn.Linear(64, 24), torch.nn.Conv2d(20, 8, 1, 2, 1)])
-    inputs = torch.randn(shape), torch.randn(2, 20, 30, 30)
-    expected = [layer(x) for layer, x in zip(layers, inputs, strict=True)]
-    prefer_convolutions(layers)
-    results = [layer(x) for layer, x in zip(layers, inputs, strict=True)]
-    torch.testing.assert_close(results, expected, check_stride=True)
+    fold_norms(fast)
+    torch.testing.assert_close(fast(images), expected, atol=2e-3, rtol=1e-3)
 
 
 class Streams(Backend):
