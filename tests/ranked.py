@@ -6,7 +6,6 @@ They are forks of one server, since each would take seconds to import torch.
 import multiprocessing
 import os
 import signal
-import time
 from pathlib import Path
 
 import numpy as np
@@ -30,10 +29,10 @@ class Contrast(Redness):
 
 
 class _OnRank(Contrast):
-    def __init__(self, rank, mishap, shares):
+    def __init__(self, rank, mishap):
         super().__init__()
         assert os.environ["GLOO_SOCKET_IFNAME"] == "lo"  # ranks on one machine stay off the network
-        self.rank, self.mishap, self.shares = rank, mishap, shares
+        self.rank, self.mishap = rank, mishap
         if mishap == "has no model":
             raise UserError("It has no model.")
         if mishap == "has another model":
@@ -41,34 +40,30 @@ class _OnRank(Contrast):
 
     def __call__(self, tiles):
         Path(f"worked-{self.rank}").touch()
-        if self.shares and self.rank == 0:  # or it could finish before the others are ready
-            time.sleep(0 if Path("worked-1").exists() else 0.25)
-        if self.mishap and Path("worked-1").exists():
-            if self.mishap == "is killed":
-                os.kill(os.getpid(), signal.SIGKILL)
-            if self.mishap == "is interrupted":
-                raise KeyboardInterrupt
-            if self.mishap == "runs out of memory":
-                raise MemoryError
+        if self.mishap == "is killed":
+            os.kill(os.getpid(), signal.SIGKILL)
+        if self.mishap == "is interrupted":
+            raise KeyboardInterrupt
+        if self.mishap == "runs out of memory":
+            raise MemoryError
         return super().__call__(tiles)
 
 
-def _run_rank(rank, environment, folder, names, mishap, shares, runs, pipe):
+def _run_rank(rank, environment, folder, names, mishap, settings, pipe):
     os.environ.update(environment, RANK=str(rank))
     os.environ.pop("GLOO_SOCKET_IFNAME", None)
     os.chdir(folder)
-    work = names, Path("out"), Tiling(64), OutputOptions(mask=True), False
+    work = names, Path("out"), Tiling(64), OutputOptions(mask=True)
+    settings = dict(skip_existing=False, distributed=True) | settings
     try:
-        for _ in range(runs):
-            outcomes = predict_files(lambda: _OnRank(rank, mishap, shares), *work)
+        outcomes = predict_files(lambda: _OnRank(rank, mishap), *work, **settings)
         pipe.send({str(path): outcome.error for path, outcome in outcomes.items()})
-    except (UserError, KeyboardInterrupt) as error:
+    except (UserError, KeyboardInterrupt, MemoryError) as error:
         pipe.send(str(error))
-        time.sleep(60)  # a program that carries on must not hold up the other ranks
 
 
-def predict_on_ranks(names, count=2, mishaps=None, shares=True, runs=1):
-    """For each rank its inputs' errors, or the message that ended it, or None if it was killed."""
+def predict_on_ranks(names, count=2, mishaps=None, **settings):
+    """For each rank the errors that it returns, the message that ended it, or None if killed."""
     from torch.distributed import TCPStore
 
     store = TCPStore("127.0.0.1", 0, is_master=True)
@@ -83,7 +78,7 @@ def predict_on_ranks(names, count=2, mishaps=None, shares=True, runs=1):
     processes, pipes = [], []
     for rank in range(count):
         ours, theirs = _PROCESSES.Pipe(duplex=False)
-        work = os.getcwd(), names, (mishaps or {}).get(rank), shares, runs, theirs
+        work = os.getcwd(), names, (mishaps or {}).get(rank), settings, theirs
         processes.append(_PROCESSES.Process(target=_run_rank, args=(rank, environment, *work)))
         processes[-1].start()
         theirs.close()

@@ -9,7 +9,7 @@ from mmrsod.cli._object_arguments import add_object_arguments, object_arguments
 from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
 from mmrsod.utils.errors import count_of
 from mmrsod.utils.memory import keep_freed_memory, starting_up
-from mmrsod.utils.ranks import rank_and_count
+from mmrsod.utils.processes import rank_and_count
 from mmrsod.utils.shipped import SHIPPED
 
 
@@ -94,12 +94,14 @@ def run(args: argparse.Namespace) -> int:
     if args.try_tiles:
         from mmrsod.predict.trials import draw_sheets
 
-        sheets = draw_sheets(*work, with_flags, args.area).values()
+        sheets = draw_sheets(*work, with_flags, args.area, distributed=True).values()
         if any(sheet.map for sheet in sheets):
             print("Give --tile the view that looks best.")
         return int(any(sheet.error for sheet in sheets))
 
-    outcomes = predict_files(*work, args.skip_existing, with_flags, args.area).values()
+    outcomes = predict_files(
+        *work, args.skip_existing, with_flags, args.area, distributed=True
+    ).values()
     if rank_and_count()[0]:
         return 0  # the first rank speaks for all
     failed = sum(bool(outcome.error) for outcome in outcomes)

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, suppress
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +14,13 @@ from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.geo.stored_maps import objects_of_map
 from mmrsod.imaging.images import ImageReader, Pixels, open_image
 from mmrsod.predict.areas import area_in
+from mmrsod.predict.distributed import (
+    SharedScene,
+    broadcast,
+    gather_outcomes,
+    help_with_scene,
+    process_group,
+)
 from mmrsod.predict.in_memory import predict_whole, read_whole
 from mmrsod.predict.inputs import Input, find_inputs, stems_for
 from mmrsod.predict.jobs import Job, make_job
@@ -34,13 +40,12 @@ from mmrsod.predict.run_files import (
     withdraw_run_files_for,
     write_run_files,
 )
-from mmrsod.predict.sharing import help_other_ranks
-from mmrsod.predict.tiled import predict_windows
+from mmrsod.predict.tiled import predict_tiles, predict_windows
 from mmrsod.predict.views import View, check_is_readable_by_windows, choose_view
 from mmrsod.utils.errors import UserError, some_of
 from mmrsod.utils.outputs import Drafts, OutputFolder
+from mmrsod.utils.processes import rank_and_count
 from mmrsod.utils.progress import escaping_stdout, with_progress
-from mmrsod.utils.ranks import Ranks, joined_ranks, rank_and_count
 from mmrsod.utils.records import Result
 
 
@@ -54,32 +59,36 @@ def predict_files(
     skip_existing: bool,
     describe_error: Callable[[UserError], str] = str,
     area: str | Path | None = None,
+    distributed: bool = False,
 ) -> dict[Path, Outcome]:
-    """`area` is a file of the polygons to which the work is limited."""
+    """Predict the inputs into `out`, and return each one's outcome.
+
+    `area` is a file of the polygons to which the work is limited. With `distributed`, every rank
+    under torchrun must make the same call. They share the work, and only rank 0 gets outcomes.
+    """
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file. Give a folder to write to.")
     if area is not None and not Path(area).expanduser().exists():
         raise UserError(f"{area} does not exist. Check the path.", "area")
     inputs = find_inputs(paths, out)
-    rank, count = rank_and_count()
-    outcomes: dict[Path, Outcome] = {}
+    rank, count = rank_and_count() if distributed else (0, 1)
     with OutputFolder(out, (item.path for item in inputs)) as output:
         if not skip_existing:  # which may find them up to date
             check_run_files(output, output_options)
-        with joined_ranks() as ranks:
-            run = _Run(
-                output, tiling, output_options, area, skip_existing, describe_error, outcomes, ranks
-            )
-            load_backend = cache(load_backend)
-            run.predict(load_backend, inputs[rank::count])
-            if ranks:
-                outcomes = help_other_ranks(ranks, load_backend, outcomes)
-        outcomes = {item.path: outcomes[item.path] for item in inputs}
-        if rank == 0:
-            print_notes(outcomes)
-            _print_renamed(inputs, outcomes)
-            print_views(outcomes)
-            write_run_files(output, outcomes, output_options, skip_existing)
+        run = _Run(output, tiling, output_options, area, skip_existing, describe_error, {})
+        if count == 1:
+            run.predict(load_backend, inputs)
+        else:
+            with process_group():
+                inputs = broadcast(inputs)  # all must deal from the same list
+                run.predict_on_ranks(load_backend, inputs)
+        if rank > 0:
+            return {}
+        outcomes = {item.path: run.outcomes[item.path] for item in inputs}
+        print_notes(outcomes)
+        _print_renamed(inputs, outcomes)
+        print_views(outcomes)
+        write_run_files(output, outcomes, output_options, skip_existing)
     return outcomes
 
 
@@ -97,7 +106,7 @@ class _Run(NamedTuple):
     skip_existing: bool
     describe_error: Callable[[UserError], str]
     outcomes: dict[Path, Outcome]
-    ranks: Ranks | None
+    shared_scene: SharedScene | None = None
 
     def predict(self, load_backend: Callable[[], Backend], inputs: Sequence[Input]) -> None:
         # Loading takes seconds, and a run of nothing but mistakes should end at once.
@@ -119,6 +128,19 @@ class _Run(NamedTuple):
                 open_image(item.path, self.tiling.bands_with(backend.defaults)) as image,
             ):
                 self._predict_in_tiles(backend, item, image)
+
+    def predict_on_ranks(self, load_backend: Callable[[], Backend], inputs: list[Input]) -> None:
+        """Do this rank's part. Afterwards rank 0 has all outcomes."""
+        rank, count = rank_and_count()
+        if len(inputs) > 1:
+            self.predict(load_backend, inputs[rank::count])
+            self.outcomes.update(gather_outcomes(self.outcomes))
+        elif rank == 0:
+            scene = SharedScene()
+            self._replace(shared_scene=scene).predict(load_backend, inputs)
+            scene.finish()
+        else:
+            help_with_scene(load_backend(), inputs[0].path, self.tiling)
 
     def _can_open(self, item: Input) -> bool:
         bands = self.tiling.bands_with(PredictDefaults(bands=(1,)))  # the model may yet name them
@@ -193,10 +215,11 @@ class _Run(NamedTuple):
     def _predict_in_tiles(self, backend: Backend, item: Input, image: ImageReader) -> None:
         if job := self._plan(backend, item, image, choose_view(backend, image, self.tiling)):
             opened = _Opened(item, image, job)
+            predict = self.shared_scene.predict_tiles if self.shared_scene else predict_tiles
             with (
                 self.output.writing(job.result) as drafts,
                 closing(
-                    predict_windows(backend, image, job.view, job.area, drafts.folder, self.ranks)
+                    predict_windows(backend, image, job.view, job.area, drafts.folder, predict)
                 ) as windows,
             ):
                 outcome = self._draft(opened, windows, drafts)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mmrsod.geo.object_rules import ObjectRules
 from mmrsod.utils.errors import UserError, count_of, first_line, some_of
-from mmrsod.utils.ranks import RankError
 from mmrsod.utils.records import Result
 
 if TYPE_CHECKING:
@@ -49,8 +48,6 @@ def failing_alone(
 ) -> Iterator[None]:
     try:
         yield
-    except RankError:
-        raise
     except Exception as error:  # whatever one file sets off, the others are still due
         message = f"{path}: {type(error).__name__}: {first_line(error)}"
         if isinstance(error, UserError):

@@ -2,10 +2,10 @@
 
 import math
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,11 +18,8 @@ from mmrsod.geo.rolling import rolling_rows
 from mmrsod.geo.tiling import Span, spans
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.sampling import cover, window_shape
-from mmrsod.predict.repeats import Repeat, Repeats
-from mmrsod.predict.sharing import Model, map_on_ranks
 from mmrsod.predict.views import View, check_is_readable_by_windows
 from mmrsod.utils.progress import with_progress
-from mmrsod.utils.ranks import Ranks
 
 if TYPE_CHECKING:
     from shapely import Geometry
@@ -30,20 +27,48 @@ if TYPE_CHECKING:
 RESULT_SHAPE = 64, 4096  # results come in windows on this grid, which fit in a core's cache
 
 
+# A tile's probability times its blending weights, with NaN for no data; None if it has no data.
+WeightedTile = NDArray[np.float32] | None
+
+
+class TileGrid(NamedTuple):
+    """An image's tiles, which are numbered row by row."""
+
+    shape: tuple[int, int]  # of what the model is given
+    rows: list[Span]
+    columns: list[Span]
+    batch_size: int
+
+    @property
+    def numbers(self) -> range:
+        return range(len(self.rows) * len(self.columns))
+
+
 class _Tile(NamedTuple):
     row: Span
     column: Span
     rgb: NDArray[np.uint8] | None = None  # None where the model need not see it
     gaps: NDArray[np.bool_] | None = None  # None unless only a part of it has data
-    repeat: Repeat | None = None
-
-    @property
-    def window(self) -> Window:
-        return _window_of(self.row, self.column)
 
 
 def _window_of(row: Span, column: Span) -> Window:
     return Window(column.start, row.start, len(column.weights), len(row.weights))
+
+
+def predict_tiles(
+    backend: Backend,
+    image: ImageReader,
+    grid: TileGrid,
+    area: "Geometry | None",
+    scratch: Path | None,
+    numbers: Iterable[int] | None = None,
+) -> Generator[WeightedTile, None, None]:
+    """Predict all tiles in order, or only those with these ascending `numbers`."""
+    tiles = _cut_tiles(image, grid, grid.numbers if numbers is None else numbers, area, scratch)
+    batches, pixels = _batches(tiles, grid.batch_size), grid.batch_size * math.prod(grid.shape)
+    with closing(backend.map(partial(_predict, backend, grid.shape), batches, pixels)) as results:
+        for batch in results:
+            yield from batch
 
 
 def predict_windows(
@@ -52,7 +77,7 @@ def predict_windows(
     view: View,
     area: "Geometry | None" = None,
     scratch: Path | None = None,
-    ranks: Ranks | None = None,
+    predict: Callable[..., Generator[WeightedTile, None, None]] = predict_tiles,
 ) -> Generator[tuple[Window, NDArray[np.float32]], None, None]:
     """Yield every pixel's probability once, top to bottom; NaN for no data and outside `area`."""
     check_is_readable_by_windows(image)
@@ -60,21 +85,18 @@ def predict_windows(
     shape = view.tile or image.shape
     rows = spans(height, shape[0], view.overlap)
     columns = spans(width, shape[1], view.overlap)
-    batch_size = backend.batch_size_for(math.prod(shape))
-    batches = _batches(_cut_tiles(image, rows, columns, area, scratch), batch_size)
+    grid = TileGrid(shape, rows, columns, backend.batch_size_for(math.prod(shape)))
     unfinished = deque(cover(image.shape, *RESULT_SHAPE))
     next_tops = [row.start for row in rows[1:]] + [height]
     sum_rows = min(shape[0] + RESULT_SHAPE[0], height)
-    predict, batch_pixels = partial(_predict, shape), batch_size * math.prod(shape)
-    if ranks:
-        results = map_on_ranks(ranks, backend, predict, batches, batch_pixels)
-    else:
-        results = backend.map(partial(predict, backend), batches, batch_pixels)
-    with rolling_rows((sum_rows, width), np.float32, scratch) as sums, closing(results):
-        predicted = chain.from_iterable(results)
-        for next_top in with_progress(next_tops, len(rows), f"{image.name}, rows of tiles"):
-            for tile, seen in islice(predicted, len(columns)):
-                sums.add(tile.window, _share_of(tile, seen))
+    with (
+        rolling_rows((sum_rows, width), np.float32, scratch) as sums,
+        closing(predict(backend, image, grid, area, scratch)) as tiles,
+    ):
+        steps = zip(rows, next_tops, strict=True)
+        for row, next_top in with_progress(steps, len(rows), f"{image.name}, rows of tiles"):
+            for column, tile in zip(columns, islice(tiles, len(columns)), strict=True):
+                sums.add(_window_of(row, column), np.nan if tile is None else tile)
             while unfinished and unfinished[0].row_off + unfinished[0].height <= next_top:
                 window = unfinished.popleft()
                 probability = sums.pop(window)
@@ -83,12 +105,13 @@ def predict_windows(
 
 def _cut_tiles(
     image: ImageReader,
-    rows: list[Span],
-    columns: list[Span],
+    grid: TileGrid,
+    numbers: Iterable[int],
     area: "Geometry | None",
     scratch: Path | None,
 ) -> Iterator[_Tile]:
     height, width = image.shape
+    rows, columns = grid.rows, grid.columns
     read_shape = window_shape(image.raster)
     unread = deque(cover(image.shape, *read_shape))
     if area is not None:
@@ -97,28 +120,25 @@ def _cut_tiles(
         reach = max(len(rows[0].weights), len(columns[0].weights))
         unread = deque(part for part in unread if comes_near(area, part, reach))
     held = min(len(rows[0].weights) + read_shape[0], height)
-    repeats = Repeats(len(rows[0].weights) * len(columns[0].weights))
     with (
         rolling_rows((held, width, 3), np.uint8, scratch) as rgb,
         rolling_rows((held, width), np.bool_, scratch) as valid,
     ):
-        for row in rows:
-            for column in columns:
-                window = _window_of(row, column)
-                # Only as far as this tile needs, so that the streams have work in the meantime.
-                while unread and _comes_before(unread[0], window):
-                    due = unread.popleft()
+        for number in numbers:
+            row, column = rows[number // len(columns)], columns[number % len(columns)]
+            window = _window_of(row, column)
+            # Only as far as this tile needs, so that the streams have work in the meantime.
+            while unread and _comes_before(unread[0], window):
+                due = unread.popleft()
+                if due.row_off + due.height > row.start:  # or only other ranks need it
                     rgb[due], valid[due] = image.read(due)
-                has_data = valid[window]
-                if area is not None:  # the model still sees all of a tile that reaches into it
-                    has_data &= pixels_inside(area, window)
-                if not has_data.any():
-                    yield _Tile(row, column)
-                    continue
-                pixels, gaps = rgb[window], None if has_data.all() else ~has_data
-                repeat = repeats.add(pixels)
-                is_known = repeat is not None and repeat.tiles > 1
-                yield _Tile(row, column, None if is_known else pixels, gaps, repeat)
+            has_data = valid[window]
+            if area is not None:  # the model still sees all of a tile that reaches into it
+                has_data &= pixels_inside(area, window)
+            if has_data.any():
+                yield _Tile(row, column, rgb[window], None if has_data.all() else ~has_data)
+            else:
+                yield _Tile(row, column)
 
 
 def _comes_before(part: Window, tile: Window) -> bool:
@@ -132,25 +152,13 @@ def _batches(tiles: Iterator[_Tile], size: int) -> Iterator[list[_Tile]]:
         yield batch
 
 
-def _predict(
-    shape: tuple[int, int], model: Model, tiles: list[_Tile]
-) -> list[tuple[_Tile, NDArray[np.float32] | None]]:
-    """Each tile without its pixels, and its probability if the model had to see it."""
+def _predict(backend: Backend, shape: tuple[int, int], tiles: list[_Tile]) -> list[WeightedTile]:
     inputs = [mirror_out(tile.rgb, shape) for tile in tiles if tile.rgb is not None]
-    results = iter(model(inputs) if inputs else ())
-    return [
-        (tile._replace(rgb=None), None if tile.rgb is None else next(results)) for tile in tiles
-    ]
+    results = iter(backend(inputs) if inputs else ())
+    return [None if tile.rgb is None else _weigh(tile, next(results)) for tile in tiles]
 
 
-def _share_of(tile: _Tile, probability: NDArray[np.float32] | None) -> NDArray[np.float32] | float:
-    """What it adds to the blend. Tiles come here in order, so a repeat's first comes first."""
-    if tile.repeat:
-        if probability is not None:
-            tile.repeat.probability = probability.copy()  # a view would keep its whole batch
-        probability = tile.repeat.probability
-    if probability is None:
-        return np.nan
+def _weigh(tile: _Tile, probability: NDArray[np.float32]) -> NDArray[np.float32]:
     share = probability[: len(tile.row.weights), : len(tile.column.weights)] * tile.column.weights
     share *= tile.row.weights[:, None]
     if tile.gaps is not None:

@@ -26,8 +26,8 @@ from mmrsod.predict.views import check_is_readable_by_windows, choose_view
 from mmrsod.utils.digests import digest_of_location
 from mmrsod.utils.errors import UserError, count_of
 from mmrsod.utils.outputs import OutputFolder
+from mmrsod.utils.processes import rank_and_count
 from mmrsod.utils.progress import escaping_stdout, with_progress
-from mmrsod.utils.ranks import rank_and_count
 from mmrsod.utils.records import Result
 from mmrsod.visualization.outlines import draw_outlines
 from mmrsod.visualization.panels import draw_panels
@@ -55,9 +55,13 @@ def draw_sheets(
     options: OutputOptions,
     describe_error: Callable[[UserError], str] = str,
     area: str | Path | None = None,
+    distributed: bool = False,
 ) -> dict[Path, Outcome]:
-    """Write `views/STEM.png` for each input, as its outcome's map, and print the counts."""
-    rank, count = rank_and_count()
+    """Write `views/STEM.png` for each input, as its outcome's map, and print the counts.
+
+    With `distributed`, each rank under torchrun takes only its share of the inputs.
+    """
+    rank, count = rank_and_count() if distributed else (0, 1)
     inputs, backend = find_inputs(paths, out)[rank::count], load_backend()
     outcomes: dict[Path, Outcome] = {}
     with OutputFolder(out, (item.path for item in inputs)) as output:

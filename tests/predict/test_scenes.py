@@ -30,7 +30,6 @@ from mmrsod.imaging import open_image, read_image
 from mmrsod.predict import results
 from mmrsod.predict.in_memory import predict_array
 from mmrsod.predict.options import Tiling
-from mmrsod.predict.repeats import Repeats
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
@@ -60,24 +59,6 @@ def test_tiles_that_disagree_leave_no_seam():
     result = tiled(Moody(), noise(500, 700, 3), Tiling(128))
     assert np.ptp(result) > 0.99
     assert max(np.abs(np.diff(result, axis=axis)).max() for axis in (0, 1)) < 0.07
-
-
-@pytest.mark.parametrize("speck", [False, True])
-def test_equal_tiles_are_predicted_once_and_change_nothing(monkeypatch, speck):
-    class Centred(Redness):
-        def __call__(self, tiles):
-            return [abs(red - red.mean()) + red / 9 for red in super().__call__(tiles)]
-
-    pixels = np.zeros((304, 496, 4), np.uint8)  # 6 x 10 tiles, 48 apart
-    pixels[:, :, 3], pixels[:, 248:, :3], pixels[:40, :40, :3] = 255, 200, noise(40, 40, 3)
-    pixels[270:, :30, 3] = 0  # a gap, which is as black as the fill
-    pixels[171, 363, 0] = 1 if speck else 200  # in one tile only, and not in its sample
-    image = Image.fromarray(pixels)
-    result = tiled(backend := Centred(), image, Tiling(64))
-    assert len(backend.tiles) <= 9 + speck  # the noise; and twice each fill and each of two edges
-    monkeypatch.setattr(Repeats, "add", lambda self, rgb: None)
-    assert np.array_equal(result, tiled(backend := Centred(), image, Tiling(64)), equal_nan=True)
-    assert len(backend.tiles) == 60
 
 
 @pytest.mark.parametrize("on_disk", [False, True])

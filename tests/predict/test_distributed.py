@@ -1,0 +1,92 @@
+"""Ranks share the inputs or a lone scene, and none is left waiting for one that has failed."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from ranked import Contrast, predict_on_ranks
+from rasters import noise, predict_all, save
+from support import REPO, listing
+
+from mmrsod import Predictor
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback")
+
+
+@pytest.fixture(autouse=True)
+def scene(in_tmp_path):
+    values = noise(3, 1300, 900)
+    values[:, :200, :300] = 0
+    save(values, nodata=0, tiled=True, blockxsize=16, blockysize=16)
+
+
+def results():
+    files = [*Path("out").glob("[!.]*.*"), *Path("out/masks").iterdir()]
+    return {path: path.read_bytes() for path in files}
+
+
+def results_of_one_process(names):
+    predict_all(names, Contrast(), dict(mask=True))
+    expected = results()
+    shutil.rmtree("out")
+    return expected
+
+
+@pytest.mark.parametrize("count", [2, 5])  # 19 tiles to a row, in batches of 3
+def test_ranks_share_one_scene_and_write_what_one_process_writes(count):
+    expected = results_of_one_process(["scene.tif"])
+    assert predict_on_ranks(["scene.tif"], count) == [{"scene.tif": None}] + [{}] * (count - 1)
+    assert len(list(Path().glob("worked-*"))) == count
+    assert len(expected) == 2 and results() == expected
+
+
+@pytest.mark.parametrize("name", ["scene.tif", "missing.tif"])
+def test_a_lone_input_that_needs_no_work_leaves_no_rank_waiting(name):
+    predict_all(["scene.tif"], Contrast(), dict(mask=True))
+    first, second = predict_on_ranks([name], skip_existing=True)
+    assert bool(first[name]) == (name == "missing.tif") and second == {}
+    assert not list(Path().glob("worked-*"))
+
+
+def test_three_ranks_take_their_own_inputs():
+    Image.fromarray(noise(40, 50, 3)).save("photo.png")
+    Path("broken.tif").touch()
+    names = ["scene.tif", "broken.tif", save(noise(3, 300, 200), "small.tif"), "photo.png"]
+    expected = results_of_one_process(names)
+    first, *others = predict_on_ranks(names, count=3)
+    assert list(first) == names and [name for name in first if first[name]] == ["broken.tif"]
+    assert others == [{}, {}] and Path("worked-2").exists()
+    assert len(expected) == 6 and results() == expected
+
+
+@pytest.mark.parametrize(
+    "rank, mishap",
+    [
+        *((rank, each) for rank in (0, 1) for each in ("is killed", "runs out of memory")),
+        (0, "is interrupted"),
+        (1, "has no model"),
+        (1, "has another model"),
+    ],
+)
+def test_a_lost_rank_ends_the_other_and_the_earlier_result_stays(rank, mishap):
+    predict_all(["scene.tif"], outputs=dict(mask=True))
+    earlier = results()
+    messages = predict_on_ranks(["scene.tif"], mishaps={rank: mishap})
+    assert "another rank has ended" in str(messages[1 - rank])
+    assert results() == earlier
+
+
+@pytest.mark.parametrize("rank", ["0", "1"])
+def test_a_call_from_python_writes_its_own_inputs_under_torchrun(monkeypatch, rank):
+    for name, value in dict(TORCHELASTIC_RUN_ID="test", RANK=rank, WORLD_SIZE="2").items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.delenv("MASTER_ADDR", raising=False)  # so it cannot wait for another rank
+    names = ["a.png", "b.png"]
+    for name in names:
+        Image.fromarray(noise(40, 50, 3)).save(name)
+    predictor = Predictor(REPO / "tests/stored/rdnet_format1.onnx", device="cpu")
+    assert predictor.write(names, "out", polygons="geojson") == [Path("out", n) for n in names]
+    assert "objects.csv" in listing("out")
+    assert len(predictor.try_tiles(names, "out")) == 2
