@@ -1,5 +1,7 @@
 """Turns whatever names a model (a config, a shipped config, a model file) into a config."""
 
+import re
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,21 +10,36 @@ from mmengine.config import Config
 
 import mmrsod.models  # noqa: F401
 from mmrsod.apis.custom_imports import import_custom_modules
-from mmrsod.apis.unused_settings import check_settings_are_used
+from mmrsod.apis.unused_settings import check_counts, check_settings_are_used
 from mmrsod.formats import predict_defaults
-from mmrsod.formats.model_file import read_model_spec
-from mmrsod.utils.errors import UserError, first_line
-from mmrsod.utils.input_size import apply_input_size
+from mmrsod.formats.checkpoint import Checkpoint
+from mmrsod.formats.model_file import checked_spec, read_model_spec, spec_from_json
+from mmrsod.formats.model_spec import READ_AND_PACK, ModelSpec, dataset_with_pipeline
+from mmrsod.formats.trained_settings import (
+    TrainedSettings,
+    config_spec_json,
+    differing_settings,
+    read_trained_settings,
+    with_trained_settings,
+)
+from mmrsod.utils.errors import UserError, first_line, some_of
+from mmrsod.utils.input_size import apply_input_size, keep_trained_size
 from mmrsod.utils.shipped import config_path, is_graph, is_model_file, model_path
 from mmrsod.utils.size_settings import KEY, height_and_width
 
+_CHANGES_NO_MAP = re.compile(r"loss|train_cfg|frozen_|drop(out|_)|pad_val|size_divisor")
+
 
 def read_config(
-    name: str | Path, options: Mapping[str, Any] | None = None, on_objects: bool = False
+    name: str | Path,
+    options: Mapping[str, Any] | None = None,
+    on_objects: bool = False,
+    checkpoint: tuple[Path, Checkpoint] | None = None,
 ) -> Config:
     """`options` override it by dotted keys. A model file gives the recipe that fine-tunes it.
 
-    That is on whole images and their masks, or else `on_objects`.
+    That is on whole images and their masks, or else `on_objects`. The settings of a `checkpoint`,
+    given as its path and content, replace a model file's and complete a config's.
     """
     options = {
         key: str(value) if isinstance(value, Path) else value
@@ -47,12 +64,20 @@ def read_config(
             f"{path} is neither a config nor a .safetensors model file. A checkpoint needs the "
             "config that it was trained with."
         )
+    source, content = checkpoint or (path, {})
+    trained, inherited = read_trained_settings(content, source), None
     try:
         if is_model_file(path):
-            cfg = _around_model_file(path, on_objects)
+            spec = read_model_spec(path)
+            spec = checked_spec(trained.spec, source) if trained else spec
+            cfg = _around_model_file(path, spec, on_objects)
         else:
             cfg = Config.fromfile(path, import_custom_modules=False)
-        cfg.merge_from_dict(options)
+        if not (trained and is_model_file(path)):
+            keep_trained_size(cfg, content)
+            inherited = trained and _inherit_settings(cfg, trained, source)
+        names_in_file = set(cfg)
+        _merge_options(cfg, options)
         apply_input_size(cfg, KEY in options)  # in a wholly stock config too
         import_custom_modules(cfg)
     except UserError:
@@ -62,8 +87,49 @@ def read_config(
         raise UserError(f"{path} with these options is not a valid config ({reason}).") from error
     if "model" not in cfg:
         raise UserError(f"{path} has no model. Give a whole config, not one of its bases.")
-    check_settings_are_used(cfg, options)
+    if inherited is not None:  # only now are the parts in custom_imports registered
+        try:
+            checked_spec(inherited, source)
+        except UserError as error:
+            if config_spec_json(cfg) != config_spec_json(read_config(name, options)):
+                remedy = "If you trust it, give the config that its run stored beside it."
+                raise UserError(f"{error} {remedy}") from error
+            return read_config(name, options)  # the user's own options say the same
+    check_settings_are_used(cfg, options, names_in_file)
+    check_counts(cfg)
     return cfg
+
+
+def _merge_options(cfg: Config, options: dict[str, Any]) -> None:
+    before = dict(cfg.get(predict_defaults.KEY) or {})
+    cfg.merge_from_dict(options)
+    after = cfg.get(predict_defaults.KEY) or {}
+    has_other_bands = list(after.get("bands") or ()) != list(before.get("bands") or ())
+    if has_other_bands and after.get("band_names") == before.get("band_names"):
+        after.pop("band_names", None)  # they were those of the earlier bands
+
+
+def _inherit_settings(cfg: Config, trained: TrainedSettings, source: Path) -> ModelSpec | None:
+    """Give the config its run's settings, and return the parts that changed, for checking."""
+    if (text := config_spec_json(cfg)) is None:
+        return None
+    current = spec_from_json(text, source)
+    merged = with_trained_settings(current, trained)
+    differing = differing_settings(merged, trained.spec)
+    if keys := [key for key in differing if not _CHANGES_NO_MAP.search(key)]:
+        message = f"{cfg.filename} overrides settings that {source} was trained with"
+        print(f"{message}: {some_of(keys)}", file=sys.stderr)
+    if merged.defaults != current.defaults:
+        cfg[predict_defaults.KEY] = merged.defaults.to_dict()
+    model: dict[str, Any] = {}
+    steps: list[dict[str, Any]] = []
+    if merged.model != current.model:
+        cfg.model = model = merged.model
+    if merged.steps != current.steps and cfg.get("test_dataloader"):
+        dataset, steps = dataset_with_pipeline(cfg.test_dataloader.dataset), merged.steps
+        read, *pack = [step for step in dataset.pipeline if step["type"] in READ_AND_PACK]
+        dataset.pipeline = [read, *steps, *pack]
+    return ModelSpec(model, steps)
 
 
 def has_shared_work_dir(cfg: Config) -> bool:
@@ -76,8 +142,8 @@ def _fine_tuning_dir(model_file: Path) -> str:
     return f"work_dirs/{model_file.stem}_finetuned"
 
 
-def _around_model_file(path: Path, on_objects: bool) -> Config:
-    model, steps, defaults = read_model_spec(path)
+def _around_model_file(path: Path, spec: ModelSpec, on_objects: bool) -> Config:
+    model, steps, defaults = spec
     cfg = Config.fromfile(
         config_path("_base_/finetune_objects" if on_objects else "_base_/finetune")
     )

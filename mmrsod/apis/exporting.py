@@ -6,9 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from mmrsod.apis.arguments import refuse_empty_strings
 from mmrsod.apis.loading import load_model
 from mmrsod.backends.extras import needed_for_export, require
 from mmrsod.imaging import list_images
+from mmrsod.imaging.bands import check_bands
 from mmrsod.utils.errors import UserError, check_choice
 from mmrsod.utils.outputs import check_are_new, creating
 from mmrsod.utils.shipped import GRAPH_SUFFIXES
@@ -35,9 +37,15 @@ def export(
         checkpoint: Weights for that config or model.
         half: For a model file: store the weights in float16.
         average_with: For a model file: take the mean with these weights.
-        int8, bands: For a graph: quantise it, on this folder of images and these bands.
+        int8: For a graph: quantise it, on this folder of images.
+        bands: The bands to store with the model, in place of its own.
         cfg_options: Overrides, such as `{"input_size": 448}`.
     """
+    refuse_empty_strings(model=model, out=out, checkpoint=checkpoint)
+    refuse_empty_strings(average_with=average_with, int8=int8)
+    check_bands(bands)
+    if bands is not None:
+        cfg_options = {**(cfg_options or {}), "predict_cfg.bands": tuple(map(int, bands))}
     out = Path(out).expanduser()
     is_graph = out.suffix in GRAPH_SUFFIXES
     if not (is_graph or out.suffix == ".safetensors"):
@@ -71,9 +79,11 @@ def _write_graph(
     print("Recording and checking the graph. A large model takes minutes.", flush=True)
 
     from mmrsod.export.graphs import export_graph
+    from mmrsod.utils.torch_threads import torch_threads_within_quota
 
     load = partial(load_model, model, checkpoint, cfg_options=cfg_options)
-    return export_graph(load, out, calibration, bands)
+    with torch_threads_within_quota():
+        return export_graph(load, out, calibration, bands)
 
 
 def _write_model_file(
@@ -84,6 +94,7 @@ def _write_model_file(
     average_with: str | Path | None,
     cfg_options: Mapping[str, Any] | None,
 ) -> str:
+    from mmrsod.formats.checkpoint import state_dict_mismatches
     from mmrsod.formats.model_file import write_model_file
 
     loaded = load_model(model, checkpoint, cfg_options=cfg_options)
@@ -91,6 +102,8 @@ def _write_model_file(
     weights = loaded.segmentor.state_dict()
     if average_with:
         others = load_model(model, average_with, cfg_options=cfg_options).segmentor.state_dict()
+        if mismatches := state_dict_mismatches(loaded.segmentor, others):
+            raise UserError(f"{average_with} has other layers.\n{mismatches}", "average_with")
         weights = {name: ((own + others[name]) / 2).to(own.dtype) for name, own in weights.items()}
     write_model_file(out, loaded.spec, weights, half)
     return f"It has {sum(weight.numel() for weight in loaded.segmentor.parameters()):,} parameters."
@@ -98,6 +111,7 @@ def _write_model_file(
 
 def convert(method: str, authors_file: str | Path, out_file: str | Path) -> None:
     """Turn a checkpoint released by a paper's authors into ours. `method` is `dcpnet`."""
+    refuse_empty_strings(authors_file=authors_file, out_file=out_file)
     check_choice("method", method, ["dcpnet"])
     check_are_new(out := Path(out_file).expanduser())
 

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mmrsod.apis.arguments import refuse_empty_strings
 from mmrsod.backends.base import Backend, RuntimeOptions
 from mmrsod.formats.model_file import read_arrays, read_unchecked_spec
 from mmrsod.formats.model_spec import ModelSpec
@@ -21,6 +22,7 @@ def open_backend(
     """The fastest backend that can run this model on this device."""
     from mmrsod.backends.choosing import backend_of, built_in_backend
 
+    refuse_empty_strings(model=model, checkpoint=checkpoint, device=options.device)
     if is_graph(model):
         from mmrsod.backends.exported import ExportedBackend
 
@@ -39,26 +41,26 @@ def load_model(
     random_if_none: bool = False,
     cfg_options: Mapping[str, Any] | None = None,
 ) -> "LoadedModel":
-    """`name` is a model file, whose weights a `checkpoint` replaces, or a config with one."""
+    """`name` is a model file or a config. A `checkpoint` gives its weights and settings."""
     import torch
 
     from mmrsod.apis.configs import read_config
     from mmrsod.backends.pytorch import LoadedModel
     from mmrsod.formats.checkpoint import read_checkpoint
     from mmrsod.formats.segmentor import build_segmentor, load_segmentor
-    from mmrsod.utils.input_size import keep_trained_size
 
-    cfg = read_config(name, cfg_options)
+    refuse_empty_strings(model=name, checkpoint=checkpoint)
+    given = (Path(checkpoint), read_checkpoint(checkpoint)) if checkpoint else None
+    cfg = read_config(name, cfg_options, checkpoint=given)
     checkpoint = checkpoint or cfg.get("model_file")
     if not (checkpoint or random_if_none):
         message = f"{name} is a config, which holds no weights. Add a checkpoint."
         raise UserError(message, "checkpoint")
-    content = read_checkpoint(checkpoint) if checkpoint else {}
-    keep_trained_size(cfg, content)
     spec = ModelSpec.of(cfg)
     if not checkpoint:
         torch.manual_seed(0)
         segmentor = build_segmentor(spec, name)
     else:
+        content = given[1] if given else read_checkpoint(checkpoint)
         segmentor = load_segmentor(spec, name, content, checkpoint)
     return LoadedModel(str(name), segmentor.eval(), spec, cfg, is_trained=bool(checkpoint))

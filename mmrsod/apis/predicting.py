@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from mmrsod.apis.arguments import refuse_empty_strings
 from mmrsod.apis.loading import open_backend
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.imaging.images import ImageReader, open_image
@@ -34,7 +35,8 @@ class Predictor:
 
     Args:
         model: `shipped`, a file from `mmrsod export`, or a config.
-        checkpoint: Weights for that config, or in place of the model file's own.
+        checkpoint: Weights for that config, or in place of the model file's own. The settings
+            that they were trained with come with them.
         device: Such as `cpu` or `cuda:1`; by default the best one present.
         tta: Average the four flips.
         batch_size: By default 2 on a CPU and 16 elsewhere.
@@ -107,6 +109,7 @@ class Predictor:
             simplify: How far an outline may move, to have fewer vertices.
             area: Look only there: a file of outlines, or a shapely geometry in pixels.
         """
+        refuse_empty_strings(area=area)
         sizes = min_area, min_hole, min_width, simplify
         options = OutputOptions(False, False, None, threshold, *sizes)
         with self._open(source) as image:
@@ -114,6 +117,7 @@ class Predictor:
 
     @contextmanager
     def _open(self, source: Source) -> Iterator[ImageReader]:
+        refuse_empty_strings(source=source)
         if isinstance(source, str | os.PathLike):
             source = Path(source).expanduser()
         with open_image(source, self._tiling.bands_with(self._backend.defaults)) as image:
@@ -143,9 +147,10 @@ class Predictor:
         `polygons` is `geojson`, `gpkg`, `coco` or `labelme`, and `report` adds `report.html`. See
         `objects` for the rest. If any input fails, the others are done before the error.
         """
+        refuse_empty_strings(out=out, area=area)
         sizes = min_area, min_hole, min_width, simplify
         options = OutputOptions(mask, overlay, polygons, threshold, *sizes, report)
-        work = _as_list(inputs), Path(out).expanduser(), self._tiling, options
+        work = _as_paths(inputs), Path(out).expanduser(), self._tiling, options
         return _written(predict_files(lambda: self._backend, *work, skip_existing, area=area))
 
     def try_tiles(
@@ -160,13 +165,27 @@ class Predictor:
         """Draw each input at several views, with the count under each, and return the sheets."""
         from mmrsod.predict.trials import draw_sheets
 
+        refuse_empty_strings(out=out, area=area)
         options = OutputOptions(threshold=threshold, min_area=min_area)
-        work = _as_list(inputs), Path(out).expanduser(), self._tiling, options
+        work = _as_paths(inputs), Path(out).expanduser(), self._tiling, options
         return _written(draw_sheets(lambda: self._backend, *work, area=area))
 
 
-def _as_list(inputs: str | Path | Sequence[str | Path]) -> list[str | Path]:
-    return [inputs] if isinstance(inputs, str | Path) else list(inputs)
+def _as_paths(inputs: object) -> list[str | Path]:
+    """Return the inputs' paths. A rasterio dataset that is open for reading stands for its file."""
+    is_many = isinstance(inputs, Iterable) and not isinstance(inputs, str | bytes)
+    paths: list[str | Path] = []
+    for item in inputs if is_many else [inputs]:  # type: ignore[attr-defined]
+        refuse_empty_strings(inputs=item)
+        is_dataset = hasattr(item, "read_masks") and item.mode == "r" and os.path.isfile(item.name)
+        if not (is_dataset or isinstance(item, str | os.PathLike)):
+            raise UserError(
+                f"Results are named after their input's file, and this {type(item).__name__} has "
+                "none. Save it and give its path, or call the predictor on it.",
+                "inputs",
+            )
+        paths.append(Path(item.name if is_dataset else item))
+    return paths
 
 
 def _written(outcomes: dict[Path, Outcome]) -> list[Path]:

@@ -1,14 +1,21 @@
 """`mmrsod.test`"""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mmrsod.apis.runs import point_at_data, read_run_config
+from mmengine.config import Config
+
+from mmrsod.apis.arguments import refuse_empty_strings
+from mmrsod.apis.loading import load_model
+from mmrsod.apis.runs import check_is_whole_config, defaults_of, point_at_data, read_run_config
+from mmrsod.apis.tiled_test_loop import TiledTestLoop
+from mmrsod.backends.base import RuntimeOptions
+from mmrsod.backends.choosing import backend_of
 from mmrsod.engine.launch import open_runner
 from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.input_size import keep_trained_size
 from mmrsod.utils.outputs import check_file, write_json
 
 
@@ -34,6 +41,7 @@ def test(
 ) -> dict[str, float]:
     """Score a checkpoint on the test split, and return its metrics by name.
 
+    The maps are those of `predict`, with the bands and the tiles that the weights came with.
     The arguments that are not listed are those of `train`.
 
     Args:
@@ -44,6 +52,8 @@ def test(
         show_dir: A folder in which to draw each image with its mask, map and errors.
         show_features: Modules, such as `neck.2`, whose feature maps are drawn there too.
     """
+    refuse_empty_strings(config=config, checkpoint=checkpoint, data_root=data_root, images=images)
+    refuse_empty_strings(masks=masks, work_dir=work_dir, out=out, json=json, show_dir=show_dir)
     if show_features and not show_dir:
         raise UserError("Feature maps need a folder to be drawn in.", "show_dir")
     if show_features and compile:
@@ -53,14 +63,17 @@ def test(
         raise UserError(message, "out", "show_dir")
     if json:
         check_file(Path(json))
+    given = (Path(checkpoint), read_checkpoint(checkpoint)) if checkpoint else None
     # A subfolder, to keep a test's log and config apart from the training run's.
-    cfg = read_run_config(config, cfg_options, work_dir, "test", compile, launcher)
-    point_at_data(cfg, data_root, images, masks, bands)
+    cfg = read_run_config(config, cfg_options, work_dir, "test", compile, launcher, False, given)
+    del given
+    check_is_whole_config(cfg, "test_dataloader", "test_cfg", "test_evaluator")
+    point_at_data(cfg, data_root, images, masks, bands, is_trained=True)
     cfg.load_from, cfg.resume = str(checkpoint) if checkpoint else cfg.get("model_file"), False
     if not cfg.load_from:
         raise UserError(f"{config} is a config, which holds no weights. Add a checkpoint.")
-    if checkpoint:
-        keep_trained_size(cfg, read_checkpoint(checkpoint))
+    if may_tile := _scores_saliency(cfg):
+        cfg.test_cfg.type = TiledTestLoop.__name__
     if out:
         evaluator = cfg.test_evaluator
         (evaluator[0] if isinstance(evaluator, list) else evaluator).output_dir = str(out)
@@ -74,10 +87,24 @@ def test(
         cfg.model = dict(type="SODTTAModel", module=cfg.model)
 
     with open_runner(cfg, verbose=verbose) as runner:
+        if may_tile:
+            options = RuntimeOptions(tta=tta, amp=amp, compile=compile)
+            runner.test_loop.defaults = defaults_of(cfg)
+            runner.test_loop.load_backend = cache(
+                lambda: backend_of(load_model(config, checkpoint, False, cfg_options), options)
+            )
         metrics = {name: float(value) for name, value in runner.test().items()}
         if json and runner.rank == 0:
             write_json(Path(json), dict(mmrsod="test", scores=metrics))
     return metrics
+
+
+def _scores_saliency(cfg: Config) -> bool:
+    """Return whether the config tests with the stock loop and `SODMetric`."""
+    evaluator = cfg.test_evaluator
+    metrics = evaluator if isinstance(evaluator, list | tuple) else [evaluator]
+    is_stock = cfg.test_cfg.get("type", "TestLoop") in ("TestLoop", TiledTestLoop.__name__)
+    return is_stock and any(metric.get("type") == "SODMetric" for metric in metrics)
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # or pytest collects it wherever it is imported

@@ -1,18 +1,28 @@
 """`mmrsod.train`"""
 
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
+from mmrsod.apis.arguments import refuse_empty_strings
 from mmrsod.apis.configs import has_shared_work_dir
 from mmrsod.apis.precision import choose_precision
-from mmrsod.apis.runs import point_at_data, read_run_config
+from mmrsod.apis.runs import (
+    check_is_whole_config,
+    defaults_of,
+    point_at_data,
+    read_run_config,
+    record_bands,
+    record_spec_in_file,
+)
 from mmrsod.apis.teaching import add_teachers, add_unlabelled, whole_unlabelled_images
 from mmrsod.engine.fitting.fitted_schedule_hook import fit_schedule
 from mmrsod.engine.fitting.step_plan import StepPlan
 from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
 from mmrsod.engine.launch import open_runner
+from mmrsod.imaging.label_files import check_label_paths
 from mmrsod.utils.durations import seconds_of
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.shipped import is_model_file
@@ -27,6 +37,7 @@ def train(
     labels: str | Path | None = None,
     classes: Sequence[str] = (),
     area: str | Path | None = None,
+    crowds: str | None = None,
     bands: Sequence[int] | None = None,
     teachers: Sequence[str | Path] = (),
     unlabelled: str | Path | None = None,
@@ -52,6 +63,7 @@ def train(
         labels: In place of `masks`, objects in any format of `read_labels`. Then `images` may be
             one scene, and `config` is a model file.
         classes, area: The labels' classes to find, and polygons within which they are complete.
+        crowds: What COCO's `iscrowd=1` marks, where the file does not tell: `objects` or `ignore`.
         bands: The images' red, green and blue bands, or one band, counted from 1.
         teachers: Model files whose maps and features the model learns from, beside its labels.
         unlabelled: A folder of more images to learn from; with `labels`, perhaps one scene.
@@ -66,23 +78,39 @@ def train(
         launcher: `pytorch`, `slurm`, `mpi` or `none`; by default `pytorch` under torchrun.
         verbose: Print the whole log, which otherwise goes only to its file.
     """
+    refuse_empty_strings(config=config, data_root=data_root, images=images, masks=masks)
+    refuse_empty_strings(labels=labels, classes=classes, area=area, teachers=teachers)
+    refuse_empty_strings(unlabelled=unlabelled, work_dir=work_dir, launcher=launcher)
+    check_label_paths(labels=labels, area=area)
     plan, deadline = read_length(steps, time_limit)
     if labels and (masks or data_root or not images):
         raise UserError("Labels go with images, and with no other data.", "labels", "images")
     if labels and not is_model_file(config):
         raise UserError(f"Labels fine-tune a model file, such as shipped. Export {config} first.")
-    if (classes or area) and not labels:
-        raise UserError("Classes and an area are those of labels.", "labels")
+    if (classes or area or crowds) and not labels:
+        raise UserError("Classes, crowds and an area apply to labels. Give those.", "labels")
     if unlabelled and not Path(unlabelled).expanduser().exists():
         raise UserError(f"{unlabelled} does not exist. Give a folder of images.", "unlabelled")
     cfg = read_run_config(config, cfg_options, work_dir, "", compile, launcher, bool(labels))
+    check_is_whole_config(cfg, "train_dataloader", "train_cfg", "optim_wrapper")
     fine_tuning = None
     if images and labels:
         from mmrsod.apis.fine_tuning import ObjectFineTuning  # slow to import
 
-        fine_tuning = ObjectFineTuning(cfg, cfg_options or {}, images, labels, classes, area, bands)
+        fine_tuning = ObjectFineTuning(
+            cfg, cfg_options or {}, images, labels, classes, area, bands, crowds
+        )
     else:
-        point_at_data(cfg, data_root, images, masks, bands)
+        point_at_data(cfg, data_root, images, masks, bands, is_trained=is_model_file(config))
+        record_bands(cfg)
+        if tile := defaults_of(cfg).tile:
+            print(
+                f"This model predicts in tiles of {tile} px, but is trained on whole images here. "
+                "Give it images of about that size, or train it with labels.",
+                file=sys.stderr,
+            )
+    if cfg_options or bands is not None:
+        record_spec_in_file(cfg, config, bool(labels))
     if teachers:
         add_teachers(cfg, teachers, on_crops=bool(fine_tuning))
     if unlabelled:

@@ -1,7 +1,12 @@
-"""Refuses a change to a config's variable that no part reads, which mmengine would ignore."""
+"""Refuses a change to a config's variable that no part reads, and a count that cannot work.
 
+mmengine would ignore the first, and fail deep in a loop on the second.
+"""
+
+import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from numbers import Real
 from typing import Any
 
 from mmengine.config import Config
@@ -9,14 +14,34 @@ from mmengine.config import Config
 from mmrsod.utils.config_sources import source_files
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.shipped import config_path
-from mmrsod.utils.size_settings import KEY
+from mmrsod.utils.size_settings import KEY, settings_of
 
 _NAMED_PARTS = ("rpl", "fce", "dad", "fwbm", "warmup", "cosine", "bce", "iou")
 _OTHER_NAMES_FOR_SIZE = ("crop_size", "img_size", "image_size", "img_scale", "scale", "size")
 _INHERITS = re.compile(r"\b_base_\b")  # and not a name such as swin_base_patch4
+# What mmengine's runner and mmrsod read at a config's top level. Anything else is a variable.
+_READ = (
+    *("model", "data_preprocessor", "predict_cfg", KEY, "optim_wrapper", "param_scheduler"),
+    *("train_dataloader", "val_dataloader", "test_dataloader", "val_evaluator", "test_evaluator"),
+    *("train_cfg", "val_cfg", "test_cfg", "default_hooks", "custom_hooks", "custom_imports"),
+    *("work_dir", "load_from", "resume", "randomness", "env_cfg", "launcher", "auto_scale_lr"),
+    *("log_processor", "log_level", "visualizer", "default_scope", "experiment_name", "compile"),
+    *("runner_type", "model_wrapper_cfg", "find_unused_parameters", "sync_bn"),
+    "activation_checkpointing",
+)
+_RECIPE_VARIABLES = ("lr", "batch_size", "max_epochs", "max_iters", "num_workers")
+_MINIMUM_COUNTS = {
+    r"train_cfg\.(max_epochs|max_iters|val_interval)": 1,
+    r"\w+_dataloader\.(batch_size|dataset\.(side|times))": 1,
+    r"optim_wrapper\.accumulative_counts|log_processor\.window_size": 1,
+    r"\w+_dataloader\.num_workers|randomness\.seed": 0,
+}
 
 
-def check_settings_are_used(cfg: Config, options: Mapping[str, Any]) -> None:
+def check_settings_are_used(
+    cfg: Config, options: Mapping[str, Any], names_in_file: Collection[str]
+) -> None:
+    """`names_in_file` are the config's top-level names before the options."""
     if _sets_resize(cfg, options) and not _uses_resize(cfg):
         raise UserError(
             f"Setting resize changes nothing in {cfg.filename}: its pipelines were made from the "
@@ -25,6 +50,62 @@ def check_settings_are_used(cfg: Config, options: Mapping[str, Any]) -> None:
         )
     _check_named_parts_are_used(cfg, options)
     _check_sizes_are_used(cfg, options)
+    for key in options:
+        if not _is_read(key, cfg, names_in_file):
+            raise _unread_error(key, cfg, "cfg_options")
+    for name in _RECIPE_VARIABLES:
+        if _is_set_alone(name, cfg, {}) and not _has_own_modules(cfg):
+            raise _unread_error(name, cfg)
+
+
+def check_counts(cfg: Config) -> None:
+    """Refuse a number of epochs, steps, images or workers that is too small, or not whole."""
+    for key, value in settings_of(cfg.to_dict()):
+        if key.endswith("dataset.indices") and value in (0, [], ()):
+            raise UserError(f"{key}={value} leaves no images. Give 1 or more, or None for all.")
+        for pattern, minimum in _MINIMUM_COUNTS.items():
+            is_optional = value is None and key.endswith(("seed", "max_epochs", "max_iters"))
+            if not re.fullmatch(pattern, key) or is_optional:
+                continue
+            if not (isinstance(value, Real) and float(value).is_integer() and value >= minimum):
+                raise UserError(f"{key} must be a whole number, {minimum} or more, not {value!r}.")
+
+
+def _is_read(key: str, cfg: Config, names_in_file: Collection[str]) -> bool:
+    name = key.partition(".")[0]
+    if name in _READ or (name == "head_losses" and name in names_in_file):
+        return True
+    # A hook of the user's may read a variable, unless that was only copied into another setting.
+    return name in names_in_file and _has_own_modules(cfg) and not _keys_ending_in(key, cfg)
+
+
+def _has_own_modules(cfg: Config) -> bool:
+    names = (cfg.get("custom_imports") or {}).get("imports") or []
+    names = [names] if isinstance(names, str) else names
+    return any(name.partition(".")[0] not in ("mmrsod", "mmpretrain") for name in names)
+
+
+def _read_keys(cfg: Config) -> list[str]:
+    return [key for key, _ in settings_of(cfg.to_dict()) if key.partition(".")[0] in _READ]
+
+
+def _keys_ending_in(ending: str, cfg: Config) -> list[str]:
+    return [key for key in _read_keys(cfg) if key.endswith(f".{ending}")]
+
+
+def _unread_error(key: str, cfg: Config, *options: str) -> UserError:
+    keys, last = [*_read_keys(cfg), *_READ], key.rpartition(".")[2]
+    names = {one.rpartition(".")[2] for one in keys}
+    meant = _keys_ending_in(key, cfg) or difflib.get_close_matches(key, keys, 1, cutoff=0.8)
+    for name in difflib.get_close_matches(last, names, 1, cutoff=0.7):
+        meant = meant or _keys_ending_in(name, cfg)
+    meant.sort(key=lambda one: not one.startswith("train_"))
+    remedy = (
+        f"Did you mean {' or '.join(meant[:3])}?"
+        if meant
+        else "Give a setting's whole key, such as optim_wrapper.optimizer.lr."
+    )
+    return UserError(f"Setting {key} changes nothing in {cfg.filename}. {remedy}", *options)
 
 
 def _check_named_parts_are_used(cfg: Config, options: Mapping[str, Any]) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mmrsod.cli._arguments import add_run_arguments, run_arguments
 from mmrsod.utils.memory import starting_up
-from mmrsod.utils.ranks import rank_and_count
+from mmrsod.utils.processes import rank_and_count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from mmrsod.cli._arguments import add_run_arguments, run_arguments
 from mmrsod.cli._labels import add_label_arguments
 from mmrsod.cli._time_limit import add_time_arguments, time_left
 from mmrsod.utils.memory import starting_up
-from mmrsod.utils.ranks import rank_and_count
+from mmrsod.utils.processes import rank_and_count
 from mmrsod.utils.shipped import is_model_file
 
 
@@ -52,11 +52,10 @@ def _next_command(args: argparse.Namespace, checkpoint: Path) -> list[str]:
     if args.labels:
         model = ["--model", str(checkpoint)]
         return ["mmrsod", "predict", "IMAGES", *model, "--out", "found", "--polygons", "--report"]
-    bands = ["--bands", ",".join(map(str, args.bands))] if args.bands else []
     # Two folders have no test split.
     if is_model_file(args.config) or args.images:
         model = ["--model", args.config, "--checkpoint", str(checkpoint)]
-        return ["mmrsod", "predict", "IMAGES", *model, *bands, "--out", "maps", "--overlay"]
+        return ["mmrsod", "predict", "IMAGES", *model, "--out", "maps", "--overlay"]
     data = ["--data-root", args.data_root] if args.data_root else []
     options = ["--cfg-options", *args.cfg_options] if args.cfg_options else []
-    return ["mmrsod", "test", args.config, str(checkpoint), *data, *bands, *options]
+    return ["mmrsod", "test", args.config, str(checkpoint), *data, *options]

@@ -11,12 +11,14 @@ import torch
 from mmengine.runner import CheckpointLoader
 from torch import Tensor, nn
 
+from mmrsod.formats.model_file import read_spec_json
 from mmrsod.utils.errors import UserError, first_line, some_of
 
 FORMAT_VERSION = 1
 # Weights from before `Renormalize` lack its state, and then it changes nothing.
 _OPTIONAL = ("num_batches_tracked", "renormalize.scale", "renormalize.shift")
 FORMAT_KEY = "mmrsod_format"  # in `meta`
+SPEC = "mmrsod_spec"  # in `meta`: the model's settings, as the JSON of a model file
 
 Checkpoint = dict[str, Any]
 
@@ -45,7 +47,8 @@ def load_weights_only(path: str | Path) -> dict[str, Any]:
         raise UserError(f"{path} is not a file. Give a checkpoint on this machine.")
     try:
         if path.suffix.lower() == ".safetensors":
-            return dict(meta={}, state_dict=safetensors.torch.load_file(path))
+            weights, text = safetensors.torch.load_file(path), read_spec_json(path)
+            return dict(meta={SPEC: text} if text else {}, state_dict=weights)
         content = torch.load(path, map_location="cpu", weights_only=True)
     except pickle.UnpicklingError as error:
         raise UserError(

@@ -73,7 +73,11 @@ def read_spec_json(path: Path) -> str | None:
 
 
 def read_model_spec(path: Path) -> ModelSpec:
-    spec = read_unchecked_spec(path)
+    return checked_spec(read_unchecked_spec(path), path)
+
+
+def checked_spec(spec: ModelSpec, path: Path) -> ModelSpec:
+    """Return a spec that was read from `path` if it is safe to build, and raise otherwise."""
     with _naming_damage(path):
         spec.check(path)
     return spec

@@ -49,10 +49,7 @@ class ModelSpec(NamedTuple):
         """A config's model, with no source of initial weights."""
         settings = cfg.to_dict()
         if settings.get("test_dataloader"):
-            dataset = settings["test_dataloader"]["dataset"]
-            while "pipeline" not in dataset:
-                dataset = dataset.get("dataset") or dataset["datasets"][0]
-            pipeline = dataset["pipeline"]
+            pipeline = dataset_with_pipeline(settings["test_dataloader"]["dataset"])["pipeline"]
         elif settings.get("model_file"):  # a fine-tune on labels has no test split
             pipeline = settings["test_pipeline"]
         else:
@@ -89,6 +86,13 @@ class ModelSpec(NamedTuple):
             import_module("mmpretrain.models")
         for name in names:
             _check_part(str(name), source)
+
+
+def dataset_with_pipeline(dataset: Any) -> Any:
+    """Return the config of the first dataset that has a pipeline, inside any that wrap it."""
+    while "pipeline" not in dataset:
+        dataset = dataset.get("dataset") or dataset["datasets"][0]
+    return dataset
 
 
 def _without_sources(value: Any) -> Any:

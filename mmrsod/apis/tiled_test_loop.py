@@ -1,0 +1,55 @@
+"""The test loop that scores the maps which `predict` would write, tiled or not."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.runner import TestLoop, autocast
+from mmengine.structures import PixelData
+from mmseg.registry import LOOPS
+from mmseg.structures import SegDataSample
+
+from mmrsod.backends.base import Backend
+from mmrsod.formats.predict_defaults import PredictDefaults
+from mmrsod.imaging.images import open_image
+from mmrsod.predict.in_memory import predict_array
+from mmrsod.predict.options import Tiling
+from mmrsod.predict.views import choose_view
+
+
+@LOOPS.register_module()
+class TiledTestLoop(TestLoop):
+    """mmengine's test loop, but an image that `predict` takes in tiles gets that map.
+
+    Unless the model has a tile size of its own, photos are seen whole, as the benchmarks require.
+    """
+
+    # Set once the runner has built the loop. The backend is loaded only if an image needs it.
+    defaults = PredictDefaults()
+    load_backend: Callable[[], Backend] | None = None
+
+    @torch.no_grad()
+    def run_iter(self, idx: int, data_batch: Any) -> None:
+        self.runner.call_hook("before_test_iter", batch_idx=idx, data_batch=data_batch)
+        with autocast(enabled=self.fp16):
+            outputs = self.runner.model.test_step(data_batch)
+        for sample in outputs:
+            self._predict_in_tiles(sample)
+        self.evaluator.process(data_samples=outputs, data_batch=data_batch)
+        self.runner.call_hook(
+            "after_test_iter", batch_idx=idx, data_batch=data_batch, outputs=outputs
+        )
+
+    def _predict_in_tiles(self, sample: SegDataSample) -> None:
+        has_own_view = self.defaults.tile or self.defaults.resolution
+        with open_image(sample.img_path, self.evaluator.dataset_meta.get("bands")) as image:
+            if not (self.load_backend and (has_own_view or image.raster.is_scene)):
+                return
+            backend = self.load_backend()
+            if not choose_view(backend, image, Tiling()).tile:
+                return
+            probability = torch.from_numpy(np.nan_to_num(predict_array(backend, image, Tiling())))
+        # With one channel, mmseg's `seg_logits` are probabilities.
+        sample.seg_logits = PixelData(data=probability[None])
+        sample.pred_sem_seg = PixelData(data=probability[None].gt(0.5).long())
