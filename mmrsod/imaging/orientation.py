@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 from PIL.ExifTags import Base
 
 from mmrsod.imaging.rasters import ArrayRaster, Raster, check_fits_in_memory
@@ -32,7 +33,20 @@ def turn_upright(raster: Raster, orientation: int) -> Raster:
         return np.flip(layers.swapaxes(1, 2) if swaps else layers, flipped_axes)
 
     values, valid = raster.read(range(1, len(raster.bands) + 1))
-    return ArrayRaster(turn(values), raster.bands, raster.name, turn(valid), raster.palette)
+    turned = ArrayRaster(turn(values), raster.bands, raster.name, turn(valid), raster.palette)
+    turned.is_lossy = raster.is_lossy
+    return turned
+
+
+def read_photo_orientation(path: Path) -> int:
+    """Return the EXIF orientation in the header of a PNG or WebP file, which GDAL passes over."""
+    exif = Image.Exif()
+    try:
+        with Image.open(path, formats=("PNG", "WEBP")) as photo:
+            exif.load(photo.info.get("exif", b""))  # `getexif` would decode the pixels
+        return exif.get(Base.Orientation, 1)
+    except (OSError, SyntaxError, Image.DecompressionBombError):
+        return 1
 
 
 def read_tiff_orientation(path: Path) -> int:

@@ -1,6 +1,7 @@
 """Opens a file, an array, a Pillow image or a rasterio dataset as one kind of raster."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -13,7 +14,7 @@ from PIL import Image
 
 from mmrsod.imaging.arrays import raster_of_array
 from mmrsod.imaging.georeference import Georeference
-from mmrsod.imaging.orientation import read_tiff_orientation, turn_upright
+from mmrsod.imaging.orientation import read_photo_orientation, read_tiff_orientation, turn_upright
 from mmrsod.imaging.photos import raster_of_photo, read_photo
 from mmrsod.imaging.rasters import Raster, check_fits_in_memory
 from mmrsod.utils.errors import UserError
@@ -22,9 +23,11 @@ if TYPE_CHECKING:  # rasterio is slow to import, and scoring PNG files does with
     from rasterio.io import DatasetReader
 
 Source: TypeAlias = "str | os.PathLike[str] | NDArray | Image.Image | DatasetReader"
-_GDAL_SIDECARS = (".aux.xml", ".msk")  # these can hold nodata, scales and the names of bands
 _PHOTO_DRIVERS = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "PNM")
 _PLACED_BY_SIDECARS_ONLY = (".jpg", ".jpeg", ".png", ".bmp")
+_BAND_ELEMENTS = re.compile(
+    rb'<(NoDataValue|Scale|Offset|Description|ColorInterp|ColorTable)\b|"NODATA_VALUES"', re.I
+)
 _MAX_NAMES_LISTED = 1000  # as in GDAL, which past that only tries the usual names
 
 
@@ -57,9 +60,12 @@ def _file_behind(source: Source) -> Path | None:
 
 def _is_as_stored(photo: Image.Image, name: str) -> bool:
     """Pillow drops bits, bands and nodata, but the user may have drawn on it since."""
+    opener = "JPEG" if photo.format == "MPO" else str(photo.format)  # MPO has none of its own
     try:
-        with Image.open(name, formats=[str(photo.format)]) as stored:
+        with Image.open(name, formats=[opener]) as stored:
             return stored.size == photo.size and stored.tobytes() == photo.tobytes()
+    except KeyError:  # a format with no opener; the pixels in memory will do
+        return False
     except (OSError, ValueError):  # what Pillow cannot decode, nobody has changed
         return True
 
@@ -68,15 +74,27 @@ def _is_as_stored(photo: Image.Image, name: str) -> bool:
 def _open_file(path: Path) -> Iterator[Raster]:
     if not path.is_file():
         raise UserError(f"{path} cannot be read (there is no such file). Check the path.")
-    has_sidecar = any(os.path.isfile(f"{path}{suffix}") for suffix in _GDAL_SIDECARS)
-    photo = None if has_sidecar else read_photo(path, lambda: _georeference_beside(path))
-    if photo:
+    # These can hold nodata, scales, the names of bands and a georeference.
+    sidecars = [Path(name) for name in (f"{path}.aux.xml", f"{path}.msk") if os.path.isfile(name)]
+    needs_gdal = any(map(_describes_bands, sidecars))
+    if photo := None if needs_gdal else read_photo(path, lambda: _georeference_beside(path)):
+        photo.files = [path, *sidecars] if sidecars else ()
         yield photo
         return
     from mmrsod.imaging.gdal import open_dataset
 
     with open_dataset(path) as dataset:
         yield _raster_of_dataset(dataset, path)
+
+
+def _describes_bands(sidecar: Path) -> bool:
+    """Return whether it changes how the pixels are read. A viewer's statistics do not."""
+    if sidecar.suffix == ".msk":
+        return True
+    try:
+        return bool(_BAND_ELEMENTS.search(sidecar.read_bytes()))
+    except OSError:  # GDAL passes over it too
+        return False
 
 
 def _raster_of_dataset(dataset: "DatasetReader", path: Path | None = None) -> Raster:
@@ -89,6 +107,8 @@ def _raster_of_dataset(dataset: "DatasetReader", path: Path | None = None) -> Ra
     orientation = 1
     if dataset.driver == "JPEG":
         orientation = int(dataset.tags().get("EXIF_Orientation", 1))
+    elif dataset.driver in ("PNG", "WEBP") and os.path.isfile(path):
+        orientation = read_photo_orientation(path)
     elif dataset.driver == "GTiff" and os.path.isfile(path):
         orientation = read_tiff_orientation(path)
         colour_space = dataset.tags(ns="IMAGE_STRUCTURE").get("SOURCE_COLOR_SPACE")

@@ -220,8 +220,39 @@ def test_jpegs_that_viewers_show(has_sidecar):
     Image.fromarray(RGB).save(content, "JPEG", quality=98, subsampling=0, exif=exif)
     Path("a.jpg").write_bytes(content.getvalue().replace(b"\xff\xda", b"\0\0\xff\xda", 1))
     if has_sidecar:  # which hands the file to GDAL
-        Path("a.jpg.aux.xml").write_text("<PAMDataset/>")
+        band = '<PAMRasterBand band="1"><Description>red</Description></PAMRasterBand>'
+        Path("a.jpg.aux.xml").write_text(f"<PAMDataset>{band}</PAMDataset>")
     assert differs_by(read_image("a.jpg"), RGB) < 12
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp"])
+def test_a_viewers_statistics_change_no_pixel(name):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(noise(20, 30, 3)).save(name, exif=exif)
+    expected = read_image(name)
+    with rasterio.open(name) as file:
+        file.stats()
+    assert Path(f"{name}.aux.xml").is_file() and expected.shape == (30, 20, 3)
+    assert np.array_equal(read_image(name), expected)
+
+
+def test_a_png_with_nodata_in_a_sidecar_is_still_turned_upright():
+    exif, grey = Image.Exif(), noise(20, 30)
+    exif[0x0112] = 6
+    Image.fromarray(grey).save("a.png", exif=exif)
+    band = '<PAMRasterBand band="1"><NoDataValue>7</NoDataValue></PAMRasterBand>'
+    Path("a.png.aux.xml").write_text(f"<PAMDataset>{band}</PAMDataset>")
+    assert np.array_equal(load_image("a.png").valid, np.rot90(grey, -1) != 7)
+
+
+@pytest.mark.parametrize("frame", [0, 1])
+def test_a_drones_jpeg_with_a_second_picture(frame):
+    first, second = Image.fromarray(RGB), Image.fromarray(255 - RGB)
+    first.save("a.jpg", "MPO", save_all=True, append_images=[second])
+    with Image.open("a.jpg") as photo:
+        photo.seek(frame)
+        assert photo.format == "MPO" and np.array_equal(read_image(photo), np.asarray(photo))
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

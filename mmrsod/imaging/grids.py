@@ -1,0 +1,117 @@
+"""Resamples a georeferenced mask or map to the grid of another raster."""
+
+import os
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmrsod.imaging.georeference import Georeference
+from mmrsod.imaging.rasters import Raster, check_fits_in_memory
+from mmrsod.utils.errors import UserError
+
+if TYPE_CHECKING:  # rasterio is slow to import, and scoring PNG files does without it
+    from rasterio.transform import Affine
+
+_MAX_SHIFT = 0.25  # pixels; grids that differ by less have the same nearest neighbours
+_ANY_CRS = "EPSG:3857"  # GDAL needs one, though between equal ones it changes nothing
+
+
+class Grid(NamedTuple):
+    """The pixels of a raster that has a transform or control points."""
+
+    name: str
+    shape: tuple[int, int]
+    place: Georeference
+
+
+def grid_of(raster: Raster) -> Grid | None:
+    """Return the raster's grid, or None if it has no place on the ground."""
+    if not (raster.files or _has_world_file(raster.name)):
+        return None  # asking GDAL about each of thousands of PNG files would be slow
+    place = raster.georeference
+    if place is None or not (place.transform or place.gcps):
+        return None
+    return Grid(raster.name, raster.shape, place)
+
+
+def _has_world_file(name: str) -> bool:
+    stem, suffix = os.path.splitext(name)
+    endings = f"{suffix[:2]}{suffix[-1:]}w", f"{suffix}w", ".wld"
+    cases = str.lower, str.upper
+    return any(os.path.isfile(stem + case(ending)) for ending in endings for case in cases)
+
+
+def is_same_grid(source: Grid, target: Grid) -> bool:
+    """Return whether the pixels coincide. A raster without a CRS is taken to have the other's."""
+    crs, other_crs = source.place.crs, target.place.crs
+    if source.shape != target.shape or (crs and other_crs and crs != other_crs):
+        return False
+    transform, other = _transform_of(source), _transform_of(target)
+    if transform.is_degenerate or other.is_degenerate:
+        return transform == other
+    height, width = source.shape
+    corners = np.array([[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]])
+    moved = np.reshape(~other, (3, 3)) @ np.reshape(transform, (3, 3)) @ corners
+    return bool(np.abs(moved - corners).max() < _MAX_SHIFT)
+
+
+def _transform_of(grid: Grid) -> "Affine":
+    from rasterio.transform import from_gcps
+
+    return grid.place.transform or from_gcps(grid.place.gcps)
+
+
+def resample(
+    values: NDArray, valid: NDArray[np.bool_], source: Grid | None, target: Grid | None
+) -> tuple[NDArray, NDArray[np.bool_]]:
+    """Return H x W values and their validity on `target`, by nearest neighbour.
+
+    Pixels outside `source` are 0 and not valid. Without both grids, nothing changes.
+    """
+    if source is None or target is None or is_same_grid(source, target):
+        return values, valid
+    if not target.place.transform:
+        raise UserError(
+            f"{source.name} is not on the grid of {target.name}, which has only control points. "
+            "Give both the same size and control points, or warp both with gdalwarp."
+        )
+    check_fits_in_memory(target.name, target.shape)
+    coverage = _warp(valid + np.uint8(1), source, target)  # 0 outside, 1 nodata, 2 data
+    if not coverage.any():
+        raise UserError(
+            f"{source.name} does not overlap {target.name} on the ground. Check that they belong "
+            "together, and the CRS of each."
+        )
+    numbers = values.view(np.uint8) if values.dtype == bool else values
+    return _warp(numbers, source, target).view(values.dtype), coverage == 2
+
+
+def _warp(values: NDArray, source: Grid, target: Grid) -> NDArray:
+    from rasterio.warp import reproject
+
+    from mmrsod.imaging.gdal import gdal_environment, reason_of, without_rasterio_warnings
+
+    crs, target_crs = source.place.crs, target.place.crs
+    if not (crs and target_crs) or crs == target_crs:
+        crs = target_crs = _ANY_CRS
+    result = np.zeros(target.shape, values.dtype)
+    try:
+        with gdal_environment(), without_rasterio_warnings():
+            reproject(
+                np.ascontiguousarray(values),
+                result,
+                src_transform=source.place.transform,
+                gcps=list(source.place.gcps) or None,
+                src_crs=crs,
+                dst_transform=target.place.transform,
+                dst_crs=target_crs,
+            )
+    except MemoryError:
+        raise
+    except Exception as error:  # GDAL's errors have no public base class
+        raise UserError(
+            f"{source.name} cannot be resampled to the grid of {target.name} "
+            f"({reason_of(error)}). Check that they belong together, and the CRS of each."
+        ) from error
+    return result
