@@ -52,6 +52,8 @@ def align(
         # Bilinear without antialiasing, unlike Pillow's: only this reproduces RDNet's Table I.
         import cv2
 
+        if saliency.shape != mask.shape:  # as it would be saved at its image's size
+            saliency = np.asarray(cv2.resize(saliency, mask.shape[::-1]), np.uint8)
         shades = cv2.resize(mask * np.uint8(255), (size, size))
         if valid is not None:  # what nodata has bled into does not count either
             valid = cv2.resize(valid * np.uint8(255), (size, size)) == 255

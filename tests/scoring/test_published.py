@@ -42,6 +42,11 @@ def test_corrnet_in_rdnets_table(real_data, tmp_path, dataset):
     assert {name: ours[name] for name in printed} == pytest.approx(printed, abs=0.001)
 
 
+def test_hfanets_448_px_maps_in_rdnets_table(real_data, tmp_path):
+    ours = metrics(real_data, tmp_path, "HFANet", "ORSSD", "--protocol=pysod", "--size=384")
+    assert ours["F_adp"] == pytest.approx(0.8668, abs=0.001)
+
+
 def test_hfanets_maps_score_as_released(real_data, tmp_path):
     # Maps paired with the wrong masks would score about 0.5.
     assert metrics(real_data, tmp_path, "HFANet", "ORSSD")["S"] > 0.9
