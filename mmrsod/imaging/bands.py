@@ -6,6 +6,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import NDArray
 
+from mmrsod.imaging.band_names import ModelBands
 from mmrsod.imaging.rasters import RGBA, Band, Raster
 from mmrsod.utils.errors import UserError
 
@@ -26,6 +27,8 @@ def check_bands(bands: Sequence[int] | None) -> None:
 def choose_bands(raster: Raster, asked: Sequence[int] | None) -> tuple[list[int], str | None]:
     """Red, green and blue, or a single band; and a note where that is a guess."""
     check_bands(asked)
+    if isinstance(asked, ModelBands):
+        asked = asked.find_in(raster)
     count = len(raster.bands)
     if asked is not None:
         if max(asked) > count:
