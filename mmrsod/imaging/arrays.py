@@ -28,6 +28,8 @@ def raster_of_array(array: NDArray) -> Raster:
         colours, hidden = (*colours[:-1], "alpha"), None
     bands = [Band(values.dtype, colour) for colour in colours]
     raster = ArrayRaster(values, bands, "The image", None if hidden is None else ~hidden)
+    is_16_bit = values.dtype.kind in "iu" and values.itemsize == 2
+    raster.is_sensor_array = np.ma.isMaskedArray(array) or is_16_bit or len(values) > 4
     raster.is_laid_out_as_rasterio = not is_bands_last or np.ma.isMaskedArray(array)
     return raster
 

@@ -36,7 +36,9 @@ class Raster(ABC):
     bands: list[Band]
     palette: NDArray[np.uint8] | None = None  # the RGBA of each value of band 1
     files: Sequence[Path] = ()  # those that GDAL reads for it
+    is_lossy = False  # compressed as JPEG, so that its values cannot be ids
     is_laid_out_as_rasterio = False
+    is_sensor_array = False  # masked, 16-bit or multispectral
 
     @property
     @abstractmethod
@@ -53,8 +55,8 @@ class Raster(ABC):
 
     @property
     def is_scene(self) -> bool:
-        """An array has lost its georeference, but its layout still shows where it came from."""
-        return self.is_laid_out_as_rasterio or self.georeference is not None
+        """An array has lost its georeference, but its data may still show where it came from."""
+        return self.is_sensor_array or self.georeference is not None
 
     @property
     def alpha_index(self) -> int | None:

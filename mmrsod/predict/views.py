@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from mmrsod.backends.base import Backend
 from mmrsod.formats.predict_defaults import MAX_TILE, MIN_TILE
 from mmrsod.geo.object_rules import ObjectRules
@@ -11,9 +13,11 @@ from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
 from mmrsod.utils.errors import UserError
 
-# A photo is framed around its subject, as in the benchmarks, however many pixels its camera has.
-# A scene is as large as its area, unless it is a chip such as a model is trained on.
+# A scene is as large as its area, unless it is a chip such as a model is trained on. A larger photo
+# may be framed around its subject, as in the benchmarks, or be a survey of small objects.
 MAX_WHOLE_STRIP_SIDE, MAX_WHOLE_SCENE_SIDE = 4096, 1024
+_MAX_FRAMED_SIDE = 4 * DEFAULT_TILE  # the benchmarks' images are up to 2146 pixels wide
+_MIN_SUBJECT_SHARE = 0.0005  # of the photo's area: about 8 x 8 pixels of an input of 352
 _MAX_PHOTO_ASPECT = 3  # anything longer is a strip
 _MAX_BLOCK_PIXELS = 4096 * 4096  # GDAL decodes a block whole
 
@@ -56,7 +60,7 @@ def choose_view(backend: Backend, image: ImageReader, tiling: Tiling) -> View:
             return View(tile, tiling.overlap, own.resolution, is_models_own=True)
         if own.tile:  # not cut down to a small image, which is mirrored out so that the scale holds
             return View((own.tile, own.tile), tiling.overlap, is_models_own=True)
-        if _suits_whole_view(image):
+        if _suits_whole_view(backend, image):
             return View()
     side = min(int(tiling.tile or DEFAULT_TILE), max(image.shape))
     return View((side, side), tiling.overlap)
@@ -87,13 +91,29 @@ def check_is_readable_by_windows(image: ImageReader) -> None:
         )
 
 
-def _suits_whole_view(image: ImageReader) -> bool:
+def _suits_whole_view(backend: Backend, image: ImageReader) -> bool:
     short, long = sorted(image.shape)
     if long <= MAX_WHOLE_SCENE_SIDE:
         return True
     if image.raster.is_scene or short * long > MAX_PIXELS:
         return False
-    return long <= max(MAX_WHOLE_STRIP_SIDE, _MAX_PHOTO_ASPECT * short)
+    is_strip = long > max(MAX_WHOLE_STRIP_SIDE, _MAX_PHOTO_ASPECT * short)
+    return not is_strip and _shows_a_subject(backend, image)
+
+
+def _shows_a_subject(backend: Backend, image: ImageReader) -> bool:
+    """Predict the whole photo, and return whether it has an object that suits that view."""
+    import cv2  # slow to import
+
+    rgb, valid = image.read()
+    found = (backend([rgb])[0] > (backend.defaults.threshold or 0.5)) & valid
+    boxes = cv2.connectedComponentsWithStats(found.view(np.uint8))[2][1:]
+    is_subject = boxes[:, cv2.CC_STAT_AREA] >= _MIN_SUBJECT_SHARE * found.size
+    if max(image.shape) > _MAX_FRAMED_SIDE:  # a smaller object fits in a tile, at full resolution
+        is_subject &= (
+            boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) > DEFAULT_TILE / 2
+        )
+    return bool(is_subject.any())
 
 
 def _has_size_on_ground(image: ImageReader) -> bool:

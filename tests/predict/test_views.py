@@ -2,8 +2,10 @@
 
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
+from PIL import Image
 from rasters import UTM, Redness, close_to, noise, predict, save
 
 from mmrsod import UserError
@@ -29,8 +31,7 @@ def model(**defaults):
 @pytest.mark.parametrize(
     "shape, is_scene, tile",
     [
-        ((3648, 5472), False, None),
-        ((100, 4096), False, None),
+        ((1024, 1024), False, None),
         ((1000, 5000), False, (576, 576)),
         ((9000, 9000), False, (576, 576)),
         ((1024, 1024), True, None),
@@ -45,6 +46,32 @@ def test_a_photo_is_seen_whole_and_a_strip_or_a_scene_in_tiles(shape, is_scene, 
             choose_view(Redness(), image, Tiling("whole"))
     else:
         assert choose_view(model(tile=64), image, Tiling("whole")).tile is None
+
+
+class Shrinking(Redness):
+    """Loses small objects in a large view, as a network does."""
+
+    def __call__(self, tiles):
+        small = (cv2.resize(tile, (100, 100), interpolation=cv2.INTER_AREA) for tile in tiles)
+        maps = zip(super().__call__(list(small)), tiles, strict=True)
+        return [cv2.resize(found, tile.shape[1::-1]) for found, tile in maps]
+
+
+@pytest.mark.parametrize("layout", ["jpeg", "hwc", "chw"])
+@pytest.mark.parametrize("shape", [(1300, 1500), (1000, 2400)])
+def test_a_large_photo_is_seen_whole_only_if_it_shows_a_large_object(layout, shape):
+    def view_and_count(rgb):
+        source = rgb.transpose(2, 0, 1) if layout == "chw" else rgb
+        if layout == "jpeg":
+            Image.fromarray(rgb).save(source := "a.jpg")
+        with open_image(source) as image:
+            found = find_in_image(Shrinking(), image, Tiling(), OutputOptions())
+            return str(choose_view(Shrinking(), image, Tiling())), len(found)
+
+    small, large = np.zeros((2, *shape, 3), np.uint8)
+    small[100:108, 200:208] = small[800:808, 1200:1208] = large[200:800, 300:1100] = 255
+    assert view_and_count(small) == ("in tiles of 576 px", 2)
+    assert view_and_count(large) == ("whole", 1)
 
 
 @pytest.mark.parametrize(
