@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from mmrsod.imaging.duplicates import Fingerprint, fingerprint
-from mmrsod.imaging.georeference import Georeference
+from mmrsod.imaging.grids import grid_of, is_same_grid, resample
 from mmrsod.imaging.images import open_image
 from mmrsod.imaging.layers import luminance, read_layers
-from mmrsod.imaging.masks import mask_of
+from mmrsod.imaging.masks import Mask, ids_of
 from mmrsod.imaging.pairing import Pair
 from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import open_raster
@@ -81,10 +81,10 @@ def _judge_masks_together(audit: Audit, split: str, folder: Path) -> None:
 
 def _inspect(pair: Pair, bands: Sequence[int] | None, describe: bool) -> Sample:
     sample = Sample(pair)
-    pixels = mask = image_place = mask_place = None
+    pixels = mask = image_grid = None
     try:
         with open_image(pair.image, bands) as image:
-            pixels, image_place = image.read(), _place_of(image.raster)
+            pixels, image_grid = image.read(), grid_of(image.raster)
         sample.notes += image.notes
         if describe:
             sample.fingerprint = fingerprint(pair.image, bands, pixels.rgb)
@@ -92,8 +92,9 @@ def _inspect(pair: Pair, bands: Sequence[int] | None, describe: bool) -> Sample:
         sample.errors.append(error)
     try:
         with open_raster(pair.mask) as raster:
-            mask, mask_place = mask_of(raster), _place_of(raster)
-            sample.encoding = _encoding(raster, pair.mask) if describe else None
+            ids, mask_grid = ids_of(raster), grid_of(raster)
+            sample.encoding = _encoding(raster, pair.mask, ids.kind) if describe else None
+        mask = Mask(*resample(*ids.to_mask(), mask_grid, image_grid))
     except UserError as error:
         sample.errors.append(error)
     if pixels is None or mask is None:
@@ -107,8 +108,10 @@ def _inspect(pair: Pair, bands: Sequence[int] | None, describe: bool) -> Sample:
         )
         sample.errors.append(UserError(message))
         return sample
-    if image_place and mask_place and _lie_apart(image_place, mask_place, mask.valid.shape):
-        sample.notes.append("The mask lies on another grid, but is matched pixel by pixel.")
+    if image_grid and mask_grid and not is_same_grid(mask_grid, image_grid):
+        sample.notes.append("The mask lies on another grid, and is resampled to the image's.")
+    if ids.kind == "indexed" and not ids.valid.all():
+        sample.notes.append("The mask holds indices; its nodata or ignore index (255) is left out.")
     valid = pixels.valid & mask.valid
     sample.has_nodata = not valid.all()
     if valid.any():
@@ -121,20 +124,7 @@ def _inspect(pair: Pair, bands: Sequence[int] | None, describe: bool) -> Sample:
     return sample
 
 
-def _place_of(raster: Raster) -> Georeference | None:
-    """Looking for a world file beside each of thousands of photos is not worth the time."""
-    return raster.georeference if raster.files else None
-
-
-def _lie_apart(image: Georeference, mask: Georeference, shape: tuple[int, ...]) -> bool:
-    if not (image.transform and mask.transform) or image.transform.is_degenerate:
-        return False
-    corners = np.array([[0, shape[1], 0], [0, 0, shape[0]], [1, 1, 1]])
-    image_grid, mask_grid = np.reshape([image.transform, mask.transform], (2, 3, 3))
-    return not np.allclose(np.linalg.solve(image_grid, mask_grid @ corners), corners, atol=1)
-
-
-def _encoding(raster: Raster, path: Path) -> str:
+def _encoding(raster: Raster, path: Path, mask_kind: str) -> str:
     """Such as `8-bit grey PNG, 0/255`."""
     band, count = raster.bands[0], len(raster.bands)
     bits = 1 if band.dtype == bool else band.bits or band.dtype.itemsize * 8
@@ -144,9 +134,11 @@ def _encoding(raster: Raster, path: Path) -> str:
         kind = {2: "grey with alpha", 3: "RGB", 4: "RGBA"}[count]
     else:
         kind = "float" if band.dtype.kind == "f" else f"{bits}-bit grey"
-    values, _, valid = read_layers(raster)
+    values, _, valid, _ = read_layers(raster)
     values = (luminance(values) if values.ndim == 3 else values)[valid]
     levels = np.flatnonzero(np.bincount(values)) if values.dtype == np.uint8 else np.unique(values)
     shown = "soft edges" if len(levels) > 2 else "/".join(f"{level:g}" for level in levels)
+    if mask_kind == "indexed" and len(levels) > 2:
+        shown = "class or instance ids"
     nodata = f", nodata {band.nodata:g}" if band.nodata else ""
     return f"{kind} {path.suffix[1:].upper()}, {shown}{nodata}"

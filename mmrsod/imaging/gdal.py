@@ -89,6 +89,8 @@ class GdalRaster(Raster):
         with _reading(name):
             self.bands = [_describe_band(dataset, index) for index in dataset.indexes]
             self.files = [Path(file) for file in dataset.files]
+            compression = dataset.tags(ns="IMAGE_STRUCTURE").get("COMPRESSION", "")
+            self.is_lossy = dataset.driver == "JPEG" or compression in ("JPEG", "YCbCr JPEG")
             self.palette = _read_palette(dataset)
             self._is_masked = [
                 not {MaskFlags.all_valid, MaskFlags.alpha} & set(flags)

@@ -14,6 +14,7 @@ class Layers(NamedTuple):
     values: NDArray  # H x W as stored, or H x W x 3 in 8 bits where they are not grey; 0 at nodata
     alpha: NDArray[np.uint8] | None  # None where all is opaque
     valid: NDArray[np.bool_]
+    indices: NDArray | None = None  # H x W, if the values are a palette's colours
 
 
 def read_layers(raster: Raster) -> Layers:
@@ -31,8 +32,10 @@ def read_layers(raster: Raster) -> Layers:
         valid |= values[0] == 0
     if values.dtype.kind == "f":
         valid &= ~np.isnan(values).any(axis=0)
+    indices = None
     if raster.palette is not None and count == 1:
-        values, has_alpha = raster.paint(np.where(valid, values[0], 0)), True
+        indices = np.where(valid, values[0], 0)
+        values, has_alpha = raster.paint(indices), True
     elif values.dtype == bool:
         values = values * np.uint8(255)
 
@@ -47,8 +50,8 @@ def read_layers(raster: Raster) -> Layers:
     if not valid.all():
         values = np.where(valid, values, values.dtype.type(0))
     if len(values) == 1 or (values[1:] == values[0]).all():
-        return Layers(values[0], alpha, valid)
-    return Layers(np.moveaxis(_to_8_bits(values), 0, 2), alpha, valid)
+        return Layers(values[0], alpha, valid, indices)
+    return Layers(np.moveaxis(_to_8_bits(values), 0, 2), alpha, valid, indices)
 
 
 def luminance(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -43,6 +43,7 @@ def raster_of_photo(
     find_georeference: Callable[[], Georeference | None] = lambda: None,
 ) -> Raster:
     photo.load()
+    is_lossy = photo.format in ("JPEG", "MPO")
     orientation = photo.getexif().get(Base.Orientation, 1)
     if photo.mode not in _COLOURS and len(photo.getbands()) > 1:
         photo = photo.convert("RGBA" if photo.has_transparency_data else "RGB")
@@ -59,6 +60,7 @@ def raster_of_photo(
         bands = [band._replace(nodata=int(level)) for band, level in zip(bands, key, strict=True)]
         valid = (values != key[:, None, None]).any(axis=0)
     raster = ArrayRaster(values, bands, name, valid, palette, find_georeference)
+    raster.is_lossy = is_lossy
     return turn_upright(raster, orientation)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mmrsod.imaging.grids import Grid, grid_of, resample
 from mmrsod.imaging.layers import luminance, read_layers
 from mmrsod.imaging.pairing import images_by_stem, no_images_error
 from mmrsod.imaging.rasters import Raster
@@ -27,13 +28,14 @@ def read_map(source: Source) -> NDArray[np.uint8]:
     return load_map(source).levels
 
 
-def load_map(source: Source) -> SaliencyMap:
+def load_map(source: Source, grid: Grid | None = None) -> SaliencyMap:
+    """Read a map, and resample it to `grid` if it is georeferenced."""
     with open_raster(source) as raster:
-        return map_of(raster)
+        return SaliencyMap(*resample(*map_of(raster), grid and grid_of(raster), grid))
 
 
 def map_of(raster: Raster) -> SaliencyMap:
-    values, alpha, valid = read_layers(raster)
+    values, alpha, valid, _ = read_layers(raster)
     band, is_painted = raster.bands[0], raster.palette is not None
     if values.ndim == 3:
         values = luminance(values)

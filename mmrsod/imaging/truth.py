@@ -8,8 +8,8 @@ from mmrsod.utils.errors import UserError
 
 
 def load_pair(image: str, mask: str, bands: Sequence[int] | None) -> tuple[Pixels, Mask]:
-    """The mask is valid only where the image is too."""
-    pixels, (foreground, valid) = load_image(image, bands), load_mask(mask)
+    """Return an image and its mask on the same grid. The mask is valid only where the image is."""
+    pixels, (foreground, valid) = load_image(image, bands), load_mask(mask, image)
     if valid.shape != pixels.valid.shape:
         raise UserError(f"{mask} and {image} differ in size. Make them equal.")
     valid = valid & pixels.valid

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mmrsod.imaging.masks import Mask
-from mmrsod.imaging.released_maps import SaliencyMap, load_map
+from mmrsod.imaging.released_maps import SaliencyMap
 from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.score import (
     ImageScore,
@@ -24,7 +24,7 @@ from mmrsod.scoring.score import (
     score_tallies,
     tally_map,
 )
-from mmrsod.scoring.truths import Truth, load_truth
+from mmrsod.scoring.truths import Truth, load_with_maps
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.processes import iterate_in_workers
 
@@ -50,6 +50,11 @@ class Evaluation:
     @property
     def setting(self) -> Setting:
         return Setting(self.protocol, self.size)
+
+    def load(self, stem: str) -> tuple[Mask, dict[str, SaliencyMap]]:
+        """Read one image's mask and maps again, on the grid on which they were scored."""
+        paths = {method: own[stem] for method, own in self.maps.items()}
+        return load_with_maps(self.masks[stem], paths)
 
     @cached_property
     def columns(self) -> dict[str, dict[str, NDArray[np.float64]]]:
@@ -85,8 +90,8 @@ def score_folders(
     check_settings(protocol, size, extras)
 
     def tally_stem(stem: str) -> tuple[_Row, dict[str, Tally]] | None:
-        mask = load_truth(masks[stem])
-        found = {method: load_map(paths[stem]) for method, paths in maps.items()}
+        paths = {method: own[stem] for method, own in maps.items()}
+        mask, found = load_with_maps(masks[stem], paths)
         valid = valid_in_all(mask, found.values())  # so that all are scored on the same pixels
         tallies, resized = {}, set()
         for method, saliency in found.items():

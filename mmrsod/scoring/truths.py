@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from mmrsod.imaging.grids import Grid, grid_of, resample
 from mmrsod.imaging.label_files import is_folder, is_mask, label_files
-from mmrsod.imaging.masks import Mask, load_mask
+from mmrsod.imaging.masks import Mask, ids_of
 from mmrsod.imaging.pairing import list_images
-from mmrsod.imaging.released_maps import find_maps
+from mmrsod.imaging.released_maps import SaliencyMap, find_maps, load_map
+from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.errors import some_of
 
 if TYPE_CHECKING:  # slow to import, and a folder of masks does without it
@@ -23,8 +25,24 @@ class Truths(NamedTuple):
     notes: list[str]
 
 
-def load_truth(truth: Truth) -> Mask:
-    return load_mask(truth) if isinstance(truth, Path) else truth.to_mask()
+def load_with_maps(truth: Truth, paths: Mapping[str, Path]) -> tuple[Mask, dict[str, SaliencyMap]]:
+    """Return a mask and each method's map of it.
+
+    Those that are georeferenced are resampled to the first method's grid, or else the mask's.
+    """
+    if isinstance(truth, Path):
+        with open_raster(truth) as raster:
+            mask, mask_grid = ids_of(raster).to_mask(), grid_of(raster)
+    else:
+        mask, mask_grid = truth.to_mask(), _grid_of_file(truth.path)
+    grid = mask_grid and (_grid_of_file(next(iter(paths.values()))) or mask_grid)
+    maps = {method: load_map(path, grid) for method, path in paths.items()}
+    return Mask(*resample(*mask, mask_grid, grid)), maps
+
+
+def _grid_of_file(path: Path) -> Grid | None:
+    with open_raster(path) as raster:
+        return grid_of(raster)
 
 
 def find_truths(
@@ -33,19 +51,22 @@ def find_truths(
     classes: Sequence[str],
     area: str | Path | None,
     as_objects: bool,
+    crowds: str | None = None,
 ) -> Truths:
     """Labels are placed on the first method's maps, which stand in for the images."""
     files = label_files(gt) if is_folder(gt) else {}
     masks: Mapping[str, Truth] = files
     labelled: list[LabelledImage] = []
     notes: list[str] = []
-    if not files or not all(map(is_mask, files.values())) or classes or area or as_objects:
+    are_masks = files and all(map(is_mask, files.values()))
+    if not are_masks or classes or area or crowds or as_objects:
         from mmrsod.imaging.labels import read_labels
         from mmrsod.imaging.labels.formats import labelled_stems
 
         first, stems = next(iter(folders.values())), labelled_stems(gt)
         images = find_maps(first, stems)[0] if stems else list_images(first)
-        labelled, notes, _ = read_labels(gt, images, classes, area)
+        found = read_labels(gt, images, classes, area, crowds)
+        labelled, notes = found.images, [*found.notes, f"Annotations: {found.counts}."]
         masks = {image.stem: image for image in labelled}
     maps = {}
     for method, folder in folders.items():

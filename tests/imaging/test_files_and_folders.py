@@ -62,7 +62,7 @@ def test_soft_edges_are_foreground_above_128(tmp_path, dtype, scale):
     assert read_mask(tmp_path / "m.png").tolist() == [[False] * 4 + [True] * 2]
 
 
-@pytest.mark.parametrize("levels", [[0, 1, 2], [0, 1, 255], [90, 90, 90]])
+@pytest.mark.parametrize("levels", [[0, 20, 90], [0, 1, 255], [90, 90, 90]])
 def test_an_ambiguous_mask_is_named(tmp_path, levels):
     Image.fromarray(np.array([levels], np.uint8)).save(tmp_path / "odd.png")
     with pytest.raises(UserError, match=r"odd\.png is ambiguous"):

@@ -54,7 +54,7 @@ def test_a_warped_masks_alpha_is_nodata(truth):
     assert np.array_equal(foreground, truth) and np.array_equal(valid, ~GAPS)
 
 
-@pytest.mark.parametrize("one, fill", [(1, 255), (3, 255), (1, 254), (255, 65535), (1, 3e38)])
+@pytest.mark.parametrize("one, fill", [(1, 254), (255, 65535), (1, 3e38)])
 def test_a_small_object_beside_an_undeclared_fill_is_not_inverted(one, fill):
     labels = np.zeros((300, 300), np.float32)
     labels[100:104, 100:104], labels[:, :30] = one, fill

@@ -7,11 +7,11 @@ from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 from numpy.typing import NDArray
 
-from mmrsod.imaging import load_image, load_mask
+from mmrsod.imaging import load_image, load_mask, masks
 
 Results = dict[str, Any]
 DECODED = "decoded"  # what these steps gave earlier, from a dataset that holds it in memory
-IGNORE_INDEX = 255  # mmseg's default, for a pixel that counts in no loss
+IGNORE_INDEX = masks.IGNORE_INDEX
 _IMAGE_FACTS = {"img_shape", "ori_shape", "ori_valid"}
 
 
@@ -55,7 +55,7 @@ class LoadSODMask(BaseTransform):
 
 
 def _labels(results: Results) -> NDArray[np.uint8]:
-    foreground, valid = load_mask(results["seg_map_path"])
+    foreground, valid = load_mask(results["seg_map_path"], results.get("img_path"))
     labels = foreground.astype(np.uint8)
     labels[~(valid & results.get("ori_valid", True))] = IGNORE_INDEX
     return labels

@@ -9,12 +9,11 @@ from PIL import Image
 
 from mmrsod.imaging.images import read_image
 from mmrsod.imaging.masks import Mask
-from mmrsod.imaging.released_maps import load_map
+from mmrsod.imaging.released_maps import SaliencyMap
 from mmrsod.scoring.folders import Evaluation, valid_in_all
 from mmrsod.scoring.protocols import PROTOCOLS
 from mmrsod.scoring.report.dataset import Images
 from mmrsod.scoring.score import align
-from mmrsod.scoring.truths import load_truth
 from mmrsod.visualization.error_map import draw_error_map
 
 ROWS = 12
@@ -48,9 +47,10 @@ def most_disputed(evaluation: Evaluation) -> list[int]:
     return [int(index) for index in np.argsort(-gaps, kind="stable")[:ROWS] if gaps[index] > 0]
 
 
-def as_scored(evaluation: Evaluation, stem: str, mask: Mask) -> dict[str, ScoredMap]:
+def as_scored(
+    evaluation: Evaluation, mask: Mask, maps: dict[str, SaliencyMap]
+) -> dict[str, ScoredMap]:
     """Each method's map, resized and stretched: that can turn faint noise into a false object."""
-    maps = {method: load_map(paths[stem]) for method, paths in evaluation.maps.items()}
     in_all, scored = valid_in_all(mask, maps.values()), {}
     for method, found in maps.items():
         saliency, truth, valid = align(found.levels, mask.foreground, in_all, *evaluation.setting)
@@ -62,7 +62,7 @@ def as_scored(evaluation: Evaluation, stem: str, mask: Mask) -> dict[str, Scored
 
 def draw_row(evaluation: Evaluation, index: int, images: Images) -> list[Tile]:
     stem = list(evaluation.masks)[index]
-    loaded = load_truth(evaluation.masks[stem])
+    loaded, maps = evaluation.load(stem)
     mask = loaded.foreground
     zoom = min(1, _TILE_PIXELS / max(mask.shape))
     size = max(1, round(mask.shape[1] * zoom)), max(1, round(mask.shape[0] * zoom))
@@ -74,7 +74,7 @@ def draw_row(evaluation: Evaluation, index: int, images: Images) -> list[Tile]:
 
     tiles = [tile("Image", read_image(*images[stem]), "jpeg")] if images else []
     tiles.append(tile(f"Mask, {evaluation.shares[index]:.2%} foreground", mask * np.uint8(255)))
-    for method, scored in as_scored(evaluation, stem, loaded).items():
+    for method, scored in as_scored(evaluation, loaded, maps).items():
         errors = draw_error_map(*scored)
         tiles.append(tile(f"{method}, S {evaluation.columns[method]['S'][index]:.3f}", errors))
     return tiles

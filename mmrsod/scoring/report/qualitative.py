@@ -11,7 +11,6 @@ from mmrsod.scoring.folders import Evaluation
 from mmrsod.scoring.report.dataset import DatasetReport
 from mmrsod.scoring.report.figures import Plot, lettered, paper_style, save
 from mmrsod.scoring.report.gallery import as_scored, s_measures
-from mmrsod.scoring.truths import load_truth
 
 _CHOSEN = 6
 _MOST_ACROSS = 11  # panels of one image; more go down the page instead
@@ -62,8 +61,8 @@ def draw_qualitative(report: DatasetReport) -> Plot:
 
 
 def _panels_of(report: DatasetReport, stem: str) -> list[NDArray[np.uint8]]:
-    mask = load_truth(report.evaluation.masks[stem])
-    maps = [found.levels for found in as_scored(report.evaluation, stem, mask).values()]
+    mask, loaded = report.evaluation.load(stem)
+    maps = [found.levels for found in as_scored(report.evaluation, mask, loaded).values()]
     image = [read_image(*report.images[stem])] if report.images else []
     return [*image, mask.foreground * np.uint8(255), *maps]
 
