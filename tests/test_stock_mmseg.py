@@ -8,9 +8,13 @@ import mmseg
 import numpy as np
 import pytest
 import torch
+from mmengine import Config
+from mmengine.runner import Runner
 from mmseg.apis import MMSegInferencer, inference_model, init_model
 from PIL import Image
 from support import TINY, logged_scores, mmrsod, run
+
+from mmrsod.mmseg_tools import run_script
 
 TOOLS = Path(mmseg.__file__).parent / ".mim/tools"
 
@@ -61,3 +65,70 @@ def test_a_real_extension_is_preferred_to_the_stand_in(tmp_path):
     (tmp_path / "mmcv/_ext.py").write_text("nms = 'compiled'")
     code = "import mmrsod, mmcv._ext; print(mmcv._ext.nms)"
     assert run("-c", code, PYTHONPATH=tmp_path).stdout.strip() == "compiled"
+
+
+STOCK_CONFIG = """
+_base_ = ["mmseg::_base_/models/upernet_r50.py", "mmseg::_base_/default_runtime.py",
+          "mmseg::_base_/schedules/schedule_20k.py"]
+custom_imports = dict(imports=["mmrsod.models"])
+model = dict(
+    pretrained=None,
+    data_preprocessor=dict(size_divisor=1),
+    backbone=dict(stem_channels=4, base_channels=2),
+    decode_head=dict(_delete_=True, type="RDNetHead", in_channels=(8, 16, 32, 64), channels=4,
+                     num_classes=3),
+    auxiliary_head=None,
+)
+dataset = dict(
+    type="BaseSegDataset", data_root="DATA", img_suffix=".png",
+    data_prefix=dict(img_path="images", seg_map_path="labels"),
+    metainfo=dict(classes=("a", "b", "c"), palette=[[0, 0, 0], [9, 9, 9], [99, 99, 99]]),
+    pipeline=[dict(type=t) for t in ("LoadImageFromFile", "LoadAnnotations", "PackSegInputs")],
+)
+train_dataloader = dict(batch_size=2, sampler=dict(type="InfiniteSampler"), dataset=dataset)
+val_dataloader = test_dataloader = dict(
+    sampler=dict(type="DefaultSampler", shuffle=False), dataset=dataset
+)
+val_evaluator = test_evaluator = dict(type="IoUMetric")
+train_cfg = dict(max_iters=2, val_interval=1)
+default_hooks = dict(checkpoint=dict(interval=1, save_best="mIoU", save_last=True))
+"""
+
+
+def test_a_stock_config_that_imports_only_our_models_trains_resumes_and_tests(tmp_path):
+    random = np.random.default_rng(0)
+    for folder, shape, top in ("images", (32, 32, 3), 256), ("labels", (32, 32), 3):
+        (tmp_path / folder).mkdir()
+        for name in "a.png", "b.png":
+            Image.fromarray(random.integers(0, top, shape, np.uint8)).save(tmp_path / folder / name)
+    (config := tmp_path / "stock.py").write_text(STOCK_CONFIG.replace("DATA", tmp_path.as_posix()))
+    run(TOOLS / "train.py", config, "--work-dir", tmp_path / "run")
+
+    cfg = Config.fromfile(config)
+    cfg.work_dir, cfg.resume, cfg.train_cfg.max_iters = str(tmp_path / "run"), True, 3
+    Runner.from_cfg(cfg).train()
+    (best,) = tmp_path.glob("run/best*.pth")
+    cfg.work_dir, cfg.resume, cfg.load_from = str(tmp_path / "stock"), False, str(best)
+    stock = Runner.from_cfg(cfg).test()  # all that test.py does
+    assert mmrsod("test", config, best, "--work-dir", tmp_path / "ours") == 0
+    assert logged_scores(tmp_path / "ours")["mIoU"] == pytest.approx(stock["mIoU"])
+
+
+def test_get_flops_and_browse_dataset(data, tmp_path, monkeypatch):
+    printed = run("-m", "mmrsod.mmseg_tools", "get_flops", TINY, "--shape", 64).stdout
+    assert re.search(r"Flops: [\d.]+M\nParams: [\d.]+K", printed)
+    monkeypatch.setattr("sys.argv", [])
+    root = f"train_dataloader.dataset.data_root={data}"
+    arguments = ["--not-show", "--output-dir", str(tmp_path), "--cfg-options", root]
+    run_script(
+        "browse_dataset.py", ["rdnet_demo", *arguments, "train_dataloader.dataset.indices=2"]
+    )
+    assert len(list(tmp_path.glob("*.jpg"))) == 2
+
+
+def test_the_onedl_fork_of_mmseg_may_have_a_newer_mmcv(tmp_path):
+    for package, text in ("mmcv", "__version__ = '2.3.6'"), ("mmseg", ""):
+        (tmp_path / package).mkdir()
+        (tmp_path / package / "__init__.py").write_text(text)
+    (tmp_path / "onedl_mmsegmentation-1.4.2.dist-info").mkdir()
+    run("-c", "import mmrsod, mmseg", cwd=tmp_path)

@@ -14,6 +14,7 @@ from mmrsod.datasets.transforms.loading import LoadSODImage, LoadSODMask
 from mmrsod.datasets.transforms.mosaic import RandomMosaicView
 from mmrsod.datasets.transforms.soft_labels import PackSoftSegInputs, SoftResize
 from mmrsod.datasets.unlabelled import UnlabelledDataset
+from mmrsod.formats import plain_checkpoint_hook  # noqa: F401
 from mmrsod.utils import input_size  # noqa: F401
 
 __all__ = [

@@ -23,14 +23,6 @@ def describe_schedule(runner: Runner) -> dict[str, Any]:
     )
 
 
-def without_functions(states: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Schedulers' states less their functions, such as `OneCycleLR`'s annealing curve.
-
-    A resumed run builds those from the config, and loading a state leaves them in place.
-    """
-    return [{key: value for key, value in state.items() if not callable(value)} for state in states]
-
-
 def advance_schedulers(runner: Runner, start: int, end: int) -> None:
     """Step them as a run would between those steps."""
     epoch_length = len(runner.train_dataloader)

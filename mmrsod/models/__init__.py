@@ -1,5 +1,6 @@
 """Backbones, necks, heads and losses. Importing this registers them with mmseg."""
 
+from mmrsod.formats import plain_checkpoint_hook  # noqa: F401
 from mmrsod.models.backbones.dual_encoder import DualEncoder
 from mmrsod.models.backbones.mcim import MCIM
 from mmrsod.models.backbones.timm_encoder import TimmEncoder

@@ -39,6 +39,13 @@ class _StandInForOps:
         vars(module)["__getattr__"] = _absent_op
 
 
+def _has_onedl_mmseg() -> bool:
+    """Return whether the OneDL fork of mmseg is installed, which accepts newer mmcv versions."""
+    from importlib.metadata import distributions  # slow to import
+
+    return any(True for _ in distributions(name="onedl-mmsegmentation"))
+
+
 class _MmcvCheck:
     """Runs just before mmseg is imported, whose own assertion asks only for a newer mmcv."""
 
@@ -48,7 +55,7 @@ class _MmcvCheck:
         import mmcv  # mmseg is about to import it too
 
         release = tuple(int(number) for number in re.findall(r"\d+", mmcv.__version__)[:2])
-        if not (2, 0) <= release < (2, 2):
+        if release < (2, 0) or (release >= (2, 2) and not _has_onedl_mmseg()):
             raise UserError(
                 f"mmseg needs an mmcv 2 under 2.2, but {Path(mmcv.__file__).parent} is "
                 f"{mmcv.__version__}. Remove it, then run: pip install 'mmcv-lite>=2.1,<2.2'"

@@ -2,6 +2,7 @@
 
 import math
 import os
+import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,12 +19,13 @@ from mmengine.runner import (
     set_random_seed,
 )
 from mmseg.registry import HOOKS
+from torch import nn
 
 from mmrsod.engine.data_digest import Digests, changed_splits, changed_teaching, dataset_digest
 from mmrsod.engine.main_process import on_main_process
 from mmrsod.engine.own_checkpoints import OwnCheckpoints, run_id_of
 from mmrsod.engine.run_folder import RunFolder
-from mmrsod.engine.schedule import adopt_current_schedule, describe_schedule, without_functions
+from mmrsod.engine.schedule import adopt_current_schedule, describe_schedule
 from mmrsod.engine.teaching.distillation_hook import DistillationHook
 from mmrsod.engine.teaching.mean_teacher_hook import MeanTeacherHook
 from mmrsod.engine.wrappers import unwrap
@@ -36,6 +38,7 @@ from mmrsod.formats.checkpoint import (
     to_builtin_types,
     weights_of,
 )
+from mmrsod.formats.plain_checkpoint_hook import drop_scheduler_functions
 from mmrsod.formats.trained_settings import settings_meta
 from mmrsod.utils.atomic import atomic_write, partial_path
 from mmrsod.utils.errors import UserError, check_choice
@@ -115,6 +118,8 @@ class SODCheckpointHook(Hook):
                 f"{path} does not fit this config's model. Use the config it was trained with."
                 f"\n{faults}"
             )
+        if fine_tuning and (unloaded := _describe_unloaded(model, weights_of(checkpoint))):
+            warn(f"{unloaded}. {path} lacks them, or has them in another shape.")
         if self._training:
             model.backbone.is_init = True  # so no pretrained weights are fetched, to be replaced
             if runner._resume:
@@ -264,8 +269,7 @@ class SODCheckpointHook(Hook):
             checkpoint["meta"]["input_size"] = override
         # The log history is Python objects, and the next run sets the rest afresh.
         checkpoint["message_hub"] = dict(log_scalars={}, runtime_info={}, resumed_keys={})
-        if "param_schedulers" in checkpoint:
-            checkpoint["param_schedulers"] = without_functions(checkpoint["param_schedulers"])
+        drop_scheduler_functions(checkpoint)
         # The weights stay as they are, to keep the layer versions that torch attaches to them.
         checkpoint |= {
             key: to_builtin_types(part) for key, part in checkpoint.items() if key != "state_dict"
@@ -278,6 +282,24 @@ def final_checkpoint(runner: Runner) -> Path:
         if isinstance(hook, SODCheckpointHook):
             return on_main_process(hook.best_or_last)
     return Path(find_latest_checkpoint(runner.work_dir) or runner.work_dir)  # a hook of the user's
+
+
+def _describe_unloaded(model: nn.Module, weights: dict[str, Any]) -> str:
+    """Count the model's weights that `weights` does not supply, by module. Empty if none."""
+    sizes_by_part: dict[str, dict[str, int]] = {}
+    for name, weight in model.named_parameters():
+        if getattr(weights.get(name), "shape", None) != weight.shape:
+            sizes_by_part.setdefault(name.partition(".")[0], {})[name] = weight.numel()
+    if not sizes_by_part:
+        return ""
+    counts = {}
+    for part, sizes in sizes_by_part.items():
+        paths = [name.rpartition(".")[0].replace(".", "/") for name in sizes]
+        module = posixpath.commonpath(paths).replace("/", ".")
+        counts[module or part] = sum(sizes.values())
+    total = sum(weight.numel() for weight in model.parameters())
+    modules = ", ".join(f"{count:,} in {module}" for module, count in counts.items())
+    return f"{sum(counts.values()):,} of {total:,} weights start at random: {modules}"
 
 
 def _data_digests(runner: Runner) -> Digests:

@@ -2,8 +2,10 @@
 
 import pickle
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
+import torch
 from mmengine.hooks import Hook
 from mmengine.runner import BaseLoop, CheckpointLoader, Runner
 from mmseg.registry import HOOKS
@@ -12,6 +14,7 @@ from torch import Tensor, nn
 from mmrsod.engine.wrappers import unwrap
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.safe_loading import loading_weights_only
+from mmrsod.utils.shipped import is_model_file
 
 _LEAST_LOADED = 0.9  # a backbone may add a few layers, or resize a position table
 
@@ -25,6 +28,17 @@ def _sources(module: nn.Module) -> Iterator[tuple[nn.Module, str]]:
             yield module, config["checkpoint"]
     for child in module.children():
         yield from _sources(child)
+
+
+def _read_safely(source: str, runner: Runner) -> None:
+    """Read the weights once, refusing a file that could run code when mmengine reads it."""
+    path = Path(source).expanduser()
+    if path.is_file() and not is_model_file(path):
+        # Not through mmengine, whose OneDL fork lets a local file call `getattr`.
+        torch.load(path, map_location="cpu", weights_only=True)
+        return
+    with loading_weights_only():  # a download stays in torch's cache, where mmengine finds it
+        CheckpointLoader.load_checkpoint(source, "cpu", runner.logger)
 
 
 class _LoadWatch:
@@ -67,9 +81,7 @@ class PretrainedCheckHook(Hook):
             return
         for module, source in _sources(unwrap(runner.model)):
             try:
-                # A download stays in torch's cache, so mmengine goes on to read this same file.
-                with loading_weights_only():
-                    CheckpointLoader.load_checkpoint(source, "cpu", runner.logger)
+                _read_safely(source, runner)
             except Exception as error:  # the network and torch share no narrower base
                 unsafe = isinstance(error, pickle.UnpicklingError)
                 reason = "the file holds more than plain weights" if unsafe else first_line(error)
