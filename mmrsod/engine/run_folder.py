@@ -8,7 +8,9 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from mmrsod.utils.atomic import atomic_write
+from mmrsod.utils.digests import digest_of_file
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.shipped import is_model_file
 
 
 class FolderInUseError(UserError):
@@ -56,13 +58,20 @@ class RunFolder:
                 )
             return Start(load_from, False)
 
-        began = Start(*json.loads(self._record.read_text())) if self._record.exists() else None
+        began = self._read_start(load_from)
         if checkpoints := self.checkpoints():
             latest = str(checkpoints[-1].resolve())
-            if load_from not in (None, latest, began and began.load_from):
+            is_another_source = load_from not in (None, latest, began and began.load_from)
+            if is_another_source and not is_model_file(str(load_from)):
                 raise UserError(
                     f"Resuming from {load_from} would overwrite the run in {self.path}. Choose "
                     "another folder, or leave out load_from to continue that run.",
+                    "work_dir",
+                )
+            if is_another_source and began:
+                raise UserError(
+                    f"The run in {self.path} did not start from {load_from}. Resume it with the "
+                    "model that it started from, or start a new run in another folder.",
                     "work_dir",
                 )
             return Start(latest, True)
@@ -75,6 +84,18 @@ class RunFolder:
                 "resume",
             )
         return Start(self.plan(load_from, False).load_from, True)
+
+    def _read_start(self, load_from: str | None) -> Start | None:
+        """Return how the run began, with `load_from` as its source if that file has moved there."""
+        if not self._record.exists():
+            return None
+        source, resume, *digest = json.loads(self._record.read_text())
+        if source and load_from and source != load_from:
+            # By name if there is no digest to compare, as in the record of an earlier release.
+            now = _digest_of_source(load_from) if digest else []
+            has_moved = now == digest if now else Path(source).name == Path(load_from).name
+            source = load_from if has_moved else source
+        return Start(source, resume)
 
     def lock(self) -> None:
         """Keep other runs out until `release` or this process's end."""
@@ -96,10 +117,15 @@ class RunFolder:
             raise
         if not self.checkpoints():
             with atomic_write(self._record) as file:
-                file.write(json.dumps(start).encode())
+                file.write(json.dumps([*start, *_digest_of_source(start.load_from)]).encode())
         for leftover in self.path.glob(".*.pth.partial"):
             leftover.unlink()
         return start
 
     def release(self) -> None:
         self._lock.release(force=True)
+
+
+def _digest_of_source(path: str | None) -> list[str]:
+    """Return the file's SHA-256 as a list, which is empty if there is no such file."""
+    return [digest_of_file(Path(path))] if path and Path(path).is_file() else []

@@ -12,6 +12,7 @@ import torch
 from support import TINY, mmrsod
 from torch.testing import assert_close
 
+from mmrsod import UserError
 from mmrsod.engine.run_folder import RunFolder
 
 
@@ -169,3 +170,38 @@ def test_one_cycle_is_saved_and_resumed(data, tmp_path):
     resumed = load(tmp_path / "run/epoch_2.pth")
     assert resumed["param_schedulers"] == whole["param_schedulers"]
     assert_close(resumed["state_dict"], whole["state_dict"], rtol=0, atol=0)
+
+
+def test_a_fine_tune_resumes_after_its_project_has_moved(model_file, data, tmp_path):
+    def fine_tune(project, epochs, *flags):
+        args = "--data-root", data, "--work-dir", project / "run", *flags, "--cfg-options"
+        return mmrsod("train", project / "m.safetensors", *args, f"train_cfg.max_epochs={epochs}")
+
+    (project := tmp_path / "project").mkdir()
+    shutil.copy(model_file, project / "m.safetensors")
+    assert fine_tune(project, 1) == 0
+    moved = project.rename(tmp_path / "moved")
+    assert fine_tune(moved, 2, "--resume") == 0
+    assert (moved / "run/epoch_2.pth").exists()
+
+
+@pytest.mark.parametrize("name", ["m.safetensors", "m.pth"])
+@pytest.mark.parametrize("has_saved", [False, True])
+def test_a_runs_source_is_known_by_its_content(tmp_path, name, has_saved):
+    source, copy, other = tmp_path / name, tmp_path / f"copy_{name}", tmp_path / "other" / name
+    other.parent.mkdir()
+    for path, content in (source, "weights"), (copy, "weights"), (other, "other weights"):
+        path.write_text(content)
+    folder = RunFolder(tmp_path / "run")
+    folder.claim(str(source), False)
+    folder.release()
+    if not has_saved:
+        assert folder.plan(str(copy), True) == (str(copy), False)
+        return
+    (latest := folder.path / "epoch_1.pth").touch()
+    assert folder.plan(str(copy), True) == (str(latest), True)
+    with pytest.raises(UserError, match="another folder"):
+        folder.plan(str(other), True)
+    # As earlier releases recorded it, with no digest.
+    (folder.path / ".started.json").write_text(json.dumps([f"/gone/{name}", False]))
+    assert folder.plan(str(source), True) == (str(latest), True)
