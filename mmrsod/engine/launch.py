@@ -88,14 +88,15 @@ def _process_group(cfg: Config) -> Iterator[None]:
     if launcher == "none" or is_distributed():
         yield
         return
-    if launcher == "pytorch" and get_device() == "cpu":
-        torch.distributed.init_process_group("gloo")  # mmengine's own start needs a GPU
+    if launcher == "pytorch" and get_device() in ("cpu", "mps"):
+        torch.distributed.init_process_group("gloo")  # mmengine's own start needs CUDA
     else:
         init_dist(launcher, **cfg.get("env_cfg", {}).get("dist_cfg", {}))
     try:
         yield
-    finally:
+        # Not after a failure: under NCCL this waits for the other ranks, which wait for this one.
         torch.distributed.destroy_process_group()
+    finally:
         # The model keeps Gloo's threads alive, and nothing waits for them, not even a barrier. One
         # that frees its last tensor while Python exits aborts the process.
         time.sleep(0.25)

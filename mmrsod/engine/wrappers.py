@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+from mmengine.device import get_device
 from mmengine.model import BaseTTAModel, MMDistributedDataParallel, is_model_wrapper
 from mmengine.optim import OptimWrapper
 from mmengine.registry import MODEL_WRAPPERS
@@ -12,6 +13,7 @@ from mmseg.registry import OPTIM_WRAPPERS
 from torch import nn
 
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.run_log import warn
 
 
 def unwrap(model: Any) -> Any:
@@ -42,6 +44,9 @@ class AnyDeviceDDP(MMDistributedDataParallel):
     """mmengine's DDP, without the `device_ids` that it gives even to a model on the CPU."""
 
     def __init__(self, module: nn.Module, device_ids: list[int], **kwargs: Any) -> None:
+        if get_device() == "mps":  # no backend of torch.distributed takes its tensors
+            warn("Several processes cannot share Apple's mps, so this run uses the CPU.")
+            module = module.to("cpu")
         on_cpu = next(module.parameters()).device.type == "cpu"
         if on_cpu and any(isinstance(layer, nn.SyncBatchNorm) for layer in module.modules()):
             raise UserError(

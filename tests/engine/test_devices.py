@@ -7,14 +7,16 @@ from pathlib import Path
 
 import pytest
 import torch
-from mmengine.model import convert_sync_batchnorm
+import torch.nn.functional as F
+from mmengine.model import BaseModel, convert_sync_batchnorm
 from mmengine.runner import Runner
 from support import REPO, TINY, free_port, logged_scores, mmrsod, run
 
-from mmrsod import UserError
+from mmrsod import UserError, train
 from mmrsod.apis import precision
 from mmrsod.apis.configs import read_config
 from mmrsod.engine import AnyDeviceDDP
+from mmrsod.engine.teaching.losses import affinity_loss
 from mmrsod.models import BCELoss
 
 LOOPBACK = dict(
@@ -140,3 +142,37 @@ def test_a_recipe_does_not_emulate_bfloat16(device, has_bfloat16, amp, wrapper, 
     cfg = read_config("rdnet_small_eorssd")
     precision.choose_precision(cfg, amp)
     assert cfg.optim_wrapper.type == wrapper
+
+
+@pytest.fixture
+def lone_rank(monkeypatch):
+    """The environment that torchrun gives its only process."""
+    env = dict(LOOPBACK, RANK=0, LOCAL_RANK=0, WORLD_SIZE=1, MASTER_ADDR="127.0.0.1")
+    for name, value in dict(env, MASTER_PORT=free_port()).items():
+        monkeypatch.setenv(name, str(value))
+    yield
+    if torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
+
+
+def test_a_failing_rank_does_not_wait_to_destroy_the_group(data, tmp_path, lone_rank):
+    with pytest.raises(UserError, match="no run to resume"):
+        train(TINY, data_root=data, work_dir=tmp_path, resume=True, launcher="pytorch")
+    assert torch.distributed.is_initialized()
+
+
+def test_several_processes_on_mps_use_the_cpu(data, tmp_path, lone_rank, monkeypatch):
+    devices = []
+    monkeypatch.setattr("mmengine.device.utils.DEVICE", "mps")
+    monkeypatch.setattr(BaseModel, "to", lambda model, device: devices.append(device) or model)
+    assert train(TINY, data_root=data, work_dir=tmp_path, steps=1, launcher="pytorch").exists()
+    assert devices == ["mps", "cpu"]
+    assert not torch.distributed.is_initialized()
+
+
+def test_the_feature_loss_pools_without_the_op_that_mps_lacks(monkeypatch):
+    features, targets = torch.randn(2, 3, 11, 37), torch.randn(2, 5, 7, 26)
+    pooled = [F.interpolate(maps, (7, 24), mode="area") for maps in (features, targets)]
+    expected = affinity_loss(*pooled)
+    monkeypatch.delattr(F, "adaptive_avg_pool2d")  # on mps, only for sizes that divide
+    torch.testing.assert_close(affinity_loss(features, targets), expected)

@@ -29,8 +29,20 @@ def affinity_loss(features: Tensor, targets: Tensor) -> Tensor:
 
 
 def _affinities(features: Tensor, grid: list[int]) -> Tensor:
-    places = F.interpolate(features.float(), grid, mode="area").flatten(2)
+    rows = _pooling_matrix(features.shape[2], grid[0], features.device)
+    columns = _pooling_matrix(features.shape[3], grid[1], features.device)
+    places = (rows @ features.float() @ columns.T).flatten(2)
     # Standardised over the batch, or a few large channels would make all places look alike.
     variance, mean = torch.var_mean(places, (0, 2), correction=0, keepdim=True)
     places = F.normalize((places - mean) / (variance + 1e-5).sqrt(), dim=1)
     return places.mT @ places
+
+
+def _pooling_matrix(size: int, cells: int, device: torch.device) -> Tensor:
+    """Return adaptive average pooling along one axis, as a `cells` x `size` matrix.
+
+    On Apple's mps, torch's own pooling fails unless `cells` divides `size`.
+    """
+    cell, pixel = torch.arange(cells, device=device)[:, None], torch.arange(size, device=device)
+    overlaps = ((pixel + 1) * cells > cell * size) & (pixel * cells < (cell + 1) * size)
+    return F.normalize(overlaps.float(), p=1, dim=1)
