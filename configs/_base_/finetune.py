@@ -9,7 +9,9 @@ train_pipeline = [
     dict(type="RandomFlipTurn"),
     dict(type="PackSegInputs"),
 ]
-folders = dict(type="SODDataset", val_fraction=0.1)
+# Validation is on the base's twentieth, which the shipped model and our other recipes hold out too.
+# A larger share of the same folder would hold images that the model was trained on.
+folders = dict(type="SODDataset")
 train_dataloader = dict(dataset=dict(folders, pipeline=train_pipeline))
 val_dataloader = dict(dataset=folders)
 test_dataloader = dict(dataset=dict(type="SODDataset"))

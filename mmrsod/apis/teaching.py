@@ -7,7 +7,7 @@ from typing import Any
 from mmengine.config import Config
 from mmseg.registry import DATASETS
 
-from mmrsod.apis.runs import leaf_datasets
+from mmrsod.engine.safeguards import drop_empty_validation, leaf_datasets
 from mmrsod.imaging.pairing import find_images
 from mmrsod.utils.errors import UserError
 
@@ -25,6 +25,7 @@ def add_unlabelled(cfg: Config, dataset: dict[str, Any]) -> None:
 
 def whole_unlabelled_images(cfg: Config, images: str | Path) -> dict[str, Any]:
     """The dataset that views them as the config's training images are viewed."""
+    drop_empty_validation(cfg)  # or images would be left out for a validation that never runs
     training = next(leaf_datasets(cfg.train_dataloader.dataset))
     if not any("Pack" in str(step["type"]) for step in training.get("pipeline", ())):
         raise UserError(

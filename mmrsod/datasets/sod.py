@@ -1,6 +1,7 @@
 """Datasets of images and binary masks."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,6 +14,7 @@ from mmrsod.datasets.transforms.loading import DECODED, LoadSODImage, LoadSODMas
 from mmrsod.imaging import BENCHMARKS, Pair, find_split, offline_copies, pair_folders
 from mmrsod.imaging.audit import audit_pairs
 from mmrsod.imaging.bands import check_bands
+from mmrsod.imaging.layouts import benchmark_named
 from mmrsod.imaging.pairing import files_by_class, stems_repeat
 from mmrsod.utils.errors import UserError, check_choice, raise_together, some_of
 from mmrsod.utils.run_log import warn
@@ -55,7 +57,8 @@ class SODDataset(BaseSegDataset):
         data_root: A folder in one of the known layouts, unless `data_prefix` is given.
         data_prefix: `img_path` and `seg_map_path`: any two folders, relative to `data_root`.
         split: `train`, `test`, or `val`: the part of the training folders that `train` leaves out.
-        val_fraction: How much that is. Give `train` and `val` the same value.
+        val_fraction: How much that is. Give `train` and `val` the same value. With 0 for either,
+            `mmrsod train` trains on every image and does not validate.
         bands: The images' red, green and blue bands, or one band, counted from 1.
         in_memory: Hold them decoded, at 4 bytes a pixel, which loader processes share on Linux.
         kwargs: As for any mmseg dataset.
@@ -77,8 +80,13 @@ class SODDataset(BaseSegDataset):
         **kwargs: Any,
     ) -> None:
         check_choice("split", split, ("train", "val", "test"))
-        if not 0 <= val_fraction < 1 or (split == "val" and not val_fraction):
-            raise UserError(f"The {split} split needs a val_fraction between 0 and 1.")
+        if not (isinstance(val_fraction, int | float) and 0 <= val_fraction < 1):
+            raise UserError(f"val_fraction must be at least 0 and under 1, not {val_fraction!r}.")
+        if split == "val" and not val_fraction:
+            raise UserError(
+                "The val split needs a val_fraction above 0. To train without validation under "
+                "mmseg's train.py, also set val_dataloader, val_evaluator and val_cfg to None."
+            )
         if kwargs.get("ann_file") or kwargs.get("reduce_zero_label"):
             raise UserError(f"{type(self).__name__} takes no ann_file or reduce_zero_label.")
         if data_prefix and set(data_prefix) != {"img_path", "seg_map_path"}:
@@ -152,7 +160,10 @@ class SODDataset(BaseSegDataset):
         )
         count = max(round(self.val_fraction * len(originals)), 1)
         if count >= len(originals):
-            raise UserError(f"{self.image_dir} has too few images to both train and validate.")
+            raise UserError(
+                f"{self.image_dir} has too few images to both train and validate. Add images, or "
+                "set train_dataloader.dataset.val_fraction=0 to train without validation."
+            )
         chosen = set(originals[:count])
         return {stem for stem in stems if copies.get(stem, stem) in chosen}
 
@@ -174,13 +185,26 @@ class BenchmarkDataset(SODDataset):
                 f"images in {self.image_dir}. SODDataset would keep them."
             )
             pairs = [pair for pair in pairs if pair.stem not in copies]
-        official = BENCHMARKS[self.NAME][self.source_split]
-        if len(pairs) != official:
-            warn(
-                f"{self.image_dir} has {len(pairs)} images, but {self.NAME}'s official "
-                f"{self.source_split} split has {official}. Scores will not compare with papers'."
-            )
+        if len(pairs) != BENCHMARKS[self.NAME][self.source_split]:
+            name = self._benchmark_in_folder(len(pairs))
+            if len(pairs) != (official := BENCHMARKS[name][self.source_split]):
+                warn(
+                    f"{self.image_dir} has {len(pairs)} images, but {name}'s official "
+                    f"{self.source_split} split has {official}. Scores will not compare with "
+                    "papers'."
+                )
         return pairs
+
+    def _benchmark_in_folder(self, count: int) -> str:
+        """Identify the data by its folder's name, or else by its count.
+
+        A config for one benchmark is often pointed at another's folder.
+        """
+        folders = "/".join(self.image_dir.absolute().parts[-3:])  # a layout is up to two deep
+        words = re.findall(r"ORSI?[\W_]?4199|E?ORSSD", folders, re.IGNORECASE)
+        named = [name for word in reversed(words) if (name := benchmark_named(word))]
+        counted = [name for name in BENCHMARKS if BENCHMARKS[name][self.source_split] == count]
+        return [*named, *counted, self.NAME][0]
 
 
 @DATASETS.register_module()

@@ -1,9 +1,14 @@
 """Completes a config before it runs, and refuses settings that would fail deep in a library."""
 
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
 from mmengine.config import Config
 from mmengine.device import get_device
 
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.shipped import suggest_configs
 
 _HOOKS = dict(
     guard="SODGuardHook",
@@ -17,21 +22,67 @@ _TEACHING_HOOKS = dict(distillation="DistillationHook", unlabelled="MeanTeacherH
 
 
 def add_safeguards(cfg: Config, training: bool) -> None:
-    _add_runtime(cfg)
+    check_is_runnable(cfg, "train_dataloader" if training else "test_dataloader")
+    _add_runtime(cfg, training)
     _complete_teaching(cfg, training)
     _check_mixed_precision(cfg, "val_cfg" if training else "test_cfg")
     if training:
         _complete_padding(cfg)
+        drop_empty_validation(cfg)
 
 
-def _add_runtime(cfg: Config) -> None:
+def check_is_runnable(cfg: Config, *loaders: str) -> None:
+    """Refuse a config that has none of `loaders`, by default those for training and testing."""
+    loaders = loaders or ("train_dataloader", "test_dataloader")
+    if not any(map(cfg.get, loaders)):
+        is_base = "_base_" in Path(cfg.filename or "").parts
+        hint = f" {suggest_configs(Path(cfg.filename).stem)}" if is_base else ""
+        raise UserError(
+            f"{cfg.filename} has no {' or '.join(loaders)}. Give a whole config, with a model, "
+            f"its data and a schedule.{hint}"
+        )
+
+
+def drop_empty_validation(cfg: Config) -> None:
+    """Train on every image, without validation, if either side of a split has `val_fraction=0`."""
+    if not cfg.get("val_dataloader"):
+        return
+    validation = list(leaf_datasets(cfg.val_dataloader.dataset))
+    training = list(leaf_datasets(cfg.train_dataloader.dataset))
+    same_folders = []
+    for dataset in validation:
+        others = [one for one in training if _folders(one) == _folders(dataset)]
+        is_empty = any(one.get("val_fraction") == 0 for one in (dataset, *others))
+        if dataset.get("split") != "val" or not is_empty:
+            return
+        same_folders += others
+    for dataset in same_folders:
+        dataset.val_fraction = 0
+    cfg.val_dataloader = cfg.val_evaluator = cfg.val_cfg = None
+
+
+def leaf_datasets(dataset: Any) -> Iterator[Any]:
+    """Yield the settings of the datasets that read files, inside any that repeat or join them."""
+    inner = dataset.get("datasets") or ([dataset.dataset] if "dataset" in dataset else [])
+    if not inner:
+        yield dataset
+    for part in inner:
+        yield from leaf_datasets(part)
+
+
+def _folders(dataset: Any) -> tuple[object, object]:
+    return dataset.get("data_root") or dataset.get("type"), dataset.get("data_prefix")
+
+
+def _add_runtime(cfg: Config, training: bool) -> None:
     """A config built on mmseg's own runtime gets what `_base_/default_runtime.py` has."""
     cfg.setdefault("default_scope", "mmseg")
     hooks = cfg.setdefault("default_hooks", {})
     for name, kind in _HOOKS.items():
         hooks.setdefault(name, dict(type=kind))
     if (hooks.get("checkpoint") or {}).get("type", "CheckpointHook") == "CheckpointHook":
-        hooks["checkpoint"] = dict(hooks.get("checkpoint") or {}, type="SODCheckpointHook")
+        settings = hooks.get("checkpoint") if training else None  # a test saves nothing
+        hooks["checkpoint"] = dict(settings or {}, type="SODCheckpointHook")
     unused = cfg.get("find_unused_parameters", False)
     wrapper = cfg.setdefault("model_wrapper_cfg", dict(type="AnyDeviceDDP"))
     if unused:  # mmengine ignores this setting once a wrapper is named

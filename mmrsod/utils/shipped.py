@@ -39,6 +39,15 @@ def config_path(name: str) -> str:
     for file in files:
         if wanted in (file.stem, file.relative_to(CONFIG_DIR).with_suffix("").as_posix()):
             return str(file)
-    close = difflib.get_close_matches(Path(wanted).name, [file.stem for file in files])
-    hint = f"Did you mean {' or '.join(close)}?" if close else f"They are in {CONFIG_DIR}."
-    raise UserError(f"{name} is neither a file nor a shipped config. {hint}")
+    raise UserError(f"{name} is neither a file nor a shipped config. {suggest_configs(wanted)}")
+
+
+def suggest_configs(name: str) -> str:
+    """Return a sentence that names similar configs: runnable ones, unless a base was asked for."""
+    stem, wants_base = Path(name).stem.lower(), name.startswith("_base_/")
+    files = [file.relative_to(CONFIG_DIR) for file in CONFIG_DIR.rglob("*.py")]
+    files.sort(key=lambda file: (len(file.parts), file))  # a method's configs before its ablations
+    names = [file.stem for file in files if (file.parts[0] == "_base_") == wants_base]
+    close = [one for one in names if one.startswith(stem)][:3]
+    close = close or difflib.get_close_matches(stem, names)
+    return f"Did you mean {' or '.join(close)}?" if close else f"The configs are in {CONFIG_DIR}."

@@ -9,6 +9,7 @@ from PIL import Image
 
 from mmrsod import UserError, config_path
 from mmrsod import datasets as ours
+from mmrsod.apis.configs import read_config
 
 
 @pytest.fixture(autouse=True)
@@ -129,3 +130,40 @@ def test_a_dataset_in_memory_gives_what_its_files_give(data, tmp_path):
         for key in "img", "gt_seg_map", "ori_shape", "img_path":
             np.testing.assert_array_equal(sample[key], expected[index][key], strict=True)
         sample["img"][:] = sample["gt_seg_map"][:] = 9  # a later step may work in place
+
+
+def tiny_split(root, split, count):
+    Image.fromarray(np.uint8([[0, 255], [0, 0]])).save(dot := root.parent / "dot.png")
+    for folder in "images", "labels":
+        (root / f"{split}-{folder}").mkdir(parents=True)
+        for index in range(count):
+            shutil.copy(dot, root / f"{split}-{folder}/{index:04}.png")
+    return root
+
+
+@pytest.mark.parametrize(
+    ("folder", "count", "warning"),
+    [
+        ("ORSSD", 200, None),
+        ("benchmark", 200, None),
+        ("orssd-dataset", 199, " ORSSD's official test split has 200"),
+        ("EORSSD", 200, "EORSSD's official test split has 600"),
+    ],
+)
+def test_another_benchmarks_folder_is_held_to_its_own_count(
+    tmp_path, capfd, folder, count, warning
+):
+    ours.EORSSDDataset(tiny_split(tmp_path / folder, "test", count), split="test")
+    printed = capfd.readouterr().out
+    assert warning in printed if warning else "official" not in printed
+
+
+def test_fine_tuning_validates_on_no_image_that_the_shipped_model_was_trained_on(tmp_path):
+    def images(config, split):
+        settings = read_config(config)[f"{split}_dataloader"].dataset
+        return paths(DATASETS.build(dict(settings, type="SODDataset", data_root=root)))
+
+    root = tiny_split(tmp_path / "data", "train", 100)
+    validation = images("shipped", "val")
+    assert validation
+    assert not validation & images("rdnet_shipped_stage4_eorssd", "train")

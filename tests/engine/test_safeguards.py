@@ -7,6 +7,8 @@ from mmengine.runner import Runner
 from mmseg.models import ResNet
 from support import TINY, Trap, mmrsod
 
+from mmrsod import config_path
+
 
 @pytest.fixture
 def command(data, tmp_path, capfd):
@@ -141,3 +143,40 @@ def test_stock_pretrained_weights_are_checked(command, tmp_path, monkeypatch, co
     status, error = command("train", config=tmp_path / "stock.py")
     assert status == bool(message) and message in error
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("fault", ["none", "renamed", "other shape"])
+def test_fine_tuning_says_which_weights_start_at_random(data, trained, tmp_path, capfd, fault):
+    weights = torch.load(trained / "epoch_4.pth")["state_dict"]
+    if fault == "renamed":
+        weights = {name.replace("decode_head.", "old."): one for name, one in weights.items()}
+    if fault == "other shape":  # 8 weights and a bias are expected
+        weights["decode_head.conv_seg.weight"] = torch.ones(3, 8, 1, 1)
+        weights["decode_head.conv_seg.bias"] = torch.ones(3)
+    torch.save(weights, tmp_path / "w.pth")
+    args = "--data-root", data, "--work-dir", tmp_path / "run", "--steps", 1
+    assert mmrsod("train", TINY, *args, "--cfg-options", f"load_from={tmp_path}/w.pth") == 0
+    (log,) = tmp_path.glob("run/*/*.log")
+    for text in capfd.readouterr().out, log.read_text():
+        assert ("start at random" in text) == (fault != "none")
+        assert (" in decode_head. " in text) == (fault == "renamed")
+        assert (": 9 in decode_head.conv_seg" in text) == (fault == "other shape")
+
+
+@pytest.mark.parametrize("splits", [["train"], ["val"], ["train", "val"]])
+def test_a_val_fraction_of_zero_trains_on_everything(command, data, tmp_path, splits):
+    options = [f"{split}_dataloader.dataset.val_fraction=0" for split in splits]
+    more = ["--unlabelled", data / "train-images"] if splits == ["val"] else []
+    assert command("train", *more, "--cfg-options", "train_cfg.max_epochs=1", *options)[0] == 0
+    (checkpoint,) = tmp_path.glob("run/*.pth")  # and no best one
+    assert torch.load(checkpoint)["meta"]["iter"] == 20 / 4
+
+
+@pytest.mark.parametrize("name", ["dcpnet", "rdnet", "rdnet_swin", "dcpnet_pvt_r50", "finetun"])
+def test_only_runnable_configs_are_suggested(command, name):
+    status, error = command("train", config=name)
+    suggested = error.partition("Did you mean ")[2].partition("?")[0].split(" or ")
+    assert status == 1
+    assert any(suggested) or name == "finetun"
+    for one in filter(None, suggested):
+        assert "_base_" not in config_path(one)
