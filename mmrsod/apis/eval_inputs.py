@@ -43,6 +43,7 @@ def find_dataset(
     methods: Mapping[str, Path],
     classes: Sequence[str],
     area: str | Path | None,
+    crowds: str | None,
     images: str | Path | None,
     as_objects: bool,
 ) -> Dataset:
@@ -56,7 +57,7 @@ def find_dataset(
         f"{method} is not scored on {name}: there is no {path}." for method, path in absent.items()
     )
     folders = {method: folder for method, folder in folders.items() if method not in absent}
-    truths = find_truths(gt, folders, classes, area and fill(area, name), as_objects)
+    truths = find_truths(gt, folders, classes, area and fill(area, name), as_objects, crowds)
     tell(truths.notes)
     found = _find_images(fill(images, name), truths.masks) if images else {}
     return Dataset(name, gt, folders, truths, found)

@@ -46,6 +46,7 @@ def evaluate(  # type: ignore[misc]
     *,
     classes: Sequence[str] = (),
     area: str | Path | None = None,
+    crowds: str | None = None,
     objects: bool = False,
     protocol: str = "matlab",
     size: int | None = None,
@@ -75,6 +76,7 @@ def evaluate(  # type: ignore[misc]
         pred: A folder of maps, a list of them, or a dict of them by method name.
         classes: The labels' classes that count as objects, by name or as `FIELD=VALUE`.
         area: Polygons within which the labelling is complete. Nothing else is scored.
+        crowds: What COCO's `iscrowd=1` marks, where the file does not tell: `objects` or `ignore`.
         objects: Add the objects' precision, recall and F1 at an IoU of 0.5, and their counts.
         protocol: `matlab`, as in most published tables, or `pysod`, as in PySODMetrics.
         size: Resize maps and masks to this side first.
@@ -104,7 +106,7 @@ def evaluate(  # type: ignore[misc]
     if images:
         check_has_placeholder(images, labels, "images")
     datasets = [
-        eval_inputs.find_dataset(name, path, methods, classes, area, images, objects)
+        eval_inputs.find_dataset(name, path, methods, classes, area, crowds, images, objects)
         for name, path in labels.items()
     ]
     shown = eval_inputs.find_shown(datasets, _listed(show)) if report else {}

@@ -21,6 +21,5 @@ def add_label_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--crowds",
         choices=CROWDS,
-        default=argparse.SUPPRESS,
         help="what COCO's iscrowd=1 marks; by default, as the tool that wrote the file means it",
     )

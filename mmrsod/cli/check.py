@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
         labels=args.labels,
         classes=args.classes,
         area=args.area,
-        crowds=getattr(args, "crowds", None),
+        crowds=args.crowds,
         bands=args.bands,
     )
     lines = [summary, ""]

@@ -53,7 +53,7 @@ def test_all_faults_are_named_in_one_run(root, check):
     (root / "train-images/2.png").write_bytes((root / "train-images/2.png").read_bytes()[:200])
     Image.new("L", (10, 12)).save(root / "train-labels/3.png")
     shutil.copy(root / "test-images/1.png", root / "test-images/1.jpg")
-    Image.fromarray(np.tile(np.uint8([0, 1, 2, 3]), (48, 14))).save(root / "test-labels/2.png")
+    Image.fromarray(np.tile(np.uint8([0, 20, 60, 90]), (48, 14))).save(root / "test-labels/2.png")
     status, output = check(root)
     assert status == 1 and "5 errors" in output
     faults = "1.png has no mask", "2.png cannot be read", "3.png is 10 x 12", "have the same stem"

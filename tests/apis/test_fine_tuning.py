@@ -4,8 +4,10 @@ import json
 import re
 from pathlib import Path
 
+import geopandas
 import numpy as np
 import pytest
+import rasterio
 import shapely
 import torch
 from hypothesis import HealthCheck, given, settings
@@ -15,6 +17,7 @@ from rasters import UTM, noise, save
 from scipy import ndimage
 from support import mmrsod
 
+from mmrsod import UserError, train
 from mmrsod.apis.object_views import choose_object_view
 from mmrsod.datasets import ObjectCropDataset, RandomFadeObjects, object_crops
 from mmrsod.datasets.crop_sources import CropSource
@@ -104,6 +107,28 @@ def test_a_least_size_that_is_asked_for_is_the_only_one(model_file):
     assert (defaults.min_pixels, defaults.min_unsure_pixels) == (3, None)
 
 
+def test_crowds_reach_the_dataset_and_the_class_reaches_the_model(model_file):
+    write_scene()
+    with rasterio.open("scene.tif") as scene:
+        height, width = scene.shape
+    runs = [5, *[9, height - 9] * 8, 9, height * (width - 8) - 14]
+    rle = dict(size=[height, width], counts=runs)
+    document = dict(
+        images=[dict(id=1, file_name="scene.tif")],
+        categories=[dict(id=1, name="ship")],
+        annotations=[dict(image_id=1, category_id=1, iscrowd=1, segmentation=rle)],
+    )
+    Path("l.json").write_text(json.dumps(document))
+    data = dict(images="scene.tif", labels="l.json", crowds="objects", bands=(4, 3, 2))
+    trained = train(model_file, **data, work_dir="run", cfg_options={"train_cfg.max_iters": 2})
+    assert read_model_spec(trained).defaults.classes == ("ship",)
+
+
+def test_labels_in_memory_are_refused_with_the_remedy():
+    with pytest.raises(UserError, match="to_file"):
+        train("shipped", images="scene.tif", labels=geopandas.GeoDataFrame(geometry=SQUARES))
+
+
 def test_fading_dims_the_objects_alone():
     labels = np.pad(np.ones((10, 10), "u1"), 10)
     image = np.dstack([labels * 200 + 40] * 3)
@@ -150,9 +175,10 @@ def test_train_predict_and_eval_on_a_scene(model_file, capfd):
     write_scene()
     write_vectors("labels.geojson", SQUARES)
     data = "--images", "scene.tif", "--labels", "labels.geojson", "--bands", "4,3,2"
-    train = "train", model_file, *data, "--work-dir", "run"
-    assert mmrsod(*train, "--cfg-options", "train_cfg.max_iters=25") == 0
+    command = "train", model_file, *data, "--work-dir", "run"
+    assert mmrsod(*command, "--cfg-options", "train_cfg.max_iters=25") == 0
     printed = capfd.readouterr().out
+    assert "Annotations: 25 = 25 objects." in printed
     assert "in blocks of 1 image" in printed and "Before: object F1" in printed
     assert float(re.search(r"After: object F1 ([\d.]+)", printed)[1]) > 0.8
     spec = read_model_spec(Path("run/model.safetensors"))
@@ -163,14 +189,14 @@ def test_train_predict_and_eval_on_a_scene(model_file, capfd):
     assert mmrsod(*predict, "--out", "found") == 0
     assert "Found 25 objects" in capfd.readouterr().out
 
-    assert mmrsod(*train[:-1], "other", "--cfg-options", "model.decode_head.channels=8") == 1
+    assert mmrsod(*command[:-1], "other", "--cfg-options", "model.decode_head.channels=8") == 1
     assert "cannot be set" in capfd.readouterr().err
 
     first = Path("run/model.safetensors").read_bytes()
-    assert mmrsod(*train, "--resume", "--cfg-options", "train_cfg.max_iters=27") == 0
+    assert mmrsod(*command, "--resume", "--cfg-options", "train_cfg.max_iters=27") == 0
     assert Path("run/model.safetensors").read_bytes() != first
     write_vectors("labels.geojson", SQUARES[1:])
-    assert mmrsod(*train, "--resume", "--cfg-options", "train_cfg.max_iters=29") == 1
+    assert mmrsod(*command, "--resume", "--cfg-options", "train_cfg.max_iters=29") == 1
     assert "other data" in capfd.readouterr().err
 
 
@@ -197,7 +223,7 @@ def test_a_scene_is_its_own_unlabelled_ground_less_what_is_held_out(model_file, 
     [
         (("rdnet_demo", "--images", "a", "--labels", "b"), "fine-tune a model file"),
         (("shipped", "--labels", "b"), "Labels go with images"),
-        (("shipped", "--images", "a", "--masks", "b", "--class", "c"), "those of labels"),
+        (("shipped", "--images", "a", "--masks", "b", "--class", "c"), "apply to labels"),
     ],
 )
 def test_flags_that_do_not_go_together(capfd, words, message):

@@ -108,6 +108,19 @@ def test_labels_in_memory_are_refused_with_the_remedy():
             call()
 
 
+def test_eval_prints_the_counts_and_asks_what_crowds_are(capsys):
+    document = json.loads(Path("gt.json").read_text())
+    runs = [40 * 40 + 20, *[10, 30] * 9, 10, 10 + 10 * 40]  # the ship that the map finds
+    mask = dict(image_id=1, category_id=1, iscrowd=1, segmentation=dict(size=[40, 60], counts=runs))
+    Path("gt.json").write_text(json.dumps(document | dict(annotations=[mask, mask])))
+    command = ["eval", "--gt", "gt.json", "--pred", "found", "--objects", "--json", "out.json"]
+    assert mmrsod(*command) == 1 and "--crowds" in capsys.readouterr().err
+    assert mmrsod(*command, "--crowds", "objects") == 0
+    assert "2 = 1 object + 1 merged into them (duplicates: 1)" in capsys.readouterr().err
+    assert counts(json.loads(Path("out.json").read_text())["methods"]["found"]) == (1, 1, 0)
+    assert mmrsod("check", "--images", "found", "--labels", "gt.json", "--crowds", "objects") == 0
+
+
 def test_plain_masks_import_no_reader_of_labels():
     script = "import mmrsod, sys; mmrsod.evaluate('masks', 'found'); "
     run("-c", script + "assert not {'shapely', 'pyogrio', 'pycocotools'} & sys.modules.keys()")

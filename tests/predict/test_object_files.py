@@ -235,3 +235,23 @@ def test_our_objects_go_back_in_as_labels(polygon_format, labels):
     images = read_labels(labels, {Path(name).stem: Path(name) for name in names}).images
     found = [sorted(shapely.area(image.objects)) for image in images]
     assert found == [pytest.approx(AREAS, rel=1e-3)] * 2
+
+
+@pytest.mark.parametrize("name", ["ship", "油罐 (oil); tank"])
+def test_exported_shapes_have_the_models_class(name):
+    backend, images = Redness(), {"a": Path(photo())}
+    backend.defaults = PredictDefaults(classes=(name, "boat"))
+    predict_all(["a.png"], backend, dict(polygons="labelme"))
+    assert read_labels("out/labelme", images, [name]).counts.objects == 4
+    shutil.rmtree("out/.mmrsod")  # the map alone knows it
+    assert mmrsod("objects", "out", "--polygon-format", "coco", "--out", "again") == 0
+    assert read_labels("again/objects.coco.json", images).classes == [name]
+
+
+def test_labelme_polygons_have_few_vertices_and_keep_their_shape():
+    y, x = np.mgrid[-30:30, -45:45]
+    ellipse = ((x + y) / 40) ** 2 + ((x - y) / 16) ** 2 < 1
+    predict_all([photo(levels=ellipse * np.uint8(255))], outputs=dict(polygons="labelme"))
+    (shape,) = json.loads(Path("out/labelme/a.json").read_text())["shapes"]
+    drawn = features.rasterize([shapely.Polygon(shape["points"])], ellipse.shape) > 0
+    assert len(shape["points"]) <= 20 and (drawn & ellipse).sum() > 0.9 * (drawn | ellipse).sum()

@@ -14,12 +14,13 @@ from mmrsod.imaging.labels.annotations import (
     checked_shape,
 )
 from mmrsod.imaging.labels.coco import list_coco_images, read_coco
-from mmrsod.imaging.labels.geometry import trace, trace_parts
+from mmrsod.imaging.labels.geometry import trace
 from mmrsod.imaging.labels.json_files import load_json
 from mmrsod.imaging.labels.labelme import read_labelme
 from mmrsod.imaging.labels.placing import has_place, place_layers
 from mmrsod.imaging.labels.vector_files import Layer, read_layers
-from mmrsod.imaging.masks import load_mask
+from mmrsod.imaging.mask_objects import trace_objects
+from mmrsod.imaging.masks import load_ids
 from mmrsod.imaging.pairing import stem_of
 from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.errors import UserError, count_of, some_of
@@ -106,11 +107,13 @@ def _read_mask(path: Path, image: Path) -> AnnotatedImage:
             f"{path} is given as both an image and its mask. Give a folder of masks, or the "
             "file that holds the labels."
         )
-    foreground, valid = load_mask(path)
-    shape = checked_shape(image, (valid.shape[0], valid.shape[1]), path)
-    annotations = [Annotation(part) for part in trace_parts(foreground)]
-    if not valid.all():
-        annotations.append(Annotation(trace(~valid), "gap"))
+    mask = load_ids(path, image)  # on the image's grid
+    shape = checked_shape(image, (mask.valid.shape[0], mask.valid.shape[1]), path)
+    annotations = [
+        Annotation(outline, fields={"value": value}) for value, outline in trace_objects(mask)
+    ]
+    if not mask.valid.all():  # nodata, the ignore index, or outside the mask's extent
+        annotations.append(Annotation(trace(~mask.valid), "gap"))
     return AnnotatedImage(shape, annotations)
 
 

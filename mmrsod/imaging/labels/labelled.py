@@ -1,9 +1,8 @@
 """Labels as the rest of the package sees them, whatever their format."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import shapely
 
@@ -35,6 +34,3 @@ class Labels:
     notes: list[str]  # what was assumed, repaired or left out
     classes: list[str]  # those that were taken
     counts: AnnotationCounts
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.images, self.notes, self.classes))
