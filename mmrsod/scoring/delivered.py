@@ -9,13 +9,14 @@ import shapely
 from rasterio.windows import Window
 from shapely.affinity import scale
 
+from mmrsod.imaging.grids import grid_of, is_same_grid
 from mmrsod.imaging.labels import LabelledImage
 from mmrsod.imaging.labels.annotations import as_text
 from mmrsod.imaging.labels.formats import read_paired
 from mmrsod.imaging.labels.geometry import trace_parts
 from mmrsod.imaging.labels.json_files import load_json
 from mmrsod.imaging.rasters import MAX_PIXELS, ArrayRaster, Raster
-from mmrsod.imaging.released_maps import map_of
+from mmrsod.imaging.released_maps import load_map, map_of
 from mmrsod.imaging.sources import open_raster
 from mmrsod.imaging.windows import grid_windows
 from mmrsod.scoring.objects import ObjectCounts, match_objects
@@ -37,12 +38,20 @@ def count_delivered(truths: Sequence[LabelledImage], maps: Mapping[str, Path]) -
     counts, files = ObjectCounts(), 0
     for truth in with_progress(truths, len(truths), "Matching objects"):
         path = maps[truth.stem]
+        with open_raster(truth.path) as reference, open_raster(path) as raster:
+            grid, own = grid_of(reference), grid_of(raster)
+        is_on_other_grid = bool(grid and own and not is_same_grid(own, grid))
         if polygons := _polygons_beside(path):
-            found, scores, shape = _read_polygons(polygons, path)
+            found, scores, shape = _read_polygons(
+                polygons, truth.path if is_on_other_grid else path
+            )
             files += 1
         else:
-            with open_raster(path) as raster:
-                found, shape = _trace_map(raster), raster.shape
+            if is_on_other_grid:
+                found, shape = trace_parts(load_map(path, grid).levels > _HALF), truth.shape
+            else:
+                with open_raster(path) as raster:
+                    found, shape = _trace_map(raster), raster.shape
             scores = [1.0] * len(found)  # parts do not overlap, so their order decides nothing
         if shape != truth.shape:
             zoom = truth.shape[1] / shape[1], truth.shape[0] / shape[0]

@@ -121,6 +121,19 @@ def test_eval_prints_the_counts_and_asks_what_crowds_are(capsys):
     assert mmrsod("check", "--images", "found", "--labels", "gt.json", "--crowds", "objects") == 0
 
 
+@pytest.mark.parametrize("has_polygons", [False, True])
+def test_objects_of_a_map_on_another_grid_are_matched_on_the_ground(has_polygons):
+    pixels = np.zeros((40, 60), np.uint8)
+    pixels[10:20, 30:40] = 255
+    save(pixels, "first/a.tif")
+    shifted = UTM | dict(transform=Affine(2, 0, 500_040, 0, -2, 5_000_000))
+    save(np.roll(pixels, -20, axis=1), "second/a.tif", shifted)
+    box = affine_transform(shapely.box(30, 10, 40, 20), UTM["transform"].to_shapely())
+    for name in ["gt.gpkg"] + ["second/a.gpkg"] * has_polygons:
+        geopandas.GeoSeries([box], crs=UTM["crs"]).to_file(name)
+    assert counts(evaluate("gt.gpkg", ["first", "second"], objects=True)["second"]) == (1, 0, 0)
+
+
 def test_plain_masks_import_no_reader_of_labels():
     script = "import mmrsod, sys; mmrsod.evaluate('masks', 'found'); "
     run("-c", script + "assert not {'shapely', 'pyogrio', 'pycocotools'} & sys.modules.keys()")
