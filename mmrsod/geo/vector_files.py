@@ -1,5 +1,6 @@
 """Writes objects as GeoJSON or GeoPackage, and reads the file back to see that it is whole."""
 
+import filecmp
 import hashlib
 import json
 import shutil
@@ -93,18 +94,19 @@ def _geojson_texts(layer: _Layer, mark: str) -> Iterator[str]:
 
 
 def _write_geopackage(layer: _Layer, path: Path, mark: str) -> None:
+    """Write it on the local disk and copy it, since SQLite fails on a disk that cannot lock."""
     from pyogrio.util import vsi_path  # a second copy of GDAL, so loaded only when needed
 
-    path = path.absolute()
-    path.unlink(missing_ok=True)
-    if vsi_path(str(path)) == str(path):
-        count = _write_batches(layer, path, mark)
-    else:  # pyogrio would write elsewhere: it takes a "!" in a path for an archive's, for one
-        with tempfile.TemporaryDirectory() as folder:
-            detour = Path(folder, "objects.gpkg")
-            count = _write_batches(layer, detour, mark)
-            shutil.copyfile(detour, path)
-    _verify_geopackage(path, count, mark)
+    local = tempfile.gettempdir()
+    # pyogrio would write elsewhere: it takes a "!" in a path for an archive's, for one.
+    scratch = local if vsi_path(local) == local else path.absolute().parent
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        draft = Path(folder, "objects.gpkg")
+        _verify_geopackage(draft, _write_batches(layer, draft, mark), mark)
+        path.unlink(missing_ok=True)
+        shutil.copyfile(draft, path)
+        if not filecmp.cmp(draft, path, shallow=False):
+            raise OSError(f"{path} does not hold what was written to it")
 
 
 def _write_batches(layer: _Layer, path: Path, mark: str) -> int:

@@ -55,6 +55,8 @@ def _acquire_marker(marker: Path, wait: bool) -> BaseFileLock:
 def may_be_locked(path: Path) -> bool:
     """Return False only if it is certain that no process holds the lock of `acquire_lock`."""
     marker = _marker_of(path)
+    if not (os.path.lexists(marker) or os.path.lexists(path)):
+        return False  # trying the lock would make its file, in a folder that is being removed
     try:
         with (SoftFileLock(marker) if marker.exists() else FileLock(path)).acquire(0):
             return False

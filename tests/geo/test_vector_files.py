@@ -90,6 +90,17 @@ def test_a_file_is_replaced_and_marked(monkeypatch, suffix, folder):
     assert os.listdir(folder) == [path.name]
 
 
+def test_a_geopackage_is_written_where_sqlite_cannot_lock(monkeypatch):
+    def connect(path, real=sqlite3.connect):
+        if Path(path).resolve().is_relative_to(Path.cwd()):
+            raise sqlite3.OperationalError("database is locked")
+        return real(path)
+
+    monkeypatch.setattr(sqlite3, "connect", connect)
+    write_objects(squares(3), Path("objects.gpkg"), "mark")
+    assert pyogrio.read_info("objects.gpkg")["features"] == 3
+
+
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # GDAL's own reports of the failure
 @pytest.mark.parametrize("suffix", [".geojson", ".gpkg"])
 def test_a_disk_that_fills_at_any_point_is_an_error(suffix):
