@@ -18,10 +18,12 @@ from mmrsod.export.graphs import convert
 from mmrsod.export.probes import lakes
 from mmrsod.export.tracing import describe, write_onnx
 from mmrsod.models.complexity import count_costs
+from mmrsod.utils.torch_threads import torch_threads_within_quota
 
 _PROBE_SIDE = 576  # of an image, where the model's input size depends on it
 
 
+@torch_threads_within_quota()
 def survey(load: Callable[[], LoadedModel], options: RuntimeOptions) -> dict[str, Any]:
     """The hardware, and the model's costs."""
     backend = EagerBackend(model := load(), options)
@@ -41,6 +43,7 @@ def survey(load: Callable[[], LoadedModel], options: RuntimeOptions) -> dict[str
     return results | dict(has_built_in=is_built_in)
 
 
+@torch_threads_within_quota()
 def export(load: Callable[[], LoadedModel], folder: Path, graphs: dict[str, bool]) -> bool:
     """`graphs` says of each file whether it is int8. For speed, any image will calibrate."""
     backend = EagerBackend(load(), RuntimeOptions(device="cpu"))
