@@ -4,6 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 from ranked import Contrast, predict_on_ranks
@@ -11,6 +12,9 @@ from rasters import noise, predict_all, save
 from support import REPO, listing
 
 from mmrsod import Predictor
+from mmrsod.geo.tiling import spans
+from mmrsod.imaging import open_image
+from mmrsod.predict.tiled import TileGrid, predict_tiles
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback")
 
@@ -34,12 +38,24 @@ def results_of_one_process(names):
     return expected
 
 
-@pytest.mark.parametrize("count", [2, 5])  # 19 tiles to a row, in batches of 3
+@pytest.mark.parametrize("count", [2, 3])  # 19 tiles to a row, in batches of 3
 def test_ranks_share_one_scene_and_write_what_one_process_writes(count):
     expected = results_of_one_process(["scene.tif"])
     assert predict_on_ranks(["scene.tif"], count) == [{"scene.tif": None}] + [{}] * (count - 1)
     assert len(list(Path().glob("worked-*"))) == count
     assert len(expected) == 2 and results() == expected
+
+
+def test_a_rank_reads_only_the_rows_that_it_needs(monkeypatch):
+    grid = TileGrid((64, 64), spans(1300, 64, 0.25), spans(900, 64, 0.25), 1)
+    numbers = [10, 18, 19, *grid.numbers[-25:]]
+    with open_image(Path("scene.tif")) as image:
+        expected = list(predict_tiles(Contrast(), image, grid, None, None))
+        tops, read = set(), image.read
+        monkeypatch.setattr(image, "read", lambda window: tops.add(window.row_off) or read(window))
+        tiles = list(predict_tiles(Contrast(), image, grid, None, None, numbers))
+    np.testing.assert_equal(tiles, [expected[number] for number in numbers])
+    assert not [top for top in tops if 128 < top < 900]
 
 
 @pytest.mark.parametrize("name", ["scene.tif", "missing.tif"])
