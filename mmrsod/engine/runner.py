@@ -33,10 +33,10 @@ class SODRunner(Runner):
 
     @contextmanager
     def _building(self) -> Iterator[None]:
-        """An unknown type or argument raises these. For a bug, the log has the traceback."""
+        """A wrong type, argument or value raises these. For a bug, the log has the traceback."""
         try:
             yield
-        except (KeyError, TypeError) as error:
+        except (KeyError, TypeError, ValueError, AssertionError) as error:
             where = ""
             if logger := getattr(self, "logger", None):
                 logger.warning("The config could not be built.", exc_info=True)

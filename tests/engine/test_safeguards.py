@@ -76,6 +76,8 @@ def test_fine_tuning_may_change_the_head_but_needs_the_backbone(command, trained
         ("default_hooks.checkpoint.by_epoch=False", "Remove by_epoch"),
         ("model.decode_head.type=RDNetHed", "RDNetHed is not in"),
         ("model.decode_head.chanels=3", "chanels"),
+        ("optim_wrapper.optimizer.lr=-1", "Invalid learning rate"),
+        ("param_scheduler.0.end=0", "end should be larger"),
         ("train_cfg", "KEY=VALUE"),
     ],
 )

@@ -39,7 +39,7 @@ from mmrsod.formats.checkpoint import (
     weights_of,
 )
 from mmrsod.formats.plain_checkpoint_hook import drop_scheduler_functions
-from mmrsod.formats.trained_settings import settings_meta
+from mmrsod.formats.trained_settings import check_resumes_with_trained_settings, settings_meta
 from mmrsod.utils.atomic import atomic_write, partial_path
 from mmrsod.utils.errors import UserError, check_choice
 from mmrsod.utils.input_size import check_resumes_at_trained_size, size_override
@@ -125,6 +125,7 @@ class SODCheckpointHook(Hook):
             if runner._resume:
                 self._check_resumable(path, checkpoint)
                 check_resumes_at_trained_size(runner.cfg, checkpoint)
+                check_resumes_with_trained_settings(runner.cfg, checkpoint, Path(path))
                 self._find_own_checkpoints(Path(path), checkpoint)
 
     def _check_resumable(self, path: str, checkpoint: Checkpoint) -> None:
