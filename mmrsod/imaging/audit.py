@@ -10,7 +10,7 @@ from mmrsod.imaging.duplicates import Fingerprint, fingerprint
 from mmrsod.imaging.grids import grid_of, is_same_grid, resample
 from mmrsod.imaging.images import open_image
 from mmrsod.imaging.layers import luminance, read_layers
-from mmrsod.imaging.masks import Mask, ids_of
+from mmrsod.imaging.masks import Mask, UseOf255, check_use_of_255, ids_of
 from mmrsod.imaging.pairing import Pair
 from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import open_raster
@@ -31,6 +31,7 @@ class Sample:
     encoding: str | None = None
     share: float | None = None  # of foreground, among the pixels that hold data
     has_nodata: bool = False
+    use_of_255: UseOf255 = None
 
 
 @dataclass
@@ -53,6 +54,10 @@ def audit_pairs(
     audit.warnings += group_notes(
         (sample.pair.image.name, note) for sample in samples for note in sample.notes
     )
+    try:
+        check_use_of_255({sample.pair.stem: sample.use_of_255 for sample in samples})
+    except UserError as error:
+        audit.errors.append(error)
     if pairs and not audit.errors:
         _judge_masks_together(audit, split, pairs[0].mask.parent)
     return audit
@@ -94,6 +99,7 @@ def _inspect(pair: Pair, bands: Sequence[int] | None, describe: bool) -> Sample:
         with open_raster(pair.mask) as raster:
             ids, mask_grid = ids_of(raster), grid_of(raster)
             sample.encoding = _encoding(raster, pair.mask, ids.kind) if describe else None
+        sample.use_of_255 = ids.use_of_255
         mask = Mask(*resample(*ids.to_mask(), mask_grid, image_grid))
     except UserError as error:
         sample.errors.append(error)
@@ -110,8 +116,6 @@ def _inspect(pair: Pair, bands: Sequence[int] | None, describe: bool) -> Sample:
         return sample
     if image_grid and mask_grid and not is_same_grid(mask_grid, image_grid):
         sample.notes.append("The mask lies on another grid, and is resampled to the image's.")
-    if ids.kind == "indexed" and not ids.valid.all():
-        sample.notes.append("The mask holds indices; its nodata or ignore index (255) is left out.")
     valid = pixels.valid & mask.valid
     sample.has_nodata = not valid.all()
     if valid.any():

@@ -1,6 +1,8 @@
 """The one reader of masks: binary, soft-edged or indexed, on the grid of their image."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from functools import reduce
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -10,7 +12,7 @@ from mmrsod.imaging.grids import grid_of, resample
 from mmrsod.imaging.layers import Layers, luminance, read_layers
 from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import Source, open_raster
-from mmrsod.utils.errors import UserError
+from mmrsod.utils.errors import UserError, some_of
 
 IGNORE_INDEX = 255  # mmseg's and VOC's, for a pixel that counts in no loss and no metric
 MAX_CLASSES = 32
@@ -21,7 +23,10 @@ _VOC_FIRST_COLOURS = [[0, 0, 0], [128, 0, 0], [0, 128, 0], [128, 128, 0]]
 _VOC_IGNORE_COLOUR = (224, 224, 192)
 _USUAL_FILLS = (254, 9999, 32767, 65535)
 _MAX_ID = 2**31 - 2
-_SAMPLED_VALUES, _SAMPLES_PER_VALUE = 256, 8
+_SAMPLED_VALUES, _SAMPLES_PER_VALUE = 64, 8
+
+
+UseOf255: TypeAlias = Literal["ignored", "only object"] | None
 
 
 class AmbiguousMaskError(UserError):
@@ -37,6 +42,7 @@ class MaskIds(NamedTuple):
     ids: NDArray  # H x W, 0 for background and where not valid; booleans unless it is indexed
     valid: NDArray[np.bool_]  # False at nodata, at the ignore index and outside the mask's extent
     kind: Literal["binary", "soft", "indexed"]
+    use_of_255: UseOf255 = None
 
     def to_mask(self) -> Mask:
         return Mask(self.ids.astype(bool, copy=False), self.valid)
@@ -59,7 +65,18 @@ def load_ids(source: Source, image: "Source | None" = None) -> MaskIds:
     if image is None or grid is None:
         return mask
     with open_raster(image) as raster:
-        return MaskIds(*resample(mask.ids, mask.valid, grid, grid_of(raster)), mask.kind)
+        ids, valid = resample(mask.ids, mask.valid, grid, grid_of(raster))
+    return mask._replace(ids=ids, valid=valid)
+
+
+def check_use_of_255(uses: Mapping[str, UseOf255]) -> None:
+    """Refuse masks, by name, that hold only 0 and 255 in a set where 255 is the ignore index."""
+    unclear = [name for name, use in uses.items() if use == "only object"]
+    if 0 < len(unclear) <= list(uses.values()).count("ignored"):
+        raise UserError(
+            f"255 is the ignore index in other masks, but would be the object in {some_of(unclear)}"
+            ", which use no other id. Declare 255 as nodata, or save their objects as 1."
+        )
 
 
 def ids_of(raster: Raster) -> MaskIds:
@@ -77,7 +94,7 @@ def ids_of(raster: Raster) -> MaskIds:
     nonzero = levels > 0
     has_one_level = top == 0 or np.count_nonzero(levels == top) == np.count_nonzero(nonzero)
     if (low == 0 or top == 1) and has_one_level:
-        return MaskIds(nonzero, layers.valid, "binary")
+        return MaskIds(nonzero, layers.valid, "binary", "only object" if top == 255 else None)
     could_be_ids = layers.values.ndim == 2 and not raster.is_lossy
     if could_be_ids and (grey := _ids_of_greys(levels, layers.valid, name)):
         return grey
@@ -85,17 +102,20 @@ def ids_of(raster: Raster) -> MaskIds:
 
 
 def _indexed(ids: NDArray, valid: NDArray[np.bool_], ignored: int | None) -> MaskIds:
-    if ignored is not None:
-        valid = valid & (ids != ignored)
+    use: UseOf255 = None
+    if ignored is not None and (is_ignored := ids == ignored).any():
+        valid, use = valid & ~is_ignored, "ignored"
     return MaskIds(
-        (ids * valid).astype(np.uint8 if ids.itemsize == 1 else np.int32), valid, "indexed"
+        (ids * valid).astype(np.uint8 if ids.itemsize == 1 else np.int32), valid, "indexed", use
     )
 
 
 def _used_values(values: NDArray) -> NDArray:
     """Return the distinct values other than 0, in order."""
-    nonzero = values[values > 0]
-    return np.flatnonzero(np.bincount(nonzero)) if values.dtype == np.uint8 else np.unique(nonzero)
+    flat = values.ravel()
+    starts = np.append(flat[0], flat[1:][flat[1:] != flat[:-1]])  # one pixel of each run is enough
+    used = np.flatnonzero(np.bincount(starts)) if flat.dtype == np.uint8 else np.unique(starts)
+    return used[used > 0].astype(np.float64 if values.dtype.kind == "f" else np.int64)
 
 
 def are_indices(used: NDArray) -> bool:
@@ -143,8 +163,9 @@ def _ids_of_colours(raster: Raster, layers: Layers) -> MaskIds | None:
         used = _used_values(indices)
         is_voc = raster.palette[:4, :3].tolist() == _VOC_FIRST_COLOURS
         if is_voc or len(used) == 1 or _has_flat_regions(indices, used[:-1]):
-            has_ignore_index = len(used) > 1 and used[-1] == IGNORE_INDEX and 254 not in used
-            return _indexed(indices, valid, IGNORE_INDEX if has_ignore_index else None)
+            if used.tolist() == [IGNORE_INDEX]:
+                return MaskIds(indices > 0, valid, "binary", "only object")
+            return _indexed(indices, valid, None if 254 in used else IGNORE_INDEX)
 
     colours = _pack(*np.moveaxis(rgb, 2, 0))
     colours[colours == _pack(*_VIRIDIS_ZERO)] = 0
@@ -191,7 +212,7 @@ def _has_flat_regions(
         may_be_enlarged: Do not count the blocks of a soft edge that was enlarged pixel by pixel.
     """
     values = values[:: -(-len(values) // _SAMPLED_VALUES) or 1]
-    positions = np.flatnonzero(ids)
+    positions = np.flatnonzero((ids > 0) & (ids <= values.max(initial=0).astype(ids.dtype)))
     found = ids.ravel()[positions]
     order = found.argsort(kind="stable")
     starts, ends = (found[order].searchsorted(values, side) for side in ("left", "right"))
@@ -244,14 +265,18 @@ def _threshold(levels: NDArray, valid: NDArray[np.bool_], name: str) -> NDArray[
 def _flat_greys(levels: NDArray) -> NDArray:
     """Return the levels of the pixels that lie inside an even area of dark or middle grey."""
     inside = (levels > _BLACK) & (levels <= 160)
+    grey_area = np.count_nonzero(inside)
     for _ in range(2):  # erode by 7 x 7, along one axis and then the other
         length = max(len(inside) - 6, 0)
-        inside = np.logical_and.reduce([inside[start:][:length] for start in range(7)]).T
-    rows, columns = (found[:: len(found) // 4096 + 1] for found in np.nonzero(inside))
-    if not rows.size:
-        return rows
+        inside = reduce(np.logical_and, (inside[start:][:length] for start in range(7))).T
+    if not inside.any():
+        return np.empty(0)
+    step = np.count_nonzero(inside) // 4096 + 1
+    rows, columns = (found[::step] for found in np.nonzero(inside))
     patches = sliding_window_view(levels, (7, 7))[rows, columns]
-    return patches[np.ptp(patches, axis=(1, 2)) <= 8, 3, 3]
+    greys = patches[np.ptp(patches, axis=(1, 2)) <= 8, 3, 3]
+    # A wide blur is even too, but only at its peaks and saddles.
+    return greys if greys.size * step > grey_area / 20 else np.empty(0)
 
 
 def _ambiguous(name: str, reason: str) -> UserError:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mmrsod.imaging.masks import Mask
+from mmrsod.imaging.masks import Mask, UseOf255, check_use_of_255
 from mmrsod.imaging.released_maps import SaliencyMap
 from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.score import (
@@ -54,7 +54,8 @@ class Evaluation:
     def load(self, stem: str) -> tuple[Mask, dict[str, SaliencyMap]]:
         """Read one image's mask and maps again, on the grid on which they were scored."""
         paths = {method: own[stem] for method, own in self.maps.items()}
-        return load_with_maps(self.masks[stem], paths)
+        ids, maps = load_with_maps(self.masks[stem], paths)
+        return ids.to_mask(), maps
 
     @cached_property
     def columns(self) -> dict[str, dict[str, NDArray[np.float64]]]:
@@ -77,6 +78,7 @@ class _Row(NamedTuple):
     share: float
     resized: set[str]
     has_nodata: bool
+    use_of_255: UseOf255
 
 
 def score_folders(
@@ -91,7 +93,8 @@ def score_folders(
 
     def tally_stem(stem: str) -> tuple[_Row, dict[str, Tally]] | None:
         paths = {method: own[stem] for method, own in maps.items()}
-        mask, found = load_with_maps(masks[stem], paths)
+        ids, found = load_with_maps(masks[stem], paths)
+        mask = ids.to_mask()
         valid = valid_in_all(mask, found.values())  # so that all are scored on the same pixels
         tallies, resized = {}, set()
         for method, saliency in found.items():
@@ -108,7 +111,8 @@ def score_folders(
         area = int(np.count_nonzero(valid))
         has_nodata = area < valid.size
         foreground = mask.foreground & valid if has_nodata else mask.foreground
-        return _Row(int(np.count_nonzero(foreground)) / area, resized, has_nodata), tallies
+        share = int(np.count_nonzero(foreground)) / area
+        return _Row(share, resized, has_nodata, ids.use_of_255), tallies
 
     rows: dict[str, _Row] = {}
     scores: dict[str, list[ImageScore]] = {method: [] for method in maps}
@@ -120,6 +124,7 @@ def score_folders(
                 own += score_tallies([tallies[method] for _, _, tallies in batch], protocol)
     if not rows:
         raise UserError("No pixel holds data in both a mask and its maps. Check their nodata.")
+    check_use_of_255({stem: row.use_of_255 for stem, row in rows.items()})
     shares = {row.share for row in rows.values()}
     if shares in ({0}, {1}) and any(row.has_nodata for row in rows.values()):
         raise UserError(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from mmrsod.imaging.grids import Grid, grid_of, resample
 from mmrsod.imaging.label_files import is_folder, is_mask, label_files
-from mmrsod.imaging.masks import Mask, ids_of
+from mmrsod.imaging.masks import MaskIds, ids_of
 from mmrsod.imaging.pairing import list_images
 from mmrsod.imaging.released_maps import SaliencyMap, find_maps, load_map
 from mmrsod.imaging.sources import open_raster
@@ -25,19 +25,22 @@ class Truths(NamedTuple):
     notes: list[str]
 
 
-def load_with_maps(truth: Truth, paths: Mapping[str, Path]) -> tuple[Mask, dict[str, SaliencyMap]]:
+def load_with_maps(
+    truth: Truth, paths: Mapping[str, Path]
+) -> tuple[MaskIds, dict[str, SaliencyMap]]:
     """Return a mask and each method's map of it.
 
     Those that are georeferenced are resampled to the first method's grid, or else the mask's.
     """
     if isinstance(truth, Path):
         with open_raster(truth) as raster:
-            mask, mask_grid = ids_of(raster).to_mask(), grid_of(raster)
+            mask, mask_grid = ids_of(raster), grid_of(raster)
     else:
-        mask, mask_grid = truth.to_mask(), _grid_of_file(truth.path)
+        mask, mask_grid = MaskIds(*truth.to_mask(), "binary"), _grid_of_file(truth.path)
     grid = mask_grid and (_grid_of_file(next(iter(paths.values()))) or mask_grid)
     maps = {method: load_map(path, grid) for method, path in paths.items()}
-    return Mask(*resample(*mask, mask_grid, grid)), maps
+    ids, valid = resample(mask.ids, mask.valid, mask_grid, grid)
+    return mask._replace(ids=ids, valid=valid), maps
 
 
 def _grid_of_file(path: Path) -> Grid | None:

@@ -109,6 +109,19 @@ def test_an_instance_may_be_in_parts_but_a_class_has_many_objects():
     assert len(labelled_objects("m.png", "value=2")) == 2
 
 
+@pytest.mark.parametrize("palette", [None, VOC])
+def test_255_does_not_change_its_meaning_within_a_dataset(palette):
+    pairs = []
+    for stem, values in dict(a=[1, 255], b=[2, 255], void=[255]).items():
+        mask = write(squares(values), f"gt/{stem}.png", palette)
+        pairs.append(Pair(stem, Path(write(squares([9]), f"maps/{stem}.png")), Path(mask)))
+    assert not audit_pairs(pairs[:2], "train", None).errors
+    (error,) = audit_pairs(pairs, "train", None).errors
+    assert "object in void" in str(error)
+    with pytest.raises(UserError, match="object in void"):
+        mmrsod.evaluate("gt", "maps")
+
+
 def iou(found, truth):
     return (found & truth).sum() / (found | truth).sum()
 
@@ -128,6 +141,13 @@ def test_jpeg_noise_is_not_ids(quality, level):
 def test_anti_aliased_edges_are_not_ids(sigma, zoom, shape):
     levels = cv2.GaussianBlur(shape * np.uint8(255), (0, 0), sigma if shape is SHIP else sigma / 3)
     levels = levels.repeat(zoom, 0).repeat(zoom, 1)
+    assert np.array_equal(read_mask(write(levels)), levels > 128)
+
+
+def test_a_widely_blurred_small_object_is_not_a_grey_class():
+    shapes = np.pad(SHIP, 40) * np.uint8(255)
+    shapes[20:34, 20:34] = 255
+    levels = cv2.GaussianBlur(shapes, (0, 0), 7)
     assert np.array_equal(read_mask(write(levels)), levels > 128)
 
 
