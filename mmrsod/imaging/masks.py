@@ -85,6 +85,8 @@ def ids_of(raster: Raster) -> MaskIds:
     if not raster.is_lossy and (coloured := _ids_of_colours(raster, layers)):
         return coloured
     levels = _levels_on_black(layers, name)
+    if layers.indices is not None and np.ptp(layers.indices) and not levels.any():
+        levels = layers.indices  # the palette was left black
     low, top = levels.min(), levels.max()
     if not (low >= 0 and np.isfinite(top)):
         raise UserError(
@@ -98,7 +100,7 @@ def ids_of(raster: Raster) -> MaskIds:
     could_be_ids = layers.values.ndim == 2 and not raster.is_lossy
     if could_be_ids and (grey := _ids_of_greys(levels, layers.valid, name)):
         return grey
-    return MaskIds(_threshold(levels, layers.valid, name), layers.valid, "soft")
+    return MaskIds(_threshold(levels, layers.valid, raster), layers.valid, "soft")
 
 
 def _indexed(ids: NDArray, valid: NDArray[np.bool_], ignored: int | None) -> MaskIds:
@@ -124,6 +126,13 @@ def are_indices(used: NDArray) -> bool:
     return bool(used[-1] <= MAX_CLASSES or is_run)
 
 
+def _are_apart_from_255(used: NDArray) -> bool:
+    """Return False if 255 would continue these sorted ids, or their even spread over the greys."""
+    if not used.size or used[-1] == 254:
+        return False
+    return are_indices(used) or bool(used[0] <= min(MAX_CLASSES, (255 - used[-1]) / 4))
+
+
 def _ids_of_greys(levels: NDArray, valid: NDArray[np.bool_], name: str) -> MaskIds | None:
     """Return the grey values as ids, or None if they are the shades of soft edges."""
     used = _used_values(levels)
@@ -134,8 +143,7 @@ def _ids_of_greys(levels: NDArray, valid: NDArray[np.bool_], name: str) -> MaskI
         if top > _MAX_ID or _has_flat_regions(levels, others):
             raise _ambiguous(name, f"{top:g} may be an object or a fill value")
         return None
-    has_ignore_index = top == IGNORE_INDEX and others.size and others[-1] < 254
-    has_ignore_index = has_ignore_index and are_indices(others)
+    has_ignore_index = top == IGNORE_INDEX and _are_apart_from_255(others)
     ids = others if has_ignore_index else used
     if levels.min() > 0 and not are_indices(ids):
         return None  # the background may be a dark grey
@@ -236,9 +244,9 @@ def _has_flat_regions(
     return bool(is_flat.sum() > len(is_flat) / 2)
 
 
-def _threshold(levels: NDArray, valid: NDArray[np.bool_], name: str) -> NDArray[np.bool_]:
+def _threshold(levels: NDArray, valid: NDArray[np.bool_], raster: Raster) -> NDArray[np.bool_]:
     """Return the foreground of a soft-edged mask: above 128 of 255, or half of a darker grey."""
-    top = levels.max()
+    top, name = levels.max(), raster.name
     if top > 65535:
         raise _ambiguous(name, f"it has several levels, up to {top:g}")
     # Divided, not multiplied, so that 128 * 257 is exactly 128.
@@ -251,7 +259,9 @@ def _threshold(levels: NDArray, valid: NDArray[np.bool_], name: str) -> NDArray[
             "white. Check that the folders of images and masks are not swapped."
         )
     is_unclear = seen.min() > 128 and np.ptp(seen) > _BLACK  # it has no background
-    if (greys := _flat_greys(levels)).size and seen.min() <= _BLACK:
+    if (
+        greys := _flat_greys(levels, noise=24 if raster.is_lossy else 8)
+    ).size and seen.min() <= _BLACK:
         grey = np.median(greys)
         if np.ptp(greys) <= _BLACK and seen.max() <= grey * 1.5:
             return levels > grey / 2
@@ -262,7 +272,7 @@ def _threshold(levels: NDArray, valid: NDArray[np.bool_], name: str) -> NDArray[
     return foreground
 
 
-def _flat_greys(levels: NDArray) -> NDArray:
+def _flat_greys(levels: NDArray, noise: int) -> NDArray:
     """Return the levels of the pixels that lie inside an even area of dark or middle grey."""
     inside = (levels > _BLACK) & (levels <= 160)
     grey_area = np.count_nonzero(inside)
@@ -274,7 +284,7 @@ def _flat_greys(levels: NDArray) -> NDArray:
     step = np.count_nonzero(inside) // 4096 + 1
     rows, columns = (found[::step] for found in np.nonzero(inside))
     patches = sliding_window_view(levels, (7, 7))[rows, columns]
-    greys = patches[np.ptp(patches, axis=(1, 2)) <= 8, 3, 3]
+    greys = patches[np.ptp(patches, axis=(1, 2)) <= noise, 3, 3]
     # A wide blur is even too, but only at its peaks and saddles.
     return greys if greys.size * step > grey_area / 20 else np.empty(0)
 

@@ -65,7 +65,7 @@ def found_objects(path):
     return json.loads(layer.read_text())["features"]
 
 
-@pytest.mark.parametrize("indices", [range(1, 17), [7], [8, 14], [1, 2, 2, 1]])
+@pytest.mark.parametrize("indices", [range(1, 17), [7], [8, 14], [1, 2, 2, 40]])
 @pytest.mark.parametrize("storage", ["grey", "voc", "rgb", "other palette", "tiff"])
 def test_every_index_is_an_object_and_255_is_ignored(indices, storage):
     ids = squares(indices)
@@ -163,10 +163,16 @@ def test_specks_do_not_turn_white_into_the_ignore_index():
     assert np.array_equal(read_mask(write(levels)), SHIP)
 
 
-@pytest.mark.parametrize("values", [[1, 2, 3], [80, 255]])
+@pytest.mark.parametrize("values", [[1, 2, 3], [80, 255], VOC[[1, 8, 16]]])
 def test_classes_that_jpeg_has_mixed_are_refused(values):
+    painted = np.insert(np.uint8(values), 0, 0, axis=0)[squares(range(1, len(values) + 1), 20, 30)]
     with pytest.raises(UserError, match="ambiguous"):
-        read_mask(write(squares(values, 20, 30), "m.jpg", quality=90))
+        read_mask(write(painted, "m.jpg", quality=90))
+
+
+def test_indices_under_a_palette_that_was_left_black():
+    ids = squares([1, 2])
+    assert np.array_equal(read_mask(write(ids, palette=VOC * 0)), ids > 0)
 
 
 TRUTH = np.zeros((40, 60), bool)
