@@ -91,10 +91,13 @@ def read_config(
         try:
             checked_spec(inherited, source)
         except UserError as error:
-            if config_spec_json(cfg) != config_spec_json(read_config(name, options)):
+            # The config itself may hold such settings. It will do if it gives the same maps.
+            own = read_config(name, options)
+            if _settings_that_change_maps(*(ModelSpec(*ModelSpec.of(c)[:2]) for c in (cfg, own))):
                 remedy = "If you trust it, give the config that its run stored beside it."
                 raise UserError(f"{error} {remedy}") from error
-            return read_config(name, options)  # the user's own options say the same
+            own[predict_defaults.KEY] = cfg.get(predict_defaults.KEY)
+            return own
     check_settings_are_used(cfg, options, names_in_file)
     check_counts(cfg)
     return cfg
@@ -115,8 +118,7 @@ def _inherit_settings(cfg: Config, trained: TrainedSettings, source: Path) -> Mo
         return None
     current = spec_from_json(text, source)
     merged = with_trained_settings(current, trained)
-    differing = differing_settings(merged, trained.spec)
-    if keys := [key for key in differing if not _CHANGES_NO_MAP.search(key)]:
+    if keys := _settings_that_change_maps(merged, trained.spec):
         message = f"{cfg.filename} overrides settings that {source} was trained with"
         print(f"{message}: {some_of(keys)}", file=sys.stderr)
     if merged.defaults != current.defaults:
@@ -130,6 +132,10 @@ def _inherit_settings(cfg: Config, trained: TrainedSettings, source: Path) -> Mo
         read, *pack = [step for step in dataset.pipeline if step["type"] in READ_AND_PACK]
         dataset.pipeline = [read, *steps, *pack]
     return ModelSpec(model, steps)
+
+
+def _settings_that_change_maps(one: ModelSpec, other: ModelSpec) -> list[str]:
+    return [key for key in differing_settings(one, other) if not _CHANGES_NO_MAP.search(key)]
 
 
 def has_shared_work_dir(cfg: Config) -> bool:

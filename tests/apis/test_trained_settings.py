@@ -141,7 +141,7 @@ def test_a_later_change_to_the_config_holds_but_not_to_its_normalisation(trained
     "change",
     [
         lambda spec: spec["model"].update(neck=dict(type="os.mkdir", path="ran")),
-        lambda spec: spec["model"]["backbone"].update(pretrained="weights.pth"),
+        lambda spec: spec["model"]["backbone"].update(pretrained="weights.pth", stem_width=5),
         lambda spec: spec["steps"].append(dict(type="os.mkdir", path="ran")),
         lambda spec: spec.update(predict_cfg=dict(classes=["{{$NAME:value}}"])),
         lambda spec: spec.update(format=99),
@@ -154,9 +154,16 @@ def test_a_checkpoints_settings_pass_a_model_files_check(trained, name, change):
     meta |= dict(mmrsod_spec_in_file=meta["mmrsod_spec"], mmrsod_spec=json.dumps(spec))
     torch.save(checkpoint, "changed.pth")
     for use in Predictor, test:
-        with pytest.raises(UserError):
+        with pytest.raises(UserError, match=r"model file may|list of names|Upgrade"):
             use(name, "changed.pth")
     assert not Path("ran").exists()
+
+
+def test_a_run_with_what_no_model_file_may_hold_still_predicts():
+    write_chips()
+    option = {"model.decode_head.loss_decode.0.loss_name": "loss of mine"}
+    checkpoint = train(TINY, **FOLDERS, bands=[4], work_dir="run", cfg_options=option | ONE_STEP)
+    assert Predictor(TINY, checkpoint)._backend.defaults.bands == (4,)
 
 
 def test_class_names_stay_data_in_a_runs_stored_config():
