@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from mmseg.registry import DATASETS
 import mmrsod.datasets
 import mmrsod.evaluation  # noqa: F401
 from mmrsod.apis.configs import read_config
+from mmrsod.engine.safeguards import check_is_runnable, leaf_datasets
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.checkpoint import Checkpoint
 from mmrsod.formats.predict_defaults import PredictDefaults
@@ -37,6 +38,7 @@ def read_run_config(
 ) -> Config:
     """Without `work_dir`, the run goes in `subfolder` of the config's own."""
     cfg = read_config(config, cfg_options, on_objects, checkpoint)
+    check_is_runnable(cfg)
     cfg.launcher = launcher or ("pytorch" if "TORCHELASTIC_RUN_ID" in os.environ else "none")
     if compile:
         cfg.custom_hooks = [*(cfg.get("custom_hooks") or ()), dict(type="CompileHook")]
@@ -124,12 +126,3 @@ def _images_of(dataset: Any) -> list[Path]:
     except (KeyError, TypeError, AttributeError):  # the runner reports a config's mistakes
         return []
     return list(list_images(folder).values())
-
-
-def leaf_datasets(dataset: Any) -> Iterator[Any]:
-    """The datasets that read files, inside any that repeat or join them."""
-    inner = dataset.get("datasets") or ([dataset.dataset] if "dataset" in dataset else [])
-    if not inner:
-        yield dataset
-    for part in inner:
-        yield from leaf_datasets(part)

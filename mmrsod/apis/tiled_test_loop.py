@@ -17,12 +17,15 @@ from mmrsod.predict.in_memory import predict_array
 from mmrsod.predict.options import Tiling
 from mmrsod.predict.views import choose_view
 
+_MAX_BENCHMARK_SIDE = 2304  # the benchmarks' photos are up to 2146 pixels wide
+
 
 @LOOPS.register_module()
 class TiledTestLoop(TestLoop):
     """mmengine's test loop, but an image that `predict` takes in tiles gets that map.
 
-    Unless the model has a tile size of its own, photos are seen whole, as the benchmarks require.
+    Unless the model has a tile size of its own, a photo of the benchmarks' size is always seen
+    whole, as in the papers.
     """
 
     # Set once the runner has built the loop. The backend is loaded only if an image needs it.
@@ -44,7 +47,8 @@ class TiledTestLoop(TestLoop):
     def _predict_in_tiles(self, sample: SegDataSample) -> None:
         has_own_view = self.defaults.tile or self.defaults.resolution
         with open_image(sample.img_path, self.evaluator.dataset_meta.get("bands")) as image:
-            if not (self.load_backend and (has_own_view or image.raster.is_scene)):
+            is_small_photo = max(image.shape) <= _MAX_BENCHMARK_SIDE and not image.raster.is_scene
+            if not self.load_backend or (is_small_photo and not has_own_view):
                 return
             backend = self.load_backend()
             if not choose_view(backend, image, Tiling()).tile:

@@ -1,5 +1,6 @@
 """Scoring inside a runner. Importing this registers the metric with mmseg."""
 
 from mmrsod.evaluation.sod_metric import SODMetric
+from mmrsod.formats import plain_checkpoint_hook  # noqa: F401
 
 __all__ = ["SODMetric"]

@@ -63,7 +63,7 @@ def test_a_count_that_cannot_work(data, key, value):
 @pytest.mark.parametrize("name", ["dcpnet_pvt_r50", "eorssd", "cosine_10e", "default_runtime"])
 def test_a_base_is_not_a_config(data, name):
     for command in train, test:
-        with pytest.raises(UserError, match="bases"):
+        with pytest.raises(UserError, match="whole config"):
             command(str(next((REPO / "configs/_base_").rglob(f"{name}.py"))), data_root=data)
 
 

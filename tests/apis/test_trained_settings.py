@@ -10,7 +10,7 @@ import pytest
 import rasterio
 import torch
 from PIL import Image
-from rasters import UTM
+from rasters import UTM, noise, save
 from support import REPO, TINY, mmrsod
 
 from mmrsod import Predictor, UserError, test, train
@@ -116,6 +116,16 @@ def test_a_tiled_model_scores_as_its_predictions_do(data):
     assert mmrsod("eval", "--gt", folders["masks"], "--pred", "maps", "--json", "e.json") == 0
     expected = json.loads(Path("e.json").read_text())["methods"]["maps"]
     assert scores == pytest.approx({name: expected[name] for name in scores}, abs=1e-6)
+
+
+def test_a_large_scene_is_tested_in_the_tiles_that_predict_takes():
+    for folder in FOLDERS:
+        Path(folder).mkdir()
+    scene = save(noise(3, 5, 138).repeat(8, 1).repeat(8, 2), "images/a.tif")
+    Image.new("L", (1104, 40), 255).save("masks/a.png")
+    test(MODEL_FILE, **FOLDERS, out="maps")
+    error = np.asarray(Image.open("maps/a.png")) - Predictor(MODEL_FILE)(scene) * 255
+    assert abs(error).max() < 0.51
 
 
 def test_export_stores_other_bands_without_the_earlier_names():
