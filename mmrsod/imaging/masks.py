@@ -259,9 +259,8 @@ def _threshold(levels: NDArray, valid: NDArray[np.bool_], raster: Raster) -> NDA
             "white. Check that the folders of images and masks are not swapped."
         )
     is_unclear = seen.min() > 128 and np.ptp(seen) > _BLACK  # it has no background
-    if (
-        greys := _flat_greys(levels, noise=24 if raster.is_lossy else 8)
-    ).size and seen.min() <= _BLACK:
+    noise = 24 if raster.is_lossy or seen.max() < 192 else 8  # strict with soft white objects
+    if (greys := _flat_greys(levels, noise)).size and seen.min() <= _BLACK:
         grey = np.median(greys)
         if np.ptp(greys) <= _BLACK and seen.max() <= grey * 1.5:
             return levels > grey / 2
