@@ -29,7 +29,9 @@ class TrainLoaderHook(Hook):
         loop, loader = runner.train_loop, runner.train_dataloader
         if getattr(loader.worker_init_fn, "func", None) is worker_init_fn:
             loader.worker_init_fn = partial(_seed_worker, loader.worker_init_fn)
-        replays = type(loop).run is IterBasedTrainLoop.run
+        is_stock = type(loop).run is IterBasedTrainLoop.run
+        # The OneDL fork of mmengine skips the finished steps by itself.
+        replays = is_stock and not hasattr(loop.dataloader_iterator, "skip_iter")
         if replays and runner.iter and loader.batch_sampler is not None:
             # The loop discards one item for each finished step.
             finished = itertools.repeat(None, runner.iter)
