@@ -79,7 +79,8 @@ def _add_runtime(cfg: Config, training: bool) -> None:
     cfg.setdefault("default_scope", "mmseg")
     hooks = cfg.setdefault("default_hooks", {})
     for name, kind in _HOOKS.items():
-        hooks.setdefault(name, dict(type=kind))
+        if hooks.setdefault(name, dict(type=kind)) is None:
+            del hooks[name]  # mmengine takes None only for its own default hooks
     if (hooks.get("checkpoint") or {}).get("type", "CheckpointHook") == "CheckpointHook":
         settings = hooks.get("checkpoint") if training else None  # a test saves nothing
         hooks["checkpoint"] = dict(settings or {}, type="SODCheckpointHook")

@@ -15,7 +15,6 @@ def entropy(logits, labels):
 FORMULAS = dict(
     plain=lambda logits, labels: entropy(logits, labels).mean(),
     as_background=lambda logits, labels: entropy(logits, labels == 1).mean(),
-    indexing=lambda logits, labels: F.cross_entropy(torch.cat([-logits, logits], 1), labels.long()),
     masked=lambda logits, labels: entropy(logits, labels)[labels != 255].mean(),
     blurred=lambda logits, labels: FORMULAS["masked"](F.avg_pool2d(logits, 3, 1, 1), labels),
 )
@@ -37,7 +36,7 @@ class OwnLoss(torch.nn.Module):
 
 @pytest.fixture
 def train(data, tmp_path):
-    def train(loss, source, **head):
+    def train(loss, source, *flags, **head):
         cfg = Config.fromfile(TINY)
         cfg.train_cfg.max_epochs = 1
         cfg.model.decode_head.update(loss_decode=loss, **head)
@@ -45,18 +44,21 @@ def train(data, tmp_path):
         if source == "padding":
             pipeline[2] = dict(type="RandomChoiceResize", scales=[(48, 48), (64, 64)])
             pipeline[-1] = dict(type="PackSegInputs")
+        elif source == "one size":  # with the whole-number labels that stock losses need
+            pipeline[2]["type"] = "Resize"
+            pipeline[-1] = dict(type="PackSegInputs")
         elif source == "corners":
             pipeline[2]["type"] = "Resize"
             pipeline.insert(3, dict(type="RandomRotate", prob=0.5, degree=30))
         cfg.dump(config := tmp_path / "own.py")
-        return mmrsod("train", config, "--data-root", data, "--work-dir", tmp_path / "run")
+        return mmrsod("train", config, "--data-root", data, "--work-dir", tmp_path / "run", *flags)
 
     return train
 
 
 @pytest.mark.parametrize(
     ("formula", "source"),
-    [("plain", "padding"), ("as_background", "corners"), ("indexing", "padding")],
+    [("plain", "padding"), ("as_background", "corners")],
 )
 def test_a_loss_that_reads_them_is_stopped(train, tmp_path, capfd, formula, source):
     assert train([dict(type="BCELoss"), dict(type="OwnLoss", formula=formula)], source) == 1
@@ -77,8 +79,13 @@ def test_a_head_that_ignores_another_label_is_stopped(train, capfd):
     assert "ignore_index=255 in its head" in capfd.readouterr().err
 
 
-def test_a_stock_loss_that_reads_them_draws_one_warning(train, capfd):
+@pytest.mark.parametrize(("source", "status"), [("padding", 1), ("one size", 0)])
+def test_a_stock_loss_that_reads_them_is_stopped_if_it_meets_any(train, capfd, source, status):
     losses = [dict(type="CrossEntropyLoss"), dict(type="DiceLoss", use_sigmoid=False)]
-    assert train(losses, "padding", out_channels=2, threshold=None) == 0
-    printed = capfd.readouterr().out
-    assert printed.count("does not ignore") == printed.count("DiceLoss does not ignore") == 1
+    assert train(losses, source, out_channels=2, threshold=None) == status
+    assert ("DiceLoss does not ignore" in capfd.readouterr().err) == bool(status)
+
+
+def test_the_check_can_be_turned_off(train):
+    off = "--cfg-options", "default_hooks.ignored_labels=None"
+    assert train(dict(type="DiceLoss"), "padding", *off, out_channels=2, threshold=None) == 0

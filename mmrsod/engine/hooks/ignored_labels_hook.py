@@ -1,104 +1,76 @@
 """Keeps padding and nodata from a loss that would take them for a class."""
 
-import copy
+from functools import partial
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
+from mmseg.models.losses import DiceLoss
+from mmseg.models.losses.huasdorff_distance_loss import HuasdorffDisstanceLoss
 from mmseg.registry import HOOKS
 from torch import Tensor, nn
 
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.run_log import warn
 
 _UNLABELLED = 255  # what padding, rotation and nodata put into a label
+# They take an `ignore_index`, and still give those pixels a gradient.
+_LEARN_FROM_IGNORED = (DiceLoss, HuasdorffDisstanceLoss)
+_MARGIN = 5  # pixels across which a loss on neighbourhoods, such as SSIM, may reach
 
 
 @HOOKS.register_module()
 class IgnoredLabelsHook(Hook):
-    """Stops training when unlabelled pixels reach a head's loss that does not ignore them.
-
-    mmseg's own losses only draw a warning, since stock recipes train with them as they are.
-    """
+    """Stops training when unlabelled pixels reach a loss that does not ignore them."""
 
     def before_train(self, runner: Runner) -> None:
         for head in runner.model.modules():
             losses = getattr(head, "loss_decode", None)
             if not isinstance(losses, nn.Module):
                 continue
-            marks = {getattr(head, "ignore_index", None)} - {None}
-            if getattr(head, "num_classes", 2) <= _UNLABELLED:
-                marks.add(_UNLABELLED)
+            ignored = getattr(head, "ignore_index", _UNLABELLED)
             for loss in losses if isinstance(losses, nn.ModuleList) else [losses]:
-                _LossWatch(loss, marks)
+                if ignored != _UNLABELLED and getattr(head, "num_classes", 2) <= _UNLABELLED:
+                    remedy = f"Set ignore_index={_UNLABELLED} in its head"
+                    loss.register_forward_pre_hook(partial(_refuse_label, _UNLABELLED, remedy))
+                if type(loss) in _LEARN_FROM_IGNORED and ignored is not None:
+                    remedy = "Use SoftIoULoss or TverskyLoss in its place"
+                    loss.register_forward_pre_hook(partial(_refuse_label, ignored, remedy))
+                elif not type(loss).__module__.startswith(("mmseg.", "mmrsod.")):
+                    _check_own_loss_once(loss, ignored)
 
 
-class _LossWatch:
-    """Tries a loss at its first call. Only one that fails has its labels searched from then on."""
+def _check_own_loss_once(loss: nn.Module, label: int | None) -> None:
+    """Look at the loss's gradient in the first batch that has an unlabelled area."""
 
-    def __init__(self, loss: nn.Module, marks: set[Any]) -> None:
-        self._marks = marks
-        self._handle = loss.register_forward_pre_hook(self._try_out, with_kwargs=True)
-
-    def _try_out(self, loss: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        self._handle.remove()
-        if not _takes_maps(args):
+    def check(loss: nn.Module, args: tuple[Any, ...], value: Any) -> None:
+        logits, labels = (*args, None, None)[:2]
+        if label is None or not (_are_maps(logits, labels) and value.requires_grad):
             return
-        self._marks = {mark for mark in self._marks if _learns_from(mark, loss, args, kwargs)}
-        if self._marks:
-            self._handle = loss.register_forward_pre_hook(self._search)
-            self._search(loss, args)
-
-    def _search(self, loss: nn.Module, args: tuple[Any, ...]) -> None:
-        mark = next((mark for mark in self._marks if (args[1] == mark).any()), None)
-        if mark is None:
+        labelled = (labels != label).float().reshape(-1, 1, *labels.shape[-2:])
+        far = F.max_pool2d(labelled, 2 * _MARGIN + 1, 1, _MARGIN) == 0
+        if len(far) != len(logits) or not far.any():
             return
-        cause = (
-            f"{type(loss).__name__} does not ignore the label {mark}, which marks nodata, a "
-            "rotation's corners, and the padding of images that differ in size within a batch."
+        handle.remove()
+        (gradient,) = torch.autograd.grad(value.sum(), logits, retain_graph=True, allow_unused=True)
+        if gradient is not None and gradient.any(1, keepdim=True)[far].float().mean() > 0.5:
+            remedy = "Leave the pixels where labels == ignore_index out of the loss"
+            _refuse_label(label, remedy, loss, args)
+
+    handle = loss.register_forward_hook(check)
+
+
+def _are_maps(logits: Any, labels: Any) -> bool:
+    """Return whether these are logits and labels of one size, as mmseg's heads pass them."""
+    are_tensors = isinstance(logits, Tensor) and isinstance(labels, Tensor)
+    return are_tensors and logits.ndim == 4 and logits.shape[-2:] == labels.shape[-2:]
+
+
+def _refuse_label(label: int, remedy: str, loss: nn.Module, args: tuple[Any, ...]) -> None:
+    if any((labels == label).any() for labels in args[1:2]):
+        raise UserError(
+            f"{type(loss).__name__} does not ignore the label {label}, which marks nodata, a "
+            "rotation's corners, and the padding of images that differ in size within a batch. "
+            f"{remedy}, or train on data without them."
         )
-        if not type(loss).__module__.startswith("mmseg."):
-            raise UserError(
-                f"{cause} Leave the pixels where labels == ignore_index out of the loss, with "
-                f"ignore_index={mark} in its head, or train on data without them."
-            )
-        warn(cause)
-        self._handle.remove()
-
-
-def _takes_maps(args: tuple[Any, ...]) -> bool:
-    """Whether the call begins with logits and labels of one size, as those of mmseg's heads do."""
-    maps = [arg for arg in args[:2] if isinstance(arg, Tensor) and arg.ndim > 2]
-    return len(maps) == 2 and maps[0].shape[-2:] == maps[1].shape[-2:]
-
-
-def _learns_from(mark: int, loss: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
-    """Whether logits get a gradient where the labels hold `mark`."""
-    width = args[1].shape[-1]
-    if _trial_gradient(loss, args, kwargs, mark, marked_columns=0) is None:
-        return False  # it cannot be tried at all
-    gradient = _trial_gradient(loss, args, kwargs, mark, marked_columns=width // 2)
-    # Away from the labelled half, whose edge a loss on neighbourhoods may reach across.
-    return gradient is None or bool(gradient[..., : width // 4].any())
-
-
-def _trial_gradient(
-    loss: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any], mark: int, marked_columns: int
-) -> Tensor | None:
-    """The gradient for random maps shaped like this call's, or None if the loss fails on them.
-
-    On a copy, to leave its state alone, and on the CPU, since a GPU survives no bad index.
-    """
-    logits, labels, *rest = args
-    with torch.random.fork_rng(devices=[]), torch.enable_grad():
-        trial_logits = torch.randn(logits.shape, requires_grad=True)
-        trial_labels = torch.randint(2, labels.shape).to(labels.dtype)
-        trial_labels[..., :marked_columns] = mark
-        if isinstance(kwargs.get("weight"), Tensor):  # a pixel sampler's, 0 where unlabelled
-            kwargs = kwargs | dict(weight=(trial_labels != mark).float())
-        try:
-            value = copy.deepcopy(loss).cpu()(trial_logits, trial_labels, *rest, **kwargs)
-            return torch.autograd.grad(value.sum(), trial_logits)[0]
-        except Exception:  # the user's code can fail in any way
-            return None
