@@ -22,7 +22,6 @@ _TEACHING_HOOKS = dict(distillation="DistillationHook", unlabelled="MeanTeacherH
 
 
 def add_safeguards(cfg: Config, training: bool) -> None:
-    check_is_runnable(cfg, "train_dataloader" if training else "test_dataloader")
     _add_runtime(cfg, training)
     _complete_teaching(cfg, training)
     _check_mixed_precision(cfg, "val_cfg" if training else "test_cfg")
@@ -31,15 +30,14 @@ def add_safeguards(cfg: Config, training: bool) -> None:
         drop_empty_validation(cfg)
 
 
-def check_is_runnable(cfg: Config, *loaders: str) -> None:
-    """Refuse a config that has none of `loaders`, by default those for training and testing."""
-    loaders = loaders or ("train_dataloader", "test_dataloader")
-    if not any(map(cfg.get, loaders)):
+def check_is_runnable(cfg: Config) -> None:
+    """Refuse a config that can neither train nor test, such as one of the bases."""
+    if not (cfg.get("train_dataloader") or cfg.get("test_dataloader")):
         is_base = "_base_" in Path(cfg.filename or "").parts
         hint = f" {suggest_configs(Path(cfg.filename).stem)}" if is_base else ""
         raise UserError(
-            f"{cfg.filename} has no {' or '.join(loaders)}. Give a whole config, with a model, "
-            f"its data and a schedule.{hint}"
+            f"{cfg.filename} has no train_dataloader or test_dataloader. Give a whole config, "
+            f"with a model, its data and a schedule.{hint}"
         )
 
 
