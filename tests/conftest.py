@@ -70,7 +70,9 @@ def quick_runners():
     from mmengine.runner import runner
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("mmengine.config.config.FormatCode", lambda text, **_: (text, False))
+        patch.setattr(
+            "mmengine.config.config.FormatCode", lambda text, **_: (text, False), raising=False
+        )
         patch.setattr("gc.collect", lambda generation=2: 0)
         patch.setattr(runner, "collect_env", functools.cache(runner.collect_env))
         yield

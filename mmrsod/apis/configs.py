@@ -24,8 +24,9 @@ from mmrsod.formats.trained_settings import (
 )
 from mmrsod.utils.errors import UserError, first_line, some_of
 from mmrsod.utils.input_size import apply_input_size, keep_trained_size
-from mmrsod.utils.shipped import config_path, is_graph, is_model_file, model_path
+from mmrsod.utils.shipped import config_path, is_graph
 from mmrsod.utils.size_settings import KEY, height_and_width
+from mmrsod.zoo import MODELS, is_model_file, model_path
 
 _CHANGES_NO_MAP = re.compile(r"loss|train_cfg|frozen_|drop(out|_)|pad_val|size_divisor")
 
@@ -100,6 +101,8 @@ def read_config(
             return own
     check_settings_are_used(cfg, options, names_in_file)
     check_counts(cfg)
+    if cfg.get("load_from") in MODELS:
+        cfg.load_from = str(model_path(cfg.load_from, merged=False))
     return cfg
 
 

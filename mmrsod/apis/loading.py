@@ -1,4 +1,4 @@
-"""Builds a model, with no download, and chooses what runs it. Imports torch only if it must."""
+"""Builds a model and chooses what runs it. Imports torch only if it must."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -10,7 +10,8 @@ from mmrsod.backends.base import Backend, RuntimeOptions
 from mmrsod.formats.model_file import read_arrays, read_unchecked_spec
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.shipped import is_graph, is_model_file, model_path
+from mmrsod.utils.shipped import is_graph
+from mmrsod.zoo import is_model_file, model_path
 
 if TYPE_CHECKING:
     from mmrsod.backends.pytorch import LoadedModel
@@ -50,7 +51,8 @@ def load_model(
     from mmrsod.formats.segmentor import build_segmentor, load_segmentor
 
     refuse_empty_strings(model=name, checkpoint=checkpoint)
-    given = (Path(checkpoint), read_checkpoint(checkpoint)) if checkpoint else None
+    checkpoint = model_path(checkpoint) if checkpoint else None
+    given = (checkpoint, read_checkpoint(checkpoint)) if checkpoint else None
     cfg = read_config(name, cfg_options, checkpoint=given)
     checkpoint = checkpoint or cfg.get("model_file")
     if not (checkpoint or random_if_none):

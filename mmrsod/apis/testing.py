@@ -17,6 +17,7 @@ from mmrsod.engine.launch import open_runner
 from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.outputs import check_file, write_json
+from mmrsod.zoo import model_path
 
 
 def test(
@@ -45,7 +46,7 @@ def test(
     The arguments that are not listed are those of `train`.
 
     Args:
-        checkpoint: From `train` or `convert`. A model file needs none.
+        checkpoint: From `train` or `convert`, or a name in the model zoo. A model file needs none.
         out: A folder for 8-bit `STEM.png` maps.
         json: A file for the metrics.
         tta: Average the four flips.
@@ -63,7 +64,8 @@ def test(
         raise UserError(message, "out", "show_dir")
     if json:
         check_file(Path(json))
-    given = (Path(checkpoint), read_checkpoint(checkpoint)) if checkpoint else None
+    checkpoint = model_path(checkpoint) if checkpoint else None
+    given = (checkpoint, read_checkpoint(checkpoint)) if checkpoint else None
     # A subfolder, to keep a test's log and config apart from the training run's.
     cfg = read_run_config(config, cfg_options, work_dir, "test", compile, launcher, False, given)
     del given

@@ -25,7 +25,7 @@ from mmrsod.engine.launch import open_runner
 from mmrsod.imaging.label_files import check_label_paths
 from mmrsod.utils.durations import seconds_of
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.shipped import is_model_file
+from mmrsod.zoo import is_model_file
 
 
 def train(

@@ -10,7 +10,7 @@ from mmrsod.cli._labels import add_label_arguments
 from mmrsod.cli._time_limit import add_time_arguments, time_left
 from mmrsod.utils.memory import starting_up
 from mmrsod.utils.processes import rank_and_count
-from mmrsod.utils.shipped import is_model_file
+from mmrsod.zoo import is_model_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from mmrsod.utils.atomic import atomic_write
 from mmrsod.utils.digests import digest_of_file
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.shipped import is_model_file
+from mmrsod.zoo import is_model_file
 
 
 class FolderInUseError(UserError):

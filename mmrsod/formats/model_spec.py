@@ -24,7 +24,7 @@ _PIXEL_STEPS = (
     *("Resize", "SoftResize", "ResizeToMultiple", "ResizeShortestEdge"),
     *("AdjustGamma", "CLAHE", "Rerange", "RGB2Gray"),
 )
-_TRAINING_ONLY = ("init_cfg", "sampler", "pretrained")
+_TRAINING_ONLY = ("init_cfg", "sampler", "pretrained", "adapter_rank")
 _FETCH_BY_DEFAULT = ("TimmEncoder", "TIMMBackbone")
 
 _WORD = re.compile(r"[A-Za-z0-9][\w+-]*|", re.ASCII)

@@ -7,6 +7,7 @@ from mmengine.config import ConfigDict
 from mmengine.registry import DefaultScope
 from mmseg.registry import MODELS
 
+from mmrsod.formats.adapters import merge_adapters
 from mmrsod.formats.checkpoint import Checkpoint, state_dict_mismatches, weights_of
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.utils.errors import UserError, first_line
@@ -26,7 +27,7 @@ def load_segmentor(
     spec: ModelSpec, name: str | Path, checkpoint: Checkpoint, source: object
 ) -> Any:
     """`name` is where the spec came from, and `source` the checkpoint."""
-    weights = weights_of(checkpoint)
+    weights = merge_adapters(weights_of(checkpoint))  # a spec has no adapters
     segmentor = build_segmentor(spec, name)
     if mismatches := state_dict_mismatches(segmentor, weights):
         raise UserError(

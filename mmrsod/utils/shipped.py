@@ -16,14 +16,6 @@ SHIPPED_GRAPH = _PACKAGE / "weights" / "shipped_layers.onnx"  # its layers, with
 GRAPH_SUFFIXES = (".onnx", ".xml")
 
 
-def is_model_file(model: str | Path) -> bool:
-    return model == SHIPPED or Path(model).suffix.lower() == ".safetensors"
-
-
-def model_path(model: str | Path) -> Path:
-    return SHIPPED_MODEL if model == SHIPPED else Path(model).expanduser()
-
-
 def is_graph(model: str | Path) -> bool:
     return Path(model).suffix.lower() in GRAPH_SUFFIXES
 

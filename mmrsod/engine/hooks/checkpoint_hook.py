@@ -29,6 +29,7 @@ from mmrsod.engine.schedule import adopt_current_schedule, describe_schedule
 from mmrsod.engine.teaching.distillation_hook import DistillationHook
 from mmrsod.engine.teaching.mean_teacher_hook import MeanTeacherHook
 from mmrsod.engine.wrappers import unwrap
+from mmrsod.formats.adapters import match_adapters
 from mmrsod.formats.checkpoint import (
     FORMAT_KEY,
     FORMAT_VERSION,
@@ -111,14 +112,15 @@ class SODCheckpointHook(Hook):
         checkpoint = read_checkpoint(path)
         model = unwrap(runner.model)
         fine_tuning = self._training and not runner._resume
-        if faults := state_dict_mismatches(
-            model, weights_of(checkpoint), "backbone." if fine_tuning else ""
-        ):
+        weights = weights_of(checkpoint)
+        if not runner._resume:  # the optimizer's state fits only the run's own adapters
+            weights = match_adapters(weights, model.state_dict())
+        if faults := state_dict_mismatches(model, weights, "backbone." if fine_tuning else ""):
             raise UserError(
                 f"{path} does not fit this config's model. Use the config it was trained with."
                 f"\n{faults}"
             )
-        if fine_tuning and (unloaded := _describe_unloaded(model, weights_of(checkpoint))):
+        if fine_tuning and (unloaded := _describe_unloaded(model, weights)):
             warn(f"{unloaded}. {path} lacks them, or has them in another shape.")
         if self._training:
             model.backbone.is_init = True  # so no pretrained weights are fetched, to be replaced

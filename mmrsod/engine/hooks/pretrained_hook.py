@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from mmrsod.engine.wrappers import unwrap
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.safe_loading import loading_weights_only
-from mmrsod.utils.shipped import is_model_file
+from mmrsod.zoo import is_model_file
 
 _LEAST_LOADED = 0.9  # a backbone may add a few layers, or resize a position table
 

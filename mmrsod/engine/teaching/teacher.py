@@ -14,7 +14,7 @@ from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.formats.model_file import read_model_spec
 from mmrsod.formats.segmentor import load_segmentor
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.shipped import is_model_file, model_path
+from mmrsod.zoo import is_model_file, model_path
 
 
 class Lesson(NamedTuple):

@@ -18,6 +18,8 @@ from timm.models import (
 )
 from torch import Tensor, nn
 
+from mmrsod.formats.adapters import adapters_of
+from mmrsod.models.backbones.adapters import add_adapters
 from mmrsod.models.backbones.depthwise import speed_up_depthwise
 from mmrsod.models.backbones.freezing import freeze_first_levels, frozen_modules
 from mmrsod.models.backbones.renormalize import Renormalize, differs_from_imagenet
@@ -25,6 +27,7 @@ from mmrsod.models.backbones.timm_weights import fetch_weights
 from mmrsod.models.layers import resize_to
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.run_log import warn
+from mmrsod.zoo import BACKBONES, backbone_weights
 
 _COARSEST_STRIDE = 32
 _PROBE_SIDE = 64
@@ -53,7 +56,8 @@ class TimmEncoder(BaseModule):
     Args:
         model_name: A timm name, best with its weight tag, as in `resnet50.tv_in1k`.
         pretrained: True fetches the named weights from huggingface.co; a path reads them from
-            that file; False starts at random. Only `init_weights` loads, so tests fetch nothing.
+            that file; a name in `mmrsod.zoo.BACKBONES` uses that pinned file; False starts at
+            random. Only `init_weights` loads, so tests fetch nothing.
         out_indices: Which of timm's levels to return. By default all of a pyramid's, or a plain
             ViT's last three blocks.
         with_stem: Put the stem's output first. It gives a four-stage transformer the five levels
@@ -63,6 +67,9 @@ class TimmEncoder(BaseModule):
         renormalize: Where the tag's weights were trained with another mean and std than
             ImageNet's, convert the input from ImageNet's to theirs. Set it to False if the data
             preprocessor has the tag's own already.
+        adapter_rank: Above 0, freeze the pretrained matrices and train low-rank adapters (LoRA)
+            of this rank on the linear layers after `frozen_levels`, with their biases and norms.
+            `export` and `predict` merge the adapters into plain weights.
         timm_args: Passed to `timm.create_model`, such as `drop_path_rate`.
     """
 
@@ -79,6 +86,7 @@ class TimmEncoder(BaseModule):
         frozen_levels: int = 0,
         renormalize: bool = True,
         init_cfg: None = None,
+        adapter_rank: int = 0,
         **timm_args: Any,
     ) -> None:
         super().__init__()
@@ -115,6 +123,11 @@ class TimmEncoder(BaseModule):
         if with_stem:
             self._split_off_stem()
         self._frozen = self._freeze(frozen_levels)
+        if adapter_rank and not (adapter_rank > 0 and add_adapters(self.net, adapter_rank)):
+            raise UserError(
+                f"adapter_rank={adapter_rank} gives {model_name} no adapter. Adapters need a "
+                "positive rank, and linear layers after the frozen levels, as a transformer has."
+            )
         self.train()
 
     def train(self, mode: bool = True) -> "TimmEncoder":
@@ -190,9 +203,10 @@ class TimmEncoder(BaseModule):
 
     def init_weights(self) -> None:
         if self.pretrained and not self.is_init:
-            file = None if self.pretrained is True else str(self.pretrained)
-            self.net.load_state_dict(fetch_weights(self._create, self.model_name, file))
-            print_log(f"Loaded {self.model_name} from {file or 'huggingface.co'}", "current")
+            source = None if self.pretrained is True else str(self.pretrained)
+            adapters = adapters_of(self.net.state_dict())
+            self.net.load_state_dict(self._pretrained_weights(source) | adapters)
+            print_log(f"Loaded {self.model_name} from {source or 'huggingface.co'}", "current")
             if self.renormalize:
                 self.renormalize.start()
                 warn(
@@ -201,6 +215,11 @@ class TimmEncoder(BaseModule):
                     "the TimmEncoder renormalize=False."
                 )
         self.is_init = True
+
+    def _pretrained_weights(self, source: str | None) -> dict[str, Tensor]:
+        if source in BACKBONES:
+            return {name: torch.from_numpy(x) for name, x in backbone_weights(source).items()}
+        return fetch_weights(self._create, self.model_name, source)
 
     def prepare_for_graph(self, height: int, width: int) -> None:
         """Interpolate a ViT's position table once. OpenVINO would do it without antialiasing."""

@@ -1,0 +1,14 @@
+# The paper's network, trained through low-rank adapters on stages 3 and 4 and not by the paper's
+# schedule. Its weights load into rdnet_swin_eorssd.
+_base_ = [
+    "../_base_/models/rdnet_swin.py",
+    "../_base_/datasets/eorssd_cpu.py",
+    "../_base_/schedules/adapters.py",
+    "../_base_/default_runtime.py",
+]
+
+model = dict(backbone=dict(pretrained="swin-base-384", frozen_levels=3, adapter_rank=16))
+
+input_size = 384
+train_dataloader = dict(batch_size=4, drop_last=True)
+test_evaluator = dict(also=dict(paper=dict(protocol="pysod", size=384)))
