@@ -36,7 +36,8 @@ def test_every_adapter_trains_and_the_merged_weights_give_the_same_features(name
 
     after = adapted.state_dict()
     changed = {key for key in after if after[key].ndim > 1 and not after[key].equal(before[key])}
-    assert changed == {key for key in after if key.endswith("lora_up")} != set()
+    factors = set(adapters_of(after))
+    assert {key for key in factors if key.endswith("lora_up")} < changed <= factors
     plain = encoder(name)
     plain.load_state_dict(merge_adapters(after))
     assert_close(plain.eval()(image), adapted.eval()(image), atol=1e-4, rtol=1e-4)
