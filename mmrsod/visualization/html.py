@@ -1,0 +1,41 @@
+"""Helpers for self-contained HTML reports: Jinja2 templates and embedded images."""
+
+import io
+from base64 import b64encode
+
+import jinja2
+from markupsafe import Markup
+from PIL import Image
+
+
+def render_template(path: str, /, **variables: object) -> str:
+    """Render a Jinja2 template of this package, such as `predict/report.html`.
+
+    Every variable is escaped unless it is `Markup`, because names come from users' files.
+    """
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("mmrsod", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.get_template(path).render(variables)
+
+
+def img_tag(image: Image.Image | bytes, alt: str, format: str = "png", **options: object) -> Markup:
+    """Return an `<img>` element that holds the image as a data URL.
+
+    Args:
+        image: A Pillow image, or the bytes of a file that is already in `format`.
+        alt: The text for readers who cannot see the image.
+        format: `png` or `jpeg`.
+        **options: Options of `Image.save`, such as `quality`.
+    """
+    if isinstance(image, Image.Image):
+        buffer = io.BytesIO()
+        image.save(buffer, format, **options)
+        image = buffer.getvalue()
+    tag = Markup('<img alt="{}" src="data:image/{};base64,{}">')
+    return tag.format(alt, format, b64encode(image).decode())
