@@ -1,9 +1,17 @@
 """Reads images and masks, and finds and pairs their folders. Never imports torch."""
 
+from mmrsod.imaging.folders import (
+    BENCHMARKS,
+    Pair,
+    Split,
+    find_split,
+    images_by_stem,
+    list_images,
+    offline_copies,
+    pair_folders,
+)
 from mmrsod.imaging.images import load_image, open_image, read_image
-from mmrsod.imaging.layouts import BENCHMARKS, Split, find_split, offline_copies
 from mmrsod.imaging.masks import load_mask, read_mask
-from mmrsod.imaging.pairing import Pair, images_by_stem, list_images, pair_folders
 from mmrsod.imaging.rasters import MAX_PIXELS
 
 __all__ = [

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.imaging.sampling import PATCH
+from mmrsod.imaging.rasters import PATCH
 
 _PERCENTILES = (0.1, 99.9)  # narrower, such as the usual 2 and 98, would burn out small objects
 _OUTLIER_SPREADS = 5  # how many times the span of the middle 90% an outlier lies beyond it

@@ -1,5 +1,8 @@
 """Opens a local file with GDAL, in bounded memory and off the network."""
 
+import html
+import os
+import re
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -15,14 +18,7 @@ from rasterio.errors import NodataShadowWarning, NotGeoreferencedWarning
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
-from mmrsod.imaging.georeference import Georeference, read_georeference
-from mmrsod.imaging.offline import (
-    OFFLINE_OPTIONS,
-    UNUSABLE_PROXY,
-    local_sources,
-    no_proxy_exceptions,
-)
-from mmrsod.imaging.rasters import Band, Raster
+from mmrsod.imaging.rasters import Band, Georeference, Raster, read_georeference
 from mmrsod.utils.errors import UserError, first_line
 
 MAX_SCENE_SIDE, MAX_SCENE_PIXELS = 500_000, 65536 * 65536
@@ -63,10 +59,10 @@ def open_dataset(path: Path) -> Iterator[DatasetReader]:
         yield dataset
 
 
-def reason_of(error: BaseException) -> str:
+def gdal_error_message(error: BaseException) -> str:
     """GDAL's own words, which rasterio keeps at the end of a chain of causes."""
     if error.__cause__:
-        return reason_of(error.__cause__)
+        return gdal_error_message(error.__cause__)
     return "only local files are read" if UNUSABLE_PROXY in str(error) else first_line(error)
 
 
@@ -77,7 +73,7 @@ def _reading(name: str) -> Iterator[None]:
     except (UserError, MemoryError):
         raise
     except Exception as error:  # GDAL's errors have no public base class
-        message = f"{name} cannot be read ({reason_of(error)}). Replace or remove it."
+        message = f"{name} cannot be read ({gdal_error_message(error)}). Replace or remove it."
         raise UserError(message) from error
 
 
@@ -149,3 +145,71 @@ def _read_palette(dataset: DatasetReader) -> NDArray[np.uint8] | None:
     except ValueError:  # no table, even if the band is called a palette
         return None
     return np.array([colours[value] for value in range(len(colours))], np.uint8).reshape(-1, 4)
+
+
+UNUSABLE_PROXY = "no-such-scheme://none"
+OFFLINE_OPTIONS = dict(
+    GDAL_VRT_ENABLE_PYTHON="NO",
+    # A service description, such as WMS, names a server. With no usable proxy, curl reaches none.
+    CPL_VSIL_CURL_ALLOWED_FILENAME="none",
+    GDAL_HTTP_PROXY=UNUSABLE_PROXY,
+    GDAL_HTTPS_PROXY=UNUSABLE_PROXY,
+)
+_PROXY_EXCEPTIONS = ("no_proxy", "NO_PROXY")
+_VRT_SOURCE = re.compile(r"<Source(?:Filename|Dataset)[^>]*>([^<]*)", re.IGNORECASE)
+_REMOTE = re.compile(r"(https?|ftp|s3|dods|dap4)://|/vsi(curl|s3|gs|az|adls|oss|swift|\w*hdfs)")
+
+_lock = threading.Lock()
+_open_files = 0
+
+
+@contextmanager
+def no_proxy_exceptions() -> Iterator[None]:
+    """curl goes round the proxy to the hosts that `no_proxy` lists, so hide the list from it.
+
+    `putenv` leaves `os.environ`, which Python's own clients read, as it is.
+    """
+    global _open_files
+    with _lock:
+        _open_files += 1
+        for name in os.environ.keys() & _PROXY_EXCEPTIONS:
+            os.putenv(name, "")
+    try:
+        yield
+    finally:
+        with _lock:
+            _open_files -= 1
+            if not _open_files:
+                for name in os.environ.keys() & _PROXY_EXCEPTIONS:
+                    os.putenv(name, os.environ[name])
+
+
+def local_sources(path: Path) -> list[Path]:
+    """The file and, for a VRT, all the files it draws on. A source on a server is refused.
+
+    Some of GDAL's drivers have a network client of their own, which its options do not reach.
+    """
+    found: dict[Path, None] = {}
+    waiting = [path]
+    while waiting:
+        file = waiting.pop()
+        if not os.path.isfile(file) or file.resolve() in found:
+            continue
+        found[file.resolve()] = None
+        for source in _sources_named_in(file):
+            if _REMOTE.search(source):
+                raise UserError(f"{path} names a server ({source:.80}); only local files are read.")
+            waiting += [Path(source), file.parent / source]
+    return list(found)
+
+
+def _sources_named_in(file: Path) -> list[str]:
+    with file.open("rb") as stream:
+        head = stream.read(1024)
+        if b"<VRTDataset" not in head:
+            return []
+        text = os.fsdecode(head + stream.read())
+    return [html.unescape(source) for source in _VRT_SOURCE.findall(text)]
+
+
+reason_of = gdal_error_message  # SHIM

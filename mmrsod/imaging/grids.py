@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.imaging.georeference import Georeference
-from mmrsod.imaging.rasters import Raster, check_fits_in_memory
+from mmrsod.imaging.rasters import Georeference, Raster, check_fits_in_memory
 from mmrsod.utils.errors import UserError
 
 if TYPE_CHECKING:  # rasterio is slow to import, and scoring PNG files does without it
@@ -25,7 +24,7 @@ class Grid(NamedTuple):
     place: Georeference
 
 
-def grid_of(raster: Raster) -> Grid | None:
+def get_grid(raster: Raster) -> Grid | None:
     """Return the raster's grid, or None if it has no place on the ground."""
     if not (raster.files or _has_world_file(raster.name)):
         return None  # asking GDAL about each of thousands of PNG files would be slow
@@ -90,7 +89,7 @@ def resample(
 def _warp(values: NDArray, source: Grid, target: Grid) -> NDArray:
     from rasterio.warp import reproject
 
-    from mmrsod.imaging.gdal import gdal_environment, reason_of, without_rasterio_warnings
+    from mmrsod.imaging.gdal import gdal_environment, gdal_error_message, without_rasterio_warnings
 
     crs, target_crs = source.place.crs, target.place.crs
     if not (crs and target_crs) or crs == target_crs:
@@ -112,6 +111,9 @@ def _warp(values: NDArray, source: Grid, target: Grid) -> NDArray:
     except Exception as error:  # GDAL's errors have no public base class
         raise UserError(
             f"{source.name} cannot be resampled to the grid of {target.name} "
-            f"({reason_of(error)}). Check that they belong together, and the CRS of each."
+            f"({gdal_error_message(error)}). Check that they belong together, and the CRS of each."
         ) from error
     return result
+
+
+grid_of = get_grid  # SHIM

@@ -16,8 +16,7 @@ from mmrsod.imaging.brightness import (
     measure_stretch,
 )
 from mmrsod.imaging.fill import find_fill_values, is_zero_fill
-from mmrsod.imaging.rasters import Raster, check_fits_in_memory
-from mmrsod.imaging.sampling import sample_of
+from mmrsod.imaging.rasters import Raster, check_fits_in_memory, read_sample
 from mmrsod.imaging.sources import Source, open_raster
 
 if TYPE_CHECKING:
@@ -51,6 +50,10 @@ class ImageReader:
         # A scale and offset that all bands share change nothing that the stretch does not undo.
         scalings = {(band.scale, band.offset) for band in self._bands}
         self._is_scaled = len(scalings) > 1 or self._bands[0].scale < 0
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.notes
 
     def read(self, window: "Window | None" = None) -> Pixels:
         if window is None:
@@ -114,7 +117,7 @@ class ImageReader:
         index = self.raster.alpha_index
         if index is None or index in self.indexes:
             return None
-        values, _ = sample_of(self.raster, [*self.indexes, index])
+        values, _ = read_sample(self.raster, [*self.indexes, index])
         if is_transparency(values[-1], values[:-1], self.raster.bands[index - 1]):
             return index
         if not values[-1].all():
@@ -122,10 +125,10 @@ class ImageReader:
         return None
 
     def _measure_brightness(self, alpha_index: int | None) -> Rendering:
-        values, band_valid = sample_of(self.raster, self.indexes)
+        values, band_valid = read_sample(self.raster, self.indexes)
         valid = (band_valid & np.isfinite(values)).all(axis=0)
         if alpha_index:
-            valid &= sample_of(self.raster, [alpha_index])[0][0] > 0
+            valid &= read_sample(self.raster, [alpha_index])[0][0] > 0
         fill_values = find_fill_values(values, valid)
         for fill in fill_values:
             valid &= (values != fill).all(axis=0)
@@ -172,3 +175,10 @@ def load_image(source: Source, bands: Sequence[int] | None = None) -> Pixels:
 def read_image(source: Source, bands: Sequence[int] | None = None) -> NDArray[np.uint8]:
     """H x W x 3 RGB, as a model sees it."""
     return np.require(load_image(source, bands).rgb, requirements="W")
+
+
+def flips_and_rotations(array: NDArray, axes: tuple[int, int] = (-2, -1)) -> Iterator[NDArray]:
+    """The flips and quarter turns, uncopied. `axes` are those of the rows and the columns."""
+    for side in array, np.flip(array, axes[1]):
+        for turns in range(4):
+            yield np.rot90(side, turns, axes)

@@ -1,6 +1,6 @@
 """The one reader of masks: binary, soft-edged or indexed, on the grid of their image."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -8,8 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from mmrsod.imaging.grids import grid_of, resample
-from mmrsod.imaging.layers import Layers, luminance, read_layers
+from mmrsod.imaging.grids import get_grid, resample
+from mmrsod.imaging.images import Pixels, load_image
+from mmrsod.imaging.mask_values import Layers, luminance, read_layers
 from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import Source, open_raster
 from mmrsod.utils.errors import UserError, some_of
@@ -55,17 +56,17 @@ def read_mask(source: Source) -> NDArray[np.bool_]:
 
 def load_mask(source: Source, image: "Source | None" = None) -> Mask:
     """Return a mask's foreground and validity. See `load_ids`."""
-    return load_ids(source, image).to_mask()
+    return load_mask_ids(source, image).to_mask()
 
 
-def load_ids(source: Source, image: "Source | None" = None) -> MaskIds:
+def load_mask_ids(source: Source, image: "Source | None" = None) -> MaskIds:
     """Read a mask, and resample it to the grid of `image` if both are georeferenced."""
     with open_raster(source) as raster:
-        mask, grid = ids_of(raster), None if image is None else grid_of(raster)
+        mask, grid = decode_mask(raster), None if image is None else get_grid(raster)
     if image is None or grid is None:
         return mask
     with open_raster(image) as raster:
-        ids, valid = resample(mask.ids, mask.valid, grid, grid_of(raster))
+        ids, valid = resample(mask.ids, mask.valid, grid, get_grid(raster))
     return mask._replace(ids=ids, valid=valid)
 
 
@@ -79,7 +80,7 @@ def check_use_of_255(uses: Mapping[str, UseOf255]) -> None:
         )
 
 
-def ids_of(raster: Raster) -> MaskIds:
+def decode_mask(raster: Raster) -> MaskIds:
     """Decide whether a mask is binary, soft-edged or indexed, and return its ids."""
     layers, name = read_layers(raster), raster.name
     if not raster.is_lossy and (coloured := _ids_of_colours(raster, layers)):
@@ -352,3 +353,16 @@ def _levels_of_colours(rgb: NDArray[np.uint8], name: str, has_clear_ground: bool
     if is_paint.any() and (border >= 128).mean() > 0.5:
         raise _ambiguous(name, "it has several colours and no black background")
     return levels
+
+
+def load_pair(image: str, mask: str, bands: Sequence[int] | None) -> tuple[Pixels, Mask]:
+    """Return an image and its mask on the same grid. The mask is valid only where the image is."""
+    pixels, (foreground, valid) = load_image(image, bands), load_mask(mask, image)
+    if valid.shape != pixels.valid.shape:
+        raise UserError(f"{mask} and {image} differ in size. Make them equal.")
+    valid = valid & pixels.valid
+    return pixels, Mask(foreground & valid, valid)
+
+
+load_ids = load_mask_ids  # SHIM
+ids_of = decode_mask  # SHIM

@@ -9,9 +9,8 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base
 
-from mmrsod.imaging.georeference import Georeference
 from mmrsod.imaging.orientation import turn_upright
-from mmrsod.imaging.rasters import MAX_PIXELS, RGBA, ArrayRaster, Band, Raster
+from mmrsod.imaging.rasters import MAX_PIXELS, RGBA, ArrayRaster, Band, Georeference, Raster
 from mmrsod.utils.errors import UserError, first_line
 
 # Named, because Pillow would otherwise hand a PostScript file to Ghostscript, whatever its suffix.

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.imaging.grids import Grid, grid_of, resample
-from mmrsod.imaging.layers import luminance, read_layers
-from mmrsod.imaging.pairing import images_by_stem, no_images_error
+from mmrsod.imaging.folders import images_by_stem, no_images_error
+from mmrsod.imaging.grids import Grid, get_grid, resample
+from mmrsod.imaging.mask_values import luminance, read_layers
 from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import Source, open_raster
 from mmrsod.utils.errors import UserError, some_of
@@ -22,6 +22,10 @@ class SaliencyMap(NamedTuple):
     levels: NDArray[np.uint8]  # H x W, 0 where there is no data
     valid: NDArray[np.bool_]
 
+    @property
+    def values(self) -> NDArray[np.uint8]:
+        return self.levels
+
 
 def read_map(source: Source) -> NDArray[np.uint8]:
     """Return a map as H x W 8-bit grey."""
@@ -31,10 +35,10 @@ def read_map(source: Source) -> NDArray[np.uint8]:
 def load_map(source: Source, grid: Grid | None = None) -> SaliencyMap:
     """Read a map, and resample it to `grid` if it is georeferenced."""
     with open_raster(source) as raster:
-        return SaliencyMap(*resample(*map_of(raster), grid and grid_of(raster), grid))
+        return SaliencyMap(*resample(*decode_map(raster), grid and get_grid(raster), grid))
 
 
-def map_of(raster: Raster) -> SaliencyMap:
+def decode_map(raster: Raster) -> SaliencyMap:
     values, alpha, valid, _ = read_layers(raster)
     band, is_painted = raster.bands[0], raster.palette is not None
     if values.ndim == 3:
@@ -109,3 +113,6 @@ def _stems_by_suffix(names: Collection[str], stems: set[str]) -> dict[str, list[
             if stem in stems and not (suffix and (seam.isdigit() or seam.isalpha())):
                 found[suffix].append(stem)
     return found
+
+
+map_of = decode_map  # SHIM

@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mmrsod.imaging.arrays import raster_of_array
-from mmrsod.imaging.georeference import Georeference
 from mmrsod.imaging.orientation import read_photo_orientation, read_tiff_orientation, turn_upright
 from mmrsod.imaging.photos import raster_of_photo, read_photo
-from mmrsod.imaging.rasters import Raster, check_fits_in_memory
+from mmrsod.imaging.rasters import Georeference, Raster, check_fits_in_memory
 from mmrsod.utils.errors import UserError
 
 if TYPE_CHECKING:  # rasterio is slow to import, and scoring PNG files does without it
