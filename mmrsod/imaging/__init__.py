@@ -1,4 +1,8 @@
-"""Reads images and masks, and finds and pairs their folders. Never imports torch."""
+"""Read images, masks and saliency maps, and find and pair their files. Never imports torch.
+
+`read_image` and `read_mask` return a plain array. `load_image` and `load_mask` also return which
+pixels hold data. `open_image` reads a large scene window by window.
+"""
 
 from mmrsod.imaging.folders import (
     BENCHMARKS,

@@ -1,4 +1,4 @@
-"""Finds the bands that a model was trained on in another image, by name where both have names."""
+"""Choose the bands of an image that a model sees, by number or by name."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -13,12 +13,14 @@ from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.errors import UserError
 
 MAX_NAME_LENGTH = 200
+_MAX_BANDS_LISTED = 16
 _RGB = RGBA[:3]
 _PHOTO_SUFFIXES = ("", ".png", ".jpg", ".jpeg", ".bmp", ".webp", ".gif", ".ppm", ".avif")
-# GDAL tags the first three 8-bit bands of a TIFF as red, green and blue, whatever they hold. Such
-# a name gets this prefix, and counts for less than one that somebody gave.
+# GDAL tags the first three bands of an 8-bit TIFF as red, green and blue, whatever they hold. Such
+# a name gets this prefix, and is trusted less than an explicit name. Model files store the prefix.
 _DEFAULT_TAG = "tagged "
 _SYNONYMS = {"r": "red", "g": "green", "b": "blue", "near infrared": "nir", "near-infrared": "nir"}
+_OPAQUE_VALUES = (255, 32767, 65535)
 
 
 class ModelBands(tuple[int, ...]):
@@ -32,43 +34,115 @@ class ModelBands(tuple[int, ...]):
         return bands
 
     def find_in(self, raster: Raster) -> list[int]:
-        """Return the numbers of the same bands in this image."""
-        present = band_names(raster)
-        # Bands 1 to 3 in another order, with no real names, are the user's red, green and blue.
-        is_rgb = sorted(self) == [1, 2, 3] and not any(map(_is_given, self.names or ()))
+        """Return the numbers of the same bands in another image, by name if both have names."""
+        image_names = band_names(raster)
+        # Bands 1 to 3 in any order, without explicit names, are the user's red, green and blue.
+        is_rgb = sorted(self) == [1, 2, 3] and not any(map(_is_explicit, self.names or ()))
         if self.names is None:
-            # The training images may have had the same default tags, or the layout of this array.
-            is_rgb = is_rgb and os.path.isfile(raster.name)
-            return (_numbers_of(_RGB, present) if is_rgb else None) or list(self)
+            # An array's names are only a guess, and it may be laid out like the training images.
+            if is_rgb and os.path.isfile(raster.name):
+                return _find_numbers(_RGB, image_names) or list(self)
+            return list(self)
 
-        with_tags = [name.removeprefix(_DEFAULT_TAG) for name in present]
-        found = _numbers_of(self.names, present)
-        if found := found or _numbers_of(_RGB if is_rgb else self.names, with_tags):
-            return found
+        if numbers := _find_numbers(self.names, image_names):
+            return numbers
+        plain_names = [name.removeprefix(_DEFAULT_TAG) for name in image_names]
+        if numbers := _find_numbers(_RGB if is_rgb else self.names, plain_names):
+            return numbers
+
+        # Fall back on the numbers, unless explicit names show that they mean other bands.
         for number, name in zip(self, self.names, strict=True):
-            other = present[number - 1] if number <= len(present) else ""
-            if _is_given(name) and _is_given(other) and name != other:
+            image_name = image_names[number - 1] if number <= len(image_names) else ""
+            if _is_explicit(name) and _is_explicit(image_name) and name != image_name:
                 raise UserError(
                     f"The model was trained on the bands {list(self.names)}, but those of "
-                    f"{raster.name} are {with_tags[:16]}. Give the numbers of the bands to use.",
+                    f"{raster.name} are {plain_names[:_MAX_BANDS_LISTED]}. Give the numbers of "
+                    "the bands to use.",
                     "bands",
                 )
         return list(self)
 
 
-def band_names(raster: Raster) -> list[str]:
-    """Return each band's colour or description in lower case, or "" where it has neither."""
-    is_photo = Path(raster.name).suffix.lower() in _PHOTO_SUFFIXES
-    has_default_tags = tuple(band.colour for band in raster.bands[:3]) == _RGB and (
-        raster.is_laid_out_as_rasterio or not is_photo
+def _is_explicit(name: str) -> bool:
+    return bool(name) and not name.startswith(_DEFAULT_TAG)
+
+
+def _find_numbers(wanted: Sequence[str], names: list[str]) -> list[int] | None:
+    """Return the band number of each wanted name, or None unless each occurs exactly once."""
+    if all(name and names.count(name) == 1 for name in wanted):
+        return [names.index(name) + 1 for name in wanted]
+    return None
+
+
+def check_bands(bands: Sequence[int] | None) -> None:
+    """Raise a `UserError` unless `bands` is None, or one or three band numbers."""
+    if bands is None:
+        return
+    has_valid_length = isinstance(bands, Sequence | np.ndarray) and len(bands) in (1, 3)
+    if not (has_valid_length and all(isinstance(band, Integral) and band >= 1 for band in bands)):
+        raise UserError(
+            f"Bands are counted from 1. Name red, green and blue, or one band, not {bands!r}.",
+            "bands",
+        )
+
+
+def choose_bands(raster: Raster, requested: Sequence[int] | None) -> tuple[list[int], str | None]:
+    """Choose the red, green and blue bands, or a single band.
+
+    Returns:
+        The band numbers, and a warning if they are a guess.
+    """
+    check_bands(requested)
+    if isinstance(requested, ModelBands):
+        requested = requested.find_in(raster)
+    count = len(raster.bands)
+    if requested is not None:
+        if max(requested) > count:
+            message = f"{raster.name} has bands 1 to {count}, not {list(requested)}."
+            raise UserError(message, "bands")
+        return [int(index) for index in requested], None
+
+    colours = [band.colour for band in raster.bands]
+    descriptions = [band.description.strip().lower() for band in raster.bands]
+    by_colour, by_description = _find_numbers(_RGB, colours), _find_numbers(_RGB, descriptions)
+    names_conflict = by_colour and by_description and by_colour != by_description
+    if not names_conflict and (numbers := by_colour or by_description):
+        return numbers, None
+
+    data_bands = [index for index, colour in enumerate(colours, 1) if colour != "alpha"]
+    if count == 1 or len(data_bands) == 1:
+        return data_bands or [1], None
+    has_colour_names = bool({*colours, *descriptions} & {*_RGB, "nir"})
+    if len(data_bands) == 3 and not has_colour_names:
+        warning = "The bands have no colour names, so 1, 2, 3 are taken as red, green, blue."
+        return data_bands, warning
+    raise UserError(
+        f"{raster.name} does not say clearly which bands are red, green and blue: "
+        f"{_format_bands(raster.bands)}. Name them, as in 3,2,1, or name one band.",
+        "bands",
     )
+
+
+def _format_bands(bands: list[Band]) -> str:
+    return ", ".join(
+        f"{index} {band.colour}" + (f" ({band.description:.30})" if band.description else "")
+        for index, band in enumerate(bands[:_MAX_BANDS_LISTED], 1)
+    )
+
+
+def band_names(raster: Raster) -> list[str]:
+    """Return each band's colour or description in lower case, or "" if it has neither."""
+    is_photo = Path(raster.name).suffix.lower() in _PHOTO_SUFFIXES
+    starts_with_rgb = tuple(band.colour for band in raster.bands[:3]) == _RGB
+    has_default_tags = starts_with_rgb and (raster.is_rasterio_array or not is_photo)
     names = []
     for band in raster.bands:
+        # Names are stored in configs, where mmengine would expand "{{ ... }}".
         description = band.description.strip().lower().replace("{", "(")[:MAX_NAME_LENGTH]
         description = _SYNONYMS.get(description, description)
         colour = "" if band.colour in ("undefined", "gray", "palette", "alpha") else band.colour
         if has_default_tags:
-            names.append(description or (colour and _DEFAULT_TAG + colour))
+            names.append(description or (_DEFAULT_TAG + colour if colour else ""))
         else:
             names.append(description if description in _RGB else colour or description)
     return names
@@ -81,102 +155,40 @@ def shared_band_names(images: Iterable[str | Path], bands: Sequence[int]) -> tup
         with open_raster(path) as raster:
             names = band_names(raster)
         if max(bands) > len(names):
-            return None  # reading the image reports this
+            return None  # the error is reported when the image is read
         found.add(tuple(names[number - 1] for number in bands))
     return found.pop() if len(found) == 1 else None
 
 
 def shared_band_numbers(images: Iterable[str | Path], bands: ModelBands) -> list[int]:
-    """Return the numbers of a model's bands in a dataset, which reads all its images alike."""
+    """Return the numbers of a model's bands in a dataset. They must be the same in every image."""
     examples: dict[tuple[int, ...], str | Path] = {}
     for path in images:
         with open_raster(path) as raster:
             examples.setdefault(tuple(bands.find_in(raster)), path)
     if len(examples) > 1:
-        places = " and ".join(f"{list(numbers)} in {path}" for numbers, path in examples.items())
+        orders = " and ".join(f"{list(numbers)} in {path}" for numbers, path in examples.items())
         raise UserError(
-            f"The model's bands are {places}. Store all images with one order of bands, or give "
+            f"The model's bands are {orders}. Store all images with one order of bands, or give "
             "the numbers of the bands to use.",
             "bands",
         )
     return list(next(iter(examples), bands))
 
 
-def _is_given(name: str) -> bool:
-    return bool(name) and not name.startswith(_DEFAULT_TAG)
-
-
-def _numbers_of(wanted: Sequence[str], present: list[str]) -> list[int] | None:
-    if all(name and present.count(name) == 1 for name in wanted):
-        return [present.index(name) + 1 for name in wanted]
-    return None
-
-
-_OPAQUE_LEVELS = (255, 32767, 65535)
-
-
-def check_bands(bands: Sequence[int] | None) -> None:
-    if bands is None:
-        return
-    is_list = isinstance(bands, Sequence | np.ndarray) and len(bands) in (1, 3)
-    if not (is_list and all(isinstance(band, Integral) and band >= 1 for band in bands)):
-        raise UserError(
-            f"Bands are counted from 1. Name red, green and blue, or one band, not {bands!r}.",
-            "bands",
-        )
-
-
-def choose_bands(raster: Raster, asked: Sequence[int] | None) -> tuple[list[int], str | None]:
-    """Red, green and blue, or a single band; and a note where that is a guess."""
-    check_bands(asked)
-    if isinstance(asked, ModelBands):
-        asked = asked.find_in(raster)
-    count = len(raster.bands)
-    if asked is not None:
-        if max(asked) > count:
-            message = f"{raster.name} has bands 1 to {count}, not {list(asked)}."
-            raise UserError(message, "bands")
-        return [int(index) for index in asked], None
-
-    colours = [band.colour for band in raster.bands]
-    descriptions = [band.description.strip().lower() for band in raster.bands]
-    named = [
-        [names.index(colour) + 1 for colour in RGBA[:3]]
-        for names in (colours, descriptions)
-        if all(names.count(colour) == 1 for colour in RGBA[:3])
-    ]
-    if named and named[0] == named[-1]:
-        return named[0], None
-    data = [index for index in range(1, count + 1) if colours[index - 1] != "alpha"]
-    if count == 1 or len(data) == 1:
-        return data or [1], None
-    names_a_colour = set(colours + descriptions) & {*RGBA[:3], "nir"}
-    if len(data) == 3 and not names_a_colour:
-        return data, "The bands have no colour names, so 1, 2, 3 are taken as red, green, blue."
-    raise UserError(
-        f"{raster.name} does not say clearly which bands are red, green and blue: "
-        f"{_list_bands(raster.bands)}. Name them, as in 3,2,1, or name one band.",
-        "bands",
-    )
-
-
-def _list_bands(bands: list[Band]) -> str:
-    return ", ".join(
-        f"{index} {band.colour}" + (f" ({band.description:.30})" if band.description else "")
-        for index, band in enumerate(bands[:16], 1)
-    )
-
-
 def is_transparency(alpha: NDArray, colours: NDArray, band: Band) -> bool:
-    """GDAL tags the fourth of four bytes as alpha, though it is often infrared, and 0 over water.
+    """Return whether a band that is tagged as alpha really holds transparency.
 
-    Real alpha is opaque in nearly all of what it shows, or hides only one flat colour.
+    GDAL tags the last of four 8-bit bands as alpha, but it is often infrared, which can be 0 over
+    water. Real alpha is opaque at nearly every visible pixel, or hides only one flat colour.
     """
-    is_clear = alpha == 0
-    shown, hidden = alpha[~is_clear], colours[:, is_clear]
-    opaque_levels = [*_OPAQUE_LEVELS, 2 ** (band.bits or 8) - 1]
+    is_transparent = alpha == 0
+    visible_alpha, hidden_colours = alpha[~is_transparent], colours[:, is_transparent]
+    opaque_values = [*_OPAQUE_VALUES, 2 ** (band.bits or 8) - 1]
     if band.dtype.kind in "fb":
-        opaque_levels.append(1)
-    if shown.size and shown.max() in opaque_levels and (shown == shown.max()).mean() > 0.9:
-        return True
-    return bool(hidden.size and (hidden == hidden[:, :1]).all())
+        opaque_values.append(1)
+    if visible_alpha.size:
+        maximum = visible_alpha.max()
+        if maximum in opaque_values and (visible_alpha == maximum).mean() > 0.9:
+            return True
+    return bool(hidden_colours.size and (hidden_colours == hidden_colours[:, :1]).all())

@@ -1,3 +1,2 @@
 from mmrsod.imaging.rasters import Georeference as Georeference  # SHIM  # noqa  # fmt: skip
 from mmrsod.imaging.rasters import read_georeference as read_georeference  # SHIM  # noqa  # fmt: skip
-from mmrsod.imaging.rasters import find_prj as find_prj  # SHIM  # noqa  # fmt: skip

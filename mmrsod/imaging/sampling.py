@@ -1,4 +1,3 @@
-from mmrsod.imaging.rasters import PATCH as PATCH  # SHIM  # noqa  # fmt: skip
 from mmrsod.imaging.rasters import window_shape as window_shape  # SHIM  # noqa  # fmt: skip
 from mmrsod.imaging.rasters import iter_windows as cover  # SHIM  # noqa  # fmt: skip
 from mmrsod.imaging.rasters import read_sample as sample_of  # SHIM  # noqa  # fmt: skip

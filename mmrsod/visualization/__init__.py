@@ -1,1 +1,1 @@
-"""Draws overlays, error maps, sheets and synthetic scenes. Never imports torch."""
+"""Draw overlays, error maps, sheets of panels and synthetic scenes. Never imports torch."""

@@ -1,7 +1,11 @@
-"""Draws a map on its image."""
+"""Draw overlays, object outlines, error maps, heatmaps and sheets of captioned panels.
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+SciPy, shapely and matplotlib are imported where they are used: they are slow to import, and most
+runs draw nothing.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,43 +14,32 @@ from PIL import Image, ImageDraw
 if TYPE_CHECKING:
     import shapely
 
-from collections.abc import Sequence
+Panel: TypeAlias = tuple[str, NDArray[np.uint8]]  # a caption and an image
 
-_TINT_ARRAY, _OUTLINE = np.array([255, 0, 64], np.float32), (255, 255, 0)
-_STRENGTH = 0.45
+_TINT_COLOUR = (255, 0, 64)
+_OUTLINE_COLOUR = (255, 255, 0)
+_OVERLAY_OPACITY = 0.45
+_NODATA_GREY = 96
+_PANEL_SIZE = 384
+_CAPTION_HEIGHT = 26
+_FONT_SIZE = 15
+_GAP = 6
 
 
 def draw_overlay(
-    image: NDArray[np.uint8], levels: NDArray[np.uint8], objects: NDArray[np.bool_]
+    image: NDArray[np.uint8], saliency: NDArray[np.uint8], objects: NDArray[np.bool_]
 ) -> NDArray[np.uint8]:
-    """Tint the image red by the map's 8-bit `levels`, and outline the `objects` in yellow."""
-    from scipy.ndimage import binary_dilation  # slow to import, and most runs draw nothing
+    """Tint an RGB image red by an 8-bit saliency map, and outline the `objects` mask in yellow."""
+    from scipy.ndimage import binary_dilation
 
-    overlay, tinted = image.copy(), levels > 0
-    share = levels[tinted, None] * np.float32(_STRENGTH / 255)
-    overlay[tinted] = (image[tinted] * (1 - share) + _TINT_ARRAY * share).round()
+    overlay = image.copy()
+    tinted = saliency > 0
+    opacity = saliency[tinted, None] * np.float32(_OVERLAY_OPACITY / 255)
+    tint = np.array(_TINT_COLOUR, np.float32)
+    overlay[tinted] = (image[tinted] * (1 - opacity) + tint * opacity).round()
     thickness = max(max(objects.shape) // 1000, 1)
-    overlay[binary_dilation(objects, iterations=thickness) & ~objects] = _OUTLINE
+    overlay[binary_dilation(objects, iterations=thickness) & ~objects] = _OUTLINE_COLOUR
     return overlay
-
-
-_NODATA_GREY = 96
-
-
-def draw_error_map(
-    saliency: NDArray[np.uint8], mask: NDArray[np.bool_], valid: NDArray[np.bool_] | None = None
-) -> NDArray[np.uint8]:
-    """Return H x W x 3 RGB: hits white, false positives red, misses blue, nodata grey.
-
-    No threshold is applied, so a hesitant map shows as dark red or pale blue.
-    """
-    errors = np.stack([saliency, saliency * mask, mask * np.uint8(255)], axis=-1)
-    if valid is not None:
-        errors[~valid] = _NODATA_GREY
-    return errors
-
-
-_TINT, _OUTLINE = (255, 0, 64), (255, 255, 0)
 
 
 def draw_outlines(
@@ -56,34 +49,52 @@ def draw_outlines(
     side: int,
     tint: float = 0.3,
 ) -> Image.Image:
-    """`rgb` shows `bounds` (left, top, right, bottom) of the polygons' plane, at any scale.
+    """Resize an image and draw polygons on it, tinted red and outlined in yellow.
 
-    The result's longer side is `side`.
+    Args:
+        rgb: The image, at any scale.
+        bounds: Its left, top, right and bottom in the polygons' coordinates.
+        polygons: The objects to draw.
+        side: The longer side of the result, in pixels.
+        tint: The opacity of the red fill.
     """
     import shapely
 
     origin, extent = np.array(bounds[:2]), np.subtract(bounds[2:], bounds[:2])
     width, height = (max(round(length * side / extent.max()), 1) for length in extent)
     image = Image.fromarray(rgb).resize((width, height), Image.Resampling.BICUBIC)
-    scale, lines = (width, height) / extent, []
-    shade = Image.new("L", image.size)
-    for polygon in sorted(polygons, key=lambda each: -each.envelope.area):  # islands after holes
+    scale = (width, height) / extent
+
+    opacity = Image.new("L", image.size)
+    outlines = []
+    # Largest first, so that a polygon inside another's hole is drawn after the hole.
+    for polygon in sorted(polygons, key=lambda polygon: -polygon.envelope.area):
         for index, ring in enumerate(shapely.get_rings(polygon)):
-            lines.append(((shapely.get_coordinates(ring) - origin) * scale).ravel().tolist())
-            ImageDraw.Draw(shade).polygon(lines[-1], 0 if index else round(255 * tint))
-    image.paste(_TINT, mask=shade)
-    for line in lines:
-        ImageDraw.Draw(image).line(line, _OUTLINE)
+            points = ((shapely.get_coordinates(ring) - origin) * scale).ravel().tolist()
+            is_hole = index > 0
+            ImageDraw.Draw(opacity).polygon(points, 0 if is_hole else round(255 * tint))
+            outlines.append(points)
+    image.paste(_TINT_COLOUR, mask=opacity)
+    for points in outlines:
+        ImageDraw.Draw(image).line(points, _OUTLINE_COLOUR)
     return image
 
 
-Panel = tuple[str, NDArray[np.uint8]]
+def draw_error_map(
+    saliency: NDArray[np.uint8], mask: NDArray[np.bool_], valid: NDArray[np.bool_] | None = None
+) -> NDArray[np.uint8]:
+    """Draw true positives white, false positives red, false negatives blue and nodata grey.
 
-_SIDE, _CAPTION, _GAP = 384, 26, 6
+    No threshold is applied, so an uncertain prediction shows as dark red or pale blue.
+    """
+    errors = np.stack([saliency, saliency * mask, mask * np.uint8(255)], axis=-1)
+    if valid is not None:
+        errors[~valid] = _NODATA_GREY
+    return errors
 
 
 def draw_heatmap(values: NDArray) -> NDArray[np.uint8]:
-    """H x W x 3, from dark at the lowest value to yellow at the highest."""
+    """Colour H x W values as RGB, from dark at the minimum to yellow at the maximum."""
     from matplotlib import colormaps
 
     scaled = (values - values.min()) / (np.ptp(values) or 1)
@@ -92,24 +103,31 @@ def draw_heatmap(values: NDArray) -> NDArray[np.uint8]:
 
 def draw_panels(
     rows: Sequence[Sequence[Panel]],
-    side: int = _SIDE,
+    side: int = _PANEL_SIZE,
     title: str = "",
     captions_below: bool = False,
 ) -> NDArray[np.uint8]:
-    """Draw every panel in the shape of the first."""
-    height, width = rows[0][0][1].shape[:2]
-    size = tuple(max(round(side * own / max(height, width)), 1) for own in (width, height))
-    cell_width, cell_height = max(size[0], side // 2) + _GAP, size[1] + _CAPTION + _GAP
-    head = _CAPTION + _GAP if title else 0
-    sheet_size = cell_width * max(map(len, rows)) + _GAP, head + cell_height * len(rows)
-    sheet = Image.new("RGB", sheet_size, "white")
-    pen = ImageDraw.Draw(sheet)
-    pen.text((_GAP, 6), title, "black", font_size=15)
-    caption_top, image_top = (size[1], 0) if captions_below else (0, _CAPTION)
+    """Lay rows of captioned images out on one RGB sheet.
+
+    Every image is resized to the aspect ratio of the first, with `side` as its longer side.
+    """
+    _, first_image = rows[0][0]
+    shape = first_image.shape[:2]
+    height, width = (max(round(side * length / max(shape)), 1) for length in shape)
+    cell_width = max(width, side // 2) + _GAP  # a narrow image still needs room for its caption
+    cell_height = height + _CAPTION_HEIGHT + _GAP
+    title_height = _CAPTION_HEIGHT + _GAP if title else 0
+    sheet_width = cell_width * max(map(len, rows)) + _GAP
+    sheet_height = title_height + cell_height * len(rows)
+
+    sheet = Image.new("RGB", (sheet_width, sheet_height), "white")
+    draw = ImageDraw.Draw(sheet)
+    draw.text((_GAP, _GAP), title, "black", font_size=_FONT_SIZE)
+    caption_offset, image_offset = (height, 0) if captions_below else (0, _CAPTION_HEIGHT)
     for row, panels in enumerate(rows):
         for column, (caption, pixels) in enumerate(panels):
-            left, top = _GAP + column * cell_width, head + row * cell_height
-            pen.text((left, top + caption_top + 4), caption, "black", font_size=15)
-            image = Image.fromarray(pixels).resize((size[0], size[1]), Image.Resampling.BILINEAR)
-            sheet.paste(image, (left, top + image_top))
+            left, top = _GAP + column * cell_width, title_height + row * cell_height
+            draw.text((left, top + caption_offset + 4), caption, "black", font_size=_FONT_SIZE)
+            image = Image.fromarray(pixels).resize((width, height), Image.Resampling.BILINEAR)
+            sheet.paste(image, (left, top + image_offset))
     return np.asarray(sheet)

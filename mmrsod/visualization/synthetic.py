@@ -1,4 +1,4 @@
-"""Draws small synthetic overhead scenes with their masks: ships, aircraft and lakes."""
+"""Draw small synthetic overhead scenes with their masks: ships, aircraft and lakes."""
 
 from pathlib import Path
 
@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-# Outlines around the origin, one unit long from the middle, pointing along x.
+# Outlines as complex numbers x + yj, centred on the origin and pointing along x from -1 to 1.
 _SHIP = np.array([-1 - 0.28j, 0.55 - 0.28j, 1, 0.55 + 0.28j, -1 + 0.28j])
 _WING = np.array(
     [1, 0.3 + 0.16j, -0.15 + 0.95j, -0.35 + 0.95j, -0.15 + 0.16j, -0.7 + 0.14j, -1 + 0.4j]
 )
 _AIRCRAFT = np.concatenate([_WING, _WING[:0:-1].conj()])
-# Ground colour and object colour.
+# The background colour and the object colour of each kind of scene.
 _COLOURS = {
     "ships": ((25, 60, 90), (200, 190, 180)),
     "aircraft": ((120, 118, 112), (235, 235, 240)),
@@ -20,12 +20,14 @@ _COLOURS = {
 }
 
 
-def _texture(rng: np.random.Generator, size: tuple[int, int], cells: int) -> NDArray:
+def _random_texture(rng: np.random.Generator, size: tuple[int, int], cells: int) -> NDArray:
+    """Return H x W x 1 smooth noise, interpolated from a grid of `cells` x `cells`."""
     noise = Image.fromarray(rng.standard_normal((cells, cells), dtype=np.float32))
     return np.asarray(noise.resize(size, Image.Resampling.BICUBIC))[:, :, None]
 
 
-def _outlines(rng: np.random.Generator, kind: str, side: int) -> list[NDArray]:
+def _random_outlines(rng: np.random.Generator, kind: str, side: int) -> list[NDArray]:
+    """Return the outlines of a scene's objects, randomly scaled and rotated about the origin."""
     if kind == "lake":
         angles = np.linspace(0, 2 * np.pi, 60)
         shore = 1 + sum(0.3 / k * np.sin(k * angles + rng.uniform(0, 7)) for k in (2, 3, 5))
@@ -38,32 +40,37 @@ def _outlines(rng: np.random.Generator, kind: str, side: int) -> list[NDArray]:
 
 
 def draw_scene(rng: np.random.Generator, side: int) -> tuple[Image.Image, Image.Image]:
-    """Return an image at least `side` pixels each way, and its 0/255 mask."""
+    """Draw a random image of at least `side` x `side` pixels, and its 0/255 mask."""
     width, height = (int(length) for length in rng.integers(side, side * 5 // 4, 2))
     kind = str(rng.choice(list(_COLOURS)))
     mask = Image.new("L", (width, height))
-    for outline in _outlines(rng, kind, side):
+    for outline in _random_outlines(rng, kind, side):
         points = outline + complex(*rng.uniform(0.2, 0.8, 2) * mask.size)
         ImageDraw.Draw(mask).polygon([(point.real, point.imag) for point in points], 255)
-    return _paint(rng, mask, kind, side), mask
+    return _render(rng, mask, kind, side), mask
 
 
 def draw_lake(rng: np.random.Generator, side: int, share: float) -> NDArray[np.uint8]:
-    """A square image with one round lake, which covers `share` of it."""
+    """Draw a square image with one round lake, which covers the fraction `share` of it."""
     rows, columns = np.mgrid[:side, :side] / side - 0.5
     mask = Image.fromarray(np.pi * (rows**2 + columns**2) < share)
-    return np.asarray(_paint(rng, mask, "lake", side))
+    return np.asarray(_render(rng, mask, "lake", side))
 
 
-def _paint(rng: np.random.Generator, mask: Image.Image, kind: str, side: int) -> Image.Image:
-    ground, paint = np.array(_COLOURS[kind]) + rng.normal(0, 10, (2, 3))
-    pixels = np.where(np.asarray(mask)[:, :, None] > 0, paint, ground)
-    pixels = pixels + 12 * _texture(rng, mask.size, 5) + 7 * _texture(rng, mask.size, side // 3)
+def _render(rng: np.random.Generator, mask: Image.Image, kind: str, side: int) -> Image.Image:
+    """Colour a mask's objects and background, and add coarse and fine texture."""
+    background, foreground = np.array(_COLOURS[kind]) + rng.normal(0, 10, (2, 3))
+    pixels = np.where(np.asarray(mask)[:, :, None] > 0, foreground, background)
+    pixels = (
+        pixels
+        + 12 * _random_texture(rng, mask.size, 5)
+        + 7 * _random_texture(rng, mask.size, side // 3)
+    )
     return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
 
 
 def write_dataset(root: Path, train: int, test: int, side: int = 128) -> None:
-    """Write the same scenes every time, in EORSSD's layout."""
+    """Write a synthetic dataset in EORSSD's layout, with the same scenes every time."""
     rng = np.random.default_rng(0)
     for split, count in (("train", train), ("test", test)):
         for folder in ("images", "labels"):

@@ -8,7 +8,7 @@ from rasters import UTM
 
 from mmrsod import UserError
 from mmrsod.imaging import open_image
-from mmrsod.imaging.band_names import ModelBands, shared_band_names, shared_band_numbers
+from mmrsod.imaging.bands import ModelBands, shared_band_names, shared_band_numbers
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 BLUE_FIRST, RED_FIRST = "Blue Green Red NIR", "red green blue nir"

@@ -18,7 +18,7 @@ from mmrsod.cli.main import main
 from mmrsod.imaging import Pair, load_mask, read_mask
 from mmrsod.imaging.audit import audit_pairs
 from mmrsod.imaging.labels import read_labels
-from mmrsod.imaging.truth import load_pair
+from mmrsod.imaging.masks import load_pair
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
