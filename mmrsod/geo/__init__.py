@@ -1,1 +1,4 @@
-"""Tiles, polygons and areas of scenes. Knows nothing of jobs, and never imports torch."""
+"""Converts between pixels, polygons and the ground, and writes maps and objects for a GIS.
+
+Nothing here imports torch.
+"""

@@ -1,7 +1,10 @@
-"""Traces a map's objects, whole across tiles. The map is held on disk, so it may be of any size."""
+"""Traces the objects in a probability map, and filters them by size and confidence.
+
+The map is kept on disk, so it may be of any size, and objects stay whole across tiles.
+"""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,121 +13,120 @@ import shapely
 from numpy.typing import NDArray
 from rasterio import features
 from rasterio.io import DatasetReader
-from rasterio.windows import Window
-from shapely.geometry import shape as as_geometry
+from rasterio.windows import Window, subdivide
 
-from mmrsod.geo.areas import pixels_inside, window_around
-from mmrsod.geo.locating import Locator
-from mmrsod.geo.measures import Outline
+from mmrsod.geo.geometry import bounding_window, pixels_inside
 from mmrsod.geo.object_rules import ObjectRules
-from mmrsod.geo.objects import Objects
-from mmrsod.geo.raster_files import RasterDraft
-from mmrsod.imaging.gdal import without_rasterio_warnings
-from mmrsod.imaging.windows import grid_windows
+from mmrsod.geo.objects import Objects, Outline
+from mmrsod.geo.raster_files import RasterDraft, open_quietly
+from mmrsod.geo.transform import PixelTransformer
 
 _WINDOW_SIDE = 4096
 
 
 def find_objects(
-    levels: Iterable[tuple[Window, NDArray[np.uint8]]],
-    certain: int,
+    windows: Iterable[tuple[Window, NDArray[np.uint8]]],
+    max_value: int,
     shape: tuple[int, int],
-    locator: Locator | None,
+    transformer: PixelTransformer | None,
     rules: ObjectRules,
     scratch: Path | None = None,
 ) -> Objects:
-    """Pixels that touch only at a corner are apart, since no valid polygon could join them.
+    """Trace, filter and measure the objects in a map.
+
+    Pixels that touch only at a corner are separate objects, since no valid polygon could join them.
 
     Args:
-        levels: The whole map, by windows; 0 where it has no data.
-        certain: The level that stands for a probability of 1.
+        windows: The whole map, as windows and their 8-bit values; 0 where there is no data.
+        max_value: The 8-bit value that stands for a probability of 1.
         shape: The map's height and width.
-        locator: Places its pixels on the ground.
-        rules: What counts as an object.
+        transformer: Locates the pixels on the ground. Without one, all sizes are in pixels.
+        rules: The threshold and the filters.
         scratch: A folder for temporary files.
     """
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        with (  # with no grid, so that GDAL traces in pixels
-            RasterDraft(Path(folder, "levels"), shape, None, "") as levels_draft,
+        with (  # without georeferencing, so that GDAL traces in pixels
+            RasterDraft(Path(folder, "map"), shape, None, "") as map_draft,
             RasterDraft(Path(folder, "mask"), shape, None, "") as mask_draft,
         ):
-            for window, values in levels:
-                levels_draft.write(window, values)
-                mask_draft.write(window, (values > rules.threshold * certain).astype(np.uint8))
-        levels_draft.verify()
+            for window, values in windows:
+                map_draft.write(window, values)
+                mask_draft.write(window, (values > rules.threshold * max_value).astype(np.uint8))
+        map_draft.verify()
         mask_draft.verify()
-        with _open(mask_draft.path) as mask_file, _open(levels_draft.path) as levels_file:
-            found = (
-                outline.as_object(
-                    round(_mean_inside(outline.pixels, levels_file) / certain, 4), rules.simplify
-                )
-                for outline in _trace(mask_file, locator, rules)
-            )
-            kept = (
-                one
-                for one in found
-                if one.mean_probability >= rules.sure or one.area_px >= rules.min_unsure_pixels
-            )
-            return Objects(kept, locator.crs if locator else None, shape)
+
+        objects = []
+        with open_quietly(mask_draft.path) as mask_file, open_quietly(map_draft.path) as map_file:
+            for outline in _filter_by_size(_trace_file(mask_file), transformer, rules):
+                mean_value = _mean_inside(outline.pixels, map_file)
+                outline.mean_probability = round(mean_value / max_value, 4)
+                is_confident = outline.mean_probability >= rules.sure
+                if is_confident or outline.pixels.area >= rules.min_unsure_pixels:
+                    objects.append(outline.to_object(rules.simplify))
+    return Objects(objects, transformer.crs if transformer else None, shape)
 
 
-def objects_of_polygons(
+def measure_polygons(
     polygons: list[shapely.Polygon],
     shape: tuple[int, int],
-    locator: Locator | None,
+    transformer: PixelTransformer | None,
     rules: ObjectRules,
 ) -> Objects:
-    """Filter and measure polygons in pixels that are certain, such as those of a mask."""
-    found = (one.as_object(1.0, rules.simplify) for one in _filter(polygons, locator, rules))
-    return Objects(found, locator.crs if locator else None, shape)
+    """Filter and measure polygons in pixels whose probability is 1, such as those of a mask."""
+    outlines = _filter_by_size(polygons, transformer, rules)
+    objects = [outline.to_object(rules.simplify) for outline in outlines]
+    return Objects(objects, transformer.crs if transformer else None, shape)
 
 
-def _trace(mask: DatasetReader, locator: Locator | None, rules: ObjectRules) -> Iterable[Outline]:
+def _trace_file(mask: DatasetReader) -> list[shapely.Polygon]:
+    """Return the 4-connected parts of a mask file, which GDAL reads line by line."""
     band = rasterio.band(mask, 1)
-    polygons = [as_geometry(part) for part, _ in features.shapes(band, mask=band, connectivity=4)]
-    return _filter(polygons, locator, rules)
+    shapes = features.shapes(band, mask=band, connectivity=4)
+    return [shapely.geometry.shape(outline) for outline, _ in shapes]
 
 
-def _filter(
-    polygons: list[shapely.Polygon], locator: Locator | None, rules: ObjectRules
-) -> Iterable[Outline]:
+def _filter_by_size(
+    polygons: list[shapely.Polygon], transformer: PixelTransformer | None, rules: ObjectRules
+) -> Iterator[Outline]:
+    """Fill small holes, and then yield the outlines that are large and wide enough."""
     if rules.min_hole:
-        polygons = _fill_holes(polygons, locator, rules.min_hole)
-    outlines = (Outline(each, locator) for each in polygons if each.area >= rules.min_pixels)
-    return (
-        outline
-        for outline in outlines
-        if outline.area >= rules.min_area and outline.is_anywhere_as_wide_as(rules.min_width)
-    )
+        polygons = _fill_holes(polygons, transformer, rules.min_hole)
+    for polygon in polygons:
+        if polygon.area < rules.min_pixels:
+            continue
+        outline = Outline(polygon, transformer)
+        if outline.area >= rules.min_area and outline.fits_disc(rules.min_width):
+            yield outline
 
 
 def _fill_holes(
-    polygons: list[shapely.Polygon], locator: Locator | None, min_hole: float
+    polygons: list[shapely.Polygon], transformer: PixelTransformer | None, min_hole: float
 ) -> list[shapely.Polygon]:
-    """An island in a hole that is filled becomes part of what surrounds it."""
-    results, filled = [], []
+    """Fill the holes smaller than `min_hole`. An island in such a hole joins its surroundings."""
+    results, filled_holes = [], []
     for polygon in polygons:
-        kept = []
+        kept_holes = []
         for ring in polygon.interiors:
-            if Outline(hole := shapely.Polygon(ring), locator).area < min_hole:
-                filled.append(hole)
+            hole = shapely.Polygon(ring)
+            if Outline(hole, transformer).area < min_hole:
+                filled_holes.append(hole)
             else:
-                kept.append(ring)
-        results.append(shapely.Polygon(polygon.exterior, kept))
-    if not filled:
+                kept_holes.append(ring)
+        results.append(shapely.Polygon(polygon.exterior, kept_holes))
+    if not filled_holes:
         return polygons
-    islands = set(shapely.STRtree(results).query(filled, "covers")[1].tolist())
+    _, covered = shapely.STRtree(results).query(filled_holes, "covers")
+    islands = set(covered.tolist())
     return [polygon for index, polygon in enumerate(results) if index not in islands]
 
 
-def _open(path: Path) -> DatasetReader:
-    with without_rasterio_warnings():
-        return rasterio.open(path)
-
-
-def _mean_inside(polygon: shapely.Polygon, levels: DatasetReader) -> float:
+def _mean_inside(polygon: shapely.Polygon, map_file: DatasetReader) -> float:
+    """Return the mean 8-bit value of the pixels inside a traced polygon."""
     total = 0
-    for window in grid_windows(window_around(polygon), _WINDOW_SIDE, _WINDOW_SIDE):
+    for window in subdivide(bounding_window(polygon), _WINDOW_SIDE, _WINDOW_SIDE):
         inside = pixels_inside(polygon, window)
-        total += int(levels.read(1, window=window)[inside].sum(dtype=np.int64))
+        total += int(map_file.read(1, window=window)[inside].sum(dtype=np.int64))
     return total / polygon.area
+
+
+objects_of_polygons = measure_polygons  # SHIM

@@ -1,4 +1,7 @@
-"""One band of a result, written window by window with GDAL and read back before it is trusted."""
+"""Writes a map or a mask window by window, as a Cloud Optimized GeoTIFF (COG) or a PNG.
+
+GDAL raises no error for a write that fails while it closes a file, so every file is read back.
+"""
 
 import zlib
 from collections.abc import Iterator
@@ -14,32 +17,49 @@ from rasterio.crs import CRS
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
-from mmrsod.imaging.gdal import reason_of, without_rasterio_warnings
-from mmrsod.imaging.georeference import Georeference, read_georeference
-from mmrsod.imaging.sampling import cover
+from mmrsod.imaging.gdal import gdal_error_message, without_rasterio_warnings
+from mmrsod.imaging.rasters import Georeference, iter_windows, read_georeference
 from mmrsod.utils.threads import worker_count
 
-NODATA, CERTAIN = 255, 254  # in a GeoTIFF; a PNG has no nodata, and is certain at 255
+# The 8-bit values of a GeoTIFF map. A PNG has no nodata, and stores a probability of 1 as 255.
+NODATA = 255
+MAX_VALUE = 254
+
+_DRAFT = dict(tiled=True, blockysize=64, blockxsize=512, compress="packbits", bigtiff="yes")
 _COG = dict(driver="COG", compress="deflate", level=1, bigtiff="if_safer")
-# GDAL makes a COG's overviews in a temporary file, by default packed slowly and in small blocks.
-_INTERIM_OVERVIEWS = dict(ZSTD_LEVEL_OVERVIEW=1, GDAL_TIFF_OVR_BLOCKSIZE=512)
 _PNG = dict(driver="PNG", zlevel=3, write_metadata_as_text="yes")
+# GDAL builds a COG's overviews in a temporary file, by default slowly and in small blocks.
+_TEMPORARY_OVERVIEWS = dict(ZSTD_LEVEL_OVERVIEW=1, GDAL_TIFF_OVR_BLOCKSIZE=512)
+
+
+def open_quietly(path: Path, **options: Any) -> DatasetReader:
+    """Open a raster that mmrsod wrote, without the warning that it is not georeferenced."""
+    with without_rasterio_warnings():
+        return rasterio.open(path, **options)
 
 
 @contextmanager
-def _as_disk_errors() -> Iterator[None]:
+def _as_os_error() -> Iterator[None]:
+    """Raise GDAL's errors as OSError, like those of any other failed write."""
     try:
         yield
     except MemoryError:
         raise
     except Exception as error:  # GDAL's errors have no public base class
-        raise OSError(reason_of(error)) from error
+        raise OSError(gdal_error_message(error)) from error
 
 
 class RasterDraft:
-    """A plain GeoTIFF, since GDAL makes a COG or a PNG only as a copy of a finished file.
+    """A temporary GeoTIFF of one 8-bit band, since GDAL writes a COG or a PNG only as a copy.
 
-    GDAL reports no write that fails as it closes a file, so the pixels' checksum is kept.
+    Call `write` inside a `with` block, and `finish` or `verify` after it.
+
+    Args:
+        path: Where to keep the temporary file.
+        shape: The height and width.
+        georeference: With one the result is a COG, and without one a PNG.
+        software: The text of the file's Software tag.
+        is_probability: Store the scale that turns a GeoTIFF's values into probabilities.
     """
 
     def __init__(
@@ -47,22 +67,23 @@ class RasterDraft:
         path: Path,
         shape: tuple[int, int],
         georeference: Georeference | None,
-        mark: str,
+        software: str,
         is_probability: bool = False,
     ) -> None:
         self.path, self._georeference = path, georeference
         self._windows: list[Window] = []
-        self._checksum = self._gaps = 0
-        layout = dict(tiled=True, blockysize=64, blockxsize=512, compress="packbits", bigtiff="yes")
-        place = dict(nodata=NODATA, **_as_profile(georeference)) if georeference else {}
-        with _as_disk_errors(), without_rasterio_warnings():
-            self._file = rasterio.open(
-                path, "w", "GTiff", shape[1], shape[0], 1, dtype="uint8", **layout, **place
-            )
-            self._file.update_tags(**{"TIFFTAG_SOFTWARE" if georeference else "Software": mark})
+        self._checksum = 0
+        self._nodata_pixels = 0
+        profile = dict(_DRAFT, height=shape[0], width=shape[1], count=1, dtype="uint8")
+        if georeference:
+            profile.update(nodata=NODATA, **_as_profile(georeference))
+        with _as_os_error(), without_rasterio_warnings():
+            self._file = rasterio.open(path, "w", "GTiff", **profile)
+            self._file.update_tags(**{"TIFFTAG_SOFTWARE" if georeference else "Software": software})
             if georeference and is_probability:
-                self._file.scales, self._file.descriptions = (1 / CERTAIN,), ("probability",)
-            # GDAL has already put control points into its own convention, and would shift them.
+                self._file.scales = (1 / MAX_VALUE,)
+                self._file.descriptions = ("probability",)
+            # Not for control points, which GDAL has already converted and would shift again.
             if georeference and georeference.transform and georeference.area_or_point:
                 self._file.update_tags(AREA_OR_POINT=georeference.area_or_point)
 
@@ -70,85 +91,95 @@ class RasterDraft:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        with suppress(OSError), _as_disk_errors():  # whatever went wrong, reading back shows
+        with suppress(OSError), _as_os_error():  # reading the file back reveals any failure
             self._file.close()
 
     def write(self, window: Window, values: NDArray[np.uint8]) -> None:
+        """Write one window, and add it to the checksum."""
         self._windows.append(window)
         self._checksum = zlib.crc32(np.ascontiguousarray(values).data, self._checksum)
-        self._gaps += int(np.count_nonzero(values == NODATA))
-        with _as_disk_errors():
+        self._nodata_pixels += int(np.count_nonzero(values == NODATA))
+        with _as_os_error():
             self._file.write(values, 1, window=window)
 
     def verify(self) -> None:
-        with _as_disk_errors(), _open(self.path) as file:
+        """Raise OSError unless the closed draft holds the pixels that were written."""
+        with _as_os_error(), open_quietly(self.path) as file:
             self._verify_pixels(file)
 
     def finish(self, target: Path) -> None:
-        """Copy the closed draft to a COG, or without a georeference to a PNG."""
+        """Copy the closed draft to a COG or a PNG, and raise OSError unless that is complete."""
         cog = dict(_COG, overview_resampling="average", num_threads=worker_count())
         options = cog if self._georeference else _PNG
-        with _as_disk_errors():
-            with rasterio.Env(**_INTERIM_OVERVIEWS), _open(self.path) as draft:
+        with _as_os_error():
+            with rasterio.Env(**_TEMPORARY_OVERVIEWS), open_quietly(self.path) as draft:
                 rasterio.shutil.copy(draft, target, **options)
-            with _open(target) as file:
+            with open_quietly(target) as file:
                 self._verify_pixels(file)
                 if self._georeference:
-                    _verify_place(read_georeference(file), self._georeference)
-                levels, share = len(file.overviews(1)), self._gaps / (file.height * file.width)
-            for level in range(levels):
-                _verify_overview(target, level, share)
+                    _verify_georeference(read_georeference(file), self._georeference)
+                overview_count = len(file.overviews(1))
+                nodata_fraction = self._nodata_pixels / (file.height * file.width)
+            for level in range(overview_count):
+                _verify_overview(target, level, nodata_fraction)
             if not self._georeference:
-                _verify_png_is_closed(target)
+                _verify_png_end(target)
 
     def _verify_pixels(self, file: DatasetReader) -> None:
         checksum = 0
         for window in self._windows:
             checksum = zlib.crc32(file.read(1, window=window).data, checksum)
         if checksum != self._checksum:
-            raise OSError("its pixels read back differently")
-
-
-def _open(path: Path, **options: Any) -> DatasetReader:
-    with without_rasterio_warnings():
-        return rasterio.open(path, **options)
+            raise OSError("its pixels differ from those that were written")
 
 
 def _as_profile(georeference: Georeference) -> dict[str, Any]:
+    """Return the arguments of `rasterio.open` that store the georeferencing."""
     crs, transform, gcps, rpcs, _ = georeference
     if transform:
         return dict(transform=transform, crs=crs, rpcs=rpcs)
     return dict(gcps=list(gcps), crs=crs or CRS(), rpcs=rpcs)
 
 
-def _verify_place(found: Georeference | None, expected: Georeference) -> None:
+def _verify_georeference(stored: Georeference | None, expected: Georeference) -> None:
+    """Raise OSError if any part of the georeferencing was lost or changed."""
+
     def numbers(georeference: Georeference) -> list[float]:
         points = [(point.row, point.col, point.x, point.y) for point in georeference.gcps]
         return [*(georeference.transform or ()), *np.ravel(points)]
 
     is_same = (
-        found is not None
-        and (found.crs or not expected.crs)
-        and (found.rpcs or not expected.rpcs)
-        and len(numbers(found)) == len(numbers(expected))
-        and np.allclose(numbers(found), numbers(expected), rtol=1e-9, atol=1e-4)
+        stored is not None
+        and (stored.crs or not expected.crs)
+        and (stored.rpcs or not expected.rpcs)
+        and len(numbers(stored)) == len(numbers(expected))
+        and np.allclose(numbers(stored), numbers(expected), rtol=1e-9, atol=1e-4)
     )
     if not is_same:
-        raise OSError("its georeferencing reads back differently")
+        raise OSError("its georeferencing differs from what was written")
 
 
-def _verify_overview(path: Path, level: int, share_of_gaps: float) -> None:
-    """A block that was never written reads as nodata, of which averaging leaves only less."""
-    with _open(path, overview_level=level) as file:
-        windows = cover(file.shape, 512, 8192)
-        gaps = sum(np.count_nonzero(file.read(1, window=window) == NODATA) for window in windows)
-        if gaps > share_of_gaps * file.height * file.width + file.height + file.width:
-            raise OSError("its overviews read back differently")
+def _verify_overview(path: Path, level: int, nodata_fraction: float) -> None:
+    """Raise OSError if an overview has more nodata than the full image.
+
+    A block that was never written reads as nodata, whereas averaging can only reduce nodata.
+    """
+    with open_quietly(path, overview_level=level) as file:
+        nodata_pixels = sum(
+            np.count_nonzero(file.read(1, window=window) == NODATA)
+            for window in iter_windows(file.shape, 512, 8192)
+        )
+        rounding = file.height + file.width  # one row and one column
+        if nodata_pixels > nodata_fraction * file.height * file.width + rounding:
+            raise OSError("its overviews are incomplete")
 
 
-def _verify_png_is_closed(path: Path) -> None:
-    """All pixels can be there although the last bytes are not, which strict readers refuse."""
+def _verify_png_end(path: Path) -> None:
+    """Raise OSError if a PNG lacks its final chunk. GDAL reads such a file, but others do not."""
     with path.open("rb") as file:
         file.seek(-8, 2)
         if file.read(4) != b"IEND":
-            raise OSError("it is cut short")
+            raise OSError("it is truncated")
+
+
+CERTAIN = MAX_VALUE  # SHIM

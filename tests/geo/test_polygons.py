@@ -16,11 +16,11 @@ from rasterio.windows import Window
 from scipy import ndimage
 from shapely.geometry import shape
 
-from mmrsod.geo.locating import Locator
+from mmrsod.geo.object_files import write_objects
 from mmrsod.geo.object_rules import ObjectRules
 from mmrsod.geo.polygons import find_objects
-from mmrsod.geo.vector_files import write_objects
-from mmrsod.imaging.georeference import Georeference
+from mmrsod.geo.transform import PixelTransformer
+from mmrsod.imaging.rasters import Georeference
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::rasterio.errors.NotGeoreferencedWarning",
@@ -41,10 +41,15 @@ def grid(crs, *coefficients):
 UTM = grid(32633, 2, 0, 500_000, 0, -2, 5_000_000)
 
 
-def trace(mask, georeference, levels=None, min_area=0):
-    levels = (mask * 254 if levels is None else levels).astype("uint8")
-    whole, locator = Window(0, 0, *mask.shape[::-1]), Locator(georeference, mask.shape, "scene.tif")
-    return find_objects([(whole, levels)], 254, mask.shape, locator, ObjectRules(min_area=min_area))
+def trace(mask, georeference, values=None, min_area=0):
+    values = (mask * 254 if values is None else values).astype("uint8")
+    whole, transformer = (
+        Window(0, 0, *mask.shape[::-1]),
+        PixelTransformer(georeference, mask.shape, "scene.tif"),
+    )
+    return find_objects(
+        [(whole, values)], 254, mask.shape, transformer, ObjectRules(min_area=min_area)
+    )
 
 
 def written(mask, georeference):
@@ -78,15 +83,15 @@ def assert_covers_the_mask(geometries, mask, georeference):
 
 
 def test_area_and_mean_probability():
-    levels = np.zeros((200, 300), int)
-    levels[20:180, 20:135], levels[20:180, 135:250], levels[50:100, 110:160] = 200, 220, 100
-    levels[190:, 290:] = 254
-    large, small = trace(levels > 127, UTM, levels)
+    values = np.zeros((200, 300), int)
+    values[20:180, 20:135], values[20:180, 135:250], values[50:100, 110:160] = 200, 220, 100
+    values[190:, 290:] = 254
+    large, small = trace(values > 127, UTM, values)
     pixel_area = 4 / 0.9996**2  # UTM's scale on its central meridian
     assert large.area_m2 == pytest.approx((160 * 230 - 2500) * pixel_area, rel=1e-6)
     assert small.area_m2 == pytest.approx(100 * pixel_area, rel=1e-6)
     assert (large.mean_probability, small.mean_probability) == (round(210 / 254, 4), 1)
-    assert list(trace(levels > 127, UTM, levels, min_area=401)) == [large]
+    assert list(trace(values > 127, UTM, values, min_area=401)) == [large]
 
 
 @pytest.mark.parametrize("step", range(8))  # a failure may turn on rounding

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import resource
 import sqlite3
 from contextlib import closing
@@ -13,15 +14,13 @@ import shapely
 from rasterio.crs import CRS
 from rasterio.transform import Affine
 
-from mmrsod.geo import vector_files
-from mmrsod.geo.locating import Locator
-from mmrsod.geo.measures import Outline
-from mmrsod.geo.objects import Objects
-from mmrsod.geo.vector_files import write_objects
-from mmrsod.imaging.georeference import Georeference
+from mmrsod.geo.object_files import encode_csv, write_objects
+from mmrsod.geo.objects import Objects, Outline
+from mmrsod.geo.transform import PixelTransformer
+from mmrsod.imaging.rasters import Georeference
 
 UTM = Georeference(CRS.from_epsg(32633), Affine(2, 0, 500_000, 0, -2, 5_000_000))
-LOCATOR = Locator(UTM, (100, 100), "scene.tif")
+TRANSFORMER = PixelTransformer(UTM, (100, 100), "scene.tif")
 
 
 @pytest.fixture(autouse=True)
@@ -30,11 +29,13 @@ def in_tmp_path(tmp_path, monkeypatch):
 
 
 def squares(count):
-    """One pixel each, down the diagonal, with made-up degrees and figures that tell them apart."""
+    """One pixel each, down the diagonal, with made-up degrees and values that tell them apart."""
     found = [
-        Outline(shapely.box(i, i, i + 1, i + 1), LOCATOR)
-        .as_object(1 / (i + 1), 0)
-        ._replace(degrees=shapely.box(i, 45, i + 0.5, 46), area_m2=4.0 + i)
+        Outline(shapely.box(i, i, i + 1, i + 1), TRANSFORMER)
+        .to_object()
+        ._replace(
+            degrees=shapely.box(i, 45, i + 0.5, 46), area_m2=4.0 + i, mean_probability=1 / (i + 1)
+        )
         for i in range(count)
     ]
     return Objects(found, UTM.crs, (100, 100))
@@ -47,8 +48,7 @@ def squares(count):
         ("objects.gpkg", "EPSG:32633", shapely.box(500_008, 4_999_990, 500_010, 4_999_992)),
     ],
 )
-def test_gdal_reads_the_objects_in_order_and_in_place(monkeypatch, name, crs, last):
-    monkeypatch.setattr(vector_files, "_BATCH_SIZE", 2)
+def test_gdal_reads_the_objects_in_order_and_in_place(name, crs, last):
     write_objects(squares(5), Path(name), "mark")
     layer, ids, outlines, (areas, probabilities, *_) = pyogrio.raw.read(name, return_fids=True)
     assert (layer["crs"], list(layer["fields"][:2])) == (crs, ["area_m2", "mean_probability"])
@@ -79,8 +79,7 @@ def mark_and_count(path):
 
 @pytest.mark.parametrize("suffix", [".geojson", ".gpkg"])
 @pytest.mark.parametrize("folder", ["plain", "a!b", "a?b#c;d", "é %20"])
-def test_a_file_is_replaced_and_marked(monkeypatch, suffix, folder):
-    monkeypatch.setattr(vector_files, "_BATCH_SIZE", 2)
+def test_a_file_is_replaced_and_marked(suffix, folder):
     objects = squares(5)
     os.mkdir(folder)
     path, mark = Path(folder, f"objects{suffix}"), 'mmrsod {"model": "C:\\é\'s"}'
@@ -116,13 +115,22 @@ def test_a_disk_that_fills_at_any_point_is_an_error(suffix):
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
-def test_a_geojson_that_loses_its_start_without_an_error_is_noticed():
-    objects = squares(100)
+def test_the_columns_and_their_order():
+    in_pixels = Objects([Outline(shapely.box(1, 2, 5, 4), None).to_object()], None, (9, 9))
+    assert encode_csv({"a.png": in_pixels}).decode().splitlines() == [
+        "source,object,x_px,y_px,area_px,length_px,width_px,orientation_deg,mean_probability",
+        "a.png,1,3.0,3.0,8.0,4.0,2.0,90.0,1.0",
+    ]
+    header = encode_csv({"a.png": in_pixels, "b.tif": squares(1)}).decode().splitlines()[0]
+    assert "width_px,longitude,latitude,area_m2,length_m,width_m,orientation_deg" in header
+    for objects, fields in (
+        (in_pixels, "area_px mean_probability length_px width_px orientation_deg"),
+        (squares(1), "area_m2 mean_probability length_m width_m orientation_deg"),
+    ):
+        write_objects(objects, Path("objects.geojson"), "mark")
+        assert list(pyogrio.read_info("objects.geojson")["fields"]) == fields.split()
 
-    class ObjectsThenLoss(Objects):
-        def __iter__(self):
-            yield from objects
-            os.truncate("objects.geojson", 10)
 
-    with pytest.raises(OSError, match="does not hold what was written"):
-        write_objects(ObjectsThenLoss([], UTM.crs, (100, 100)), Path("objects.geojson"), "mark")
+def test_objects_can_be_pickled():
+    objects = squares(2)
+    assert list(pickle.loads(pickle.dumps(objects))) == list(objects)

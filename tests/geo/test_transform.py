@@ -1,4 +1,4 @@
-"""Pixels placed by a grid or by control points, against figures worked by hand."""
+"""Pixels placed by a grid or by control points, against values worked by hand."""
 
 import numpy as np
 import pyproj
@@ -8,8 +8,8 @@ from rasterio.crs import CRS
 from rasterio.rpc import RPC
 from rasterio.transform import Affine
 
-from mmrsod.geo.locating import Locator
-from mmrsod.imaging.georeference import Georeference
+from mmrsod.geo.transform import PixelTransformer
+from mmrsod.imaging.rasters import Georeference
 from mmrsod.utils.errors import UserError
 
 # pyproj warns when it is given one point.
@@ -24,27 +24,35 @@ DEGREES, UTM = CRS.from_epsg(4326), CRS.from_epsg(32633)
 
 def by_gcps(pixels, place, crs=DEGREES):
     gcps = tuple(GroundControlPoint(row, column, *place(column, row)) for column, row in pixels)
-    return Locator(Georeference(crs, None, gcps), (100, 100), "scene.tif")
+    return PixelTransformer(Georeference(crs, None, gcps), (100, 100), "scene.tif")
 
 
 def test_a_grid():
     grid = Georeference(DEGREES, Affine(1e-5, 0, 9, 0, -1e-5, 60))
-    locator = Locator(grid, (300, 200), "scene.tif")
-    assert locator.crs == DEGREES
-    assert locator.in_crs(np.array([[100, 200]]))[0] == pytest.approx((9.001, 59.998), abs=1e-12)
+    transformer = PixelTransformer(grid, (300, 200), "scene.tif")
+    assert transformer.crs == DEGREES
+    assert transformer.to_crs(np.array([[100, 200]]))[0] == pytest.approx(
+        (9.001, 59.998), abs=1e-12
+    )
     # At 60 degrees north, a degree is 111,412 m northwards and 55,800 m eastwards.
-    assert locator.pixel_metres() == pytest.approx((1.11412, 0.55800), rel=1e-4)
+    assert transformer.pixel_metres() == pytest.approx((1.11412, 0.55800), rel=1e-4)
 
 
 @pytest.mark.parametrize("pixels", [CORNERS[:3], CORNERS, LATTICE, TWO_ROWS])
 def test_control_points(pixels):
-    locator = by_gcps(pixels, lambda column, row: (5e5 + 2 * column + row, 5e6 - 2 * row), UTM)
-    assert locator.in_crs(np.array([[10, 40]]))[0] == pytest.approx((500_060, 4_999_920), abs=1e-5)
+    transformer = by_gcps(pixels, lambda column, row: (5e5 + 2 * column + row, 5e6 - 2 * row), UTM)
+    assert transformer.to_crs(np.array([[10, 40]]))[0] == pytest.approx(
+        (500_060, 4_999_920), abs=1e-5
+    )
 
 
 def test_many_control_points_follow_a_curve():
-    locator = by_gcps(LATTICE, lambda column, row: (5e5 + column + row**2 / 100, 5e6 - row), UTM)
-    assert locator.in_crs(np.array([[10, 20]]))[0] == pytest.approx((500_014, 4_999_980), abs=1e-5)
+    transformer = by_gcps(
+        LATTICE, lambda column, row: (5e5 + column + row**2 / 100, 5e6 - row), UTM
+    )
+    assert transformer.to_crs(np.array([[10, 20]]))[0] == pytest.approx(
+        (500_014, 4_999_980), abs=1e-5
+    )
 
 
 @pytest.mark.parametrize("pixels", [CORNERS, CORNERS[::-1], LATTICE, TWO_ROWS])
@@ -54,26 +62,28 @@ def test_control_points_on_both_sides_of_the_longitudes_seam(pixels, seam):
         longitude = seam - 0.01 + column * 2e-4
         return longitude - 360 * (longitude > seam), 0.01 - row * 2e-4
 
-    locator = by_gcps(pixels, place)
+    transformer = by_gcps(pixels, place)
     # On the equator, a degree is 110,574 m northwards and 111,319 m eastwards.
-    assert locator.pixel_metres() == pytest.approx((22.1148, 22.2638), rel=1e-4)
-    assert locator.in_degrees(np.array([[25, 50]]))[0, 0] % 360 == pytest.approx(seam - 0.005)
+    assert transformer.pixel_metres() == pytest.approx((22.1148, 22.2638), rel=1e-4)
+    assert transformer.to_lonlat(np.array([[25, 50]]))[0, 0] % 360 == pytest.approx(seam - 0.005)
 
 
 @pytest.mark.parametrize("pixels", [CORNERS, LATTICE])
 @pytest.mark.parametrize("east", [170, 180])
 def test_control_points_of_a_world_map_are_not_taken_for_a_seam(pixels, east):
-    locator = by_gcps(pixels, lambda column, row: (east * (column / 50 - 1), 80 - 1.6 * row))
-    assert locator.in_degrees(np.array([[75, 25]]))[0] == pytest.approx((east / 2, 40))
+    transformer = by_gcps(pixels, lambda column, row: (east * (column / 50 - 1), 80 - 1.6 * row))
+    assert transformer.to_lonlat(np.array([[75, 25]]))[0] == pytest.approx((east / 2, 40))
 
 
 @pytest.mark.parametrize("pixels", [CORNERS, LATTICE])
 @pytest.mark.parametrize("pole", [90, -90])
 def test_control_points_around_a_pole(pixels, pole):
     true_to_scale = pyproj.Proj(proj="aeqd", lat_0=pole, ellps="WGS84")
-    locator = by_gcps(pixels, lambda c, r: true_to_scale(10 * c - 400, 450 - 10 * r, inverse=True))
-    assert locator.pixel_metres() == pytest.approx((10, 10), rel=1e-5)
-    assert locator.in_degrees(np.array([[40, 45]]))[0, 1] == pytest.approx(pole, abs=1e-7)
+    transformer = by_gcps(
+        pixels, lambda c, r: true_to_scale(10 * c - 400, 450 - 10 * r, inverse=True)
+    )
+    assert transformer.pixel_metres() == pytest.approx((10, 10), rel=1e-5)
+    assert transformer.to_lonlat(np.array([[40, 45]]))[0, 1] == pytest.approx(pole, abs=1e-7)
 
 
 @pytest.mark.parametrize("crs", [DEGREES, UTM])
@@ -112,5 +122,5 @@ ORBIT = RPC(0, 1, 45, 1, FLAT, ALONG, 0, 1, 9, 1, FLAT, ALONG, 0, 1)
 )
 def test_a_scene_with_no_place_gets_a_message_without_flags(georeference, message):
     with pytest.raises(UserError, match=f"scene.tif.*{message}") as caught:
-        Locator(georeference, (9, 9), "scene.tif").pixel_metres()
+        PixelTransformer(georeference, (9, 9), "scene.tif").pixel_metres()
     assert " -" not in str(caught.value)

@@ -1,0 +1,133 @@
+"""Converts polygons from pixels to longitude and latitude, and measures their area on the globe.
+
+Most of this module handles polygons that cross the antimeridian or contain a pole.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely.affinity import translate
+
+from mmrsod.geo.transform import WGS84, PixelTransformer
+
+_DECIMALS = 9  # of a degree: 0.1 mm
+_GRID_SIZE = 10.0**-_DECIMALS
+_MAX_LONGITUDE_STEP = 1  # degrees; an edge of 32 pixels then deviates by under 0.15 pixels
+_MAX_HALVINGS = 40  # an edge through a pole never becomes short in longitude
+_EARTH_M2 = 510_065_621_724_088
+
+
+class Ring(NamedTuple):
+    """One closed line, as N x 2 arrays in both coordinate systems.
+
+    Around a pole, `lonlat` ends 360 degrees from its start.
+    """
+
+    pixels: NDArray
+    lonlat: NDArray
+
+
+def project_rings(polygon: shapely.Polygon, transformer: PixelTransformer) -> list[Ring]:
+    """Return a polygon's exterior ring, followed by its holes."""
+    rings = shapely.get_rings(polygon)
+    return [_project_ring(shapely.get_coordinates(ring), transformer) for ring in rings]
+
+
+def _project_ring(pixels: NDArray, transformer: PixelTransformer) -> Ring:
+    """Project a ring, adding vertices near a pole, where a straight edge is a curve in degrees."""
+    lonlat = transformer.to_lonlat(pixels)
+    for _ in range(_MAX_HALVINGS):
+        (long_edges,) = np.nonzero(np.abs(np.diff(lonlat[:, 0])) > _MAX_LONGITUDE_STEP)
+        if not long_edges.size:
+            break
+        midpoints = (pixels[long_edges] + pixels[long_edges + 1]) / 2
+        pixels = np.insert(pixels, long_edges + 1, midpoints, axis=0)
+        lonlat = transformer.to_lonlat(pixels)
+    return Ring(pixels, lonlat)
+
+
+def geodesic_area(rings: list[Ring], transformer: PixelTransformer) -> float:
+    """Return a polygon's area in square metres on the WGS 84 ellipsoid."""
+    exterior, *holes = (_ring_area(ring, transformer) for ring in rings)
+    return float(exterior - sum(holes))
+
+
+def _ring_area(ring: Ring, transformer: PixelTransformer) -> float:
+    """Return the area inside one ring, in square metres."""
+    area = abs(WGS84.polygon_area_perimeter(*ring.lonlat.T)[0])
+    # A ring divides the globe in two, and pyproj measures the smaller part.
+    is_wide = np.ptp(ring.lonlat[:, 0]) > 180
+    if is_wide and _fraction_of_globe(_enclosed_region(ring, transformer)) > 0.5:
+        return _EARTH_M2 - area
+    return area
+
+
+def _fraction_of_globe(region: shapely.Geometry) -> float:
+    def to_equal_area(points: NDArray) -> NDArray:
+        return np.column_stack([points[:, 0] / 360, np.sin(np.radians(points[:, 1])) / 2])
+
+    return shapely.transform(region, to_equal_area).area
+
+
+def to_geojson_polygon(
+    rings: list[Ring], transformer: PixelTransformer
+) -> shapely.Polygon | shapely.MultiPolygon:
+    """Return the polygon as RFC 7946 requires: valid, cut at the antimeridian and anticlockwise."""
+    exterior, *holes = (ring.lonlat.round(_DECIMALS) for ring in rings)
+    if np.abs(exterior[:, 0]).max() <= 180 and not _circles_a_pole(exterior):
+        polygon = shapely.Polygon(exterior, holes)
+        if polygon.is_valid:
+            return shapely.orient_polygons(polygon)
+
+    filled, *hole_regions = (_enclosed_region(ring, transformer) for ring in rings)
+    all_holes = shapely.union_all(hole_regions, grid_size=_GRID_SIZE)
+    parts = _polygon_parts(shapely.difference(filled, all_holes, grid_size=_GRID_SIZE))
+    return shapely.orient_polygons(parts[0] if len(parts) == 1 else shapely.MultiPolygon(parts))
+
+
+def _circles_a_pole(lonlat: NDArray) -> bool:
+    return abs(lonlat[-1, 0] - lonlat[0, 0]) > 180
+
+
+def _enclosed_region(ring: Ring, transformer: PixelTransformer) -> shapely.MultiPolygon:
+    """Return the region inside one ring, with longitudes between -180 and 180 degrees."""
+    if not _circles_a_pole(ring.lonlat):
+        return _cut_at_antimeridian(ring.lonlat)
+    # Either pole may be the one inside. A point known to be inside the ring tells which.
+    pixel = shapely.Polygon(ring.pixels).representative_point()
+    ((longitude, latitude),) = transformer.to_lonlat(shapely.get_coordinates(pixel))
+    point = shapely.Point((longitude + 180) % 360 - 180, latitude)
+    caps = [_cut_at_antimeridian(_close_over_pole(ring.lonlat, pole)) for pole in (90, -90)]
+    return min(caps, key=lambda cap: math.inf if cap.is_empty else cap.distance(point))
+
+
+def _close_over_pole(lonlat: NDArray, pole: int) -> NDArray:
+    """Close a line that circles the globe with a detour over the pole at latitude `pole`."""
+    lonlat = lonlat.round(_DECIMALS)  # so that the two ends differ by exactly 360 degrees
+    # From the vertex nearest the pole, the way to the pole crosses no edge.
+    start = np.abs(lonlat[:, 1] - pole).argmin()
+    turn = math.copysign(360, lonlat[-1, 0] - lonlat[0, 0])
+    line = np.vstack([lonlat[start:-1], lonlat[: start + 1] + np.array([turn, 0])])
+    return np.vstack([line, (line[-1, 0], pole), (line[0, 0], pole)])
+
+
+def _cut_at_antimeridian(lonlat: NDArray) -> shapely.MultiPolygon:
+    """Cut a ring at the antimeridian, and move each part to between -180 and 180 degrees."""
+    # At a pole, edges shorter than the rounding collapse, and may leave spikes.
+    rounded = shapely.Polygon(lonlat.round(_DECIMALS))
+    polygon = shapely.make_valid(rounded, method="structure", keep_collapsed=False)
+    first_turn, last_turn = round(lonlat[:, 0].min() / 360), round(lonlat[:, 0].max() / 360)
+    world = shapely.box(-180, -90, 180, 90)
+    parts = []
+    for turn in range(first_turn, last_turn + 1):
+        part = shapely.intersection(translate(polygon, -360 * turn), world, grid_size=_GRID_SIZE)
+        parts += _polygon_parts(part)
+    return shapely.MultiPolygon(_polygon_parts(shapely.union_all(parts, grid_size=_GRID_SIZE)))
+
+
+def _polygon_parts(geometry: shapely.Geometry) -> list[shapely.Polygon]:
+    """Return a geometry's polygons, without the lines and points left where shapes only touch."""
+    return [part for part in shapely.get_parts(geometry) if part.area]

@@ -1,0 +1,294 @@
+"""Writes objects as CSV, GeoJSON, GeoPackage, COCO and LabelMe files.
+
+The measured columns and fields come from `MEASURES` in objects.py. Throughout, `by_source` maps
+each image's name to its objects, and `generator` is the text that marks a file as mmrsod's.
+"""
+
+import csv
+import io
+import json
+import math
+import shutil
+import sqlite3
+import tempfile
+from base64 import b64encode
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+from PIL import Image
+from rasterio.crs import CRS
+from rasterio.windows import subdivide
+
+from mmrsod.geo.geometry import bounding_window, pixels_inside
+from mmrsod.geo.objects import Objects, SalientObject, as_feature, layer_fields, table_columns
+from mmrsod.utils.errors import first_line
+from mmrsod.utils.spreadsheets import as_cell
+
+_LAYER_NAME = "objects"
+_RLE_STRIP_WIDTH = 512
+# How far LabelMe polygons are simplified.
+_MIN_TOLERANCE = 1.0  # pixels; a smaller one keeps the staircase of a traced edge
+_RELATIVE_TOLERANCE = 0.02  # times the side of a square with the object's area
+_MIN_SIMPLIFIED_IOU = 0.9
+
+
+def encode_csv(by_source: Mapping[str, Objects]) -> bytes:
+    """Return objects.csv. Its column `object` is the feature's id in its source's vector file."""
+    columns = table_columns(has_crs=any(objects.crs for objects in by_source.values()))
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["source", "object", *columns])
+    for source, objects in by_source.items():
+        for number, item in enumerate(objects, 1):
+            values = [getattr(item, name) for name in columns]
+            rounded = [None if value is None else round(value, 8) for value in values]
+            writer.writerow([as_cell(source), number, *rounded])
+    return text.getvalue().encode()
+
+
+class _Layer(NamedTuple):
+    """A vector layer that is ready to be written."""
+
+    geometries: list[shapely.Geometry]
+    columns: dict[str, np.ndarray]
+    crs: CRS | None  # None for pixels
+    geometry_type: str = "Polygon"
+
+
+def write_objects(objects: Objects, path: Path, generator: str) -> None:
+    """Write one image's objects to a .geojson or .gpkg file, replacing any that exists.
+
+    Raises:
+        OSError: If the file could not be written completely.
+    """
+    in_degrees = bool(objects.crs) and path.suffix == ".geojson"
+    geometries = [item.degrees if in_degrees else item.geometry for item in objects]
+    columns = _measure_columns(list(objects), objects.fields)
+    _write_layer(_Layer(geometries, columns, objects.crs), path, generator)
+
+
+def write_merged(by_source: Mapping[str, Objects], path: Path, generator: str) -> None:
+    """Write the objects of several georeferenced images as one layer.
+
+    A GeoPackage is in the images' CRS if they share one. Any other layer is in degrees.
+    """
+    items: list[SalientObject] = []
+    sources: list[str] = []
+    numbers: list[int] = []
+    for source, objects in by_source.items():
+        items += objects
+        sources += [source] * len(objects)
+        numbers += range(1, len(objects) + 1)
+    columns = {
+        "source": np.array(sources, object),
+        "object": np.array(numbers, int),
+        **_measure_columns(items, layer_fields(has_crs=True)),
+    }
+
+    first_crs, *other_crs = (objects.crs for objects in by_source.values())
+    if path.suffix == ".geojson" or any(crs != first_crs for crs in other_crs):
+        # The antimeridian may cut an object in two.
+        geometries = [item.degrees for item in items]
+        layer = _Layer(geometries, columns, CRS.from_epsg(4326), "MultiPolygon")
+    else:
+        layer = _Layer([item.geometry for item in items], columns, first_crs)
+    _write_layer(layer, path, generator)
+
+
+def _measure_columns(items: list[SalientObject], names: tuple[str, ...]) -> dict[str, np.ndarray]:
+    return {name: np.array([getattr(item, name) for item in items], float) for name in names}
+
+
+def _write_layer(layer: _Layer, path: Path, generator: str) -> None:
+    if path.suffix == ".geojson":
+        _write_geojson(layer, path, generator)
+    elif path.suffix == ".gpkg":
+        _write_geopackage(layer, path, generator)
+    else:
+        raise ValueError(f"{path} ends in neither .geojson nor .gpkg.")
+
+
+def _write_geojson(layer: _Layer, path: Path, generator: str) -> None:
+    """Write one feature per line, so that the whole text is never in memory."""
+    unit = "" if layer.crs else '"coordinates_in": "pixels", '
+    with path.open("w", encoding="utf-8") as file:
+        file.write(f'{{"type": "FeatureCollection", {unit}"generator": {json.dumps(generator)}, ')
+        file.write('"features": [')
+        for row, geometry in enumerate(layer.geometries):
+            properties = {name: column.item(row) for name, column in layer.columns.items()}
+            file.write(",\n" if row else "\n")
+            file.write(json.dumps(as_feature(row + 1, geometry, properties)))
+        file.write("\n]}\n")
+
+
+def _write_geopackage(layer: _Layer, path: Path, generator: str) -> None:
+    """Write to the local disk and then copy, since SQLite fails on a disk that cannot lock."""
+    # pyogrio loads a second copy of GDAL, so it is imported only when needed.
+    from pyogrio.errors import DataLayerError, DataSourceError
+    from pyogrio.raw import write
+    from pyogrio.util import vsi_path
+
+    scratch = tempfile.gettempdir()
+    if vsi_path(scratch) != scratch:  # pyogrio misreads some paths, such as those with a "!"
+        scratch = str(path.absolute().parent)
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        draft = Path(folder, "objects.gpkg")
+        try:
+            write(
+                str(draft),
+                shapely.to_wkb(np.array(layer.geometries, object)),
+                list(layer.columns.values()),
+                list(layer.columns),
+                layer=_LAYER_NAME,
+                geometry_type=layer.geometry_type,
+                promote_to_multi=layer.geometry_type == "MultiPolygon",
+                crs=layer.crs and layer.crs.to_wkt(),
+                dataset_options=dict(VERSION="1.2"),  # older GDAL and QGIS warn of later versions
+                layer_options=dict(DESCRIPTION=generator),
+            )
+        except (DataLayerError, DataSourceError) as error:
+            raise OSError(f"{draft} could not be written ({first_line(error)})") from error
+        _verify_geopackage(draft, len(layer.geometries), generator)
+        path.unlink(missing_ok=True)
+        shutil.copyfile(draft, path)
+
+
+def _verify_geopackage(path: Path, count: int, generator: str) -> None:
+    """Raise OSError unless the file has all its features and its spatial index.
+
+    GDAL writes the index while it closes the file, and raises no error if that fails.
+    """
+    expected = {
+        "PRAGMA quick_check": "ok",
+        "SELECT description FROM gpkg_contents": generator,
+        f"SELECT count(geom) FROM {_LAYER_NAME}": count,
+        f"SELECT count(*) FROM rtree_{_LAYER_NAME}_geom_rowid": count,
+    }
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            for query, answer in expected.items():
+                if database.execute(query).fetchall() != [(answer,)]:
+                    raise OSError(f"{path} does not hold what was written to it")
+    except sqlite3.Error as error:
+        raise OSError(f"{path} cannot be read back ({first_line(error)})") from error
+
+
+def encode_coco(
+    by_source: Mapping[str, Objects], generator: str, class_names: Mapping[str, str] | None = None
+) -> bytes:
+    """Return a COCO file of all sources' objects. `class_names` gives each source's class."""
+    class_names = class_names or dict.fromkeys(by_source, "object")
+    category_ids = {name: n for n, name in enumerate(dict.fromkeys(class_names.values()), 1)}
+    images = []
+    annotations: list[dict[str, Any]] = []
+    for image_id, (source, objects) in enumerate(by_source.items(), 1):
+        height, width = objects.shape
+        images.append(dict(id=image_id, file_name=source, width=width, height=height))
+        for item in objects:
+            annotation = dict(
+                id=len(annotations) + 1,
+                image_id=image_id,
+                category_id=category_ids[class_names[source]],
+                segmentation=_coco_segmentation(item.pixels, objects.shape),
+                bbox=bounding_window(item.pixels).flatten(),
+                area=item.pixels.area,
+                iscrowd=0,
+                score=item.mean_probability,
+            )
+            annotations.append(annotation)
+    document = dict(
+        info=dict(description=generator),
+        licenses=[],
+        categories=[dict(id=number, name=name) for name, number in category_ids.items()],
+        images=images,
+        annotations=annotations,
+    )
+    return json.dumps(document).encode()
+
+
+def _coco_segmentation(polygon: shapely.Polygon, shape: tuple[int, int]) -> list | dict[str, Any]:
+    """Return a COCO polygon, or an RLE if there are holes, which COCO's polygons cannot have."""
+    if polygon.interiors:
+        return _encode_rle(polygon, shape)
+    return [np.ravel(_exterior_vertices(polygon)).tolist()]
+
+
+def _exterior_vertices(polygon: shapely.Polygon) -> list[list[float]]:
+    return shapely.get_coordinates(polygon.exterior)[:-1].tolist()
+
+
+def _encode_rle(polygon: shapely.Polygon, shape: tuple[int, int]) -> dict[str, Any]:
+    """Return COCO's run-length encoding, without drawing the whole image, which may be huge."""
+    from pycocotools.mask import frPyObjects
+
+    height, width = shape
+    box = bounding_window(polygon)
+    # The positions, counted down the image's columns, at which a run starts or ends.
+    edges = []
+    for strip in subdivide(box, box.height, _RLE_STRIP_WIDTH):
+        inside = np.pad(pixels_inside(polygon, strip).T, ((0, 0), (1, 1)))
+        columns, rows = np.nonzero(np.diff(inside))
+        edges.append((columns + strip.col_off) * height + rows + strip.row_off)
+    # A run that ends at the bottom of a column joins one that starts at the top of the next.
+    positions, occurrences = np.unique(np.concatenate(edges), return_counts=True)
+    counts = np.diff([0, *positions[occurrences == 1], height * width]).tolist()
+    rle = frPyObjects(dict(size=list(shape), counts=counts), height, width)
+    return dict(size=list(shape), counts=rle["counts"].decode())
+
+
+def encode_labelme(
+    objects: Objects, image_path: str, png: bytes | None, generator: str, class_name: str
+) -> bytes:
+    """Return a LabelMe file of one image's objects.
+
+    LabelMe shows `png` if it is given, and otherwise opens `image_path`, relative to the file.
+    """
+    document: dict[str, Any] = dict(
+        version="5.4.0",  # the first with masks
+        generator=generator,
+        flags={},
+        shapes=[_labelme_shape(item, class_name) for item in objects],
+        imagePath=image_path,
+        imageData=png and b64encode(png).decode(),
+        imageHeight=objects.shape[0],
+        imageWidth=objects.shape[1],
+    )
+    return json.dumps(document).encode()
+
+
+def _labelme_shape(item: SalientObject, class_name: str) -> dict[str, Any]:
+    """Return a LabelMe polygon, or a mask if there are holes, which its polygons cannot have."""
+    if item.pixels.interiors:
+        box = bounding_window(item.pixels)
+        (top, bottom), (left, right) = box.toranges()
+        png = io.BytesIO()
+        Image.fromarray(pixels_inside(item.pixels, box)).save(png, "PNG")
+        shape_type, mask = "mask", b64encode(png.getvalue()).decode()
+        points = [[left, top], [right - 1, bottom - 1]]  # its first and last pixel
+    else:
+        shape_type, mask = "polygon", None
+        points = _exterior_vertices(_simplify_for_editing(item.pixels))
+    return dict(
+        label=class_name,
+        points=points,
+        group_id=None,
+        description=f"mean probability {item.mean_probability}",
+        shape_type=shape_type,
+        flags={},
+        mask=mask,
+    )
+
+
+def _simplify_for_editing(polygon: shapely.Polygon) -> shapely.Polygon:
+    """Simplify a traced outline to few enough vertices to drag. A tiny one stays as it is."""
+    tolerance = max(_MIN_TOLERANCE, _RELATIVE_TOLERANCE * math.sqrt(polygon.area))
+    while tolerance >= _MIN_TOLERANCE / 2:
+        simplified = polygon.simplify(tolerance)
+        if (simplified & polygon).area >= _MIN_SIMPLIFIED_IOU * (simplified | polygon).area:
+            return simplified
+        tolerance *= 0.75
+    return polygon
