@@ -1,11 +1,11 @@
-"""The one reader of labels: COCO, LabelMe, vector files and masks, as objects in pixels.
+"""Keeps the import that the manual of release 0.1.0 shows. The code is in `mmrsod.labels`."""
 
-Slow to import, so `mmrsod.imaging` does not import it.
-"""
+from mmrsod.labels import find_images, read_labels
 
-from mmrsod.imaging.labels.areas import read_area
-from mmrsod.imaging.labels.labelled import LabelledImage, Labels
-from mmrsod.imaging.labels.reading import read_labels
-from mmrsod.imaging.pairing import find_images
+__all__ = ["find_images", "read_labels"]
 
-__all__ = ["LabelledImage", "Labels", "find_images", "read_area", "read_labels"]
+from mmrsod.labels import LabelledImage as LabelledImage  # SHIM  # noqa  # fmt: skip
+from mmrsod.labels import Labels as Labels  # SHIM  # noqa  # fmt: skip
+from mmrsod.labels import read_area as read_area  # SHIM  # noqa  # fmt: skip
+from mmrsod.labels import read_labels as read_labels  # SHIM  # noqa  # fmt: skip
+from mmrsod.imaging.folders import find_images as find_images  # SHIM  # noqa  # fmt: skip

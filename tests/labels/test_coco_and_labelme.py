@@ -11,7 +11,7 @@ import shapely
 from PIL import Image
 from pycocotools import mask as coco_mask
 
-from mmrsod.imaging.labels import find_images, read_labels
+from mmrsod.labels import find_images, read_labels
 from mmrsod.utils.errors import UserError
 
 pytestmark = [
@@ -96,7 +96,7 @@ def test_classes():
     [
         (dict(bbox=[1, 1, 5, 5]), {}, "boxes but no outlines"),
         (dict(segmentation=SQUARE), dict(width=120), "120 x 40, but .* is 60 x 40"),
-        (dict(segmentation=[[100, 100, 120, 100, 110, 120]]), {}, "miss the images"),
+        (dict(segmentation=[[100, 100, 120, 100, 110, 120]]), {}, "No label overlaps"),
         (dict(segmentation=dict(size=[40, 60], counts=[5])), {}, "do not add up"),
         (dict(segmentation=[[1, 2, 3]]), {}, "not valid COCO"),
         (dict(segmentation=SQUARE), dict(file_name="z/é.png"), "same stem"),

@@ -14,7 +14,7 @@ from rasterio.transform import Affine
 from rasters import UTM, save
 from shapely.affinity import affine_transform
 
-from mmrsod.imaging.labels import find_images, read_area, read_labels
+from mmrsod.labels import find_images, read_area, read_labels
 from mmrsod.utils.errors import UserError
 
 pytestmark = [
@@ -92,11 +92,11 @@ def test_labels_that_miss():
     save(BLANK), save(BLANK, "plain.tif", place={})
     frame([shapely.box(500, 0, 510, 9)]).to_file("far.gpkg")
     frame().to_crs(4326).to_file("l.geojson")
-    with pytest.raises(UserError, match=r"miss the images.*501000.*500000"):
+    with pytest.raises(UserError, match=r"No label overlaps.*501000.*500000"):
         read("far.gpkg")
     with pytest.raises(UserError, match="not georeferenced"):
         read("l.geojson", "plain.tif")
-    with pytest.raises(UserError, match="misses the labelled images"):
+    with pytest.raises(UserError, match="overlaps none"):
         read("l.geojson", area="far.gpkg")
 
 

@@ -12,7 +12,7 @@ from rasterio.transform import Affine
 from rasters import UTM, save
 from shapely.affinity import affine_transform
 
-from mmrsod.imaging.labels import find_images, read_labels
+from mmrsod.labels import find_images, read_labels
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 SIDE, CELL = 100, 20

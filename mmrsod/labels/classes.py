@@ -1,0 +1,107 @@
+"""Picks the annotations of the wanted classes. A class is a name, or `FIELD=VALUE`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from mmrsod.labels.annotations import Annotation, as_text, class_key
+from mmrsod.utils.errors import UserError, some_of
+
+UNNAMED = "unnamed"  # the class of an annotation that has none
+MAX_LISTED = 30  # classes in one message
+
+
+def choose_classes(annotations: list[Annotation], wanted: Sequence[str], path: Path) -> list[str]:
+    """Return the classes that count as objects: the `wanted` ones, or else the only one.
+
+    The list is empty for labels without classes. Raises UserError if a wanted class does not
+    occur, or if none of several is wanted.
+    """
+    annotations = [item for item in annotations if item.kind not in ("ignore", "background")]
+    counts = _count_classes(annotation.class_name or UNNAMED for annotation in annotations)
+    if not wanted:
+        if len(counts) > 1:
+            message = f"{path} has several classes: {_format_counts(counts)}. Pick one or more."
+            raise UserError(message, "classes")
+        return [name for name in counts if name != UNNAMED]
+    if isinstance(wanted, str):
+        wanted = [wanted]
+    chosen = list(dict.fromkeys(map(as_text, wanted)))
+    for name in chosen:
+        if not any(_has_class(annotation, name) for annotation in annotations):
+            choices = _describe_choices(annotations, counts, name)
+            raise UserError(f"{path} has no {name!r} on these images. {choices}", "classes")
+    return chosen
+
+
+def is_picked(annotation: Annotation, classes: Sequence[str]) -> bool:
+    """Return whether an annotation applies to these classes. Others are background."""
+    if annotation.kind in ("ignore", "background"):
+        return annotation.kind == "ignore"
+    return not classes or any(_has_class(annotation, name) for name in classes)
+
+
+def warn_of_other_spellings(picked: list[Annotation], chosen: Sequence[str]) -> list[str]:
+    """Return a warning if annotations are picked under another spelling of a chosen class."""
+    keys = set(map(class_key, chosen))
+    names = (annotation.class_name for annotation in picked)
+    others = Counter(name for name in names if name not in chosen and class_key(name) in keys)
+    return [f"Treated as other spellings of a class: {_format_counts(others)}."] if others else []
+
+
+def warn_of_similar_classes(not_picked: dict[str, int], chosen: Sequence[str]) -> list[str]:
+    """Return a warning if annotations with no class, or nearly a chosen one, are background."""
+    keys = [class_key(name) for name in chosen if "=" not in name]
+    similar = {
+        name: count
+        for name, count in not_picked.items()
+        if keys and (name == UNNAMED or get_close_matches(class_key(name), keys, cutoff=0.75))
+    }
+    if not similar:
+        return []
+    return [f"Treated as background: {_format_counts(similar)}. Pick them too if they are objects."]
+
+
+def _count_classes(names: Iterable[str]) -> Counter[str]:
+    """Count each class under its most common spelling."""
+    spellings_by_key = defaultdict[str, Counter[str]](Counter)
+    for name, count in Counter(names).items():
+        spellings_by_key[class_key(name)][name] = count
+    counts = Counter[str]()
+    for spellings in spellings_by_key.values():
+        ((most_common, _),) = spellings.most_common(1)
+        counts[most_common] = spellings.total()
+    return counts
+
+
+def _has_class(annotation: Annotation, name: str) -> bool:
+    if class_key(name) == class_key(annotation.class_name or UNNAMED):
+        return True
+    field, equals, value = name.partition("=")
+    return bool(equals) and class_key(value) in map(class_key, _field_values(annotation, field))
+
+
+def _field_values(annotation: Annotation, field: str) -> list[str]:
+    """Return the values of the fields with this name, in any case."""
+    fields = annotation.fields
+    return [as_text(fields[name]) for name in fields if name.casefold() == field.casefold()]
+
+
+def _describe_choices(annotations: list[Annotation], counts: Counter[str], name: str) -> str:
+    """Return a sentence that says what could be picked instead of `name`."""
+    field, equals, _ = name.partition("=")
+    values = Counter(value for item in annotations for value in _field_values(item, field))
+    if equals and values:
+        return f"The values of {field} are: {_format_counts(values)}."
+    if not equals and counts.keys() - {UNNAMED}:
+        return f"Its classes are: {_format_counts(counts)}."
+    fields = {key for item in annotations for key, value in item.fields.items() if as_text(value)}
+    if not fields:
+        return "It has no classes, so pick none."
+    return f"Pick no class, or FIELD=VALUE with one of: {some_of(sorted(fields), MAX_LISTED)}."
+
+
+def _format_counts(counts: Mapping[str, int]) -> str:
+    names = [f"{name or 'empty'} ({count})" for name, count in Counter(counts).most_common()]
+    return some_of(names, MAX_LISTED)
