@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.imaging.rasters import RGBA, Band, Raster
+from mmrsod.imaging.rasters import RGBA, Band, Raster, read_sample
 from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.errors import UserError
 
@@ -41,8 +41,8 @@ class ModelBands(tuple[int, ...]):
         if self.names is None:
             # An array's names are only a guess, and it may be laid out like the training images.
             if is_rgb and os.path.isfile(raster.name):
-                return _find_numbers(_RGB, image_names) or list(self)
-            return list(self)
+                return _find_numbers(_RGB, image_names) or self._same_numbers(raster)
+            return self._same_numbers(raster)
 
         if numbers := _find_numbers(self.names, image_names):
             return numbers
@@ -58,6 +58,20 @@ class ModelBands(tuple[int, ...]):
                     f"The model was trained on the bands {list(self.names)}, but those of "
                     f"{raster.name} are {plain_names[:_MAX_BANDS_LISTED]}. Give the numbers of "
                     "the bands to use.",
+                    "bands",
+                )
+        return self._same_numbers(raster)
+
+    def _same_numbers(self, raster: Raster) -> list[int]:
+        """Return the stored numbers, unless one of them is this image's transparency."""
+        index = raster.alpha_index
+        if index is not None and index in self:
+            alpha, _ = read_sample(raster, [index])
+            # Not `is_transparency`, which is also true of infrared with a black nodata border.
+            if _is_mostly_opaque(alpha, raster.bands[index - 1]):
+                raise UserError(
+                    f"The model was trained on the bands {list(self)}, but band {index} of "
+                    f"{raster.name} is its alpha channel. Give the numbers of the bands to use.",
                     "bands",
                 )
         return list(self)
@@ -182,13 +196,19 @@ def is_transparency(alpha: NDArray, colours: NDArray, band: Band) -> bool:
     GDAL tags the last of four 8-bit bands as alpha, but it is often infrared, which can be 0 over
     water. Real alpha is opaque at nearly every visible pixel, or hides only one flat colour.
     """
-    is_transparent = alpha == 0
-    visible_alpha, hidden_colours = alpha[~is_transparent], colours[:, is_transparent]
+    if _is_mostly_opaque(alpha, band):
+        return True
+    hidden_colours = colours[:, alpha == 0]
+    return bool(hidden_colours.size and (hidden_colours == hidden_colours[:, :1]).all())
+
+
+def _is_mostly_opaque(alpha: NDArray, band: Band) -> bool:
+    """Return whether nearly all nonzero values are the value that means fully opaque."""
+    visible = alpha[alpha != 0]
+    if not visible.size:
+        return False
     opaque_values = [*_OPAQUE_VALUES, 2 ** (band.bits or 8) - 1]
     if band.dtype.kind in "fb":
         opaque_values.append(1)
-    if visible_alpha.size:
-        maximum = visible_alpha.max()
-        if maximum in opaque_values and (visible_alpha == maximum).mean() > 0.9:
-            return True
-    return bool(hidden_colours.size and (hidden_colours == hidden_colours[:, :1]).all())
+    maximum = visible.max()
+    return bool(maximum in opaque_values and (visible == maximum).mean() > 0.9)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import rasterio
 from PIL import Image
-from rasters import UTM
+from rasters import UTM, noise, save
 
 from mmrsod import UserError
 from mmrsod.imaging import open_image
@@ -58,6 +58,17 @@ def test_bands_are_found_by_name_where_both_have_names(trained_on, numbers, give
 def test_a_missing_band_is_not_replaced_by_another():
     bands = model_bands("nir red green blue", (1, 2, 3))
     with pytest.raises(UserError, match="nir"), open_image(image("photo"), bands):
+        pass
+
+
+@pytest.mark.parametrize("trained_on", [None, "unnamed", "tagged", "B1 B2 B3 B4"])
+def test_alpha_is_not_taken_for_a_models_fourth_band(trained_on):
+    bands, values = model_bands(trained_on, (4, 3, 2)), noise(4, 16, 16)
+    values[:, :3] = 0  # a nodata border
+    with open_image(save(values, "infrared.tif"), bands) as reader:  # GDAL tags it as alpha too
+        assert reader.indexes == [4, 3, 2]
+    values[3, 3:] = 255
+    with pytest.raises(UserError, match="alpha"), open_image(save(values, "rgba.tif"), bands):
         pass
 
 
