@@ -206,9 +206,17 @@ def _decode_palette_ids(raster: Raster, layers: Layers) -> MaskIds | None:
 
 def _is_index_0_background(raster: Raster, indices: NDArray) -> bool:
     """Return whether index 0 is the background. A paint program numbers colours in any order."""
-    red, green, blue, alpha = raster.apply_palette(np.zeros((1, 1), int)).ravel()
-    is_black_or_transparent = max(red, green, blue) == 0 or alpha == 0
-    return bool(is_black_or_transparent or (border_pixels(indices) == 0).mean() > 0.5)
+    black = _black_indices(raster, np.append(0, _distinct_nonzero(indices)))
+    if black.size:
+        return bool(black[0] == 0)
+    return bool((border_pixels(indices) == 0).mean() > 0.5)
+
+
+def _black_indices(raster: Raster, indices: NDArray) -> NDArray:
+    """Return those of the indices that are black or transparent, except for the ignore index."""
+    rgba = raster.apply_palette(indices[None])[:, 0]
+    is_black = (rgba[:3].max(axis=0) == 0) | (rgba[3] == 0)
+    return indices[is_black & (indices != IGNORE_INDEX)]
 
 
 def _decode_colour_ids(layers: Layers) -> MaskIds | None:

@@ -122,6 +122,13 @@ def test_255_does_not_change_its_meaning_within_a_dataset(palette):
         mmrsod.evaluate("gt", "maps")
 
 
+def test_black_is_the_background_even_if_the_object_has_index_0():
+    indices = np.zeros((40, 40), "u1")
+    indices[:15, :15] = 1
+    red_then_black = np.uint8([[255, 0, 0], [0, 0, 0]])
+    assert np.array_equal(read_mask(write(indices, palette=red_then_black)), indices == 0)
+
+
 def iou(found, truth):
     return (found & truth).sum() / (found | truth).sum()
 
