@@ -79,10 +79,15 @@ def load_mask(source: Source, image: "Source | None" = None) -> Mask:
     return load_mask_ids(source, image).to_mask()
 
 
-def load_mask_ids(source: Source, image: "Source | None" = None) -> MaskIds:
-    """Read a mask's ids, resampled to the grid of `image` if both are georeferenced."""
+def load_mask_ids(
+    source: Source, image: "Source | None" = None, require_background: bool = True
+) -> MaskIds:
+    """Read a mask's ids, resampled to the grid of `image` if both are georeferenced.
+
+    `require_background` is as for `decode_mask`.
+    """
     with open_raster(source) as raster:
-        mask = decode_mask(raster)
+        mask = decode_mask(raster, require_background)
         grid = None if image is None else get_grid(raster)
     if image is None or grid is None:
         return mask
@@ -116,8 +121,25 @@ def check_use_of_255(uses: Mapping[str, UseOf255]) -> None:
         )
 
 
-def decode_mask(raster: Raster) -> MaskIds:
-    """Decide whether an open mask is binary, indexed or soft, and return its ids."""
+def decode_mask(raster: Raster, require_background: bool = True) -> MaskIds:
+    """Read an open raster as a mask.
+
+    Args:
+        raster: A binary, indexed or soft-edged mask.
+        require_background: Refuse an indexed mask without any 0, in which one of the ids probably
+            means background. Pass False if the user has said which ids are objects.
+    """
+    mask = _decode_any_kind(raster)
+    if require_background and mask.kind == "indexed":
+        ids = mask.ids[mask.valid]
+        lies_inside_one_object = not mask.use_of_255 and (ids == ids[:1]).all()
+        if ids.all() and not lies_inside_one_object:
+            raise ambiguous_mask_error(raster.name, "it has no 0, so any id may be the background")
+    return mask
+
+
+def _decode_any_kind(raster: Raster) -> MaskIds:
+    """Decide whether a mask is binary, indexed or soft, and return its ids."""
     layers = read_layers(raster)
     if not raster.is_lossy and layers.values.ndim == 3:
         mask = _decode_palette_ids(raster, layers) or _decode_colour_ids(layers)
@@ -174,7 +196,31 @@ def _decode_grey_ids(grey: NDArray, valid: NDArray[np.bool_], name: str) -> Mask
         is_indexed = _has_flat_regions(grey, lower_values, may_be_upscaled=may_be_upscaled)
     if not is_indexed:
         return None
+    if has_ignore_index and _may_255_be_objects(grey, lower_values):
+        raise ambiguous_mask_error(name, "255 may be the objects or the ignore index")
     return _indexed_mask(grey, valid, IGNORE_INDEX if has_ignore_index else None)
+
+
+def _may_255_be_objects(grey: NDArray, ids: NDArray) -> bool:
+    """Return whether this may be a 0/255 mask in which some of the background is not quite 0."""
+    is_255 = grey == IGNORE_INDEX
+    is_id = (grey > 0) & ~is_255
+    area_of_255, area_of_ids = np.count_nonzero(is_255), np.count_nonzero(is_id)
+    interior = is_255 & ~_dilate(~is_255)
+    if np.count_nonzero(interior) <= area_of_255 / 2:
+        return False  # thin lines, like the ignored outlines of Pascal VOC
+    near_255 = _dilate(is_255)
+    ids_are_stray_patches = area_of_255 > area_of_ids and not (near_255 & is_id).any()
+    id_is_background = (
+        len(ids) == 1 and area_of_ids > grey.size / 2 and not (near_255 & (grey == 0)).any()
+    )
+    return bool(ids_are_stray_patches or id_is_background)
+
+
+def _dilate(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Add the four neighbours of each pixel, without importing SciPy."""
+    padded = np.pad(mask, 1)
+    return mask | padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:]
 
 
 def are_indices(values: NDArray) -> bool:
@@ -195,6 +241,9 @@ def _decode_palette_ids(raster: Raster, layers: Layers) -> MaskIds | None:
     indices = layers.indices
     if indices is None or raster.palette is None or not _is_index_0_background(raster, indices):
         return None
+    black = _black_indices(raster, _distinct_nonzero(indices))
+    if black.size:
+        indices = np.where(np.isin(indices, black), 0, indices)
     values = _distinct_nonzero(indices)
     is_voc = raster.palette[:4, :3].tolist() == _VOC_FIRST_COLOURS
     if not (is_voc or len(values) == 1 or _has_flat_regions(indices, values[:-1])):

@@ -129,6 +129,33 @@ def test_black_is_the_background_even_if_the_object_has_index_0():
     assert np.array_equal(read_mask(write(indices, palette=red_then_black)), indices == 0)
 
 
+def test_a_mask_whose_background_is_1_is_refused_unless_its_palette_makes_that_black():
+    ids = SHIP + np.uint8(1)
+    for palette in None, VOC:
+        with pytest.raises(UserError, match="ambiguous"):
+            read_mask(write(ids, palette=palette))
+    black_black_red = np.uint8([[0, 0, 0], [0, 0, 0], [255, 0, 0]])
+    assert np.array_equal(read_mask(write(ids, palette=black_black_red)), SHIP)
+
+
+@pytest.mark.parametrize(
+    "background, corner", [(1, 1), (16, 0), (0, 1)], ids=["1/255", "padded", "erased patch"]
+)
+def test_white_objects_on_an_impure_background_are_not_ignored(background, corner):
+    values = np.where(SHIP, 255, background).astype("u1")
+    values[:8, :20] = corner
+    with pytest.raises(UserError, match="ambiguous"):
+        read_mask(write(values))
+
+
+def test_a_large_ignored_region_that_touches_an_object_is_ignored():
+    ids = SHIP.astype("u1")
+    ids[:, :60] = 255
+    foreground, valid = load_mask(write(ids))
+    assert np.array_equal(foreground, ids == 1)
+    assert np.array_equal(valid, ids != 255)
+
+
 def iou(found, truth):
     return (found & truth).sum() / (found | truth).sum()
 
