@@ -173,15 +173,18 @@ def _decode_grey_ids(grey: NDArray, valid: NDArray[np.bool_], name: str) -> Mask
     if (values % 1).any():
         return None
     maximum, lower_values = values[-1], values[:-1]
-    may_be_fill = (
-        maximum in _COMMON_FILL_VALUES and lower_values.size and lower_values[-1] < maximum / 4
-    )
+    # Among instance ids of more than 8 bits, 254 and 255 are ids like any other.
+    is_ordinary_id = grey.itemsize > 1 and maximum <= 255 and (lower_values > MAX_CLASSES).any()
+    is_far_above_others = lower_values.size and lower_values[-1] < maximum / 4
+    may_be_fill = maximum in _COMMON_FILL_VALUES and is_far_above_others and not is_ordinary_id
     if maximum > _MAX_ID or (may_be_fill and _has_flat_regions(grey, lower_values)):
         raise ambiguous_mask_error(name, f"{maximum:g} may be an object or a fill value")
     if may_be_fill:
         return None
 
-    has_ignore_index = maximum == IGNORE_INDEX and _is_255_separate(lower_values)
+    has_ignore_index = (
+        maximum == IGNORE_INDEX and not is_ordinary_id and _is_255_separate(lower_values)
+    )
     if grey.min() > 0 and not are_indices(lower_values if has_ignore_index else values):
         return None  # the background may be a dark grey
 

@@ -88,6 +88,9 @@ def test_every_index_is_an_object_and_255_is_ignored(indices, storage):
         (range(1, 201), "u1"),
         (range(1, 256), "u1"),  # 255 is one more id
         (range(1, 281), "u2"),
+        ([7, 40, 130, 255], "u2"),
+        ([250, 251, 253, 255], "u2"),
+        ([7, 40, 41, 254], "u2"),
         (range(26001, 26011), "u2"),
         ([70_000, 90_000, 5], "i4"),
         ([50, 100, 150, 200, 250], "u1"),
