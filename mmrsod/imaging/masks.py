@@ -21,6 +21,7 @@ from mmrsod.imaging.mask_values import (
     MAX_BLACK,
     MAX_CLASSES,
     VIRIDIS_ZERO,
+    AmbiguousMaskError,
     Layers,
     ambiguous_mask_error,
     mask_to_grey,
@@ -136,6 +137,32 @@ def decode_mask(raster: Raster, require_background: bool = True) -> MaskIds:
         if ids.all() and not lies_inside_one_object:
             raise ambiguous_mask_error(raster.name, "it has no 0, so any id may be the background")
     return mask
+
+
+def decode_if_mask(raster: Raster) -> MaskIds | None:
+    """Return the ids of a mask of flat regions, or None for what may be a saliency map."""
+    try:
+        mask = _decode_any_kind(raster)
+    except AmbiguousMaskError:
+        return None
+    if mask.kind == "soft" or (mask.kind == "indexed" and mask.ids.all()):
+        return None
+    if mask.kind == "binary" or mask.ids.max() <= 1:
+        return mask
+    is_flat = _has_flat_regions(mask.ids, _distinct_nonzero(mask.ids))
+    return mask if is_flat and _has_sharp_edges(mask.ids) else None
+
+
+def _has_sharp_edges(ids: NDArray) -> bool:
+    """Return whether many edges skip a value. A faint map is flat too, but rises in steps of 1."""
+    edges = jumps = 0
+    for first, second in (ids[1:], ids[:-1]), (ids[:, 1:], ids[:, :-1]):
+        differs = first != second
+        high = np.maximum(first[differs], second[differs])
+        low = np.minimum(first[differs], second[differs])
+        edges += np.count_nonzero(high > 1)  # an edge between 0 and 1 is evidence of neither
+        jumps += np.count_nonzero(high - low > 1)
+    return bool(jumps > edges / 3)
 
 
 def _decode_any_kind(raster: Raster) -> MaskIds:
@@ -363,8 +390,6 @@ def _sample_pixels(ids: NDArray, values: NDArray) -> tuple[NDArray, NDArray]:
     picked = starts[:, None] + ((ends - starts)[:, None] * quantiles).astype(np.intp)
     return np.divmod(positions[order[picked]], ids.shape[1])
 
-
-from mmrsod.imaging.mask_values import AmbiguousMaskError as AmbiguousMaskError  # SHIM  # noqa  # fmt: skip
 
 load_ids = load_mask_ids  # SHIM
 ids_of = decode_mask  # SHIM

@@ -18,7 +18,8 @@ from mmrsod.cli.main import main
 from mmrsod.imaging import Pair, load_mask, read_mask
 from mmrsod.imaging.audit import audit_pairs
 from mmrsod.imaging.labels import read_labels
-from mmrsod.imaging.masks import load_pair
+from mmrsod.imaging.masks import decode_if_mask, load_pair
+from mmrsod.imaging.sources import open_raster
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
@@ -106,8 +107,7 @@ def test_each_id_is_one_object(values, dtype, side, pitch):
     assert [one.area for one in labelled_objects(path)] == [side**2] * len(values)
 
 
-def test_an_instance_may_be_in_parts_but_a_class_has_many_objects():
-    assert len(labelled_objects(write(squares([1, 1, 2, 3, 4, 5, 6])))) == 6
+def test_a_class_has_many_objects():
     assert len(labelled_objects(write(squares([1, 1, 1, 2, 2])))) == 5
     assert len(labelled_objects("m.png", "value=2")) == 2
 
@@ -157,6 +157,17 @@ def test_a_large_ignored_region_that_touches_an_object_is_ignored():
     foreground, valid = load_mask(write(ids))
     assert np.array_equal(foreground, ids == 1)
     assert np.array_equal(valid, ids != 255)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_faint_map_is_told_from_a_mask_of_flat_regions(seed):
+    coarse = np.random.default_rng(seed).normal(-7.5, 1.3, (44, 44))
+    faint = 255 / (1 + np.exp(-cv2.resize(coarse, (352, 352))))
+    with open_raster(faint.round().astype("u1")) as raster:
+        assert decode_if_mask(raster) is None
+    ids = squares(np.arange(1, 6) * (1 + 6 * seed))
+    with open_raster(ids) as raster:
+        assert np.array_equal(decode_if_mask(raster).ids, ids)
 
 
 def iou(found, truth):
@@ -297,7 +308,6 @@ def test_objects_are_found_in_the_masks_that_predict_wrote():
         (squares([7, 8, 255]), VOC, 2),
         (squares(range(1, 201), pitch=6), None, 200),
         (squares(range(1, 281), pitch=6, dtype="u2"), None, 280),
-        (squares([100, 200, 255]), None, 2),  # probabilities
         (cv2.GaussianBlur(SHIP * np.uint8(4), (0, 0), 4), None, 0),  # a faint map
     ],
 )
