@@ -2,12 +2,22 @@
 
 from typing import TYPE_CHECKING
 
+from mmrsod.formats.input_size import resolve_input_size
+from mmrsod.shipped_configs import config_path
 from mmrsod.utils import _compat  # noqa: F401
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.shipped import config_path
 from mmrsod.utils.version import __version__
 
-__all__ = ["Predictor", "UserError", "__version__", "config_path", "evaluate", "test", "train"]
+__all__ = [
+    "Predictor",
+    "UserError",
+    "__version__",
+    "config_path",
+    "evaluate",
+    "resolve_input_size",
+    "test",
+    "train",
+]
 
 if TYPE_CHECKING:
     from mmrsod.apis import Predictor, evaluate, test, train

@@ -2,7 +2,8 @@
 
 usage: python -m mmrsod.mmseg_tools SCRIPT [CONFIG] [ARGUMENTS ...]
 
-SCRIPT is such as get_flops or misc/browse_dataset.py. CONFIG may be a shipped config's name.
+SCRIPT is a name such as get_flops or misc/browse_dataset.py.
+CONFIG may be a shipped config's name.
 """
 
 import runpy
@@ -10,11 +11,12 @@ import sys
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
 
+from mmrsod.shipped_configs import config_path
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.shipped import config_path
 
 
 def find_script(name: str) -> Path:
@@ -31,12 +33,31 @@ def find_script(name: str) -> Path:
 
 
 def run_script(name: str, arguments: list[str]) -> None:
-    """Run the script as its own command would."""
+    """Run one of mmseg's scripts with these command-line arguments."""
     script = find_script(name)
-    if arguments and not Path(arguments[0]).exists():
-        with suppress(UserError):  # not every script begins with a config
-            arguments = [config_path(arguments[0]), *arguments[1:]]
-    sys.argv = [str(script), *arguments]
+    with TemporaryDirectory() as folder:
+        if arguments:
+            arguments = [_plain_config(arguments[0], Path(folder)), *arguments[1:]]
+        sys.argv = [str(script), *arguments]
+        _run_with_fixes(script)
+
+
+def _plain_config(argument: str, folder: Path) -> str:
+    """Return a file that mmseg can read as it is, if the argument names a config."""
+    path = Path(argument)
+    if not path.exists():
+        with suppress(UserError):  # not every script takes a config first
+            return config_path(argument)
+    if not (path.is_file() and path.suffix == ".py"):
+        return argument
+    from mmrsod.apis.configs import read_config  # slow to import
+
+    read_config(path).dump(folder / path.name)  # with `input_size` applied
+    return str(folder / path.name)
+
+
+def _run_with_fixes(script: Path) -> None:
+    """Run a script, working round the bugs that two of them have in mmseg 1.2.2."""
     fixes = dict(
         get_flops=dict(get_model_complexity_info=_complexity_of_inputs),
         browse_dataset=dict(VISUALIZERS=SimpleNamespace(build=_build_visualizer)),

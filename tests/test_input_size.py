@@ -1,17 +1,22 @@
-"""One setting gives the size to every pipeline, however the config is read."""
+"""`input_size` reaches every pipeline, or the config is refused."""
+
+import copy
 
 import mmseg.apis
 import pytest
 import torch
 from mmengine import Config
+from mmengine.runner import Runner
 from support import REPO, TINY, mmrsod
 
 from mmrsod import UserError, config_path
 from mmrsod.apis.configs import read_config
+from mmrsod.formats.input_size import apply_input_size
 from mmrsod.formats.model_file import read_model_spec
 from mmrsod.models import TimmEncoder
 
-# A child as they were written before there was input_size.
+RESOLVE = '\n__import__("mmrsod").resolve_input_size(globals())'
+# A child config that gives its test size in numbers.
 SPELT_OUT = """
 resize = dict(_base_.resize, scale=(96, 96))
 test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
@@ -58,28 +63,44 @@ def test_it_reaches_every_size_in_the_shipped_configs():
 def test_every_way_to_set_it(tmp_path):
     padded = 'model = dict(data_preprocessor=dict(size="input_size", size_divisor=None))'
     base = child(tmp_path / "base.py", TINY, padded)
-    Config.fromfile(base).dump(stored := tmp_path / "stored.py")
-    Config.fromfile(base).dump(as_json := tmp_path / "stored.json")
+    read_config(base).dump(stored := tmp_path / "stored.py")
+    read_config(base).dump(as_json := tmp_path / "stored.json")
+    resolved = child(tmp_path / "resolved.py", base, RESOLVE)
+    Config.fromfile(resolved).dump(stored_by_mmseg := tmp_path / "stored_by_mmseg.py")
     (edited := tmp_path / "edited.py").write_text(
         stored.read_text().replace("input_size=64", "input_size=80")
     )
     in_a_tuple = "train_dataloader = dict(dataset=dict(pipeline=(_base_.resize,)))"
-    original = Config.fromfile(base)
-    assigned, merged = original.copy(), original.copy()
-    assigned.input_size = 80
-    merged.merge_from_dict(dict(input_size=48))
-    merged.merge_from_dict(dict(input_size=80))
+    from_base = "input_size = 80\n" + TRAINS_AT.format("[_base_.input_size] * 2")
     for cfg in (
-        Config.fromfile(child(tmp_path / "child.py", base, "input_size = 80")),
-        Config.fromfile(child(tmp_path / "of_stored.py", stored, "input_size = 80")),
-        Config.fromfile(child(tmp_path / "tuple.py", base, f"input_size = 80\n{in_a_tuple}")),
-        Config.fromfile(edited),
+        read_config(child(tmp_path / "child.py", base, "input_size = 80")),
+        read_config(child(tmp_path / "of_stored.py", stored, "input_size = 80")),
+        read_config(child(tmp_path / "tuple.py", base, f"input_size = 80\n{in_a_tuple}")),
+        read_config(edited),
         read_config(as_json, dict(input_size=[80, 80])),
-        assigned,
-        merged,
+        read_config(stored_by_mmseg, dict(input_size=80)),
+        read_config(child(tmp_path / "from_base.py", base, from_base)),
+        Config.fromfile(child(tmp_path / "for_mmseg.py", base, f"input_size = 80{RESOLVE}")),
+        Config.fromfile(child(tmp_path / "again.py", stored, f"input_size = 80{RESOLVE}")),
     ):
         assert values(cfg, "scale") == {cfg.model.data_preprocessor.size} == {(80, 80)}
-    assert values(original, "scale") == {(64, 64)}
+    assert values(Config.fromfile(TINY), "scale") == {(64, 64)}
+
+
+def test_a_number_stays_even_if_it_equals_the_inherited_size(tmp_path):
+    text = "input_size = 80" + SPELT_OUT.replace("96", "64")
+    cfg = read_config(child(tmp_path / "child.py", TINY, text))
+    assert values(cfg.train_dataloader, "scale") == {(80, 80)}
+    assert values(cfg.test_dataloader, "scale") == {(64, 64)}
+
+
+def test_plain_mmengine_reads_the_shipped_configs_as_mmrsod_does():
+    for path in (REPO / "configs").glob("[!_]*/**/*.py"):
+        plain = Config.fromfile(path)
+        applied = copy.deepcopy(plain)
+        apply_input_size(applied)
+        for name in "scale", "img_size", "final_size":
+            assert values(plain, name) == values(applied, name), path
 
 
 def test_a_size_that_is_spelt_out_stays_and_refuses_to_be_overruled_in_silence(tmp_path):
@@ -92,7 +113,7 @@ def test_a_size_that_is_spelt_out_stays_and_refuses_to_be_overruled_in_silence(t
             with pytest.raises(UserError, match=missed):
                 read_config(path, dict(input_size=size))
             with pytest.raises(UserError, match=missed):
-                Config.fromfile(child(tmp_path / "child.py", path, f"input_size = {size}"))
+                read_config(child(tmp_path / "child.py", path, f"input_size = {size}"))
     both = read_config(child(tmp_path / "both.py", TINY, f"input_size = 80{SPELT_OUT}"))
     assert values(both.train_dataloader, "scale") == {(80, 80)}
     assert values(both.test_dataloader, "scale") == {(96, 96)}
@@ -111,7 +132,6 @@ TRAINS_AT = "train_dataloader = dict(dataset=dict(pipeline=[dict(type='Resize', 
         (SPELT_OUT, "input_size = 80\nmodel = dict(neck=[dict(scale=2)])", r"scale=\(96, 96"),
         (SPELT_OUT, "input_size = 80\n" + TRAINS_AT.format((80, 80)), r"scale=\(96, 96"),
         ("", f"input_size = 80{ALL_SPELT_OUT}", r"scale=\(96, 96"),
-        ("", "input_size = 80\n" + TRAINS_AT.format("[_base_.input_size] * 2"), "scale=.64, 64"),
         ("", TRAINS_AT.format(("input_size",) * 2), "once, for both sides"),
         ("test_pipeline = [dict(scale=(96, 96))]", "input_size = 80", "reach test_pipeline"),
         ("", "test_pipeline = [dict(type='Resize', scale=(96, 96))]", "test_pipeline alone"),
@@ -137,12 +157,12 @@ def test_a_stock_dataset_and_a_variable_of_the_users_own(tmp_path):
 
 
 def test_a_stored_config_with_no_record_tells_a_variable_from_a_new_size(tmp_path):
-    flat = f"custom_imports = dict(imports=['mmrsod'])\n{TRAINS_AT.format((96, 80))}\ninput_size = "
+    flat = f"model = dict()\n{TRAINS_AT.format((96, 80))}\ninput_size = "
     (path := tmp_path / "flat.py").write_text(flat + "(96, 80)")
-    assert values(Config.fromfile(path), "scale") == {(96, 80)}
+    assert values(read_config(path), "scale") == {(96, 80)}
     path.write_text(flat + "448")
     with pytest.raises(UserError, match="does not reach"):
-        Config.fromfile(path)
+        read_config(path)
 
 
 @pytest.mark.parametrize(
@@ -172,18 +192,30 @@ def test_a_fine_tune_on_labels_refuses_it():
         read_config("shipped", dict(input_size=448), on_objects=True)
 
 
-def test_another_projects_config_is_left_alone():
-    settings = dict(input_size=(3, 8, 8), pipeline=[dict(scale=(8, 8), keys=["input_size"])])
-    cfg = Config(settings)
-    cfg.merge_from_dict(dict(input_size="large"))
-    assert cfg.to_dict() == settings | dict(input_size="large")
+def test_mmengine_is_not_patched():
+    settings = dict(input_size=64, pipeline=[dict(scale="input_size")])
+    assert Config(settings).to_dict() == settings
+
+
+def test_mmsegs_tools_stop_at_a_size_that_is_not_applied(data, trained, tmp_path):
+    checkpoint, image = str(trained / "epoch_4.pth"), str(data / "test-images/synthetic_001.jpg")
+    model = mmseg.apis.init_model(str(TINY), checkpoint, "cpu", dict(input_size=48))
+    with pytest.raises(UserError, match="resolve_input_size"):
+        mmseg.apis.inference_model(model, image)
+    config = child(tmp_path / "child.py", TINY, "input_size = 56")
+    with pytest.raises(UserError, match="resolve_input_size"):
+        mmseg.apis.MMSegInferencer(str(config), checkpoint, device="cpu")
+    settings = Config.fromfile(trained / "tiny_rdnet.py")
+    settings.update(input_size=48, work_dir=str(tmp_path / "run"))
+    with pytest.raises(UserError, match="resolve_input_size"):
+        Runner.from_cfg(settings).train()
 
 
 def test_mmsegs_inference_apis(data, trained, tmp_path, seen):
     checkpoint, image = str(trained / "epoch_4.pth"), str(data / "test-images/synthetic_001.jpg")
-    model = mmseg.apis.init_model(str(TINY), checkpoint, "cpu", dict(input_size=(40, 72)))
+    model = mmseg.apis.init_model(read_config(TINY, dict(input_size=(40, 72))), checkpoint, "cpu")
     mmseg.apis.inference_model(model, image)
-    config = child(tmp_path / "child.py", TINY, "input_size = 56")
+    config = child(tmp_path / "child.py", TINY, f"input_size = 56{RESOLVE}")
     mmseg.apis.MMSegInferencer(str(config), checkpoint, device="cpu")(image)
     assert seen == {(40, 72), (56, 56)}
 

@@ -21,11 +21,15 @@ TOOLS = Path(mmseg.__file__).parent / ".mim/tools"
 
 def test_stock_train_and_test_scripts(data, tmp_path):
     roots = [f"{split}_dataloader.dataset.data_root={data}" for split in ("train", "val", "test")]
-    options = "--cfg-options", *roots, "input_size=48"
-    run(TOOLS / "train.py", TINY, "--work-dir", tmp_path / "run", *options)
-    stored = (tmp_path / "run/tiny_rdnet.py").read_text()
+    options = "--cfg-options", *roots
+    resolve = '__import__("mmrsod").resolve_input_size(globals())'
+    (config := tmp_path / "small.py").write_text(
+        f"_base_ = {str(TINY)!r}\ninput_size = 48\n{resolve}"
+    )
+    run(TOOLS / "train.py", config, "--work-dir", tmp_path / "run", *options)
+    stored = (tmp_path / "run/small.py").read_text()
     assert set(re.findall(r"scale=\(\s*(\d+)", stored)) == {"48"}
-    model = TINY, tmp_path / "run/epoch_4.pth", "--tta"
+    model = config, tmp_path / "run/epoch_4.pth", "--tta"
     outputs = "--out", tmp_path / "maps", "--show-dir", tmp_path / "show"
     run(TOOLS / "test.py", *model, *outputs, "--work-dir", tmp_path / "stock", *options)
     assert mmrsod("test", *model, "--work-dir", tmp_path / "ours", *options) == 0
@@ -115,14 +119,13 @@ def test_a_stock_config_that_imports_only_our_models_trains_resumes_and_tests(tm
 
 
 def test_get_flops_and_browse_dataset(data, tmp_path, monkeypatch):
-    printed = run("-m", "mmrsod.mmseg_tools", "get_flops", TINY, "--shape", 64).stdout
-    assert re.search(r"Flops: [\d.]+M\nParams: [\d.]+K", printed)
+    printed = run("-m", "mmrsod.mmseg_tools", "get_flops", "rdnet_demo", "--shape", 64).stdout
+    assert re.search(r"Flops: [\d.]+M\nParams: [\d.]+[KM]", printed)
     monkeypatch.setattr("sys.argv", [])
     root = f"train_dataloader.dataset.data_root={data}"
     arguments = ["--not-show", "--output-dir", str(tmp_path), "--cfg-options", root]
-    run_script(
-        "browse_dataset.py", ["rdnet_demo", *arguments, "train_dataloader.dataset.indices=2"]
-    )
+    (config := tmp_path / "child.py").write_text(f"_base_ = {str(TINY)!r}\ninput_size = 48")
+    run_script("browse_dataset.py", [str(config), *arguments, "train_dataloader.dataset.indices=2"])
     assert len(list(tmp_path.glob("*.jpg"))) == 2
 
 

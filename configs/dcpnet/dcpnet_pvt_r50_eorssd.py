@@ -25,3 +25,5 @@ train_dataloader = dict(
     ),
 )
 test_evaluator = dict(also=dict(paper=dict(protocol="pysod")))
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

@@ -14,3 +14,5 @@ val_dataloader = dict(dataset=dict(type="SODDataset"))
 test_dataloader = dict(dataset=dict(type="SODDataset"))
 test_evaluator = dict(also=None)
 optim_wrapper = dict(optimizer=dict(lr=5e-3), paramwise_cfg=None)
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

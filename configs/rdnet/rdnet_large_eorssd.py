@@ -25,3 +25,5 @@ model = dict(
 )
 train_cfg = dict(max_epochs=20, val_interval=2)
 default_hooks = dict(checkpoint=dict(save_best="S"))
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

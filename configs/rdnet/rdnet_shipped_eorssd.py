@@ -37,3 +37,5 @@ custom_hooks = [
     dict(type="RisingSizeHook", sides=(224, 224, 256, 288, 352, 352), final_size="input_size")
 ]
 train_cfg = dict(max_epochs=54, val_interval=3)
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

@@ -22,3 +22,5 @@ custom_hooks = [
     dict(type="EMAHook", momentum=0.002, update_buffers=True, priority=49),
 ]
 train_cfg = dict(max_epochs=30, val_interval=2)
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

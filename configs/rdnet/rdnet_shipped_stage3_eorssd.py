@@ -15,3 +15,5 @@ train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
 optim_wrapper = dict(type="OptimWrapper", optimizer=dict(lr=2e-4))
 custom_hooks = [dict(type="EMAHook", momentum=0.01, update_buffers=True, priority=49)]
 train_cfg = dict(max_epochs=3, val_interval=1)
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

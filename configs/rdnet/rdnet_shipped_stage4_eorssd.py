@@ -22,3 +22,5 @@ custom_hooks = [
     dict(type="EMAHook", momentum=0.004, update_buffers=True, priority=49),
 ]
 train_cfg = dict(max_epochs=52, val_interval=4)
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

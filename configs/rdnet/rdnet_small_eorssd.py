@@ -24,3 +24,5 @@ optim_wrapper = dict(
     optimizer=dict(lr=2e-3), paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.5)))
 )
 train_cfg = dict(max_epochs=80, val_interval=8)
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

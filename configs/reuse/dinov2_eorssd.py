@@ -42,3 +42,5 @@ optim_wrapper = dict(
 )
 train_cfg = dict(val_interval=1)
 default_hooks = dict(checkpoint=dict(save_best="S"))
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

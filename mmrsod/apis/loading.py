@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from mmrsod.apis.arguments import refuse_empty_strings
 from mmrsod.backends.base import Backend, RuntimeOptions
+from mmrsod.formats.graph_metadata import is_graph
 from mmrsod.formats.model_file import read_arrays, read_unchecked_spec
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.shipped import is_graph
 from mmrsod.zoo import is_model_file, model_path
 
 if TYPE_CHECKING:

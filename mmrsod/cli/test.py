@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from mmrsod.cli._arguments import add_run_arguments, run_arguments
-from mmrsod.utils.memory import starting_up
+from mmrsod.utils.memory import keep_freed_memory, starting_up
 from mmrsod.utils.processes import rank_and_count
 
 
@@ -30,6 +30,7 @@ def run(args: argparse.Namespace) -> None:
     with starting_up():
         from mmrsod.apis.testing import test
 
+    keep_freed_memory()
     test(**run_arguments(args))
     if not rank_and_count()[0]:
         for kind, place in ("Maps", args.out), ("Sheets", args.show_dir), ("Metrics", args.json):

@@ -8,7 +8,7 @@ from time import monotonic
 from mmrsod.cli._arguments import add_run_arguments, run_arguments
 from mmrsod.cli._labels import add_label_arguments
 from mmrsod.cli._time_limit import add_time_arguments, time_left
-from mmrsod.utils.memory import starting_up
+from mmrsod.utils.memory import keep_freed_memory, starting_up
 from mmrsod.utils.processes import rank_and_count
 from mmrsod.zoo import is_model_file
 
@@ -40,6 +40,7 @@ def run(args: argparse.Namespace) -> None:
     with starting_up():
         from mmrsod.apis.training import train
 
+    keep_freed_memory()
     args.time_limit = time_left(args.time_limit, started)
     checkpoint = train(**run_arguments(args))
     if not rank_and_count()[0]:

@@ -16,6 +16,12 @@ BACKENDS = ("pillow", "cv2")
 INTERPOLATIONS = ("nearest", "bilinear", "bicubic", "area", "lanczos", "box", "hamming")
 _IN_BOTH_BACKENDS = ("nearest", "bilinear", "bicubic", "lanczos")
 _MAX_SIDE = 8192
+GRAPH_SUFFIXES = (".onnx", ".xml")
+
+
+def is_graph(model: str | Path) -> bool:
+    """Return whether `model` is the path of an exported ONNX or OpenVINO graph."""
+    return Path(model).suffix.lower() in GRAPH_SUFFIXES
 
 
 class GraphMetadata(NamedTuple):
@@ -74,7 +80,10 @@ class GraphMetadata(NamedTuple):
 
 
 def _are_sides(sides: Sequence[Any]) -> bool:
-    return all(type(side) is int and 0 < side <= _MAX_SIDE for side in sides)
+    return all(
+        isinstance(side, int) and not isinstance(side, bool) and 0 < side <= _MAX_SIDE
+        for side in sides
+    )
 
 
 def unreadable(path: Path, error: Exception) -> UserError:

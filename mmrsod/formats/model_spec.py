@@ -18,7 +18,7 @@ if TYPE_CHECKING:  # mmengine imports torch, which a model on the built-in graph
 
 READ_AND_PACK = (
     *("LoadImageFromFile", "LoadSODImage", "LoadAnnotations", "LoadSODMask"),
-    *("PackSegInputs", "PackSoftSegInputs"),
+    *("PackSegInputs", "PackSoftSegInputs", "CheckedPackSegInputs"),
 )
 _PIXEL_STEPS = (
     *("Resize", "SoftResize", "ResizeToMultiple", "ResizeShortestEdge"),

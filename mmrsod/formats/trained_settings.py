@@ -13,7 +13,7 @@ from mmrsod.formats.model_file import spec_from_json, spec_to_json
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.utils.errors import UserError, some_of
-from mmrsod.utils.size_settings import settings_of
+from mmrsod.utils.nested import dotted_items
 
 if TYPE_CHECKING:
     from mmengine.config import Config
@@ -73,10 +73,10 @@ def differing_settings(one: ModelSpec, other: ModelSpec) -> list[str]:
     ours, theirs = (
         {
             key: value
-            for key, value in settings_of(
+            for key, value in dotted_items(
                 dict(model=spec.model, test_pipeline=spec.steps, bands=spec.defaults.bands)
             )
-            if not any(True for _ in settings_of(value))  # only the leaves
+            if not any(True for _ in dotted_items(value))  # only the leaves
         }
         for spec in (one, other)
     )

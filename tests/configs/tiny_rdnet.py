@@ -17,3 +17,5 @@ optim_wrapper = dict(optimizer=dict(lr=0.02))
 warmup = dict(_base_.warmup, end=3)
 param_scheduler = [warmup, _base_.cosine]
 train_cfg = dict(max_epochs=4, val_interval=1)
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

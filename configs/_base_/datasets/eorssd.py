@@ -1,4 +1,7 @@
-input_size = 384  # reaches every setting whose value is "input_size"
+# Every setting whose value is the word "input_size" gets this size, also when a child config or an
+# option changes it. mmrsod's commands see to that. For mmseg's own tools, a config that sets the
+# size or uses the word ends with the same line as this one.
+input_size = 384
 # Pillow's resizing is antialiased, as in the papers' code, and unlike OpenCV's nearest neighbour it
 # does not shift the mask by half a pixel.
 resize = dict(type="Resize", scale="input_size", keep_ratio=False, backend="pillow")
@@ -9,8 +12,9 @@ train_pipeline = [
     dict(type="RandomFlipTurn"),
     dict(type="PackSegInputs"),
 ]
-# No mask: SODMetric reads it from its file, at its own size.
-test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="PackSegInputs")]
+# No mask is loaded: SODMetric reads it from its file, at its own size. The last transform is
+# PackSegInputs, with a check that stops mmseg's own tools if input_size has not been applied.
+test_pipeline = [dict(type="LoadImageFromFile"), resize, dict(type="CheckedPackSegInputs")]
 tta_pipeline = test_pipeline  # for mmseg's test.py; SODTTAModel does the flipping
 
 train_dataloader = dict(
@@ -28,3 +32,5 @@ test_dataloader = dict(
 )
 test_evaluator = dict(type="SODMetric")
 test_cfg = dict(type="TestLoop")
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

@@ -22,3 +22,5 @@ val_dataloader = dict(
 )
 val_evaluator = dict(type="SODMetric")
 val_cfg = dict(type="ValLoop")
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

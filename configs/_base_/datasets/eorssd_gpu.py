@@ -24,3 +24,5 @@ train_dataloader = dict(
         dataset=dict(_base_.train_dataloader.dataset, in_memory=True, pipeline=train_pipeline),
     ),
 )
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

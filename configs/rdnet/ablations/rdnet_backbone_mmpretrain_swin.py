@@ -16,3 +16,5 @@ model = dict(
     ),
     neck=[dict(type="SelectNeck", in_index=(0, 0, 1, 2, 3)), _base_.rpl, _base_.fce, _base_.dad],
 )
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

@@ -18,3 +18,5 @@ model = dict(
     ),
     neck=[rpl, fce, dad],
 )
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools
