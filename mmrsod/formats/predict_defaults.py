@@ -21,6 +21,7 @@ class PredictDefaults(NamedTuple):
     min_unsure_pixels: float | None = None  # that of an object with a low mean probability
     classes: tuple[str, ...] | None = None  # the names of the classes that it was trained to find
     band_names: tuple[str, ...] | None = None  # of `bands` in the training images; "" if unnamed
+    whole_up_to: int | None = None  # the longest side, in pixels, that training saw without tiles
 
     @classmethod
     def from_dict(cls, values: object, source: object) -> "PredictDefaults":
@@ -83,6 +84,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], Callable[[Any], Any], str]] = dic
     min_unsure_pixels=_AREA,
     classes=_NAMES,
     band_names=_NAMES,
+    whole_up_to=(lambda side: _is(Integral, side) and side > 0, int, "1 or more whole pixels"),
 )
 
 
@@ -91,6 +93,6 @@ def stored_with(defaults: PredictDefaults) -> dict[str, Any]:
     values = defaults.to_dict()
     if not values:
         return {"format": 1}
-    if "classes" in values or "band_names" in values:
+    if values.keys() & {"classes", "band_names", "whole_up_to"}:
         return {"format": 4, KEY: values}
     return {"format": 2 if defaults.min_unsure_pixels is None else 3, KEY: values}
