@@ -211,21 +211,17 @@ def _infer_kind_of_flagged_masks(document: dict[str, Any], masks: list[Annotatio
     if not masks:
         return "crowd"
     records, licenses = document["annotations"], document.get("licenses")
-    unflagged = [
-        record["segmentation"]
-        for record in records
-        if record.get("segmentation") and not _is_flagged(record)
-    ]
-    if any(isinstance(segmentation, dict) for segmentation in unflagged):
+    unflagged = [record.get("segmentation") for record in records if not _is_flagged(record)]
+    if any(segmentation and isinstance(segmentation, dict) for segmentation in unflagged):
         return "crowd"  # the flag does not merely follow the encoding
     if licenses == _DATUMARO_LICENSES or any("occluded" in _cvat_attributes(r) for r in records):
         return "outline"
     if any("cocodataset.org" in str(entry.get("coco_url")) for entry in document["images"]):
         return "crowd"
-    if any(_is_solid(mask.geometry) for mask in masks):  # supervision would not flag it
-        return "crowd" if unflagged else "crowd_or_outline"
     is_supervision = licenses == _SUPERVISION_LICENSES and not document.get("info")
-    return "outline" if is_supervision else "crowd_or_outline"
+    if is_supervision and not any(_is_solid(mask.geometry) for mask in masks):
+        return "outline"
+    return "crowd_or_outline"
 
 
 def _is_solid(geometry: shapely.Geometry) -> bool:

@@ -126,7 +126,6 @@ CC_BY = dict(id=1, url="https://creativecommons.org/licenses/by/4.0/", name="CC 
         ([POLYGON, SOLID], dict(header=dict(licenses=[dict(name="", id=0, url="")])), 2),
         ([POLYGON, HOLED], dict(header=dict(info={}, licenses=[CC_BY])), 2),  # supervision
         ([POLYGON, HOLED], dict(coco_url="http://images.cocodataset.org/val2017/a.jpg"), 1),
-        ([POLYGON, SOLID], {}, 1),
         ([SOLID | CVAT | dict(iscrowd=0), HOLED | CVAT], {}, 1),
         ([POLYGON, HOLED | dict(category_id=1)], dict(classes=["ship"]), 1),
         ([POLYGON, SOLID], dict(crowds="objects"), 2),
@@ -137,7 +136,7 @@ def test_iscrowd_means_what_the_tool_means(records, options, objects):
     assert len(coco(*records, **options).images[0].objects) == objects
 
 
-@pytest.mark.parametrize("records", [[SOLID, HOLED], [POLYGON, HOLED]])
+@pytest.mark.parametrize("records", [[SOLID, HOLED], [POLYGON, HOLED], [POLYGON, SOLID]])
 def test_iscrowd_that_may_mean_either_names_the_option(records):
     with pytest.raises(UserError, match="iscrowd") as raised:
         coco(*records)
