@@ -103,12 +103,14 @@ def with_class(annotation: Annotation, name: str, fields: Mapping[str, object] =
 def cut_out_later_shapes(annotations: list[Annotation], only_background: bool) -> list[Annotation]:
     """Cut each shape out of the earlier shapes of other classes, as LabelMe paints them.
 
+    An upright box cuts nothing, since it does not say which of its pixels belong to its class.
     With `only_background`, only shapes of the class `_background_` are cut out of others.
     """
+    cutting_kinds = ("background",) if only_background else ("background", "ignore", "outline")
     cutters = [
         position
         for position, annotation in enumerate(annotations)
-        if annotation.geometry.area and (annotation.kind == "background" or not only_background)
+        if annotation.geometry.area and annotation.kind in cutting_kinds
     ]
     index = shapely.STRtree([annotations[position].geometry for position in cutters])
     classes = [class_key(annotation.class_name) for annotation in annotations]

@@ -304,3 +304,9 @@ def test_labelme_shapes():
 def test_labelme_without_outlines(kind, message):
     with pytest.raises(UserError, match=f"{message} but no outlines"):
         labelme((kind, [[1, 1], [9, 9]], {}))
+
+
+@pytest.mark.parametrize(("label", "area"), [("harbor", 100), ("_background_", 50)])
+def test_a_later_upright_box_cuts_only_under_a_reserved_name(label, area):
+    box = "rectangle", [[0, 0], [15, 30]], dict(label=label)
+    assert areas(labelme(square(10, 10, 10), box, classes=["ship"])) == [area]
