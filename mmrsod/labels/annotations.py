@@ -11,6 +11,7 @@ import shapely
 
 from mmrsod.geo.geometry import as_polygons
 from mmrsod.imaging.folders import get_stem
+from mmrsod.imaging.masks import UseOf255
 from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.errors import UserError
 
@@ -63,12 +64,14 @@ class ImageAnnotations(NamedTuple):
         annotations: In pixels. They may extend past the image's edges.
         warnings: What the reader assumed.
         skipped: The number of other annotations in this image's own label file, by reason.
+        use_of_255: For a mask, what 255 stands for. The masks of one folder must agree.
     """
 
     shape: tuple[int, int]
     annotations: list[Annotation]
     warnings: Sequence[str] = ()
     skipped: Mapping[str, int] = {}
+    use_of_255: UseOf255 = None
 
 
 class DatasetAnnotations(NamedTuple):

@@ -34,7 +34,7 @@ def read_mask_labels(file: LabelFile, image: Path) -> ImageAnnotations:
     ]
     if not mask.valid.all():  # nodata, the ignore index, or outside the mask's extent
         annotations.append(Annotation(trace_mask(~mask.valid), "ignore"))
-    return ImageAnnotations(shape, annotations)
+    return ImageAnnotations(shape, annotations, use_of_255=mask.use_of_255)
 
 
 def _are_instances(parts_by_id: dict[int, list[shapely.Polygon]]) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 
 from mmrsod.geo.geometry import image_box
+from mmrsod.imaging.masks import check_use_of_255
 from mmrsod.imaging.sources import open_raster
 from mmrsod.labels.annotations import (
     Annotation,
@@ -161,6 +162,7 @@ def _read_folder(folder: Path, images: Mapping[str, Path]) -> DatasetAnnotations
         for stem, path in files.items()
         if stem in images
     }
+    check_use_of_255({stem: image.use_of_255 for stem, image in by_stem.items()})
     return DatasetAnnotations(by_stem, warnings)
 
 

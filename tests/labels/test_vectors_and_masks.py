@@ -248,3 +248,14 @@ def test_a_mask_gives_4_connected_parts_and_its_nodata():
     (image,) = read("mask.tif").images
     assert sorted(one.area for one in image.objects) == [1, 50, 100]
     assert (np.array(image.to_mask()) == [mask == 1, mask != 255]).all()
+
+
+def test_a_mask_of_only_the_ignore_index_is_not_an_object():
+    for stem, values in ("a", [1, 2, 255]), ("b", [255]):
+        mask = BLANK.copy()
+        for position, value in enumerate(values):
+            mask[5:15, 20 * position : 20 * position + 10] = value
+        save(BLANK, f"images/{stem}.tif")
+        save(mask, f"masks/{stem}.tif")
+    with pytest.raises(UserError, match=r"ignore index.* b\b"):
+        read("masks", "images")
