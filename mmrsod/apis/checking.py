@@ -131,7 +131,7 @@ def _check_labels(
     from mmrsod.imaging.labels import find_images, read_labels  # slow to import
     from mmrsod.imaging.labels.summary import describe_labels
 
-    found = read_labels(labels, find_images(images), classes, area, crowds)
+    found = read_labels(labels, find_images(images), classes, area, crowds, for_training=True)
     summary = "\n  ".join([f"{images}, labelled by {labels}", *describe_labels(found)])
     paths = [image.path for image in found.images]
     errors, assumed = [], []

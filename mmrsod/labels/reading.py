@@ -38,6 +38,8 @@ def read_labels(
     classes: Sequence[str] = (),
     area: str | Path | None = None,
     crowds: str | None = None,
+    *,
+    for_training: bool = False,
 ) -> Labels:
     """Read the objects of the images that the labels cover.
 
@@ -50,6 +52,8 @@ def read_labels(
             labelled.
         crowds: What COCO's `iscrowd=1` marks: `objects`, or regions to `ignore`. Required if the
             file does not tell.
+        for_training: Require `area` if a vector file has no feature on some of the images. Without
+            this, those images are all background, with a warning.
 
     Returns:
         The labelled images in the order of `images`, with warnings and the annotations' counts.
@@ -61,9 +65,16 @@ def read_labels(
     dataset = _read_annotations(path, images, crowds)
     warnings = list(dataset.warnings)
     if dataset.assumed_empty and area is None:
+        empty = _list_stems(dataset.assumed_empty)
+        if for_training:
+            raise UserError(
+                f"{path} has no feature on {empty}, which may be background or not labelled yet. "
+                "Give the area in which every object is labelled.",
+                "area",
+            )
         warnings.append(
-            f"No feature, so treated as all background: {_list_stems(dataset.assumed_empty)}. "
-            "If they were not labelled, give the labelled area."
+            f"No feature, so treated as all background: {empty}. If they were not labelled, give "
+            "the labelled area."
         )
     warnings += dict.fromkeys(text for image in dataset.images.values() for text in image.warnings)
 

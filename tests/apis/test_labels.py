@@ -95,6 +95,10 @@ def test_an_image_without_features_has_no_objects_unless_the_area_excludes_it():
         geopandas.GeoSeries([shape], crs=UTM["crs"]).to_file(name)
     assert evaluate("gt.gpkg", "tiles", objects=True)["precision"] == 0.25
     assert evaluate("gt.gpkg", "tiles", area="area.gpkg", objects=True)["precision"] == 1
+    with pytest.raises(UserError, match=r"1 image \(b\)") as raised:
+        check(images="tiles", labels="gt.gpkg")
+    assert raised.value.options == ("area",)
+    assert not check(images="tiles", labels="gt.gpkg", area="area.gpkg").errors
 
 
 def test_labels_in_memory_are_refused_with_the_remedy():
