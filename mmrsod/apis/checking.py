@@ -1,19 +1,30 @@
-"""`check`: inspects a dataset's folder for faults and duplicates."""
+"""Checks a dataset for errors and duplicates, and describes it. This is `mmrsod check`."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from mmrsod.imaging import BENCHMARKS, Split, find_split, offline_copies, open_image
 from mmrsod.imaging.audit import Sample, audit_pairs
 from mmrsod.imaging.bands import check_bands
 from mmrsod.imaging.duplicates import find_duplicates
-from mmrsod.imaging.label_files import check_label_paths
-from mmrsod.imaging.pairing import SUFFIXES, class_folders, pair_folders
+from mmrsod.imaging.folders import (
+    BENCHMARKS,
+    SUFFIXES,
+    Pairing,
+    Split,
+    class_folders,
+    find_images,
+    find_split,
+    offline_copies,
+    pair_folders,
+)
+from mmrsod.imaging.images import open_image
+from mmrsod.imaging.rasters import iter_windows
+from mmrsod.labels.formats import check_label_paths
 from mmrsod.scoring.object_sizes import bin_names, size_bin
 from mmrsod.utils.errors import UserError, count_of, group_notes, some_of
 from mmrsod.utils.threads import map_in_threads
@@ -22,57 +33,18 @@ _WINDOW_SIDE = 4096
 _SIDECARS = (".aux.xml", ".ovr", ".msk", ".prj", ".wld", ".tfw", ".jgw", ".pgw")
 
 
-class Findings(NamedTuple):
-    """`errors` would stop or corrupt a run; `warnings` would not."""
+class CheckReport(NamedTuple):
+    """The result of `check`.
+
+    Attributes:
+        summary: A description of the data, as the command prints it.
+        errors: What would stop or corrupt a run.
+        warnings: What a run survives, but may not be intended.
+    """
 
     summary: str
     errors: list[UserError]
     warnings: list[str]
-
-
-class SplitAudit(NamedTuple):
-    name: str
-    folders: Split
-    images: int
-    masks: int
-    copies: dict[str, str]
-    samples: list[Sample]
-    errors: list[UserError]
-    warnings: list[str]
-
-
-def _audit_split(name: str, folders: Split, bands: Sequence[int] | None) -> SplitAudit:
-    pairs, stems, lone_masks, errors = pair_folders(*folders)
-    audit = audit_pairs(pairs, name, bands, describe=True)
-    warnings = [
-        f"Not images, so ignored in {folder}: {some_of(ignored)}."
-        for folder in folders
-        if (ignored := _ignored(folder))
-    ]
-    if lone := [path.name for path in lone_masks]:
-        warnings.append(f"No image, so left out of {folders.mask_dir}: {some_of(lone)}.")
-    return SplitAudit(
-        name,
-        folders,
-        images=len(stems),
-        masks=len(pairs) + len(lone_masks),
-        copies=offline_copies(stems) if name == "train" else {},
-        samples=audit.samples,
-        errors=errors + audit.errors,
-        warnings=warnings + audit.warnings,
-    )
-
-
-def _ignored(folder: Path) -> list[str]:
-    classes = class_folders(folder)
-    return sorted(
-        path.relative_to(folder).as_posix()
-        for home in (folder, *classes)
-        for path in home.iterdir()
-        if not (path.name.startswith(".") or path.name.lower().endswith(_SIDECARS))
-        and path not in classes
-        and (path.is_dir() or path.suffix.lower() not in SUFFIXES)
-    )
 
 
 def check(
@@ -85,8 +57,24 @@ def check(
     area: str | Path | None = None,
     crowds: str | None = None,
     bands: Sequence[int] | None = None,
-) -> Findings:
-    """Inspect a dataset's folder, any two folders as a training split, or images and labels."""
+) -> CheckReport:
+    """Read every image and label of a dataset, and report what is wrong with them.
+
+    Give `data_root`, or `images` and `masks`, or `images` and `labels`.
+
+    Args:
+        data_root: A dataset's folder, with a train split, a test split or both.
+        images: A folder of images. With `labels`, it may also be one scene.
+        masks: The folder of their masks. The two folders are checked as a training split.
+        labels: A COCO, LabelMe, vector or mask file, or a folder with one file for each image.
+        classes: The labels' classes that count as objects, by name or as `FIELD=VALUE`.
+        area: A vector file with the polygons within which every object is labelled.
+        crowds: What COCO's `iscrowd=1` marks: `objects`, or regions to `ignore`.
+        bands: The bands to read, counted from 1.
+
+    Returns:
+        A summary, the errors and the warnings. Errors in single files are returned, not raised.
+    """
     check_bands(bands)
     check_label_paths(labels=labels, area=area)
     if labels and images and not (data_root or masks):
@@ -95,29 +83,16 @@ def check(
         raise UserError("Labels go with images, and without masks or a dataset's folder.", "images")
     if classes or area or crowds:
         raise UserError("Classes, crowds and an area apply to labels. Give those.", "labels")
-    root = Path(data_root).expanduser() if data_root else None
-    if root and not (images or masks):
+    if data_root and not (images or masks):
+        root = Path(data_root).expanduser()
         splits, errors, warnings = _find_splits(root)
-    elif images and masks and not root:
-        splits = dict(train=Split(Path(images).expanduser(), Path(masks).expanduser()))
-        errors, warnings = [], []
-    else:
-        message = "Give either a dataset's folder, or one of images and one of masks."
-        raise UserError(message, "images", "masks")
-    audits = [_audit_split(name, folders, bands) for name, folders in splits.items()]
-    benchmark = _benchmark(root, audits) if root else None
-    blocks = [f"{root or images}: {benchmark or 'not a known benchmark'}"]
-    for audit in audits:
-        official = BENCHMARKS[benchmark][audit.name] if benchmark else None
-        blocks.append("\n  ".join(_describe(audit, root, official)))
-        errors += audit.errors
-        warnings += audit.warnings
-        if official not in (None, _originals(audit)):
-            warnings.append(
-                f"{audit.name} has {_originals(audit)} images, but {benchmark}'s official split "
-                f"has {official}. Scores will not compare with papers'."
-            )
-    return Findings("\n\n".join(blocks), errors, warnings + _duplicates(audits))
+        report = _check_splits(splits, root, bands)
+        return CheckReport(report.summary, errors + report.errors, warnings + report.warnings)
+    if images and masks and not data_root:
+        split = Split(Path(images).expanduser(), Path(masks).expanduser())
+        return _check_splits({"train": split}, None, bands)
+    message = "Give either a dataset's folder, or one of images and one of masks."
+    raise UserError(message, "images", "masks")
 
 
 def _check_labels(
@@ -127,43 +102,39 @@ def _check_labels(
     area: str | Path | None,
     crowds: str | None,
     bands: Sequence[int] | None,
-) -> Findings:
-    from mmrsod.imaging.labels import find_images, read_labels  # slow to import
-    from mmrsod.imaging.labels.summary import describe_labels
+) -> CheckReport:
+    """Read labels as training does, and decode the images that they cover."""
+    from mmrsod.labels.dataset import describe_labels  # shapely and pyogrio are slow to import
+    from mmrsod.labels.reading import read_labels
 
-    found = read_labels(labels, find_images(images), classes, area, crowds, for_training=True)
-    summary = "\n  ".join([f"{images}, labelled by {labels}", *describe_labels(found)])
-    paths = [image.path for image in found.images]
-    errors, assumed = [], []
-    outcomes = map_in_threads(lambda path: _decode(path, bands), paths, "Reading images")
-    for path, outcome in zip(paths, outcomes, strict=True):
-        if isinstance(outcome, UserError):
-            errors.append(outcome)
-            continue
-        assumed += [(path.name, note) for note in outcome]
-    if not any(image.objects for image in found.images):
+    dataset = read_labels(labels, find_images(images), classes, area, crowds, for_training=True)
+    summary = "\n  ".join([f"{images}, labelled by {labels}", *describe_labels(dataset)])
+    paths = [image.path for image in dataset.images]
+    results = map_in_threads(lambda path: _decode_image(path, bands), paths, "Reading images")
+    errors, image_warnings = [], []
+    for path, result in zip(paths, results, strict=True):
+        if isinstance(result, UserError):
+            errors.append(result)
+        else:
+            image_warnings += [(path.name, warning) for warning in result]
+    if not any(image.objects for image in dataset.images):
         errors.append(UserError(f"{labels} has no object on these images. Label some."))
-    return Findings(summary, errors, found.notes + group_notes(assumed))
+    return CheckReport(summary, errors, dataset.notes + group_notes(image_warnings))
 
 
-def _decode(path: Path, bands: Sequence[int] | None) -> list[str] | UserError:
-    """What was assumed about an image, or its fault. A scene is read by windows."""
-    from rasterio.windows import Window
-
-    from mmrsod.imaging.windows import grid_windows
-
+def _decode_image(path: Path, bands: Sequence[int] | None) -> list[str] | UserError:
+    """Decode an image of any size window by window, and return its warnings or its error."""
     try:
         with open_image(path, bands) as image:
-            whole = Window(0, 0, *image.shape[::-1])
-            for window in grid_windows(whole, _WINDOW_SIDE, _WINDOW_SIDE):
+            for window in iter_windows(image.shape, _WINDOW_SIDE, _WINDOW_SIDE):
                 image.read(window)
-            return image.notes
+            return image.warnings
     except UserError as error:
         return error
 
 
 def _find_splits(root: Path) -> tuple[dict[str, Split], list[UserError], list[str]]:
-    """Return the splits, errors and warnings. A split may be absent, but not half there."""
+    """Return the splits, errors and warnings. One split may be absent, but not incomplete."""
     if not root.is_dir():
         raise UserError(f"{root} is not a folder. Give one dataset's folder, such as data/EORSSD.")
     splits: dict[str, Split] = {}
@@ -173,7 +144,7 @@ def _find_splits(root: Path) -> tuple[dict[str, Split], list[UserError], list[st
         try:
             splits[name] = find_split(root, name)
         except UserError as error:
-            error.options = ()  # here the folder is no option, but the subject
+            error.options = ()  # this command has no --data-root to point to
             if name == "test" and not splits:
                 raise (errors[0] if errors else error) from None
             if any(path.is_dir() and name in path.name.lower() for path in root.iterdir()):
@@ -183,73 +154,136 @@ def _find_splits(root: Path) -> tuple[dict[str, Split], list[UserError], list[st
     return splits, errors, warnings
 
 
-def _originals(audit: SplitAudit) -> int:
-    return audit.images - len(audit.copies)
+def _check_splits(
+    splits: Mapping[str, Split], root: Path | None, bands: Sequence[int] | None
+) -> CheckReport:
+    """Check folders of images and masks. `root` is their dataset's folder, if they have one."""
+    pairings = {name: pair_folders(*folders) for name, folders in splits.items()}
+    # Only a training split may hold flipped and rotated copies of its images.
+    copies = {
+        name: offline_copies(pairing.image_stems) if name == "train" else {}
+        for name, pairing in pairings.items()
+    }
+    counts = {name: len(pairings[name].image_stems) - len(copies[name]) for name in splits}
+    benchmark = _identify_benchmark(root, counts) if root else None
+
+    blocks = [f"{root or splits['train'].image_dir}: {benchmark or 'not a known benchmark'}"]
+    errors: list[UserError] = []
+    warnings: list[str] = []
+    originals: list[tuple[str, Sample]] = []
+    for name, folders in splits.items():
+        pairing = pairings[name]
+        audit = audit_pairs(pairing.pairs, name, bands, describe=True)
+        errors += pairing.errors + audit.errors
+        warnings += _warn_of_unused_files(folders, pairing) + audit.warnings
+        official = BENCHMARKS[benchmark][name] if benchmark else None
+        if official not in (None, counts[name]):
+            warnings.append(
+                f"{name} has {counts[name]} images, but {benchmark}'s official split has "
+                f"{official}. Scores will not be comparable with published ones."
+            )
+        image_dir, mask_dir = (path.relative_to(root) if root else path for path in folders)
+        lines = [
+            f"{name}: {image_dir.as_posix()}/ and {mask_dir.as_posix()}/",
+            *_describe_counts(folders, pairing, len(copies[name]), official),
+            *_describe_masks(audit.samples),
+        ]
+        blocks.append("\n  ".join(lines))
+        originals += [(name, item) for item in audit.samples if item.pair.stem not in copies[name]]
+    return CheckReport("\n\n".join(blocks), errors, warnings + _warn_of_duplicates(originals))
 
 
-def _benchmark(root: Path, audits: list[SplitAudit]) -> str | None:
-    """Known by the folder's name, or else by the counts of both splits."""
+def _identify_benchmark(root: Path, counts: Mapping[str, int]) -> str | None:
+    """Return the benchmark whose name is part of the folder's, or else whose counts these are."""
     folder = re.sub(r"[\W_]", "", root.resolve().name).upper()
-    counts = {audit.name: _originals(audit) for audit in audits}
-    named = [name for name in BENCHMARKS if name.replace("-", "") in folder]
-    counted = [name for name, official in BENCHMARKS.items() if official == counts]
-    return max(named or counted, key=len, default=None)  # the longest: EORSSD holds ORSSD
+    by_name = [name for name in BENCHMARKS if name.replace("-", "") in folder]
+    by_counts = [name for name, official in BENCHMARKS.items() if official == counts]
+    return max(by_name or by_counts, key=len, default=None)  # the longest: EORSSD contains ORSSD
 
 
-def _describe(audit: SplitAudit, root: Path | None, official: int | None) -> Iterator[str]:
-    images, masks = (
-        (path.relative_to(root) if root else path).as_posix() for path in audit.folders
-    )
-    yield f"{audit.name}: {images}/ and {masks}/"
-    counts = f"{count_of(audit.images, 'image')}, {count_of(audit.masks, 'mask')}"
-    if audit.copies:
-        counts += f", of which {len(audit.copies)} are flipped and turned copies"
-    yield f"counts      {counts}" + (f" (official: {official})" if official else "")
-    if class_folders(audit.folders.image_dir):
-        classes = Counter(sample.pair.image.parent.name for sample in audit.samples)
+def _warn_of_unused_files(folders: Split, pairing: Pairing) -> list[str]:
+    warnings = []
+    for folder in folders:
+        if names := _list_other_files(folder):
+            warnings.append(f"Not images, so ignored in {folder}: {some_of(names)}.")
+    if names := [path.name for path in pairing.unpaired_masks]:
+        warnings.append(f"No image, so left out of {folders.mask_dir}: {some_of(names)}.")
+    return warnings
+
+
+def _list_other_files(folder: Path) -> list[str]:
+    """List the visible entries that are not images, their sidecars or class folders."""
+    classes = class_folders(folder)
+    names = []
+    for parent in folder, *classes:
+        for path in parent.iterdir():
+            is_expected = path.name.startswith(".") or path.name.lower().endswith(_SIDECARS)
+            is_image = path.suffix.lower() in SUFFIXES and not path.is_dir()
+            if not (is_expected or is_image or path in classes):
+                names.append(path.relative_to(folder).as_posix())
+    return sorted(names)
+
+
+def _describe_counts(
+    folders: Split, pairing: Pairing, copies: int, official: int | None
+) -> Iterator[str]:
+    """Yield the summary's lines on the number of images and masks."""
+    masks = len(pairing.pairs) + len(pairing.unpaired_masks)
+    line = f"counts      {count_of(len(pairing.image_stems), 'image')}, {count_of(masks, 'mask')}"
+    if copies:
+        line += f", of which {copies} are flipped and rotated copies"
+    if official:
+        line += f" (official: {official})"
+    yield line
+    if class_folders(folders.image_dir):
+        classes = Counter(pair.image.parent.name for pair in pairing.pairs)
         yield "subfolders  " + some_of([f"{name}: {count}" for name, count in classes.items()], 12)
 
-    encodings = defaultdict(list)
-    for sample in audit.samples:
-        if sample.encoding and sample.share:
-            encodings[sample.encoding].append(sample.pair.stem)
-    for rank, (encoding, stems) in enumerate(sorted(encodings.items(), key=lambda e: -len(e[1]))):
-        examples = f" ({some_of(stems)})" if rank else ""
-        yield f"{'' if rank else 'masks':12}{encoding}: {len(stems)}{examples}"
 
-    shares = {
-        sample.pair.stem: sample.share for sample in audit.samples if sample.share is not None
-    }
-    empty = [stem for stem, share in shares.items() if not share]
+def _describe_masks(samples: list[Sample]) -> Iterator[str]:
+    """Yield the summary's lines on the masks' encodings and their fractions of foreground."""
+    stems_by_encoding = defaultdict(list)
+    for sample in samples:
+        if sample.encoding and sample.share:
+            stems_by_encoding[sample.encoding].append(sample.pair.stem)
+    most_common_first = sorted(stems_by_encoding.items(), key=lambda entry: -len(entry[1]))
+    for rank, (encoding, stems) in enumerate(most_common_first):
+        if rank == 0:
+            yield f"masks       {encoding}: {len(stems)}"
+        else:
+            yield f"            {encoding}: {len(stems)} ({some_of(stems)})"
+
+    empty = [sample.pair.stem for sample in samples if sample.share == 0]
     yield f"empty masks {len(empty)}" + (f" ({some_of(empty)})" if empty else "")
-    if with_nodata := sum(sample.has_nodata for sample in audit.samples):
+    if with_nodata := sum(sample.has_nodata for sample in samples):
         yield f"nodata      in {count_of(with_nodata, 'pair')}, which losses and scores ignore"
-    if objects := [share for share in shares.values() if share]:
-        bins = Counter(map(size_bin, objects))
-        low, first, median, third, top = np.percentile(objects, [0, 25, 50, 75, 100])
+    if shares := [sample.share for sample in samples if sample.share]:
+        bins = Counter(map(size_bin, shares))
+        minimum, first, median, third, maximum = np.percentile(shares, [0, 25, 50, 75, 100])
         yield "foreground  " + ", ".join(f"{name}: {bins[name]}" for name in bin_names()[1:])
         yield (
-            f"{'':12}median {median:.1%}, quartiles {first:.1%} and {third:.1%}, "
-            f"range {low:.3%} to {top:.1%}"
+            f"            median {median:.1%}, quartiles {first:.1%} and {third:.1%}, "
+            f"range {minimum:.3%} to {maximum:.1%}"
         )
 
 
-def _duplicates(audits: list[SplitAudit]) -> list[str]:
-    """Only warnings, since the official splits have some. Leaks between splits come first."""
+def _warn_of_duplicates(samples: list[tuple[str, Sample]]) -> list[str]:
+    """Return a warning for each group of duplicates among pairs of a split's name and a sample.
+
+    They are not errors, since the official splits have some. Leaks between splits come first.
+    """
     entries = [
-        (audit.name, sample.pair.stem, sample.fingerprint)
-        for audit in audits
-        for sample in audit.samples
-        if sample.fingerprint and sample.pair.stem not in audit.copies
+        (split, sample.pair.stem, sample.fingerprint)
+        for split, sample in samples
+        if sample.fingerprint
     ]
-    across: list[str] = []
-    within: list[str] = []
-    for members, identical in find_duplicates([entry[2] for entry in entries]):
+    across_splits, within_a_split = [], []
+    for members, identical in find_duplicates([fingerprint for _, _, fingerprint in entries]):
         group = [entries[index] for index in members]
         names = some_of([f"{split} {stem}" for split, stem, _ in group], 8)
         kind = "Identical images" if identical else "Near-identical images"
         if len({split for split, _, _ in group}) > 1:
-            across.append(f"{kind} across splits: {names}.")
+            across_splits.append(f"{kind} across splits: {names}.")
         else:
-            within.append(f"{kind} within a split: {names}.")
-    return across + within
+            within_a_split.append(f"{kind} within a split: {names}.")
+    return across_splits + within_a_split

@@ -1,4 +1,4 @@
-"""`mmrsod check`"""
+"""Defines `mmrsod check`, which reports the errors in a dataset."""
 
 import argparse
 
@@ -7,10 +7,11 @@ from mmrsod.cli._arguments import add_bands_argument, with_flags
 from mmrsod.cli._labels import add_label_arguments
 from mmrsod.utils.errors import count_of
 
-_SHOWN = 20
+_MAX_SHOWN = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     add = parser.add_argument
     add("data_root", nargs="?", metavar="DATA_ROOT", help="one dataset's folder")
     add("--images", metavar="PATH", help="any folder of images; with --labels, also one scene")
@@ -18,10 +19,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--labels", metavar="PATH", help="their labels: COCO, LabelMe, a vector file or masks")
     add_label_arguments(parser)
     add_bands_argument(parser)
-    add("--all", action="store_true", help=f"list every error and warning, not the first {_SHOWN}")
+    add(
+        "--all",
+        action="store_true",
+        help=f"list every error and warning, not the first {_MAX_SHOWN}",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
+    """Print the report, and return exit status 1 if it has errors."""
     summary, errors, warnings = check(
         args.data_root,
         images=args.images,
@@ -34,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     )
     lines = [summary, ""]
     for kind, messages in ("warning", warnings), ("error", list(map(with_flags, errors))):
-        shown = messages if args.all else messages[:_SHOWN]
+        shown = messages if args.all else messages[:_MAX_SHOWN]
         lines += [f"{kind}: {message}" for message in shown]
         if len(shown) < len(messages):
             lines.append(f"... and {len(messages) - len(shown)} more; --all lists them.")

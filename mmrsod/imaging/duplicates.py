@@ -1,4 +1,8 @@
-"""Finds images of the same scene, even when re-encoded, resized, retouched, flipped or turned."""
+"""Finds images of the same scene, even if re-encoded, resized, retouched, flipped or rotated.
+
+Tiny thumbnails of all pairs are correlated first. Only the few similar pairs are read again, and
+their edges are compared at a larger size.
+"""
 
 import hashlib
 from collections import defaultdict
@@ -10,102 +14,120 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mmrsod.imaging.images import read_image
-from mmrsod.imaging.symmetries import eight_views
+from mmrsod.imaging.images import flips_and_rotations, read_image
 from mmrsod.utils.threads import map_in_threads
 
-# Tiny sketches of all pairs propose; larger ones of those few decide.
-_SKETCH_SIDE, _SKETCH_CORRELATION = 24, 0.99
-_DETAIL_SIDE, _DETAIL_CORRELATION = 96, 0.75
-_CANDIDATES = 3  # per image: scenes that share a layout would otherwise propose every pair
-_BLOCK = 512
+_THUMBNAIL_SIDE = 24
+_MIN_THUMBNAIL_CORRELATION = 0.99
+_EDGES_SIDE = 96
+_MIN_EDGE_CORRELATION = 0.75
+_MAX_CANDIDATES = 3  # per image; scenes that share a layout would otherwise all be read again
+_BATCH_SIZE = 512  # thumbnails that are correlated with the others at once
 
 
 class Fingerprint(NamedTuple):
+    """What is kept of an image to compare it with others."""
+
     path: Path
     bands: Sequence[int] | None
-    digest: bytes
-    sketch: NDArray[np.float32]
+    digest: bytes  # of the decoded pixels
+    thumbnail: NDArray[np.float32]  # normalized
 
 
 class Duplicates(NamedTuple):
-    """Indices of fingerprints that show one scene, and whether all their pixels are equal."""
+    """A group of images that show one scene."""
 
-    members: list[int]
-    identical: bool
+    members: list[int]  # indices of the fingerprints
+    identical: bool  # all their pixels are equal
 
 
 def fingerprint(path: Path, bands: Sequence[int] | None, pixels: NDArray[np.uint8]) -> Fingerprint:
+    """Return the fingerprint of the RGB `pixels` that were read from these bands of `path`."""
     digest = hashlib.sha256(repr(pixels.shape).encode() + pixels.tobytes()).digest()
-    return Fingerprint(path, bands, digest, _unit(_shrink(pixels, _SKETCH_SIDE)))
+    return Fingerprint(path, bands, digest, _normalize(_resize_grey(pixels, _THUMBNAIL_SIDE)))
 
 
-def find_duplicates(prints: Sequence[Fingerprint]) -> list[Duplicates]:
+def find_duplicates(images: Sequence[Fingerprint]) -> list[Duplicates]:
+    """Return the groups of two or more images that show the same scene."""
     by_digest = defaultdict(list)
-    for index, item in enumerate(prints):
-        by_digest[item.digest].append(index)
+    for index, image in enumerate(images):
+        by_digest[image.digest].append(index)
+    # groups[i] lists the images that belong with distinct[i]. Merged groups share one list.
     groups = list(by_digest.values())
-    distinct = [prints[group[0]] for group in groups]
+    distinct = [images[group[0]] for group in groups]
 
-    def confirm(pair: tuple[int, int]) -> bool:
-        return _share_details(distinct[pair[0]], distinct[pair[1]])
+    def is_match(pair: tuple[int, int]) -> bool:
+        return _have_same_edges(distinct[pair[0]], distinct[pair[1]])
 
     pairs = sorted(set(_similar_pairs(distinct)))
-    for (a, b), same in zip(pairs, map_in_threads(confirm, pairs, "Comparing"), strict=True):
-        if same and groups[a] is not groups[b]:
-            kept, absorbed = groups[a], groups[b]
+    matches = map_in_threads(is_match, pairs, "Comparing")
+    for (first, second), matched in zip(pairs, matches, strict=True):
+        if matched and groups[first] is not groups[second]:
+            kept, absorbed = groups[first], groups[second]
             kept += absorbed
             groups = [kept if group is absorbed else group for group in groups]
     return [
-        Duplicates(list(members), len({prints[index].digest for index in members}) == 1)
+        Duplicates(list(members), len({images[index].digest for index in members}) == 1)
         for members in sorted({tuple(sorted(group)) for group in groups if len(group) > 1})
     ]
 
 
-def repeats_any(prints: Sequence[Fingerprint], originals: Sequence[Fingerprint]) -> list[bool]:
-    """For each of `prints`, whether it shows the scene of one of the `originals`."""
-    digests = {item.digest for item in originals}
-    sketches = np.array([item.sketch for item in originals]).reshape(-1, _SKETCH_SIDE**2)
+def repeats_any(images: Sequence[Fingerprint], originals: Sequence[Fingerprint]) -> list[bool]:
+    """Return, for each image, whether it shows the same scene as one of the `originals`."""
+    digests = {original.digest for original in originals}
+    thumbnails = np.array([original.thumbnail for original in originals])
+    thumbnails = thumbnails.reshape(-1, _THUMBNAIL_SIDE**2)
 
-    def repeats(item: Fingerprint) -> bool:
-        row = np.max([sketches @ view.ravel() for view in eight_views(item.sketch)], axis=0)
-        close = [i for i in np.argsort(-row)[:_CANDIDATES] if row[i] > _SKETCH_CORRELATION]
-        return item.digest in digests or any(_share_details(item, originals[i]) for i in close)
+    def is_repeat(image: Fingerprint) -> bool:
+        if image.digest in digests:
+            return True
+        variants = flips_and_rotations(image.thumbnail)
+        correlations = np.max([thumbnails @ variant.ravel() for variant in variants], axis=0)
+        return any(_have_same_edges(image, originals[index]) for index in _candidates(correlations))
 
-    return map_in_threads(repeats, prints, "Comparing")
-
-
-def _share_details(first: Fingerprint, second: Fingerprint) -> bool:
-    edges, views = _detail(first), eight_views(_detail(second))
-    return max((edges * view).sum() for view in views) > _DETAIL_CORRELATION
+    return map_in_threads(is_repeat, images, "Comparing")
 
 
-def _similar_pairs(prints: Sequence[Fingerprint]) -> Iterator[tuple[int, int]]:
-    sketches = np.array([item.sketch for item in prints])
-    for start in range(0, len(prints), _BLOCK):
-        block, upto = sketches[start : start + _BLOCK], sketches[: start + _BLOCK]
-        best = np.zeros((len(block), len(upto)), np.float32)
-        for view in eight_views(block):
-            np.maximum(best, view.reshape(len(block), -1) @ upto.reshape(len(upto), -1).T, out=best)
-        for index, row in enumerate(best, start):
-            close = np.flatnonzero(row[:index] > _SKETCH_CORRELATION)
-            for other in close[np.argsort(-row[close])[:_CANDIDATES]]:
-                yield int(other), index
+def _similar_pairs(images: Sequence[Fingerprint]) -> Iterator[tuple[int, int]]:
+    """Yield the indices of images with similar thumbnails, the earlier image first."""
+    thumbnails = np.array([image.thumbnail for image in images])
+    for start in range(0, len(images), _BATCH_SIZE):
+        batch = thumbnails[start : start + _BATCH_SIZE]
+        earlier = thumbnails[: start + _BATCH_SIZE].reshape(-1, _THUMBNAIL_SIDE**2)
+        correlations = np.zeros((len(batch), len(earlier)), np.float32)
+        for variant in flips_and_rotations(batch):
+            np.maximum(correlations, variant.reshape(len(batch), -1) @ earlier.T, out=correlations)
+        for index, row in enumerate(correlations, start):
+            for other in _candidates(row[:index]):
+                yield other, index
 
 
-def _shrink(pixels: NDArray[np.uint8], side: int) -> NDArray[np.float32]:
+def _candidates(correlations: NDArray) -> list[int]:
+    """Return the indices of the few highest thumbnail correlations that are high enough."""
+    similar = np.flatnonzero(correlations > _MIN_THUMBNAIL_CORRELATION)
+    return similar[np.argsort(-correlations[similar])[:_MAX_CANDIDATES]].tolist()
+
+
+def _have_same_edges(first: Fingerprint, second: Fingerprint) -> bool:
+    """Compare two images' edges. Two different coasts share light and dark areas, but not these."""
+    edges = _read_edges(first)
+    variants = flips_and_rotations(_read_edges(second))
+    return max((edges * variant).sum() for variant in variants) > _MIN_EDGE_CORRELATION
+
+
+def _read_edges(image: Fingerprint) -> NDArray[np.float32]:
+    """Return the normalized Laplacian of a reduced image."""
+    grey = _resize_grey(read_image(image.path, image.bands), _EDGES_SIDE)
+    neighbours = grey[:-2, 1:-1] + grey[2:, 1:-1] + grey[1:-1, :-2] + grey[1:-1, 2:]
+    return _normalize(grey[1:-1, 1:-1] - neighbours / 4)
+
+
+def _resize_grey(pixels: NDArray[np.uint8], side: int) -> NDArray[np.float32]:
     grey = Image.fromarray(pixels).convert("L").convert("F")
     return np.asarray(grey.resize((side, side), Image.Resampling.BILINEAR))
 
 
-def _unit(values: NDArray) -> NDArray[np.float32]:
-    """Centred and of length 1, so that a dot product is a correlation. Flat ones match nothing."""
+def _normalize(values: NDArray) -> NDArray[np.float32]:
+    """Centre and scale values so that a dot product is a correlation. Flat ones match nothing."""
     centred = values - values.mean()
     return centred / max(float(np.linalg.norm(centred)), 1.0)
-
-
-def _detail(item: Fingerprint) -> NDArray[np.float32]:
-    """Edges alone: two different coasts share their light and dark, but not these."""
-    grey = _shrink(read_image(item.path, item.bands), _DETAIL_SIDE)
-    around = grey[:-2, 1:-1] + grey[2:, 1:-1] + grey[1:-1, :-2] + grey[1:-1, 2:]
-    return _unit(grey[1:-1, 1:-1] - around / 4)

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from mmrsod.cli.main import main
-from mmrsod.imaging.layouts import LAYOUTS
+from mmrsod.imaging.folders import LAYOUTS
 
 SIDES = (0, 8, 12, 30, 40)  # in 48 x 56: empty, two small, one medium, one large
 
@@ -113,7 +113,7 @@ def test_offline_copies_are_counted_not_listed(root, check):
         for suffix in "_90", "_180", "_270", "_fl", "_fl90", "_fl180", "_fl270":
             shutil.copy(folder / "1.png", folder / f"1{suffix}.png")
     output = check(root)[1]
-    assert "7 are flipped and turned copies" in output and "0 warnings" in output
+    assert "7 are flipped and rotated copies" in output and "0 warnings" in output
 
 
 def test_training_on_empty_masks_is_an_error(root, check):
