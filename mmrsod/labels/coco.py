@@ -48,14 +48,12 @@ def list_coco_stems(file: LabelFile) -> list[str]:
         return list(_image_entries(file))
 
 
-def read_coco(
-    file: LabelFile, images: Mapping[str, Path], crowds: str | None
-) -> DatasetAnnotations:
+def read_coco(file: LabelFile, images: Mapping[str, Path]) -> DatasetAnnotations:
     """Return the annotations of those `images` that the file lists.
 
-    `crowds` says what iscrowd=1 stands for. If it is None, that is inferred from the file.
+    `file.crowds` says what iscrowd=1 stands for. If it is None, that is inferred from the file.
     """
-    document = file.document
+    document, crowds = file.document, file.crowds
     by_stem = {}
     with parsing("COCO", file.path):
         entries = _image_entries(file)

@@ -20,7 +20,7 @@ are the same for all formats, and happen in reading.py.
 import json
 import os
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,7 +52,7 @@ class LabelFormat(NamedTuple):
         read_one: Reads a file that labels one image, given alone or in a folder of such files:
             `(file: LabelFile, image: Path) -> ImageAnnotations`.
         read_many: Reads a file that labels several images, which it gets by stem:
-            `(file: LabelFile, images: Mapping[str, Path], crowds) -> DatasetAnnotations`.
+            `(file: LabelFile, images: Mapping[str, Path]) -> DatasetAnnotations`.
         list_stems: For such a file that names its images: `(file: LabelFile) -> list[str]`.
     """
 
@@ -91,26 +91,31 @@ FORMATS = [
 
 
 class LabelFile(NamedTuple):
-    """A label file whose format is known."""
+    """A label file whose format is known, with the user's options that a reader may need."""
 
     path: Path
     format: LabelFormat
     document: dict[str, Any]  # the parsed JSON; empty for other files
+    classes: Sequence[str] = ()  # as given to `read_labels`, which does the picking
+    crowds: str | None = None
 
 
-def open_label_file(path: Path) -> LabelFile:
+def open_label_file(
+    path: Path, classes: Sequence[str] = (), crowds: str | None = None
+) -> LabelFile:
     """Identify a file's format, and parse the file if it is JSON."""
     if not path.exists():
         raise UserError(f"{path} does not exist. Check the path.")
     suffix = path.suffix.lower()
     if suffix not in _JSON_SUFFIXES:
-        return LabelFile(path, next((f for f in FORMATS if suffix in f.suffixes), VECTOR), {})
+        label_format = next((entry for entry in FORMATS if suffix in entry.suffixes), VECTOR)
+        return LabelFile(path, label_format, {}, classes, crowds)
 
     document = _load_json(path)
     json_formats = [label_format for label_format in FORMATS if label_format.json_key]
     for label_format in json_formats:
         if isinstance(document, dict) and label_format.json_key in document:
-            return LabelFile(path, label_format, document)
+            return LabelFile(path, label_format, document, classes, crowds)
     names = ", ".join(label_format.name for label_format in json_formats)
     raise UserError(f"{path} is in none of these formats: {names}. Export the labels as one.")
 

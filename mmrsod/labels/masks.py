@@ -20,7 +20,8 @@ def read_mask_labels(file: LabelFile, image: Path) -> ImageAnnotations:
             f"{file.path} is given as both an image and its mask. Give a folder of masks, or the "
             "file that holds the labels."
         )
-    mask = load_mask_ids(file.path, image)  # on the image's grid
+    # A mask without any 0 is ambiguous, unless the user has said which ids are objects.
+    mask = load_mask_ids(file.path, image, require_background=not file.classes)
     height, width = mask.valid.shape
     shape = check_image_shape(image, (height, width), file.path)
 

@@ -62,7 +62,7 @@ def read_labels(
     if crowds is not None:
         check_choice("crowds", crowds, CROWDS)
     path = Path(labels).expanduser()
-    dataset = _read_annotations(path, images, crowds)
+    dataset = _read_annotations(path, images, classes, crowds)
     warnings = list(dataset.warnings)
     if dataset.assumed_empty and area is None:
         empty = _list_stems(dataset.assumed_empty)
@@ -147,29 +147,31 @@ def _read_one(file: LabelFile, image: Path) -> ImageAnnotations:
 
 
 def _read_annotations(
-    path: Path, images: Mapping[str, Path], crowds: str | None
+    path: Path, images: Mapping[str, Path], classes: Sequence[str], crowds: str | None
 ) -> DatasetAnnotations:
     """Read a label file or a folder of them, and pair the annotations with the images."""
     if is_label_folder(path):
-        return _read_folder(path, images)
-    file = open_label_file(path)
+        return _read_folder(path, images, classes)
+    file = open_label_file(path, classes, crowds)
     if not file.format.read_many:
         stem = find_only_image(path, images)
         return DatasetAnnotations({stem: _read_one(file, images[stem])})
     stems = _stems_in_file(file)
     warnings = [] if stems is None else _compare_stems(path, stems, images)
-    dataset = resolve_name(file.format.read_many)(file, images, crowds)
+    dataset = resolve_name(file.format.read_many)(file, images)
     return dataset._replace(warnings=[*warnings, *dataset.warnings])
 
 
-def _read_folder(folder: Path, images: Mapping[str, Path]) -> DatasetAnnotations:
+def _read_folder(
+    folder: Path, images: Mapping[str, Path], classes: Sequence[str]
+) -> DatasetAnnotations:
     """Read a folder with one label file for each image."""
     files = find_label_files(folder)
     warnings = _compare_stems(folder, list(files), images)
     if (folder / "labelme").is_dir():
         warnings.append(f"{folder / 'labelme'} is not read. If you edited those, give that folder.")
     by_stem = {
-        stem: read_image_annotations(path, images[stem])
+        stem: _read_one(open_label_file(path, classes), images[stem])
         for stem, path in files.items()
         if stem in images
     }

@@ -30,9 +30,7 @@ _DECIMALS = 4  # of a pixel, so that traced outlines return exactly to the pixel
 _SIMPLIFY_TOLERANCE = 1e-3  # pixels; an edge that bends less needs no extra vertices
 
 
-def read_vectors(
-    file: LabelFile, images: Mapping[str, Path], crowds: str | None
-) -> DatasetAnnotations:
+def read_vectors(file: LabelFile, images: Mapping[str, Path]) -> DatasetAnnotations:
     """Read a vector file that covers all georeferenced images, or else one image in pixels."""
     layers, without_geometry = read_layers(file)
     if not layers:

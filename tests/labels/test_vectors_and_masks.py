@@ -259,3 +259,12 @@ def test_a_mask_of_only_the_ignore_index_is_not_an_object():
         save(mask, f"masks/{stem}.tif")
     with pytest.raises(UserError, match=r"ignore index.* b\b"):
         read("masks", "images")
+
+
+def test_a_mask_without_0_needs_a_picked_value():
+    save(BLANK)
+    save(EXPECTED.astype(np.uint8) + 1, "masks/scene.tif")
+    for labels in "masks", "masks/scene.tif":
+        assert_expected(read(labels, classes=["value=2"]))
+        with pytest.raises(UserError, match="background"):
+            read(labels)
