@@ -3,12 +3,15 @@
 from pathlib import Path
 
 import shapely
+from numpy.typing import NDArray
 
 from mmrsod.geo.geometry import trace_ids, trace_mask
 from mmrsod.imaging.masks import MAX_CLASSES, load_mask_ids
 from mmrsod.labels.annotations import Annotation, ImageAnnotations, check_image_shape
 from mmrsod.labels.formats import LabelFile
 from mmrsod.utils.errors import UserError
+
+PartsById = dict[int, list[shapely.Geometry]]
 
 _MAX_PIECES_PER_INSTANCE = 1.25  # on average
 
@@ -25,28 +28,50 @@ def read_mask_labels(file: LabelFile, image: Path) -> ImageAnnotations:
     height, width = mask.valid.shape
     shape = check_image_shape(image, (height, width), file.path)
 
-    parts_by_id = trace_ids(mask)
-    if _are_instances(parts_by_id):
-        parts_by_id = {value: [shapely.union_all(parts)] for value, parts in parts_by_id.items()}
     annotations = [
-        Annotation(part, fields={"value": value})
-        for value, parts in parts_by_id.items()
-        for part in parts
+        Annotation(outline, fields={"value": value})
+        for value, outlines in _group_into_objects(trace_ids(mask)).items()
+        for outline in outlines
     ]
     if not mask.valid.all():  # nodata, the ignore index, or outside the mask's extent
         annotations.append(Annotation(trace_mask(~mask.valid), "ignore"))
     return ImageAnnotations(shape, annotations, use_of_255=mask.use_of_255)
 
 
-def _are_instances(parts_by_id: dict[int, list[shapely.Polygon]]) -> bool:
-    """Tell instance ids from class ids: an instance is usually in one piece, and a class seldom."""
+def _group_into_objects(parts_by_id: PartsById) -> PartsById:
+    """Join the parts that belong to one instance. Each part of a class is an object of its own."""
+    if len(parts_by_id) > MAX_CLASSES:
+        return {value: [shapely.union_all(parts)] for value, parts in parts_by_id.items()}
+    if not _could_be_instances(parts_by_id):
+        return parts_by_id
+    return {value: _join_occluded_parts(parts_by_id, value) for value in parts_by_id}
+
+
+def _could_be_instances(parts_by_id: PartsById) -> bool:
+    """Return whether most ids are in one piece, as instances are and classes seldom are."""
     if len(parts_by_id) < 2:
         return False
-    if len(parts_by_id) > MAX_CLASSES:
-        return True
-    pieces = 0
-    for parts in parts_by_id.values():
-        # Parts within a pixel of each other, as along a thin diagonal, are one piece.
-        grown = shapely.union_all(shapely.buffer(parts, 0.6, quad_segs=1))
-        pieces += int(shapely.get_num_geometries(grown))
+    pieces = sum(
+        int(shapely.get_num_geometries(shapely.union_all(_grow(parts))))
+        for parts in parts_by_id.values()
+    )
     return pieces <= _MAX_PIECES_PER_INSTANCE * len(parts_by_id)
+
+
+def _join_occluded_parts(parts_by_id: PartsById, value: int) -> list[shapely.Geometry]:
+    """Join those parts of one id that touch each other, or the same object of another id."""
+    parts = parts_by_id[value]
+    if len(parts) == 1:
+        return parts
+    grown = _grow(parts)
+    others = [part for other in parts_by_id if other != value for part in parts_by_id[other]]
+    occluders = [other for other in others if shapely.intersects(grown, other).sum() > 1]
+    groups = shapely.get_parts(shapely.union_all([*grown, *occluders]))
+    return [
+        shapely.union_all([part for part in parts if group.intersects(part)]) for group in groups
+    ]
+
+
+def _grow(parts: list[shapely.Geometry]) -> NDArray:
+    """Grow parts so that those within a pixel of each other, as along a thin diagonal, overlap."""
+    return shapely.buffer(parts, 0.6, quad_segs=1)

@@ -268,3 +268,16 @@ def test_a_mask_without_0_needs_a_picked_value():
         assert_expected(read(labels, classes=["value=2"]))
         with pytest.raises(UserError, match="background"):
             read(labels)
+
+
+@pytest.mark.parametrize(("between", "objects"), [(0, 2), (5, 1)])
+def test_parts_of_one_id_are_joined_only_across_another_object(between, objects):
+    mask = BLANK.copy()
+    for value in 2, 3, 4, 5:
+        mask[25:35, 12 * value - 24 : 12 * value - 14] = value
+    if between:
+        mask[mask == between] = 0
+    mask[5:15, 5:35], mask[5:15, 15:25] = 1, between
+    save(BLANK)
+    save(mask, "mask.tif")
+    assert read("mask.tif", classes=["value=1"]).counts.objects == objects
