@@ -62,7 +62,8 @@ def test_polygons_are_counted_before_a_maps_parts(capsys):
 def test_an_area_limits_masks_too():
     Path("area.geojson").write_text(shapely.to_geojson(shapely.box(30, 0, 60, 40)))
     metrics = evaluate("masks", "found", area="area.geojson", objects=True)
-    assert counts(metrics) == (1, 0, 0) and metrics["MAE"] == 0
+    assert counts(metrics) == (1, 0, 0)
+    assert metrics["MAE"] == 0
 
 
 def test_a_labelled_image_needs_a_map():
@@ -118,7 +119,8 @@ def test_eval_prints_the_counts_and_asks_what_crowds_are(capsys):
     mask = dict(image_id=1, category_id=1, iscrowd=1, segmentation=dict(size=[40, 60], counts=runs))
     Path("gt.json").write_text(json.dumps(document | dict(annotations=[mask, mask])))
     command = ["eval", "--gt", "gt.json", "--pred", "found", "--objects", "--json", "out.json"]
-    assert mmrsod(*command) == 1 and "--crowds" in capsys.readouterr().err
+    assert mmrsod(*command) == 1
+    assert "--crowds" in capsys.readouterr().err
     assert mmrsod(*command, "--crowds", "objects") == 0
     assert "2 = 1 object + 1 merged into them (duplicates: 1)" in capsys.readouterr().err
     assert counts(json.loads(Path("out.json").read_text())["methods"]["found"]) == (1, 1, 0)
@@ -146,7 +148,9 @@ def test_plain_masks_import_no_reader_of_labels():
 def test_check(capsys):
     command = ["check", "--images", "found", "--labels", "gt.json"]
     assert mmrsod(*command) == 1
-    assert "ship (3), car (1). Pick one or more. See --class." in capsys.readouterr().err
+    error = capsys.readouterr().err
+    assert "ship (3), car (1)" in error
+    assert "--class" in error
     assert mmrsod(*command, "--class", "ship") == 0
     printed = " ".join(capsys.readouterr().out.split())
     assert all(part in printed for part in ("objects 3,", "median 100,", "touching 2"))

@@ -52,10 +52,12 @@ def test_gdal_reads_the_objects_in_order_and_in_place(name, crs, last):
     write_objects(squares(5), Path(name), "mark")
     layer, ids, outlines, (areas, probabilities, *_) = pyogrio.raw.read(name, return_fids=True)
     assert (layer["crs"], list(layer["fields"][:2])) == (crs, ["area_m2", "mean_probability"])
-    assert list(ids) == [1, 2, 3, 4, 5] and list(areas) == [4, 5, 6, 7, 8]
+    assert list(ids) == [1, 2, 3, 4, 5]
+    assert list(areas) == [4, 5, 6, 7, 8]
     assert list(probabilities) == [1, 1 / 2, 1 / 3, 1 / 4, 1 / 5]
     outline = shapely.from_wkb(outlines[-1])
-    assert outline.equals(last) and outline.exterior.is_ccw
+    assert outline.equals(last)
+    assert outline.exterior.is_ccw
     x, y = last.centroid.coords[0]
     _, _, _, (found, *_) = pyogrio.raw.read(name, bbox=(x - 0.1, y - 0.1, x + 0.1, y + 0.1))
     assert list(found) == [8]  # in a GeoPackage, through the spatial index

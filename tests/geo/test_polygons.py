@@ -65,9 +65,11 @@ def written(mask, georeference):
 
     geometries = [shape(feature["geometry"]) for feature in features]
     for geometry in geometries:
-        assert geometry.is_valid and shapely.box(-180, -90, 180, 90).covers(geometry)
+        assert geometry.is_valid
+        assert shapely.box(-180, -90, 180, 90).covers(geometry)
         for part in shapely.get_parts(geometry):
-            assert part.exterior.is_ccw and not any(hole.is_ccw for hole in part.interiors)
+            assert part.exterior.is_ccw
+            assert not any(hole.is_ccw for hole in part.interiors)
     return geometries, areas
 
 

@@ -120,7 +120,7 @@ ORBIT = RPC(0, 1, 45, 1, FLAT, ALONG, 0, 1, 9, 1, FLAT, ALONG, 0, 1)
         (Georeference(DEGREES, Affine(2, 0, 5e5, 0, -2, 5e6)), "outside its CRS"),
     ],
 )
-def test_a_scene_with_no_place_gets_a_message_without_flags(georeference, message):
+def test_a_scene_without_usable_georeferencing_gets_a_message_without_flags(georeference, message):
     with pytest.raises(UserError, match=f"scene.tif.*{message}") as caught:
         PixelTransformer(georeference, (9, 9), "scene.tif").pixel_metres()
     assert " -" not in str(caught.value)

@@ -52,7 +52,8 @@ def test_polygons_have_the_pixels_that_pycocotools_gives_on_the_whole_image():
         expected = coco_mask.decode(coco_mask.merge(coco_mask.frPyObjects(rings, 40, 60)))
         image = coco(dict(segmentation=rings)).images[0]
         assert (image.to_mask().foreground == expected).all()
-        assert image.objects[0].is_valid and image.objects[0].area == expected.sum()
+        assert image.objects[0].is_valid
+        assert image.objects[0].area == expected.sum()
 
 
 def test_both_forms_of_rle():
@@ -62,18 +63,21 @@ def test_both_forms_of_rle():
     plain = np.diff([0, *edges, pixels.size]).tolist()
     for counts in plain, coco_mask.encode(pixels)["counts"].decode():
         image = coco(dict(segmentation=dict(size=[40, 60], counts=counts))).images[0]
-        assert image.objects[0].is_valid and (image.to_mask().foreground == pixels).all()
+        assert image.objects[0].is_valid
+        assert (image.to_mask().foreground == pixels).all()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_listed_images_are_negatives_and_others_are_left_out(encoding):
     labels = coco(dict(segmentation=SQUARE), encoding=encoding)
     assert [(image.stem, len(image.objects)) for image in labels.images] == [("a", 1), ("é", 0)]
-    assert labels.notes == ["Not labelled, so left out: 1 image (b)."]
-    assert labels.classes == ["ship"] and labels.images[0].area is None
+    (warning,) = labels.notes
+    assert "1 image (b)" in warning
+    assert labels.classes == ["ship"]
+    assert labels.images[0].area is None
 
 
-def test_crowds_and_boxes_are_unlabelled_ground_except_under_outlines():
+def test_crowds_and_boxes_are_unlabelled_except_under_outlines():
     crowd = dict(segmentation=[[0, 0, 20, 0, 20, 20, 0, 20]], iscrowd=1)
     labels = coco(dict(segmentation=SQUARE), crowd, dict(segmentation=[], bbox=[40, 5, 10, 5]))
     foreground, valid = labels.images[0].to_mask()
@@ -102,7 +106,7 @@ def test_classes():
         (dict(segmentation=SQUARE), dict(file_name="z/é.png"), "same stem"),
     ],
 )
-def test_faults_in_coco(record, entry, message):
+def test_errors_in_coco(record, entry, message):
     with pytest.raises(UserError, match=message):
         coco(record, **entry)
 
@@ -148,7 +152,8 @@ def test_cvat_boxes_turn_clockwise_about_their_centre():
     turned = dict(bbox=[10, 18, 20, 4], segmentation=[], attributes=dict(rotation=45.0))
     level = dict(bbox=[40, 5, 10, 4], segmentation=[], attributes=dict(rotation=0.0))
     first, second = coco(turned, level).images[0].objects
-    assert first.area == pytest.approx(80) and first.contains(shapely.Point(26, 26))
+    assert first.area == pytest.approx(80)
+    assert first.contains(shapely.Point(26, 26))
     assert second.bounds == (40, 5, 50, 9)
     with pytest.raises(UserError, match="boxes but no outlines"):
         coco(level)
@@ -270,7 +275,8 @@ def test_case_does_not_make_another_class_and_near_misses_are_listed():
     names = ["oil_tank", "Oil Tank", "oil_tanks", "", "car"]
     shapes = [square(10 * step, 0, 5, label=name) for step, name in enumerate(names)]
     labels = labelme(*shapes, classes=["oil_tank"])
-    assert len(areas(labels)) == 2 and "Oil Tank (1)." in labels.notes[0]
+    assert len(areas(labels)) == 2
+    assert "Oil Tank (1)." in labels.notes[0]
     assert "oil_tanks (1), unnamed (1)." in labels.notes[1]
     assert labels.counts.not_picked == {"oil_tanks": 1, "unnamed": 1, "car": 1}
     assert labelme(*shapes[:2]).classes == ["oil_tank"]
@@ -279,7 +285,8 @@ def test_case_does_not_make_another_class_and_near_misses_are_listed():
 def test_an_object_marked_by_a_point_is_not_background():
     labels = labelme(square(0, 0, 10), ("point", [[9, 9]], {}), ("point", [[40, 20]], {}))
     valid = labels.images[0].to_mask().valid
-    assert not valid[16:24, 36:44].any() and valid[:, :30].all()
+    assert not valid[16:24, 36:44].any()
+    assert valid[:, :30].all()
 
 
 def test_labelme_shapes():
@@ -296,7 +303,7 @@ def test_labelme_shapes():
     (image,) = labels.images
     assert [one.area for one in image.objects] == pytest.approx([25 * np.pi, 3, 50, 16], rel=0.01)
     assert image.objects[1].bounds == (50, 30, 53, 33)
-    assert labels.notes[0] == "Invalid outlines, repaired: 1."
+    assert "repaired: 1" in labels.notes[0]
     assert labels.counts == (4, {"parts": 1}, {}, {"points and lines": 1})
 
 

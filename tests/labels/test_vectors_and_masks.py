@@ -51,7 +51,7 @@ def test_any_format_in_any_crs(name, crs):
 
 
 @pytest.mark.parametrize(("name", "crs"), [("l.geojson", 32633), ("l.shp", 32633), ("l.shp", 4326)])
-def test_a_missing_crs_is_assumed_with_a_note(name, crs):
+def test_a_missing_crs_is_assumed_with_a_warning(name, crs):
     save(BLANK)
     frame().to_crs(crs).set_crs(None, allow_override=True).to_file(name)
     assert_expected(labels := read(name))
@@ -88,7 +88,7 @@ def test_pixels_also_as_qgis_shows_them(sign):
     assert_expected(read("l.geojson"))
 
 
-def test_labels_that_miss():
+def test_labels_that_overlap_no_image():
     save(BLANK), save(BLANK, "plain.tif", place={})
     frame([shapely.box(500, 0, 510, 9)]).to_file("far.gpkg")
     frame().to_crs(4326).to_file("l.geojson")
@@ -120,7 +120,9 @@ def test_an_area_decides_which_images_are_covered():
     assert [len(image.objects) for image in read("l.gpkg", "tiles").images] == [2, 0, 0]
     frame([shapely.box(-9, -9, 130, 99)]).to_file("area.gpkg")
     whole, half = read("l.gpkg", "tiles", area="area.gpkg").images
-    assert whole.area is None and not half.objects and half.to_mask().valid.sum() == 30 * 40
+    assert whole.area is None
+    assert not half.objects
+    assert half.to_mask().valid.sum() == 30 * 40
     geopandas.GeoSeries([shapely.box(-170, -80, 170, 80)], crs=4326).to_file("world.geojson")
     images = read("l.gpkg", "tiles", area="world.geojson").images
     assert [image.area for image in images] == [None] * 3
@@ -238,7 +240,8 @@ def test_the_folder_that_predict_writes():
     Path("found/b.geojson").write_text(json.dumps(empty))
     Path("found/objects.coco.json").touch()
     labels = read("found", "images")
-    assert [len(image.objects) for image in labels.images] == [2, 0] and not labels.notes
+    assert [len(image.objects) for image in labels.images] == [2, 0]
+    assert not labels.notes
 
 
 def test_a_mask_gives_4_connected_parts_and_its_nodata():

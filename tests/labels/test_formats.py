@@ -1,0 +1,47 @@
+"""The table of formats, and the package's public names."""
+
+import textwrap
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from mmrsod.labels import find_images, formats, read_labels
+from mmrsod.utils.errors import UserError
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
+
+
+def test_the_import_in_the_first_manual():
+    old = import_module("mmrsod.imaging.labels")
+    assert (old.find_images, old.read_labels) == (find_images, read_labels)
+
+
+def test_the_documented_example_adds_a_format(monkeypatch):
+    _, function, entry, _ = formats.__doc__.split("\n\n", 1)[1].split("\n\n")
+    imports = """
+        import numpy as np, shapely
+        from mmrsod.labels.annotations import *
+        from mmrsod.labels.formats import *
+    """
+    Path("dota_reader.py").write_text(textwrap.dedent(imports) + textwrap.dedent(function))
+    monkeypatch.syspath_prepend(Path.cwd())
+    (dota,) = eval(entry.replace("mmrsod.labels.dota", "dota_reader").strip(), vars(formats))
+    monkeypatch.setattr(formats, "FORMATS", [*formats.FORMATS, dota])
+
+    Image.new("RGB", (60, 40)).save("a.png")
+    Path("dota").mkdir()
+    Path("dota/a.txt").write_text("20 10 30 20 20 30 10 20 ship 0\n40 0 50 0 50 5 40 5 car 0\n")
+    for path in "dota", "dota/a.txt":
+        labels = read_labels(path, find_images("a.png"), ["ship"])
+        assert [outline.area for outline in labels.images[0].objects] == [200]
+        assert labels.counts == (1, {}, {"car": 1}, {})
+
+
+def test_a_coco_file_in_a_folder_of_labels_is_refused_with_its_name():
+    Image.new("RGB", (60, 40)).save("a.png")
+    Path("labels").mkdir()
+    Path("labels/a.json").write_text('{"images": [], "annotations": []}')
+    with pytest.raises(UserError, match=r"a\.json is a COCO file"):
+        read_labels("labels", find_images("a.png"))
