@@ -17,12 +17,13 @@ from platformdirs import user_cache_path
 
 from mmrsod.formats.adapters import merge_adapters
 from mmrsod.formats.model_file import read_arrays
-from mmrsod.utils.atomic import atomic_write
-from mmrsod.utils.digests import digest_of_file
 from mmrsod.utils.errors import UserError, first_line
-from mmrsod.utils.locks import acquire_lock
+from mmrsod.utils.files import acquire_lock, atomic_write, digest_of_file
 
 WEIGHTS_DIR = Path(__file__).parent / "weights"
+SHIPPED = "shipped"  # the default model, which the package holds whole
+SHIPPED_MODEL = WEIGHTS_DIR / "shipped.safetensors"
+SHIPPED_GRAPH = WEIGHTS_DIR / "shipped_layers.onnx"  # its layers, without the weights
 _HUB_FILE = "model.safetensors"
 
 
@@ -60,7 +61,7 @@ BACKBONES = {
 }
 
 # Each is `WEIGHTS_DIR/NAME.safetensors`, with the backbone that completes it.
-MODELS: dict[str, str | None] = {"shipped": None, "large": "sam2.1-hiera-tiny"}
+MODELS: dict[str, str | None] = {SHIPPED: None, "large": "sam2.1-hiera-tiny"}
 
 
 def is_model_file(model: str | Path) -> bool:

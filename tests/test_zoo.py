@@ -9,7 +9,7 @@ from support import REPO, TINY, build_model, mmrsod
 
 import mmrsod as package
 from mmrsod import Predictor, UserError, zoo
-from mmrsod.utils.digests import digest_of_file
+from mmrsod.utils.files import digest_of_file
 
 CONFIG = f"""
 _base_ = [{str(TINY)!r}]

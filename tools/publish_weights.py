@@ -12,7 +12,7 @@ from mmrsod import zoo
 from mmrsod.apis.loading import load_model
 from mmrsod.formats.checkpoint import read_checkpoint, weights_of
 from mmrsod.formats.model_file import model_file_bytes
-from mmrsod.utils.atomic import atomic_write
+from mmrsod.utils.files import atomic_write
 
 MAX_BYTES = 10_000_000
 

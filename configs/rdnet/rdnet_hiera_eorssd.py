@@ -41,3 +41,5 @@ train_pipeline = [
     dict(type="PackSoftSegInputs"),
 ]
 train_dataloader = dict(batch_size=6, drop_last=True, dataset=dict(pipeline=train_pipeline))
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

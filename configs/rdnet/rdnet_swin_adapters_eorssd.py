@@ -12,3 +12,5 @@ model = dict(backbone=dict(pretrained="swin-base-384", frozen_levels=3, adapter_
 input_size = 384
 train_dataloader = dict(batch_size=4, drop_last=True)
 test_evaluator = dict(also=dict(paper=dict(protocol="pysod", size=384)))
+
+__import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools
