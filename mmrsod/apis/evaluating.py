@@ -1,30 +1,59 @@
-"""`mmrsod.evaluate`"""
+"""`mmrsod.evaluate`: scores folders of saliency maps, tabulates them and writes a report."""
 
-import math
 import sys
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
-from mmrsod.apis import eval_inputs
-from mmrsod.imaging.label_files import check_label_paths
+from mmrsod.imaging.folders import SUFFIXES
 from mmrsod.imaging.rasters import MAX_PIXELS
-from mmrsod.scoring.console import format_comparison, format_table, remarks_on
-from mmrsod.scoring.costs import read_costs
+from mmrsod.labels.formats import check_label_paths
 from mmrsod.scoring.folders import Evaluation, score_folders
-from mmrsod.scoring.methods import name_methods
-from mmrsod.scoring.named_paths import NamedPaths, check_has_placeholder, name_datasets
-from mmrsod.scoring.object_sizes import EDGES, check_edges
+from mmrsod.scoring.ground_truth import EvalDataset, find_dataset
+from mmrsod.scoring.groups import (
+    SIZE_BIN_EDGES,
+    Groups,
+    StemFinder,
+    check_bin_edges,
+    group_by_attribute,
+    group_by_subfolder,
+    read_groups,
+)
+from mmrsod.scoring.main_table import main_table, plan_table
+from mmrsod.scoring.named_paths import (
+    PLACEHOLDER,
+    NamedPaths,
+    check_has_placeholder,
+    fill_placeholder,
+    name_datasets,
+    name_methods,
+    to_file_name,
+)
+from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.score import EXTRAS
-from mmrsod.scoring.tables.comparison import main_table
-from mmrsod.scoring.tables.formats import to_text
-from mmrsod.scoring.tables.labels import COSTS
-from mmrsod.scoring.truths import Truths
-from mmrsod.utils.errors import UserError, count_of, some_of
-from mmrsod.utils.progress import escaping_stdout
+from mmrsod.scoring.tables import Table
+from mmrsod.utils.errors import UserError, some_of
 
 Metrics = dict[str, float]
+
+_MAX_SHOWN_IMAGES = 24
+
+
+class DatasetScores(NamedTuple):
+    """All the methods' results on one dataset."""
+
+    dataset: EvalDataset
+    pixels: Evaluation | None  # None if an image is too large for the pixel metrics
+    objects: dict[str, Metrics]  # by method; empty unless they were asked for
+    objects_from: dict[str, str]  # by method, whether its polygons or its maps were counted
+
+    def metrics(self) -> dict[str, Metrics]:
+        """Return each method's pixel metrics and object metrics together."""
+        pixels = self.pixels.metrics if self.pixels else {}
+        return {
+            method: pixels.get(method, {}) | self.objects.get(method, {})
+            for method in self.dataset.maps
+        }
 
 
 @overload
@@ -39,7 +68,6 @@ def evaluate(gt: str | Path, pred: NamedPaths, **options: Any) -> dict[str, Metr
 def evaluate(gt: NamedPaths, pred: str | Path | NamedPaths, **options: Any) -> dict[str, Any]: ...
 
 
-@escaping_stdout()
 def evaluate(  # type: ignore[misc]
     gt: str | Path | NamedPaths,
     pred: str | Path | NamedPaths,
@@ -64,189 +92,251 @@ def evaluate(  # type: ignore[misc]
     show: Sequence[str] = (),
     size_bins: Sequence[float] = (),
     groups: str | Path | None = None,
-    verbose: bool = False,
+    use_processes: bool = False,
+    on_scores: Callable[[list[DatasetScores], Table | None], None] | None = None,
 ) -> dict[str, Any]:
-    """Score maps against labels. One folder gives its metrics by name; several give each method's.
+    """Score saliency maps against ground truth, and optionally write a comparison report.
 
-    A list or a dict as `gt` gives that for each dataset. `{dataset}` in `pred`, `area`, `images`
-    and `groups` stands for the dataset's name.
+    `{dataset}` in `pred`, `area`, `images` and `groups` stands for each dataset's name. Warnings
+    about the inputs go to stderr.
 
     Args:
         gt: A folder of masks, or labels in any format; or a list of them, or a dict by dataset.
-        pred: A folder of maps, a list of them, or a dict of them by method name.
+        pred: A folder of maps; or a list of them, or a dict by method.
         classes: The labels' classes that count as objects, by name or as `FIELD=VALUE`.
-        area: Polygons within which the labelling is complete. Nothing else is scored.
-        crowds: What COCO's `iscrowd=1` marks, where the file does not tell: `objects` or `ignore`.
+        area: Polygons within which the labels are complete. Nothing outside them is scored.
+        crowds: What COCO's `iscrowd=1` means, if the file does not tell: `objects` or `ignore`.
         objects: Add the objects' precision, recall and F1 at an IoU of 0.5, and their counts.
         protocol: `matlab`, as in most published tables, or `pysod`, as in PySODMetrics.
-        size: Resize maps and masks to this side first.
-        metrics: The tables' columns. The eight metrics are always returned.
+        size: Resize maps and masks to `size` x `size` first.
+        metrics: The tables' columns. The eight standard metrics are always returned.
         weighted_f: Add the weighted F-measure, which is slow.
-        iou, boundary_iou: Add the IoU or the boundary IoU, at a threshold of 0.5.
-        published: Add the literature's rows to the table: all, or those named.
-        rows: CSV files of further rows for it.
-        costs: The JSON files of `bench`, by method name, for its cost columns.
-        json: A file for the metrics.
-        report: A folder for tables, plots, tests and a web page.
-        images, bands: The folder of images and their bands, for the report's figures.
-        show: The stems for its qualitative figure.
-        size_bins: The edges of its size bins, in percent of the image.
-        groups: A CSV file of images and their groups, for a table by group.
-        verbose: Print the table.
-    """
-    listed = gt if isinstance(gt, list | tuple) else [gt]
-    for one in gt.values() if isinstance(gt, Mapping) else listed:
-        check_label_paths(gt=one, area=area)
-    for_report = dict(images=images, show=show, size_bins=size_bins, groups=groups)
-    if not report and (unused := [name for name, value in for_report.items() if value]):
-        raise UserError("That is only for the report.", unused[0], "report")
-    check_edges(size_bins or EDGES)
-    labels = name_datasets(_listed(gt))
-    methods = name_methods(_listed(pred), labels)
-    if images:
-        check_has_placeholder(images, labels, "images")
-    datasets = [
-        eval_inputs.find_dataset(name, path, methods, classes, area, crowds, images, objects)
-        for name, path in labels.items()
-    ]
-    shown = eval_inputs.find_shown(datasets, _listed(show)) if report else {}
-    groupings = {one.name: eval_inputs.find_groupings(one, groups) for one in datasets if report}
-    literature, own_rows = eval_inputs.find_quoted(_listed(published), _listed(rows), list(labels))
-    measured = read_costs(_listed(costs), methods)
-    extras = [name for name, on in zip(EXTRAS, (weighted_f, iou, boundary_iou), strict=True) if on]
-    columns = eval_inputs.find_columns(
-        _listed(metrics), extras, len(labels) > 1, literature, own_rows, bool(measured)
-    )
-    if published is True:
-        literature = eval_inputs.with_a_metric(literature, columns)
-    if json:
-        eval_inputs.check_json(Path(json).expanduser())
-    if report:
-        eval_inputs.check_report_folder(report := Path(report).expanduser(), datasets)
-    scorable = [one for one in datasets if _pixels_can_be_scored(one.truths, objects, report)]
+        iou: Add the IoU at a threshold of 0.5.
+        boundary_iou: Add the boundary IoU at a threshold of 0.5.
+        published: Add rows from the literature to the table: all of them, or those named.
+        rows: CSV files with further rows for the table.
+        costs: The JSON files of `bench`, by method, for the table's cost columns.
+        json: A file to write the metrics to.
+        report: A folder to write tables, plots, significance tests and a web page to.
+        images: The folder of images, for the report's figures.
+        bands: The bands of those images to show.
+        show: The stems of the images in the report's qualitative figure.
+        size_bins: The edges of the report's object size bins, in percent of the image.
+        groups: A CSV file of images and their groups, for a table by group in the report.
+        use_processes: On Linux, score in forked processes, which is faster than threads. Forking
+            is unsafe in a program that holds locks or has started CUDA.
+        on_scores: Called with each dataset's scores and the main table, before any file is written.
 
-    evaluations = {one.name: _score_pixels(one, protocol, size, columns) for one in scorable}
-    table = None
-    if evaluations:
-        quoted = literature + own_rows
-        table = main_table(list(evaluations.values()), list(methods), columns, quoted, measured)
-        is_plain = len(labels) == 1 and not quoted and not COSTS.keys() & set(columns)
-        if verbose and is_plain:
-            print(format_comparison(*evaluations.values()), flush=True)
-        elif verbose:
-            _print_wide(list(evaluations.values()), to_text(table.tables[0]))
-    results = {
-        one.name: _complete(one, evaluations.get(one.name), objects, verbose, len(labels) > 1)
-        for one in datasets
-    }
+    Returns:
+        The metrics by name. If `pred` is a list or a dict, those are in a dict by method. If `gt`
+        is a list or a dict, that in turn is in a dict by dataset.
+    """
+    # Check every input first, so that no mistake shows only after minutes of scoring.
+    report_options = dict(images=images, show=show, size_bins=size_bins, groups=groups)
+    if not report and (given := [name for name, value in report_options.items() if value]):
+        raise UserError("That option is only for the report.", given[0], "report")
+    size_bins = size_bins or SIZE_BIN_EDGES
+    check_bin_edges(size_bins)
+    label_options = dict(classes=classes, area=area, crowds=crowds, objects=objects)
+    datasets, methods = _find_datasets(gt, pred, images, label_options)
+    extras = [name for name, on in zip(EXTRAS, (weighted_f, iou, boundary_iou), strict=True) if on]
+    plan = plan_table(
+        [dataset.name for dataset in datasets],
+        methods,
+        metrics=_as_list(metrics),
+        extras=extras,
+        published=_as_list(published),
+        row_files=_as_list(rows),
+        cost_files=_as_list(costs),
+    )
+    _warn(plan.warnings)
     if json:
-        _write_json(Path(json), dict(protocol=protocol, size=size), results)
+        _check_json_path(Path(json).expanduser())
+    if report:
+        shown = _find_shown_stems(datasets, _as_list(show))
+        groupings = {dataset.name: _find_groupings(dataset, groups) for dataset in datasets}
+        _check_report_folder(Path(report).expanduser(), datasets)
+    for dataset in datasets:
+        _check_image_sizes(dataset, objects, bool(report))
+
+    # Score.
+    setting = Setting(protocol, size)
+    scores = [
+        _score_dataset(dataset, setting, plan.metric_names, objects, use_processes)
+        for dataset in datasets
+    ]
+
+    # Tabulate.
+    evaluations = [score.pixels for score in scores if score.pixels]
+    table = main_table(evaluations, plan) if evaluations else None
+    if on_scores:
+        on_scores(scores, table.tables[0] if table else None)
+
+    # Report.
+    if json:
+        _write_json(Path(json), setting, scores)
     if report and table:
-        print("Drawing the report...", file=sys.stderr)
         from mmrsod.scoring.report import DatasetReport, write_report  # matplotlib is slow
 
-        parts = [
-            DatasetReport(
-                evaluations[one.name],
-                {stem: (path, bands) for stem, path in one.images.items()},
-                size_bins or EDGES,
-                groupings[one.name],
-                shown[one.name],
+        parts = []
+        for evaluation in evaluations:
+            name = evaluation.dataset.name
+            parts.append(
+                DatasetReport(evaluation, methods, size_bins, groupings[name], shown[name], bands)
             )
-            for one in datasets
-        ]
-        write_report(Path(report), table, parts, list(methods))
+        write_report(Path(report).expanduser(), table, parts)
 
-    by_dataset = {
-        name: next(iter(result.metrics.values())) if _is_one(pred) else result.metrics
-        for name, result in results.items()
-    }
-    return next(iter(by_dataset.values())) if _is_one(gt) else by_dataset
+    results: dict[str, Any] = {score.dataset.name: score.metrics() for score in scores}
+    if _is_single(pred):
+        results = {name: by_method[methods[0]] for name, by_method in results.items()}
+    return results[datasets[0].name] if _is_single(gt) else results
 
 
-class _Result(NamedTuple):
-    metrics: dict[str, Metrics]  # by method
-    facts: dict[str, object]  # on what they were scored
-
-
-def _is_one(value: object) -> bool:
+def _is_single(value: object) -> bool:
     return isinstance(value, str | Path)
 
 
-def _listed(value: Any) -> Any:
-    """One name or path may stand where several can."""
-    return [value] if _is_one(value) else value
+def _as_list(value: Any) -> Any:
+    """Wrap a single name or path in a list, and return anything else as it is."""
+    return [value] if _is_single(value) else value
 
 
-def _score_pixels(
-    dataset: eval_inputs.Dataset, protocol: str, size: int | None, columns: Sequence[str]
-) -> Evaluation:
-    extras = [name for name in columns if name in EXTRAS]
-    evaluation = score_folders(dataset.truths.masks, dataset.truths.maps, protocol, size, extras)
-    chosen = [name for name in columns if name not in COSTS]
-    return replace(evaluation, dataset=dataset.name, chosen=chosen)
+def _warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(warning, file=sys.stderr)
 
 
-def _print_wide(evaluations: Sequence[Evaluation], table: str) -> None:
-    for evaluation in evaluations:
-        images = count_of(len(evaluation.masks), "image")
-        print(f"{evaluation.dataset}: {images}, {evaluation.setting}")
-        for remark in remarks_on(evaluation):
-            print(f"  {remark}")
-    print(table, flush=True)
+def _find_datasets(
+    gt: str | Path | NamedPaths,
+    pred: str | Path | NamedPaths,
+    images: str | Path | None,
+    label_options: Mapping[str, Any],
+) -> tuple[list[EvalDataset], list[str]]:
+    """Return the files of each dataset, and the names of the methods."""
+    paths = gt if isinstance(gt, list | tuple) else [gt]
+    for path in gt.values() if isinstance(gt, Mapping) else paths:
+        check_label_paths(gt=path, area=label_options["area"])
+    labels = name_datasets(_as_list(gt))
+    methods = name_methods(_as_list(pred), labels)
+    if images:
+        check_has_placeholder(images, labels, "images")
+    datasets = []
+    for name, path in labels.items():
+        datasets.append(find_dataset(name, path, methods, images=images, **label_options))
+        _warn(datasets[-1].warnings)
+    return datasets, list(methods)
 
 
-def _complete(
-    dataset: eval_inputs.Dataset,
-    evaluation: Evaluation | None,
+def _find_shown_stems(
+    datasets: Sequence[EvalDataset], names: Sequence[str]
+) -> dict[str, list[str]]:
+    """Look up the images of the qualitative figure. Return their stems by dataset."""
+    if len(names) > _MAX_SHOWN_IMAGES:
+        raise UserError(f"A page holds up to {_MAX_SHOWN_IMAGES} images, not {len(names)}.", "show")
+    finders = {dataset.name: StemFinder(dataset.ground_truth) for dataset in datasets}
+    shown: dict[str, list[str]] = {dataset: [] for dataset in finders}
+    for name in dict.fromkeys(names):
+        stems = {dataset: finder.find(name, "show") for dataset, finder in finders.items()}
+        if not any(stems.values()):
+            examples = some_of(list(datasets[0].ground_truth), 3)
+            raise UserError(f"No image has the stem {name!r}. The stems are {examples}.", "show")
+        for dataset, stem in stems.items():
+            if stem:
+                shown[dataset].append(stem)
+    return shown
+
+
+def _find_groupings(dataset: EvalDataset, csv_file: str | Path | None) -> dict[str, Groups]:
+    """Return the ways to group this dataset's images: by attribute, subfolder or CSV file."""
+    stems = dataset.ground_truth
+    groupings = {
+        "attribute": group_by_attribute(stems),
+        "subfolder": group_by_subfolder(stems, dataset.file_sets()),
+    }
+    if csv_file:
+        path = fill_placeholder(csv_file, dataset.name)
+        if path.exists() or PLACEHOLDER not in str(csv_file):  # not every dataset needs a file
+            groupings["group"], unknown = read_groups(path, dataset.name, stems)
+            if unknown:
+                _warn([f"{path}: {dataset.name} has no image {some_of(unknown)}."])
+        if not groupings.get("group"):
+            _warn([f"{path} gives no groups for {dataset.name}."])
+    return {kind: groups for kind, groups in groupings.items() if groups}
+
+
+def _check_json_path(path: Path) -> None:
+    from mmrsod.utils.outputs import check_file  # its lock is slow to import
+
+    if path.is_dir() or path.suffix.lower() in SUFFIXES:
+        raise UserError(f"{path} names a folder or an image. Give a .json file.", "json")
+    check_file(path)
+
+
+def _check_report_folder(report: Path, datasets: Sequence[EvalDataset]) -> None:
+    """Refuse a folder that holds inputs: the next run would take its plots for masks or maps."""
+    if not report.exists():
+        return
+    input_folders: set[Path] = set()
+    for dataset in datasets:
+        for files in dataset.file_sets():
+            folders = {path.parent for path in files.values()}
+            input_folders |= folders
+            input_folders |= {path.resolve().parent for path in files.values()}  # may be links
+            if len(folders) > 1:  # one subfolder per class
+                input_folders |= {folder.parent for folder in folders}
+    outputs = [report]
+    if len(datasets) > 1:
+        outputs += [report / to_file_name(dataset.name) for dataset in datasets]
+    for output in filter(Path.exists, outputs):
+        if not output.is_dir():
+            raise UserError(f"{output} is a file. Give the report a folder.", "report")
+        if any(output.samefile(folder) for folder in input_folders if folder.exists()):
+            raise UserError(f"{output} holds inputs. Give the report its own folder.", "report")
+
+
+def _check_image_sizes(dataset: EvalDataset, objects: bool, report: bool) -> None:
+    """Refuse images that are too large for the pixel metrics, unless their objects will do."""
+    oversized = dataset.oversized_images()
+    if not oversized:
+        return
+    cause = f"Pixel metrics take up to {MAX_PIXELS:,} pixels, which rules out {some_of(oversized)}."
+    if report:
+        raise UserError(f"{cause} The report needs them, so leave it out.", "report")
+    if not objects:
+        raise UserError(f"{cause} Score the objects instead.", "objects")
+    _warn([f"{cause} Only objects are scored."])
+
+
+def _score_dataset(
+    dataset: EvalDataset,
+    setting: Setting,
+    metric_names: Sequence[str],
     objects: bool,
-    verbose: bool,
-    is_one_of_several: bool,
-) -> _Result:
-    """Adds the objects' metrics, if they are asked for."""
-    metrics = {m: dict(evaluation.metrics[m]) if evaluation else {} for m in dataset.folders}
-    facts: dict[str, object] = dict(images=len((evaluation or dataset.truths).masks))
+    use_processes: bool,
+) -> DatasetScores:
+    """Compute a dataset's pixel metrics, and its object metrics if they are asked for."""
+    pixels = None
+    if not dataset.oversized_images():
+        pixels = score_folders(dataset, setting, metric_names, use_processes)
+    object_metrics, objects_from = {}, {}
     if objects:
-        if verbose and is_one_of_several:
-            print(f"{dataset.name}:")
-        counted, facts["objects_from"] = _score_objects(dataset.truths, verbose)
-        metrics = {method: values | counted[method] for method, values in metrics.items()}
-    return _Result(metrics, facts)
+        from mmrsod.scoring.object_metrics import count_objects  # shapely and GDAL are slow
+
+        for method, maps in dataset.maps.items():
+            counts, objects_from[method] = count_objects(dataset.labelled_images, maps)
+            object_metrics[method] = counts.metrics() | counts._asdict()
+    return DatasetScores(dataset, pixels, object_metrics, objects_from)
 
 
-def _write_json(path: Path, setting: Mapping[str, object], results: Mapping[str, _Result]) -> None:
+def _write_json(path: Path, setting: Setting, scores: Sequence[DatasetScores]) -> None:
     from mmrsod.utils.outputs import write_json  # its lock is slow to import
 
-    records = {name: facts | dict(methods=metrics) for name, (metrics, facts) in results.items()}
-    body = dict(datasets=records) if len(records) > 1 else next(iter(records.values()))
-    write_json(path, {**setting, **body})
-
-
-def _pixels_can_be_scored(truths: Truths, objects: bool, report: str | Path | None) -> bool:
-    """Raises where nothing else is asked for, or where the report needs them."""
-    large = [image.path.name for image in truths.labelled if math.prod(image.shape) > MAX_PIXELS]
-    if not large:
-        return True
-    reason = f"Pixel metrics take up to {MAX_PIXELS:,} pixels, which rules out {some_of(large)}."
-    if report:
-        raise UserError(f"{reason} The report needs them, so do without it.", "report")
-    if not objects:
-        raise UserError(f"{reason} Score the objects instead.", "objects")
-    print(f"{reason} Only objects are scored.", file=sys.stderr)
-    return False
-
-
-def _score_objects(truths: Truths, verbose: bool) -> tuple[dict[str, Metrics], dict[str, str]]:
-    """Each method's metrics and counts, and what was counted."""
-    from mmrsod.scoring.delivered import count_delivered  # shapely and GDAL are slow to import
-
-    metrics, sources = {}, {}
-    for method, maps in truths.maps.items():
-        counts, sources[method] = count_delivered(truths.labelled, maps)
-        metrics[method] = counts.metrics() | counts._asdict()
-    if verbose:
-        print(f"Objects in {count_of(len(truths.labelled), 'image')}, matched at IoU 0.5")
-        print(format_table(metrics))
-        for method, source in sources.items():
-            print(f"{method}: counted {source}.", flush=True)
-    return metrics, sources
+    records = {}
+    for score in scores:
+        stems = score.pixels.stems if score.pixels else score.dataset.ground_truth
+        record: dict[str, object] = {"images": len(stems)}
+        if score.objects_from:
+            record["objects_from"] = score.objects_from
+        records[score.dataset.name] = record | {"methods": score.metrics()}
+    body = {"datasets": records} if len(records) > 1 else next(iter(records.values()))
+    write_json(path, {**setting._asdict(), **body})

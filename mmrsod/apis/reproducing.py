@@ -1,63 +1,108 @@
-"""`reproduce`: trains and tests configs over seeds, and tabulates them beside the papers'."""
+"""`reproduce`: trains and tests configs over several seeds, and tabulates the results."""
 
 import os
-import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from time import monotonic
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
-from mmrsod.apis.recipes import PAPERS_SETTING, Recipe, common_setting, read_recipes
+from mmengine.config import Config
+
+from mmrsod.apis.runs import leaf_datasets, point_at_data, read_run_config
 from mmrsod.apis.testing import test
 from mmrsod.apis.training import read_length, train
 from mmrsod.engine.fitting import step_plan
 from mmrsod.engine.run_folder import RunFolder
 from mmrsod.formats.checkpoint import read_checkpoint
+from mmrsod.imaging.folders import match_benchmark
 from mmrsod.scoring import METRICS
-from mmrsod.scoring.named_paths import NamedPaths
-from mmrsod.scoring.published import published_for
-from mmrsod.scoring.tables import files_of
-from mmrsod.scoring.tables.ablation import Variant, ablation_table
-from mmrsod.scoring.tables.formats import to_text
-from mmrsod.scoring.tables.labels import USUAL_METRICS, choose_columns
-from mmrsod.scoring.tables.model import Section, Table
+from mmrsod.scoring.ablation import Variant, ablation_table, format_seeds
+from mmrsod.scoring.named_paths import (
+    NamedPaths,
+    check_printable,
+    default_dataset_name,
+    parse_named_paths,
+)
+from mmrsod.scoring.protocols import Setting
+from mmrsod.scoring.published_rows import published_metrics
+from mmrsod.scoring.table_formats import section_files, to_text
+from mmrsod.scoring.tables import MARK_LEGEND, Section, Table, parse_column_names
 from mmrsod.utils.atomic import atomic_write
-from mmrsod.utils.columns import format_columns
+from mmrsod.utils.digests import digest_of_bytes
 from mmrsod.utils.durations import LEAST_SECONDS
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.outputs import OutputFolder, write_files
 from mmrsod.utils.records import Result
 
-_TABLE_KEY = "/ablation"
-_FIRST_TEST_SHARE, _MOST_TEST_SECONDS = 0.15, 900.0  # of a run's time, until a test has been timed
+# SODMetric's prefix for the metrics that are scored in the setting of a config's paper.
+_PAPER_PREFIX = "paper/"
+_TABLE_KEY = "/ablation"  # the tables' record in the output folder
+# The time kept for a run's test until one has been timed: a share of the run, with a maximum.
+_FIRST_TEST_SHARE, _MAX_FIRST_TEST_SECONDS = 0.15, 900.0
 
 
 @dataclass
 class Reproduction:
-    """Printing it gives the table."""
+    """The results of one config. Printing it gives a table.
+
+    Attributes:
+        config: The config's name or path.
+        paper: The metrics that its paper gives, if it is one of ours.
+        seeds: Each run's metrics, by seed.
+        changes: How the runs differ from the config.
+    """
 
     config: str
     paper: dict[str, float]
-    seeds: dict[int, dict[str, float]]  # each run's metrics
-    changes: list[str]  # to the paper's recipe
+    seeds: dict[int, dict[str, float]]
+    changes: list[str]
 
     def __str__(self) -> str:
-        return _compare(self.config, self.paper, self.seeds, self.changes)
+        has_paper_setting = f"{_PAPER_PREFIX}S" in next(iter(self.seeds.values()))
+        runs = _values_by_metric(self.seeds, _PAPER_PREFIX if has_paper_setting else "")
+        setting = "in the paper's setting" if has_paper_setting else "by its own evaluator"
+        lines = [
+            f"{self.config}, scored {setting}",
+            format_seeds(Variant(self.config, "", runs, self.paper), list(self.seeds)),
+        ]
+        if not self.paper:
+            lines.append("No metrics are published for this config.")
+        elif self.changes:
+            lines.append(f"Ours is not the paper's recipe: {', '.join(self.changes)}")
+        return "\n".join(lines)
 
 
 @dataclass
 class Ablation:
-    """Printing it gives the table."""
+    """The results of several configs. Printing it gives the ablation table.
 
-    configs: dict[str, Reproduction]  # by the name of each row
+    Attributes:
+        configs: Each config's results, by the name of its row.
+        table: The ablation table.
+        folder: Where `table.{tex,md,csv}` were written.
+    """
+
+    configs: dict[str, Reproduction]
     table: Table
-    folder: Path  # of the table's files
+    folder: Path
 
     def __str__(self) -> str:
-        subject = self.table.caption.removesuffix(" Best in bold, second underlined.")
-        return f"{subject}\n{to_text(self.table)}"
+        return f"{self.table.caption.removesuffix(MARK_LEGEND)}\n{to_text(self.table)}"
+
+
+class _Recipe(NamedTuple):
+    """What is known about a config before it is trained."""
+
+    name: str  # of its row
+    config: str | Path
+    paper: dict[str, float]
+    folder: Path  # of its runs
+    digest: str  # of its settings
+    dataset: str  # the name of its test set
+    settings: dict[str, Setting]  # by the prefix of their metrics; empty without SODMetric
 
 
 @overload
@@ -84,162 +129,232 @@ def reproduce(  # type: ignore[misc]
     report: str | Path | None = None,
     verbose: bool = False,
 ) -> Reproduction | Ablation:
-    """One run for each config and seed, continued if it was interrupted.
+    """Train and test each config once per seed, and tabulate the results beside its paper's.
 
-    The arguments that are not listed are those of `train`.
+    An interrupted run is continued, and a finished one is not trained again. The arguments that
+    are not listed here are those of `train`.
 
     Args:
-        config: One, or else a list of them or a dict by row name, which gives an `Ablation`.
-        work_dir: With several configs, each has a subfolder of it.
-        time_limit: For all the runs together, which get equal shares of it.
+        config: A config's name or path; or a list of them, or a dict by the name of each row.
+        seeds: One run is made with each.
+        work_dir: The runs' folder. With several configs, each gets a subfolder.
+        time_limit: A time budget for all the runs together. Each gets an equal share.
         metrics: The table's columns.
-        report: A folder for `table.{tex,md,csv}`; by default the runs' own.
+        report: A folder for `table.{tex,md,csv}`; by default the runs' folder.
+
+    Returns:
+        A `Reproduction` for one config, or an `Ablation` for a list or a dict.
     """
     if not (seeds and all(0 <= seed < 2**32 for seed in seeds)):
-        raise UserError("A seed is a number from 0 to 2 ** 32 - 1.", "seeds")
+        raise UserError("A seed must be a number from 0 to 2 ** 32 - 1.", "seeds")
     seeds = list(dict.fromkeys(seeds))
     plan, deadline = read_length(steps, time_limit)
     configs = [config] if isinstance(config, str | Path) else config
-    recipes = read_recipes(configs, cfg_options, work_dir, data_root, bands, amp)
-    prefix, setting = common_setting(recipes)
-    chosen = choose_columns(metrics, METRICS) if setting else list(metrics)
-    own_folder = (work_dir or "work_dirs/ablation") if recipes[1:] else recipes[0].folder
-    folder = Path(os.path.expanduser(report or own_folder))
-    names = files_of(Section("table", [], []))
-    OutputFolder(folder).check(Result(_TABLE_KEY, dict.fromkeys(names)))
+    recipes = _read_recipes(configs, cfg_options, work_dir, data_root, bands, amp)
+    prefix, setting = _common_setting(recipes)
+    columns = parse_column_names(metrics, METRICS) if setting else list(metrics)
+    runs_folder = (work_dir or "work_dirs/ablation") if len(recipes) > 1 else recipes[0].folder
+    table_folder = Path(os.path.expanduser(report or runs_folder))
+    table_files = section_files(Section("table", [], []))
+    OutputFolder(table_folder).check(Result(_TABLE_KEY, dict.fromkeys(table_files)))
 
     changes = [f"{key}={value}" for key, value in (cfg_options or {}).items()]
-    changes += ["mixed precision"] if amp else []
+    if amp:
+        changes.append("mixed precision")
     results = {
-        recipe.name: Reproduction(str(recipe.config), published_for(recipe.file), {}, changes)
+        recipe.name: Reproduction(str(recipe.config), recipe.paper, {}, changes)
         for recipe in recipes
     }
-    shared = dict(data_root=data_root, bands=bands, launcher="none", verbose=verbose)
-    shares, fitted = _TimeShares(deadline, len(recipes) * len(seeds)), []
+    run_args: dict[str, Any] = dict(
+        data_root=data_root, bands=bands, launcher="none", verbose=verbose
+    )
+    budget = _TimeBudget(deadline, len(recipes) * len(seeds))
+    step_counts = []
     with ExitStack() as locks:
-        for recipe in recipes:  # all at once, so that none is refused days into the work
+        for recipe in recipes:  # claim every folder now, so that none is refused days later
             run_folder = RunFolder(recipe.folder)
             run_folder.lock()
             locks.callback(run_folder.release)
-            _claim(run_folder.path, recipe.digest + ("timed" if deadline else str(plan or "")))
-        for recipe in recipes:
-            for seed in seeds:
-                folder_of_run = RunFolder(recipe.folder / f"seed_{seed}")
-                options = {**(cfg_options or {}), "env_cfg.allow_tf32": False}
-                both = shared | dict(cfg_options=options | {"randomness.seed": seed})
-                own = dict(amp=amp, compile=compile, steps=steps, time_limit=shares.for_training())
-                last = _train(recipe, folder_of_run, both | own)
-                with shares.testing():
-                    results[recipe.name].seeds[seed] = _test(recipe, last, both)
-                if plan or deadline:
-                    fitted.append(_fitted_steps(last))
-    if counts := sorted(set(filter(None, fitted))):
-        span = f"{counts[0]} to {counts[-1]}" if counts[1:] else counts[0]
+            length = "timed" if deadline else str(plan or "")
+            _record_settings(run_folder.path, recipe.digest + length)
+        for recipe, seed in product(recipes, seeds):
+            overrides = {"env_cfg.allow_tf32": False, "randomness.seed": seed}
+            run_args["cfg_options"] = {**(cfg_options or {}), **overrides}
+            train_args = dict(amp=amp, compile=compile, steps=steps, time_limit=budget.next_run())
+            checkpoint = _train(recipe, seed, run_args | train_args)
+            with budget.timing_test():
+                results[recipe.name].seeds[seed] = _test(recipe, checkpoint, run_args)
+            if plan or deadline:
+                step_counts.append(_scaled_step_count(checkpoint))
+    if counts := sorted(set(filter(None, step_counts))):
+        span = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
         changes.append(f"a schedule fitted to {span} steps")
 
-    variants = [_variant(recipe, results[recipe.name], prefix) for recipe in recipes]
-    section = ablation_table(variants, chosen or _columns(variants), seeds, setting, changes)
-    files = {
-        name: text.encode(errors="backslashreplace") for name, text in files_of(section).items()
-    }
-    write_files(folder, _TABLE_KEY, files)
+    variants = []
+    for recipe in recipes:
+        runs = _values_by_metric(results[recipe.name].seeds, prefix)
+        paper = recipe.paper if prefix else {}  # comparable only in the paper's own setting
+        variants.append(Variant(recipe.name, recipe.dataset, runs, paper))
+    section = ablation_table(variants, columns, seeds, setting, changes)
+    write_files(table_folder, _TABLE_KEY, section_files(section))
     if isinstance(config, str | Path):
         return results[recipes[0].name]
-    return Ablation(results, section.tables[0], folder)
+    return Ablation(results, section.tables[0], table_folder)
 
 
-class _TimeShares:
-    """Gives each run an equal part of the time that is left, less what its test will take."""
+def _read_recipes(
+    configs: NamedPaths,
+    cfg_options: Mapping[str, Any] | None,
+    work_dir: str | Path | None,
+    data_root: str | Path | None,
+    bands: Sequence[int] | None,
+    amp: bool,
+) -> list[_Recipe]:
+    """Read and check every config before any is trained."""
+    pairs = parse_named_paths(configs, os.path.isfile)
+    if not pairs:
+        raise UserError("There is no config to train. Give at least one.")
+    recipes: list[_Recipe] = []
+    mask_folders_by_dataset: dict[str, list[Path]] = {}
+    for name, config in pairs:
+        config_dir = Path(work_dir, config.stem) if work_dir and len(pairs) > 1 else work_dir
+        cfg = read_run_config(config, cfg_options, config_dir, "reproduce", launcher="none")
+        point_at_data(cfg, data_root, None, None, bands)
+        folder = Path(os.path.abspath(cfg.pop("work_dir")))
+        if missing := [key for key in ("train_dataloader", "test_dataloader") if not cfg.get(key)]:
+            raise UserError(f"{config} has no {missing[0]}.")
+        # `compile` is not in the digest: it changes no result, so a run may resume without it.
+        digest = digest_of_bytes(repr([cfg.to_dict(), amp]).encode())
+        dataset, mask_folders = _describe_test_set(cfg)
+        if mask_folders_by_dataset.setdefault(dataset, mask_folders) != mask_folders:
+            dataset = " + ".join(map(str, mask_folders))  # do not rank different data together
+        paper, settings = published_metrics(cfg.filename), _read_settings(cfg)
+        recipe = _Recipe(name or config.stem, config, paper, folder, digest, dataset, settings)
+        check_printable(recipe.name, config)
+        _check_distinct(recipe, recipes)
+        recipes.append(recipe)
+    return recipes
+
+
+def _check_distinct(recipe: _Recipe, others: Sequence[_Recipe]) -> None:
+    """Refuse a config that shares its folder or its name with another."""
+    for other in others:
+        both = f"{other.config} and {recipe.config}"
+        if other.folder == recipe.folder:
+            raise UserError(
+                f"{both} would both train in {recipe.folder}. Give them different file names, "
+                "and a folder for all the runs.",
+                "work_dir",
+            )
+        if other.name == recipe.name:
+            raise UserError(f"{both} are both named {recipe.name!r}. Give each as NAME=CONFIG.")
+
+
+def _describe_test_set(cfg: Config) -> tuple[str, list[Path]]:
+    """Return the test set's name, and its mask folders, which tell it from others of that name."""
+    names, folders = [], []
+    for dataset in leaf_datasets(cfg.test_dataloader.dataset):
+        benchmark = match_benchmark(str(dataset.get("type")).removesuffix("Dataset"))
+        root = Path(dataset.get("data_root") or (f"data/{benchmark}" if benchmark else "."))
+        folder = root / (dataset.get("data_prefix") or {}).get("seg_map_path", "")
+        folders.append(Path(os.path.abspath(folder.expanduser())))
+        name, split = default_dataset_name(folders[-1]), dataset.get("split", "test")
+        names.append(name if split == "test" else f"{name} {split}")
+    return " + ".join(names), folders
+
+
+def _read_settings(cfg: Config) -> dict[str, Setting]:
+    """Return the settings of the config's `SODMetric`, by the prefix of their metrics."""
+    evaluators = cfg.get("test_evaluator") or []
+    for metric in evaluators if isinstance(evaluators, list | tuple) else [evaluators]:
+        if metric.get("type") == "SODMetric" and not metric.get("prefix"):
+            main = Setting(**{key: metric[key] for key in Setting._fields if key in metric})
+            settings = {"": main}
+            paper = (metric.get("also") or {}).get(_PAPER_PREFIX.removesuffix("/"))
+            if paper is not None:
+                settings[_PAPER_PREFIX] = main._replace(**paper)
+            return settings
+    return {}
+
+
+def _common_setting(recipes: Sequence[_Recipe]) -> tuple[str, Setting | None]:
+    """Return the metrics' prefix and the setting that all configs share, preferring the paper's."""
+    if not any(recipe.settings for recipe in recipes):
+        return "", None
+    for prefix in _PAPER_PREFIX, "":
+        settings = {recipe.settings.get(prefix) for recipe in recipes}
+        if len(settings) == 1 and None not in settings:
+            return prefix, settings.pop()
+    examples = {str(one.settings.get("", "another evaluator")): one.config for one in recipes}
+    listed = "; ".join(f"{config}, {setting}" for setting, config in examples.items())
+    raise UserError(
+        f"The configs are scored in different ways, so they cannot share a table: {listed}. "
+        "Give them the same test_evaluator."
+    )
+
+
+def _record_settings(folder: Path, digest: str) -> None:
+    """Store the digest of a folder's settings, and refuse a folder whose runs had others.
+
+    Otherwise a full run would resume from the checkpoints of a short trial.
+    """
+    record = folder / ".recipe"
+    has_same_settings = record.exists() and record.read_text() == digest
+    if any(folder.glob("seed_*/*.pth")) and not has_same_settings:
+        raise UserError(f"{folder} holds runs with other settings. Choose another.", "work_dir")
+    with atomic_write(record) as file:
+        file.write(digest.encode())
+
+
+class _TimeBudget:
+    """Gives each run an equal share of the remaining time, minus the time for its test."""
 
     def __init__(self, deadline: float | None, runs: int) -> None:
         self._deadline, self._runs_left = deadline, runs
         self._test_seconds: float | None = None
 
-    def for_training(self) -> float | None:
+    def next_run(self) -> float | None:
+        """Return the seconds that the next run may train for, or None without a deadline."""
         if self._deadline is None:
             return None
         share = (self._deadline - monotonic()) / self._runs_left
         self._runs_left -= 1
-        guess = min(_FIRST_TEST_SHARE * share, _MOST_TEST_SECONDS)
-        return max(share - (self._test_seconds or guess), LEAST_SECONDS)
+        estimate = min(_FIRST_TEST_SHARE * share, _MAX_FIRST_TEST_SECONDS)
+        return max(share - (self._test_seconds or estimate), LEAST_SECONDS)
 
     @contextmanager
-    def testing(self) -> Iterator[None]:
+    def timing_test(self) -> Iterator[None]:
+        """Measure a test, to keep as much time for the next one."""
         started = monotonic()
         yield
         self._test_seconds = monotonic() - started
 
 
-def _train(recipe: Recipe, folder: RunFolder, arguments: Mapping[str, Any]) -> Path:
-    """Return the last checkpoint: none is chosen."""
+def _train(recipe: _Recipe, seed: int, arguments: Mapping[str, Any]) -> Path:
+    """Train or resume one run, and return its last checkpoint. No best one is selected."""
+    folder = RunFolder(recipe.folder / f"seed_{seed}")
     train(recipe.config, work_dir=folder.path, resume=bool(folder.checkpoints()), **arguments)
     if not folder.checkpoints():
         raise UserError(f"{recipe.config} saves no checkpoint, so there is nothing to test.")
     return folder.checkpoints()[-1]
 
 
-def _test(recipe: Recipe, checkpoint: Path, arguments: Mapping[str, Any]) -> dict[str, float]:
-    """In float32, so that rounding is not compared."""
+def _test(recipe: _Recipe, checkpoint: Path, arguments: Mapping[str, Any]) -> dict[str, float]:
+    """Test a checkpoint in float32, so that rounding does not affect the comparison."""
     work_dir, scores = checkpoint.with_name("test"), checkpoint.with_name("scores.json")
     return test(recipe.config, checkpoint, work_dir=work_dir, json=scores, **arguments)
 
 
-def _fitted_steps(checkpoint: Path) -> int | None:
-    """None if the run took all its config's steps."""
+def _scaled_step_count(checkpoint: Path) -> int | None:
+    """Return the number of steps that a run's schedule was scaled to, or None if it was not."""
     meta = read_checkpoint(checkpoint)["meta"]
     return meta["iter"] if step_plan.KEY in meta else None
 
 
-def _variant(recipe: Recipe, result: Reproduction, prefix: str) -> Variant:
-    """In the setting whose metrics have `prefix`, which is its paper's unless that is empty."""
-    runs = list(result.seeds.values())
+def _values_by_metric(
+    seeds: Mapping[int, Mapping[str, float]], prefix: str
+) -> dict[str, list[float]]:
+    """Return each seed's value of our metrics with `prefix`, or of all of another evaluator's."""
+    runs = list(seeds.values())
     names = [name for name in METRICS if prefix + name in runs[0]] or list(runs[0])
-    values = {name: [run[prefix + name] for run in runs] for name in names}
-    return Variant(recipe.name, recipe.dataset, values, result.paper if prefix else {})
-
-
-def _columns(variants: Sequence[Variant]) -> list[str]:
-    """The usual metrics and the papers' own, or else all that another evaluator gave."""
-    scored = list(dict.fromkeys(name for variant in variants for name in variant.runs))
-    published = [name for variant in variants for name in variant.paper]
-    return [
-        name for name in dict.fromkeys([*USUAL_METRICS, *published]) if name in scored
-    ] or scored
-
-
-def _claim(folder: Path, recipe: str) -> None:
-    """Or a full run would carry on from a rehearsal's checkpoints."""
-    record = folder / ".recipe"
-    if any(folder.glob("seed_*/*.pth")) and not (record.exists() and record.read_text() == recipe):
-        raise UserError(f"{folder} holds runs with other settings. Choose another.", "work_dir")
-    with atomic_write(record) as file:
-        file.write(recipe.encode())
-
-
-def _compare(
-    config: str, paper: dict[str, float], scores: dict[int, Any], changes: list[str]
-) -> str:
-    first = next(iter(scores.values()))
-    prefix = PAPERS_SETTING if f"{PAPERS_SETTING}S" in first else ""
-    names = [name for name in METRICS if name in first] or list(first)
-    ours = {name: [own[prefix + name] for own in scores.values()] for name in names}
-    rows: dict[str, Any] = {"Paper": paper} if paper else {}
-    for index, seed in enumerate(scores):
-        rows[f"Ours, seed {seed}"] = {name: values[index] for name, values in ours.items()}
-    means = {name: statistics.mean(values) for name, values in ours.items()}
-    if len(scores) > 1:
-        rows["Ours, mean"] = means
-        rows["Standard deviation"] = {name: statistics.stdev(ours[name]) for name in names}
-    if paper:
-        rows["Ours minus paper"] = {n: means[n] - paper[n] for n in names if n in paper}
-    table = [
-        [label, *(f"{row[name]:.4f}" if name in row else "-" for name in names)]
-        for label, row in rows.items()
-    ]
-    setting = "in the paper's setting" if prefix else "by its own evaluator"
-    lines = [f"{config}, scored {setting}", format_columns([["", *names], *table])]
-    if not paper:
-        lines.append("No metrics are published for this config.")
-    elif changes:
-        lines.append(f"Ours is not the paper's recipe: {', '.join(changes)}")
-    return "\n".join(lines)
+    return {name: [run[prefix + name] for run in runs] for name in names}

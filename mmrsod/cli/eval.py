@@ -1,20 +1,28 @@
-"""`mmrsod eval`"""
+"""`mmrsod eval`: its flags, and how it prints the results."""
 
 import argparse
+import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mmrsod.cli._arguments import add_bands_argument
 from mmrsod.cli._labels import add_label_arguments
 from mmrsod.scoring import EXTRAS, METRICS, PROTOCOLS
-from mmrsod.scoring.object_sizes import EDGES
-from mmrsod.scoring.tables.labels import COSTS
+from mmrsod.scoring.groups import SIZE_BIN_EDGES
+from mmrsod.scoring.table_formats import to_text
+from mmrsod.scoring.tables import COSTS, Table
+from mmrsod.utils.columns import format_columns
+from mmrsod.utils.errors import count_of
 from mmrsod.utils.memory import keep_freed_memory, starting_up
+
+if TYPE_CHECKING:
+    from mmrsod.apis.evaluating import DatasetScores
 
 _LIST: dict[str, Any] = dict(nargs="+", action="extend", default=[])
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of `eval`."""
     add = parser.add_argument
     add(
         "--gt",
@@ -50,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("the table").add_argument
     columns = ", ".join([*METRICS, *EXTRAS, *COSTS])
-    add("--metrics", **_LIST, metavar="NAME", help=f"its columns, from {columns}")
+    add("--metrics", **_LIST, metavar="NAME", help=f"the columns, from {columns}")
     add(
         "--published",
         nargs="*",
@@ -58,21 +66,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="add rows from the literature: all, or those named",
     )
-    add("--rows", **_LIST, metavar="CSV", help="add rows from a spreadsheet")
+    add("--rows", **_LIST, metavar="CSV", help="add rows from a CSV file")
     add("--costs", **_LIST, metavar="NAME=FILE", help="add a method's costs, from bench --json")
 
     report = parser.add_argument_group("the report")
     add = report.add_argument
     add("--report", type=Path, metavar="DIR", help="write tables, plots, tests and a web page")
-    add("--images", type=Path, metavar="DIR", help="the images, for its figures")
+    add("--images", type=Path, metavar="DIR", help="the images, to show in the figures")
     add_bands_argument(report)
     add("--show", **_LIST, metavar="STEM", help="the images of the qualitative figure")
+    default_edges = " ".join(f"{edge:g}" for edge in SIZE_BIN_EDGES)
     add(
         "--size-bins",
         **_LIST,
         type=percentage,
         metavar="PERCENT",
-        help=f"the edges of the size bins; default: {' '.join(f'{edge:g}' for edge in EDGES)}",
+        help=f"the edges of the size bins; default: {default_edges}",
     )
     add(
         "--groups",
@@ -83,17 +92,56 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def percentage(text: str) -> float:
+    """Parse a number with an optional percent sign."""
     return float(text.removesuffix("%"))
 
 
 def run(args: argparse.Namespace) -> None:
+    """Score the maps and print the results."""
     with starting_up():
         from mmrsod.apis.evaluating import evaluate
-        from mmrsod.utils.processes import allow_forking
+
+    def print_results(scores: "list[DatasetScores]", table: Table | None) -> None:
+        if table:
+            _print_pixel_metrics(scores, table)
+        for score in scores if args.objects else ():
+            if len(scores) > 1:
+                print(f"{score.dataset.name}:")
+            _print_object_metrics(score)
+        sys.stdout.flush()
+        if args.report:
+            print("Drawing the report...", file=sys.stderr)
 
     keep_freed_memory()
-    allow_forking()
     args.published = args.published or args.published is not None  # the bare flag asks for all
-    evaluate(**vars(args), verbose=True)
+    evaluate(**vars(args), use_processes=True, on_scores=print_results)
     if args.report:
         print(f"Report: {args.report / 'index.html'}")
+
+
+def _print_pixel_metrics(scores: "list[DatasetScores]", table: Table) -> None:
+    evaluations = [score.pixels for score in scores if score.pixels]
+    has_published_rows = any(row.note for row in table.rows)
+    has_costs = any(column.metric in COSTS for column in table.columns)
+    if len(scores) == 1 and not has_published_rows and not has_costs:
+        (evaluation,) = evaluations
+        heading = f"{len(evaluation.stems)} images, {evaluation.setting}"
+        print(heading, to_text(table), *evaluation.remarks, sep="\n")
+        return
+    for evaluation in evaluations:
+        images = count_of(len(evaluation.stems), "image")
+        print(f"{evaluation.dataset.name}: {images}, {evaluation.setting}")
+        for remark in evaluation.remarks:
+            print(f"  {remark}")
+    print(to_text(table))
+
+
+def _print_object_metrics(score: "DatasetScores") -> None:
+    print(f"Objects in {count_of(len(score.dataset.ground_truth), 'image')}, matched at IoU 0.5")
+    grid = [["Method", *next(iter(score.objects.values()))]]
+    for method, metrics in score.objects.items():
+        cells = [str(v) if isinstance(v, int) else f"{v:.4f}" for v in metrics.values()]
+        grid.append([method, *cells])
+    print(format_columns(grid))
+    for method, source in score.objects_from.items():
+        print(f"{method}: counted {source}.")

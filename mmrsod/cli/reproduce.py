@@ -1,4 +1,4 @@
-"""`mmrsod reproduce`"""
+"""`mmrsod reproduce`: its flags, and how it prints the results."""
 
 import argparse
 from functools import partial
@@ -12,6 +12,7 @@ from mmrsod.utils.memory import starting_up
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of `reproduce`."""
     add_run_arguments(parser, several_configs=True)
     parser.epilog = "Several configs give one ablation table. NAME=CONFIG names a row."
     add = partial(parser.add_argument, nargs="+", action="extend", default=[])
@@ -24,11 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Train and test the configs, and print the table."""
     started = monotonic()
     if args.launcher != "none":
-        raise UserError("The papers train on one device, and so does this. Leave out the launcher.")
+        raise UserError("reproduce trains on one device, as the papers do. Leave out the launcher.")
     if args.images or args.masks:
-        raise UserError("This needs a training and a test split. Give their folder as --data-root.")
+        raise UserError(
+            "reproduce needs a train and a test split. Give their folder as --data-root."
+        )
     with starting_up():
         from mmrsod.apis.reproducing import reproduce
 
@@ -36,5 +40,6 @@ def run(args: argparse.Namespace) -> None:
     arguments = run_arguments(args)
     del arguments["images"], arguments["masks"], arguments["launcher"]
     result = reproduce(**arguments | dict(seeds=args.seeds or [0]))
-    runs = list(result.configs.values())
-    print(f"\n{result if runs[1:] else runs[0]}\nTables: {result.folder / 'table'}.{{tex,md,csv}}")
+    configs = list(result.configs.values())
+    print(f"\n{result if len(configs) > 1 else configs[0]}")
+    print(f"Tables: {result.folder / 'table'}.{{tex,md,csv}}")

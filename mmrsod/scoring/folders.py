@@ -1,9 +1,9 @@
-"""Scores folders of maps against a folder of masks."""
+"""Computes the pixel metrics of several methods' maps on one dataset, in parallel."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -14,141 +14,157 @@ from PIL import Image
 
 from mmrsod.imaging.masks import Mask, UseOf255, check_use_of_255
 from mmrsod.imaging.released_maps import SaliencyMap
+from mmrsod.scoring.ground_truth import EvalDataset, load_mask_and_maps
 from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.score import (
+    EXTRAS,
+    METRICS,
     ImageScore,
     NothingToScoreError,
-    Tally,
+    PixelCounts,
     check_settings,
-    per_image,
-    score_tallies,
-    tally_map,
+    count_pixels,
+    per_image_metrics,
+    score_counts,
 )
-from mmrsod.scoring.truths import Truth, load_with_maps
-from mmrsod.utils.errors import UserError
-from mmrsod.utils.processes import iterate_in_workers
+from mmrsod.utils.errors import UserError, some_of
+from mmrsod.utils.processes import iterate_in_processes
+from mmrsod.utils.threads import iterate_in_threads
 
-_BATCH = 32  # images whose tallies are turned into scores at once
+_BATCH_SIZE = 32  # images whose histograms are turned into scores at once
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Several methods' scores on the same images. Every list is in the order of `masks`."""
+    """Several methods' scores on the same images. Per-image lists are in the order of `stems`."""
 
-    protocol: str
-    size: int | None
-    masks: Mapping[str, Truth]
-    maps: dict[str, dict[str, Path]]
-    shares: list[float]
-    scores: dict[str, list[ImageScore]]
-    resized: dict[str, int]
-    with_nodata: int = 0  # how many images have pixels that were not scored
-    left_out: Sequence[str] = ()  # the stems that have no others
-    dataset: str = ""
-    chosen: Sequence[str] = ()  # the metrics to show, if not all
-
-    @property
-    def setting(self) -> Setting:
-        return Setting(self.protocol, self.size)
-
-    def load(self, stem: str) -> tuple[Mask, dict[str, SaliencyMap]]:
-        """Read one image's mask and maps again, on the grid on which they were scored."""
-        paths = {method: own[stem] for method, own in self.maps.items()}
-        ids, maps = load_with_maps(self.masks[stem], paths)
-        return ids.to_mask(), maps
+    dataset: EvalDataset
+    setting: Setting
+    metric_names: Sequence[str]  # those that tables and plots show
+    stems: list[str]  # of the scored images; one that is all nodata is left out
+    foreground_shares: list[float]  # the fraction of each mask that is foreground
+    scores: dict[str, list[ImageScore]]  # by method
+    remarks: list[str]  # about resized maps and nodata, to show beside the results
 
     @cached_property
-    def columns(self) -> dict[str, dict[str, NDArray[np.float64]]]:
-        """Method -> metric -> one value per image."""
-        return {method: per_image(scores) for method, scores in self.scores.items()}
+    def per_image(self) -> dict[str, dict[str, NDArray[np.float64]]]:
+        """Return one value per image, by method and metric."""
+        return {method: per_image_metrics(scores) for method, scores in self.scores.items()}
 
     @cached_property
     def metrics(self) -> dict[str, dict[str, float]]:
+        """Return the whole dataset's results, by method and metric."""
         return {
-            method: {metric: float(column.mean()) for metric, column in columns.items()}
-            for method, columns in self.columns.items()
+            method: {metric: float(values.mean()) for metric, values in metrics.items()}
+            for method, metrics in self.per_image.items()
         }
 
-    @property
-    def metric_names(self) -> list[str]:
-        return list(self.chosen) or list(next(iter(self.columns.values())))
 
+class _ImageInfo(NamedTuple):
+    """What scoring found out about an image, apart from its scores."""
 
-class _Row(NamedTuple):
-    share: float
-    resized: set[str]
+    foreground_share: float
+    resized_methods: set[str]
     has_nodata: bool
     use_of_255: UseOf255
 
 
 def score_folders(
-    masks: Mapping[str, Truth],
-    maps: dict[str, dict[str, Path]],
-    protocol: str = "matlab",
-    size: int | None = None,
-    extras: Collection[str] = (),
+    dataset: EvalDataset,
+    setting: Setting,
+    metric_names: Sequence[str] = METRICS,
+    use_processes: bool = False,
 ) -> Evaluation:
-    """Score `maps[method][stem]` against `masks[stem]`, decoding each file once."""
-    check_settings(protocol, size, extras)
+    """Score every method's maps of a dataset, decoding each file once.
 
-    def tally_stem(stem: str) -> tuple[_Row, dict[str, Tally]] | None:
-        paths = {method: own[stem] for method, own in maps.items()}
-        ids, found = load_with_maps(masks[stem], paths)
-        mask = ids.to_mask()
-        valid = valid_in_all(mask, found.values())  # so that all are scored on the same pixels
-        tallies, resized = {}, set()
-        for method, saliency in found.items():
-            if size is None and saliency.levels.shape != valid.shape:
-                resized.add(method)
-            try:
-                tallies[method] = tally_map(
-                    saliency.levels, mask.foreground, protocol, size, extras, valid
-                )
-            except NothingToScoreError:
-                return None
-            except UserError as error:
-                raise UserError(f"{maps[method][stem]}: {error}", *error.options) from error
-        area = int(np.count_nonzero(valid))
-        has_nodata = area < valid.size
-        foreground = mask.foreground & valid if has_nodata else mask.foreground
-        share = int(np.count_nonzero(foreground)) / area
-        return _Row(share, resized, has_nodata, ids.use_of_255), tallies
+    The eight `METRICS` are always computed, and any `EXTRAS` among `metric_names`.
+    """
+    check_settings(*setting)
+    extras = [name for name in metric_names if name in EXTRAS]
+    stems = list(dataset.ground_truth)
+    iterate = iterate_in_processes if use_processes else iterate_in_threads
+    results = iterate(partial(_count_image, dataset, setting, extras), stems, "Scoring")
 
-    rows: dict[str, _Row] = {}
-    scores: dict[str, list[ImageScore]] = {method: [] for method in maps}
-    with closing(iterate_in_workers(tally_stem, list(masks), "Scoring")) as results:
-        tallied = ((stem, *result) for stem, result in zip(masks, results, strict=True) if result)
-        while batch := list(islice(tallied, _BATCH)):
-            rows |= {stem: row for stem, row, _ in batch}
-            for method, own in scores.items():
-                own += score_tallies([tallies[method] for _, _, tallies in batch], protocol)
-    if not rows:
+    infos: dict[str, _ImageInfo] = {}
+    scores: dict[str, list[ImageScore]] = {method: [] for method in dataset.maps}
+    with closing(results):
+        counted = ((stem, *result) for stem, result in zip(stems, results, strict=True) if result)
+        while batch := list(islice(counted, _BATCH_SIZE)):
+            infos |= {stem: info for stem, info, _ in batch}
+            for method in scores:
+                counts = [by_method[method] for _, _, by_method in batch]
+                scores[method] += score_counts(counts, setting.protocol)
+    _check_masks(infos)
+    shares = [info.foreground_share for info in infos.values()]
+    remarks = _make_remarks(dataset, infos)
+    return Evaluation(dataset, setting, metric_names, list(infos), shares, scores, remarks)
+
+
+def _count_image(
+    dataset: EvalDataset, setting: Setting, extras: Sequence[str], stem: str
+) -> tuple[_ImageInfo, dict[str, PixelCounts]] | None:
+    """Reduce each method's map of one image to histograms. Return None if it is all nodata."""
+    paths = map_paths(dataset, stem)
+    mask_ids, maps = load_mask_and_maps(dataset.ground_truth[stem], paths)
+    mask = mask_ids.to_mask()
+    valid = valid_in_all(mask, maps.values())
+    counts, resized_methods = {}, set()
+    for method, saliency in maps.items():
+        if setting.size is None and saliency.values.shape != valid.shape:
+            resized_methods.add(method)
+        try:
+            counts[method] = count_pixels(saliency.values, mask.foreground, *setting, extras, valid)
+        except NothingToScoreError:
+            return None
+        except UserError as error:
+            raise UserError(f"{paths[method]}: {error}", *error.options) from error
+    valid_area = int(np.count_nonzero(valid))
+    has_nodata = valid_area < valid.size
+    foreground = mask.foreground & valid if has_nodata else mask.foreground
+    share = int(np.count_nonzero(foreground)) / valid_area
+    return _ImageInfo(share, resized_methods, has_nodata, mask_ids.use_of_255), counts
+
+
+def map_paths(dataset: EvalDataset, stem: str) -> dict[str, Path]:
+    """Return each method's map file of one image."""
+    return {method: paths[stem] for method, paths in dataset.maps.items()}
+
+
+def valid_in_all(mask: Mask, maps: Iterable[SaliencyMap]) -> NDArray[np.bool_]:
+    """Return where the mask and all the maps hold data, at the mask's size.
+
+    Every method is scored on these same pixels.
+    """
+    valid = mask.valid
+    height, width = valid.shape
+    for saliency in maps:
+        if not saliency.valid.all():
+            has_data = Image.fromarray(saliency.valid * np.uint8(255))
+            has_data = has_data.resize((width, height), Image.Resampling.BILINEAR)
+            valid = valid & (np.asarray(has_data) == 255)
+    return valid
+
+
+def _check_masks(infos: Mapping[str, _ImageInfo]) -> None:
+    """Refuse a dataset whose masks, taken together, cannot have been read as intended."""
+    if not infos:
         raise UserError("No pixel holds data in both a mask and its maps. Check their nodata.")
-    check_use_of_255({stem: row.use_of_255 for stem, row in rows.items()})
-    shares = {row.share for row in rows.values()}
-    if shares in ({0}, {1}) and any(row.has_nodata for row in rows.values()):
+    check_use_of_255({stem: info.use_of_255 for stem, info in infos.items()})
+    shares = {info.foreground_share for info in infos.values()}
+    if shares in ({0}, {1}) and any(info.has_nodata for info in infos.values()):
         raise UserError(
             f"Outside their nodata, the masks hold no {'background' if 1 in shares else 'object'} "
             "at all. Check which value is declared as nodata."
         )
-    return Evaluation(
-        protocol,
-        size,
-        {stem: masks[stem] for stem in rows},
-        maps,
-        shares=[row.share for row in rows.values()],
-        scores=scores,
-        resized={method: sum(method in row.resized for row in rows.values()) for method in maps},
-        with_nodata=sum(row.has_nodata for row in rows.values()),
-        left_out=[stem for stem in masks if stem not in rows],
-    )
 
 
-def valid_in_all(mask: Mask, maps: Iterable[SaliencyMap]) -> NDArray[np.bool_]:
-    """At the mask's size."""
-    valid, size = mask.valid, (mask.valid.shape[1], mask.valid.shape[0])
-    for saliency in maps:
-        if not saliency.valid.all():
-            has_data = Image.fromarray(saliency.valid * np.uint8(255))
-            valid = valid & (np.asarray(has_data.resize(size, Image.Resampling.BILINEAR)) == 255)
-    return valid
+def _make_remarks(dataset: EvalDataset, infos: Mapping[str, _ImageInfo]) -> list[str]:
+    remarks = []
+    for method in dataset.maps:
+        if count := sum(method in info.resized_methods for info in infos.values()):
+            remarks.append(f"{method}: {count} maps were resized to their masks.")
+    if count := sum(info.has_nodata for info in infos.values()):
+        remarks.append(f"{count} images have nodata, which is not scored.")
+    if left_out := [stem for stem in dataset.ground_truth if stem not in infos]:
+        remarks.append(f"Only nodata, so left out: {some_of(left_out)}.")
+    return remarks

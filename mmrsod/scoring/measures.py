@@ -1,10 +1,18 @@
-"""S-, F- and E-measure from histograms, for N images at once: one alone is all overhead.
+"""The formulas of the saliency metrics.
 
-`counts` is N x 2 x 256: the pixels at each level of the map, on the mask's background and on its
-foreground. `values`, N x 256, holds each level's scaled value. S is Fan et al. 2017, and E is
-Fan et al. 2018.
+S-measure (Fan et al. 2017), F-measure and E-measure (Fan et al. 2018) are computed from histograms,
+for N images at once, because NumPy's overhead would dominate for a single image. They share these
+arrays:
+
+- `counts`, N x 2 x 256: the number of pixels with each 8-bit value of the map, on the mask's
+  background and on its foreground.
+- `values`, N x 256: each 8-bit value after min-max scaling, from 0 to 1.
+- `cuts`, N x K: for each of K thresholds, the lowest 8-bit value that is predicted as foreground.
+
+The weighted F-measure and the boundary IoU depend on where the pixels are, so they take one image.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
@@ -17,128 +25,190 @@ from mmrsod.scoring.protocols import Protocol
 
 BETA_SQUARED = 0.3
 EPS = float(np.spacing(1))
+_BAND_WIDTH = 0.02  # of the boundary IoU, as a fraction of the image's diagonal
 
 
 class Quadrants(NamedTuple):
-    """Of one image. A centroid on the last row or column leaves some without pixels."""
+    """The histograms of one image, split in four at the mask's centroid as S-measure requires.
 
-    shape: tuple[int, ...]
-    places: list[tuple[slice, slice]]
+    If the centroid lies on the last row or column, some quadrants have no pixels.
+    """
+
+    shape: tuple[int, ...]  # of the whole image
+    slices: list[tuple[slice, slice]]  # each quadrant's rows and columns
     counts: NDArray[np.int64]  # 4 x 2 x 256
 
 
 def count_quadrants(
     saliency: NDArray, mask: NDArray, valid: NDArray | None, protocol: Protocol
 ) -> Quadrants:
-    """Cut at the mask's centroid and count the levels: the only pass over the pixels.
+    """Split an image at the mask's centroid, and count each quadrant's 8-bit values.
 
-    Map and mask are 0 wherever they are not `valid`.
+    This is the only pass over the pixels. The map and the mask must be 0 where `valid` is False.
     """
     height, width = mask.shape
     counts = np.zeros((4, 2, 256), np.int64)
-    cut_y, cut_x = height, width
+    split_y, split_x = height, width
     foreground = np.flatnonzero(mask)
     if foreground.size:
         y = foreground // width
         x = foreground - y * width
-        cut_y = protocol.split(int(y.sum()) / foreground.size)
-        cut_x = protocol.split(int(x.sum()) / foreground.size)
-        bins = saliency.take(foreground).astype(np.intp)  # 256 for each quadrant
-        bins[x >= cut_x] += 256
-        bins[y.searchsorted(cut_y) :] += 2 * 256
+        split_y = protocol.split(int(y.sum()) / foreground.size)
+        split_x = protocol.split(int(x.sum()) / foreground.size)
+        bins = saliency.take(foreground).astype(np.intp)  # 256 bins for each quadrant
+        bins[x >= split_x] += 256
+        bins[y.searchsorted(split_y) :] += 2 * 256
         counts[:, 1] = np.bincount(bins, minlength=4 * 256).reshape(4, 256)
-    # Pillow counts bytes as they are; bincount first widens each to 64 bits.
-    levels = Image.fromarray(np.ascontiguousarray(saliency))
-    rows, columns = [slice(0, cut_y), slice(cut_y, height)], [slice(0, cut_x), slice(cut_x, width)]
-    places = list(product(rows, columns))
-    for own, (down, across) in zip(counts, places, strict=True):
-        if down.start < down.stop and across.start < across.stop:
-            own[0] = levels.crop((across.start, down.start, across.stop, down.stop)).histogram()
-            own[0] -= own[1]
+
+    # The background is all pixels minus the foreground. Pillow's histogram is faster for that
+    # than bincount, which first widens every byte to 64 bits.
+    image = Image.fromarray(np.ascontiguousarray(saliency))
+    row_slices = [slice(0, split_y), slice(split_y, height)]
+    column_slices = [slice(0, split_x), slice(split_x, width)]
+    slices = list(product(row_slices, column_slices))
+    for quadrant, (rows, columns) in zip(counts, slices, strict=True):
+        if rows.start < rows.stop and columns.start < columns.stop:
+            box = columns.start, rows.start, columns.stop, rows.stop
+            quadrant[0] = image.crop(box).histogram()
+            quadrant[0] -= quadrant[1]
             if valid is not None:
-                own[0, 0] -= np.count_nonzero(~valid[down, across])
-    return Quadrants(mask.shape, places, counts)
+                quadrant[0, 0] -= np.count_nonzero(~valid[rows, columns])
+    return Quadrants(mask.shape, slices, counts)
 
 
-def weighted_sum(histograms: NDArray, values: NDArray) -> NDArray[np.float64]:
-    """Over the levels. Unlike a matrix product, it rounds the same in a batch of any size."""
+def _weighted_sum(histograms: NDArray, values: NDArray) -> NDArray[np.float64]:
+    """Sum over the 256 bins. Unlike a matrix product, this rounds alike for any batch size."""
     return (histograms * values).sum(axis=-1)
 
 
+def mean_absolute_error(counts: NDArray, values: NDArray) -> NDArray:
+    """Return each image's mean absolute error between the scaled map and the mask."""
+    errors = np.stack([values, 1 - values], axis=1)  # on the background, and on the foreground
+    return _weighted_sum(counts, errors).sum(axis=1) / counts.sum(axis=(1, 2))
+
+
 def s_measure(images: Sequence[Quadrants], values: NDArray, protocol: Protocol) -> NDArray:
+    """Return each image's S-measure: the mean of its object score and its region score."""
     counts = np.array([image.counts for image in images])
     background, foreground = counts.sum(axis=1).swapaxes(0, 1)
     background_area, object_area = background.sum(axis=1), foreground.sum(axis=1)
     area = background_area + object_area
     objects = _object_score(foreground, values) + _object_score(background, 1 - values)
-    weights = counts.sum(axis=(2, 3))
-    regions = (weights * _similarities(images, counts, values, protocol)).sum(axis=1)
-    mean = weighted_sum(background + foreground, values) / area
-    mixed = np.maximum((objects + regions) / (2 * area), 0)
-    return np.select([object_area == 0, background_area == 0], [1 - mean, mean], mixed)
+    quadrant_areas = counts.sum(axis=(2, 3))
+    regions = (quadrant_areas * _quadrant_ssim(images, counts, values, protocol)).sum(axis=1)
+    mean = _weighted_sum(background + foreground, values) / area
+    score = np.maximum((objects + regions) / (2 * area), 0)
+    return np.select([object_area == 0, background_area == 0], [1 - mean, mean], score)
 
 
 def _object_score(histograms: NDArray, values: NDArray) -> NDArray:
-    """How high and even the values are, times the number of pixels."""
+    """Return how high and uniform the values are, times the number of pixels."""
     area = histograms.sum(axis=1)
-    mean = weighted_sum(histograms, values) / np.maximum(area, 1)
-    variance = weighted_sum(histograms, (values - mean[:, None]) ** 2) / np.maximum(area - 1, 1)
+    mean = _weighted_sum(histograms, values) / np.maximum(area, 1)
+    variance = _weighted_sum(histograms, (values - mean[:, None]) ** 2) / np.maximum(area - 1, 1)
     return area * 2 * mean / (mean**2 + 1 + np.sqrt(variance) + EPS)
 
 
-def _similarities(
+def _quadrant_ssim(
     images: Sequence[Quadrants], counts: NDArray, values: NDArray, protocol: Protocol
 ) -> NDArray:
-    """N x 4, from the N x 4 x 2 x 256 `counts`."""
+    """Return the N x 4 structural similarities of map and mask, from N x 4 x 2 x 256 `counts`."""
     foreground, histograms = counts[:, :, 1], counts.sum(axis=2)
     area, object_area = histograms.sum(axis=2), foreground.sum(axis=2)
-    map_mean = weighted_sum(histograms, values[:, None]) / np.maximum(area, 1)
-    mask_mean, degrees = object_area / np.maximum(area, 1), np.maximum(area - 1, 1)
+    map_mean = _weighted_sum(histograms, values[:, None]) / np.maximum(area, 1)
+    mask_mean = object_area / np.maximum(area, 1)
+    degrees = np.maximum(area - 1, 1)
     centred = values[:, None] - map_mean[:, :, None]
-    covariance = weighted_sum(foreground, centred) / degrees
-    variances = (weighted_sum(histograms, centred**2) + object_area * (1 - mask_mean)) / degrees
-    spread = (map_mean**2 + mask_mean**2) * variances + EPS
-    similarities = 4 * map_mean * mask_mean * covariance / spread
+    covariance = _weighted_sum(foreground, centred) / degrees
+    variances = (_weighted_sum(histograms, centred**2) + object_area * (1 - mask_mean)) / degrees
+    denominator = (map_mean**2 + mask_mean**2) * variances + EPS
+    ssim = 4 * map_mean * mask_mean * covariance / denominator
 
-    has_flat_mask = (object_area == 0) | (object_area == area)
-    similarities[has_flat_mask] = 0
-    is_flat = has_flat_mask & (histograms.max(axis=2) == area) & (area > 0)
-    for image, quadrant in np.argwhere(is_flat).tolist():
+    mask_is_constant = (object_area == 0) | (object_area == area)
+    ssim[mask_is_constant] = 0
+    both_are_constant = mask_is_constant & (histograms.max(axis=2) == area) & (area > 0)
+    for image, quadrant in np.argwhere(both_are_constant).tolist():
         value = values[image, histograms[image, quadrant].argmax()]
-        shape, places, _ = images[image]
-        similarities[image, quadrant] = protocol.flat_similarity(value, shape, places[quadrant])
-    return similarities
+        shape, slices, _ = images[image]
+        ssim[image, quadrant] = protocol.constant_ssim(value, shape, slices[quadrant])
+    return ssim
 
 
-def count_from_level(counts: NDArray) -> NDArray[np.int64]:
-    """N x 2 x 257: the false and true positives when each level and those above are foreground."""
+def count_positives(counts: NDArray) -> NDArray[np.int64]:
+    """Return the N x 2 x 257 false and true positives at every cut from 0 to 256."""
     positives = np.zeros((len(counts), 2, 257), np.int64)
     positives[:, :, :256] = counts[:, :, ::-1].cumsum(axis=2)[:, :, ::-1]
     return positives
 
 
-def positives_at(positives: NDArray, cuts: NDArray) -> NDArray[np.int64]:
-    """The false and the true ones, each N x K as `cuts` is."""
+def _positives_at(positives: NDArray, cuts: NDArray) -> NDArray[np.int64]:
+    """Return the false and the true positives at the given cuts, each N x K."""
     return np.take_along_axis(positives, cuts[:, None], axis=2).swapaxes(0, 1)
 
 
 def f_measure(positives: NDArray, cuts: NDArray) -> tuple[NDArray, NDArray, NDArray]:
-    """Precision, recall and F at each cut; 0 where nothing is found or nothing is there."""
-    false, true = positives_at(positives, cuts)
-    called, object_area = np.maximum(false + true, 1), positives[:, 1, :1]
-    f = (1 + BETA_SQUARED) * true / (BETA_SQUARED * object_area + called)
-    return true / called, true / np.maximum(object_area, 1), f
+    """Return precision, recall and F-measure at each cut. They are 0 for an empty map or mask."""
+    fp, tp = _positives_at(positives, cuts)
+    predicted_area, object_area = np.maximum(fp + tp, 1), positives[:, 1, :1]
+    f = (1 + BETA_SQUARED) * tp / (BETA_SQUARED * object_area + predicted_area)
+    return tp / predicted_area, tp / np.maximum(object_area, 1), f
 
 
 def e_measure(positives: NDArray, cuts: NDArray) -> NDArray:
-    """E at each cut. Map and mask are both binary, so pixels are of only four kinds."""
-    false, true = positives_at(positives, cuts)
+    """Return the E-measure at each cut."""
+    fp, tp = _positives_at(positives, cuts)
     background_area, object_area = positives[:, 0, :1], positives[:, 1, :1]
-    area, called = background_area + object_area, false + true
-    pixels = np.array([true, false, object_area - true, background_area - false])
-    in_map = np.reshape([1, 1, 0, 0], (4, 1, 1)) - called / area
-    in_mask = np.reshape([1, 0, 1, 0], (4, 1, 1)) - object_area / area
-    alignment = 2 * in_map * in_mask / (in_map**2 + in_mask**2 + EPS)
-    mixed = (pixels * (alignment + 1) ** 2).sum(axis=0) / 4
-    total = np.select([object_area == 0, background_area == 0], [area - called, called], mixed)
+    area, predicted_area = background_area + object_area, fp + tp
+    # Map and mask are both binary, so there are only four kinds of pixel: TP, FP, FN and TN.
+    pixels = np.array([tp, fp, object_area - tp, background_area - fp])
+    map_bias = np.reshape([1, 1, 0, 0], (4, 1, 1)) - predicted_area / area
+    mask_bias = np.reshape([1, 0, 1, 0], (4, 1, 1)) - object_area / area
+    alignment = 2 * map_bias * mask_bias / (map_bias**2 + mask_bias**2 + EPS)
+    enhanced = (pixels * (alignment + 1) ** 2).sum(axis=0) / 4
+    total = np.select(
+        [object_area == 0, background_area == 0], [area - predicted_area, predicted_area], enhanced
+    )
     return total / np.maximum(area - 1, 1)
+
+
+def weighted_f_measure(
+    scaled: NDArray[np.float64], mask: NDArray[np.bool_], valid: NDArray[np.bool_] | None
+) -> float:
+    """Return the weighted F-measure of Margolin et al. 2014.
+
+    The map and the mask must be 0 where `valid` is False. Such pixels count as outside the image.
+    """
+    from scipy import ndimage  # slow to import
+
+    if not mask.any():
+        return 0.0
+    distance, nearest = ndimage.distance_transform_edt(~mask, return_indices=True)
+    error = np.abs(scaled - mask)
+    # A missed pixel costs less if its neighbours on the object are right.
+    nearest_error = error[tuple(nearest)] if valid is None else error[tuple(nearest)] * valid
+    smoothed = ndimage.gaussian_filter(nearest_error, sigma=5, radius=3, mode="constant")
+    fn = np.minimum(error, smoothed)[mask].sum()
+    # A false positive costs up to double, the further it lies from the object.
+    fp = (error[~mask] * (2 - 0.5 ** (distance[~mask] / 5))).sum()
+    tp = mask.sum() - fn
+    precision, recall = tp / (tp + fp + EPS), tp / mask.sum()
+    return float(2 * precision * recall / (precision + recall + EPS))
+
+
+def boundary_iou(predicted: NDArray[np.bool_], mask: NDArray[np.bool_]) -> float:
+    """Return the boundary IoU of Cheng et al. 2021: the IoU of the bands along two masks' edges.
+
+    Both must be False at nodata, which then counts as outside the image. Two empty masks give 0.
+    """
+    width = max(round(_BAND_WIDTH * math.hypot(*mask.shape)), 1)
+    predicted_band, true_band = _boundary_band(predicted, width), _boundary_band(mask, width)
+    intersection = int(np.count_nonzero(predicted_band & true_band))
+    union = int(np.count_nonzero(predicted_band | true_band))
+    return intersection / max(union, 1)
+
+
+def _boundary_band(mask: NDArray[np.bool_], width: int) -> NDArray[np.bool_]:
+    """Return the foreground within `width` pixels of the background or of the image's edge."""
+    from scipy import ndimage  # slow to import
+
+    return mask & ~ndimage.minimum_filter(mask, size=2 * width + 1, mode="constant", cval=0)

@@ -1,6 +1,6 @@
-"""Everything in which the two scoring protocols differ.
+"""The two scoring protocols, `matlab` and `pysod`, and every rule in which they differ.
 
-A map has only 256 levels, so each rule works on a table of levels, not on pixels.
+A map has only 256 possible values, so each rule works on a lookup table instead of on pixels.
 """
 
 from abc import ABC, abstractmethod
@@ -12,51 +12,53 @@ from PIL import Image
 
 from mmrsod.utils.errors import UserError
 
-LEVELS = np.arange(256)
-THRESHOLDS = LEVELS / 255
+_BYTE_VALUES = np.arange(256)
+_THRESHOLDS = _BYTE_VALUES / 255
 
 
 class Protocol(ABC):
+    """The choices that the metrics' papers leave open, as one implementation makes them."""
+
     @abstractmethod
-    def fit(self, saliency: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:
-        """Bring a map of another size to its mask's."""
+    def resize(self, saliency: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:
+        """Resize a map to its mask's shape."""
 
     @abstractmethod
     def scale(self, low: int, high: int) -> NDArray[np.float64]:
-        """Each level's value in 0-1, for a map whose levels run from `low` to `high`."""
+        """Return each 8-bit value scaled to 0-1, for a map that ranges from `low` to `high`."""
 
     @abstractmethod
     def curve_cuts(self, values: NDArray) -> tuple[NDArray, NDArray]:
-        """The lowest level that is foreground at each threshold, for F and for E."""
+        """Return the lowest 8-bit value that is foreground at each threshold, for F and for E."""
 
     @abstractmethod
     def adaptive_e_cut(self, values: NDArray, mean: float) -> int:
-        """The lowest level that is foreground for adaptive E."""
+        """Return the lowest 8-bit value that is foreground for the adaptive E-measure."""
 
     @abstractmethod
     def split(self, centroid: float) -> int:
-        """How many rows or columns lie before S-measure's cut, given a 0-based centroid."""
+        """Return how many rows or columns lie before S-measure's split, for a 0-based centroid."""
 
     @abstractmethod
-    def flat_similarity(
+    def constant_ssim(
         self, value: float, shape: tuple[int, ...], quadrant: tuple[slice, slice]
     ) -> float:
-        """The similarity of a quadrant in which both map and mask are constant."""
+        """Return the structural similarity of a quadrant where map and mask are both constant."""
 
 
 class Matlab(Protocol):
     """The MATLAB toolbox behind most published tables."""
 
-    def fit(self, saliency: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:
+    def resize(self, saliency: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:
         # Pillow's bicubic has imresize's kernel and antialiasing; OpenCV's has neither.
         size = shape[1], shape[0]
         return np.asarray(Image.fromarray(saliency).resize(size, Image.Resampling.BICUBIC))
 
     def scale(self, low: int, high: int) -> NDArray[np.float64]:
-        return THRESHOLDS if low == high else ((LEVELS - low) / (high - low)).clip(0, 1)
+        return _THRESHOLDS if low == high else ((_BYTE_VALUES - low) / (high - low)).clip(0, 1)
 
     def curve_cuts(self, values: NDArray) -> tuple[NDArray, NDArray]:
-        return values.searchsorted(THRESHOLDS, "left"), values.searchsorted(THRESHOLDS, "right")
+        return values.searchsorted(_THRESHOLDS, "left"), values.searchsorted(_THRESHOLDS, "right")
 
     def adaptive_e_cut(self, values: NDArray, mean: float) -> int:
         return int(values.searchsorted(2 * mean, "right"))
@@ -64,16 +66,16 @@ class Matlab(Protocol):
     def split(self, centroid: float) -> int:
         return int(centroid + 1.5)
 
-    def flat_similarity(
+    def constant_ssim(
         self, value: float, shape: tuple[int, ...], quadrant: tuple[slice, slice]
     ) -> float:
         return 1.0
 
 
 class PySOD(Protocol):
-    """PySODMetrics, down to its rounding where that decides a comparison."""
+    """PySODMetrics, including its rounding errors where they change a score."""
 
-    def fit(self, saliency: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:
+    def resize(self, saliency: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:
         raise UserError(
             f"The map is {saliency.shape[1]} x {saliency.shape[0]} but its mask is {shape[1]} x "
             f"{shape[0]}, which the pysod protocol refuses. The matlab protocol resizes maps "
@@ -84,11 +86,11 @@ class PySOD(Protocol):
 
     def scale(self, low: int, high: int) -> NDArray[np.float64]:
         if low == high:
-            return THRESHOLDS
-        return ((THRESHOLDS - low / 255) / (high / 255 - low / 255)).clip(0, 1)
+            return _THRESHOLDS
+        return ((_THRESHOLDS - low / 255) / (high / 255 - low / 255)).clip(0, 1)
 
     def curve_cuts(self, values: NDArray) -> tuple[NDArray, NDArray]:
-        cuts = (values * 255).astype(np.uint8).searchsorted(LEVELS, "left")
+        cuts = (values * 255).astype(np.uint8).searchsorted(_BYTE_VALUES, "left")
         return cuts, cuts
 
     def adaptive_e_cut(self, values: NDArray, mean: float) -> int:
@@ -97,11 +99,11 @@ class PySOD(Protocol):
     def split(self, centroid: float) -> int:
         return round(centroid) + 1
 
-    def flat_similarity(
+    def constant_ssim(
         self, value: float, shape: tuple[int, ...], quadrant: tuple[slice, slice]
     ) -> float:
         # PySODMetrics tests a variance against exactly 0, so it gives 0 whenever numpy's mean of
-        # a constant grey is off by one bit. Only the same sum in the same order can tell.
+        # a constant grey is off by one bit. Only the same sum in the same order matches it.
         return float(value in (0, 1) or np.full(shape, value)[quadrant].mean() == value)
 
 
@@ -109,12 +111,12 @@ PROTOCOLS: dict[str, Protocol] = {"matlab": Matlab(), "pysod": PySOD()}
 
 
 class Setting(NamedTuple):
-    """Scores compare only within one of these."""
+    """A protocol and an optional size. Only scores with the same setting can be compared."""
 
     protocol: str = "matlab"
     size: int | None = None
 
     def __str__(self) -> str:
-        """The words by which every output says how it was scored."""
-        at = f" at {self.size} x {self.size}" if self.size else ""
-        return f"{self.protocol} protocol{at}"
+        """Describe the setting, as every table and plot does."""
+        at_size = f" at {self.size} x {self.size}" if self.size else ""
+        return f"{self.protocol} protocol{at_size}"

@@ -1,4 +1,4 @@
-"""Lays out a table as plain text, which no terminal's width cuts short."""
+"""Lays out a table as plain text. Unlike rich's tables, it is never cut to the terminal's width."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,13 @@ from rich.cells import cell_len
 
 
 def format_columns(rows: Sequence[Sequence[str]]) -> str:
-    """The first column is set to the left, and the others to the right."""
+    """Align the first column to the left and the others to the right."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     lines = []
     for row in rows:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        cells = [gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True)]
-        lines.append("  ".join([row[0] + gaps[0], *cells]).rstrip())
+        cells = []
+        for index, (text, width) in enumerate(zip(row, widths, strict=True)):
+            padding = " " * (width - cell_len(text))  # a Chinese character is two cells wide
+            cells.append(text + padding if index == 0 else padding + text)
+        lines.append("  ".join(cells).rstrip())
     return "\n".join(lines)

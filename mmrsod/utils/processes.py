@@ -1,4 +1,4 @@
-"""This process's rank under torchrun, and forked workers for work that holds the GIL."""
+"""Finds this process's rank under torchrun, and runs work that holds the GIL in forked workers."""
 
 import multiprocessing
 import os
@@ -13,11 +13,11 @@ from mmrsod.utils.errors import UserError
 from mmrsod.utils.progress import with_progress
 from mmrsod.utils.threads import Item, Result, iterate_in_threads, worker_count
 
-_CHUNK = 4
-_FEWEST_ITEMS = 32  # for fewer, forking costs more than it saves
+_CHUNK_SIZE = 4
+_MIN_ITEMS = 32  # for fewer, forking costs more than it saves
 
-_may_fork = False
-_work: Callable[[Any], Any]  # in a worker
+# Set only inside a worker. It inherits the function by forking, so that need not be pickled.
+_worker_function: Callable[[Any], Any]
 
 
 def rank_and_count() -> tuple[int, int]:
@@ -33,39 +33,39 @@ def local_rank() -> int:
     return int(os.environ.get("LOCAL_RANK", 0))
 
 
-def allow_forking() -> None:
-    """For a command. A program that calls us may hold locks that a fork would copy."""
-    global _may_fork
-    _may_fork = sys.platform == "linux"
-
-
-def iterate_in_workers(
-    work: Callable[[Item], Result], items: Sequence[Item], doing: str
+def iterate_in_processes(
+    work: Callable[[Item], Result], items: Sequence[Item], description: str
 ) -> Generator[Result, None, None]:
-    """As `iterate_in_threads`, but in processes where that is safe. Results must pickle."""
-    is_safe = _may_fork and threading.active_count() == 1
-    if not is_safe or worker_count() == 1 or len(items) < _FEWEST_ITEMS:
-        yield from iterate_in_threads(work, items, doing)
+    """Yield `work(item)` in order from forked workers, with a progress bar.
+
+    The results must be picklable. This uses threads instead where forking is unsafe (outside
+    Linux, or while other threads run) or would not be faster.
+    """
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    if not can_fork or worker_count() == 1 or len(items) < _MIN_ITEMS:
+        yield from iterate_in_threads(work, items, description)
         return
-    fork = multiprocessing.get_context("fork")
-    is_stopped = fork.RawValue("b", False)  # chunks that are queued cannot be cancelled
+    context = multiprocessing.get_context("fork")
+    is_stopped = context.RawValue("b", False)  # the pool cannot cancel chunks that are queued
 
     def work_unless_stopped(item: Item) -> Result | None:
         return None if is_stopped.value else work(item)
 
-    pool = ProcessPoolExecutor(worker_count(), fork, _start_worker, (work_unless_stopped,))
+    pool = ProcessPoolExecutor(worker_count(), context, _init_worker, (work_unless_stopped,))
     try:
-        results = pool.map(_run, items, chunksize=_CHUNK)  # forks before the bar starts a thread
-        yield from with_progress(results, len(items), doing)
+        # This forks the workers, before the progress bar starts its thread.
+        results = pool.map(_call_worker_function, items, chunksize=_CHUNK_SIZE)
+        yield from with_progress(results, len(items), description)
     except BrokenProcessPool as error:
-        raise UserError(f"{doing} stopped: a worker was killed. Is memory short?") from error
+        message = f"{description} stopped because a worker was killed. Check the free memory."
+        raise UserError(message) from error
     finally:
         is_stopped.value = True
         _shut_down(pool)
 
 
 def _shut_down(pool: ProcessPoolExecutor) -> None:
-    """If Ctrl-C cut this short, Python's exit would wait for ever on idle workers."""
+    """Shut the pool down with Ctrl-C blocked: if that is interrupted, Python hangs at exit."""
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         pool.shutdown(cancel_futures=True)
@@ -73,20 +73,20 @@ def _shut_down(pool: ProcessPoolExecutor) -> None:
         signal.signal(signal.SIGINT, handler)
 
 
-def _start_worker(work: Callable[[Any], Any]) -> None:
-    global _work
-    _work = work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports it
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+def _init_worker(work: Callable[[Any], Any]) -> None:
+    global _worker_function
+    _worker_function = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _end_with_parent() -> None:
-    """A killed parent's workers would wait for ever."""
+def _exit_with_parent() -> None:
+    """End this worker when its parent is killed. It would otherwise wait for work for ever."""
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
-    os._exit(1)
+    os._exit(1)  # sys.exit would end only this thread
 
 
-def _run(item: Any) -> Any:
-    return _work(item)
+def _call_worker_function(item: Any) -> Any:
+    return _worker_function(item)

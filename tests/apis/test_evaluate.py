@@ -1,4 +1,5 @@
 import json
+import shutil
 import tracemalloc
 
 import numpy as np
@@ -7,12 +8,10 @@ from PIL import Image
 from scoring import per_pixel
 from scoring.generated import make_maps, make_masks, save
 
-from mmrsod import UserError
+from mmrsod import UserError, evaluate
 from mmrsod.cli.main import main
-from mmrsod.imaging import list_images
 from mmrsod.imaging.released_maps import find_maps, read_map
-from mmrsod.scoring.folders import score_folders
-from mmrsod.scoring.methods import name_methods
+from mmrsod.scoring.named_paths import name_methods
 
 RAMP = np.arange(256, dtype=np.uint8).reshape(16, 16)
 
@@ -22,7 +21,7 @@ def in_tmp_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_json_and_console_hold_each_methods_figures(tmp_path, capsys):
+def test_json_and_console_hold_each_methods_metrics(tmp_path, capsys):
     masks = make_masks(tmp_path / "gt")
     maps = {"a": make_maps(tmp_path / "a", masks), "[red]B": make_maps(tmp_path / "b", masks, 90)}
     assert main(["eval", "--gt=gt", "--pred", "a", "[red]B=b", "--iou", "--json=new/s.json"]) == 0
@@ -33,7 +32,8 @@ def test_json_and_console_hold_each_methods_figures(tmp_path, capsys):
         expected = [per_pixel.score(maps[name][stem], masks[stem]) for stem in masks]
         for metric in "S", "MAE", "F_mean", "E_adp":
             assert metrics[metric] == pytest.approx(np.mean([row[metric] for row in expected]))
-        assert "IoU" in metrics and "wF" not in metrics
+        assert "IoU" in metrics
+        assert "wF" not in metrics
         assert [name, f"{metrics['S']:.4f}"] in [line.split()[:2] for line in printed.splitlines()]
     assert list(record["methods"]) == list(maps)
 
@@ -73,7 +73,9 @@ def test_maps_of_another_size(tmp_path, capsys):
         assert json.loads((tmp_path / "s.json").read_text())["methods"]["m"]["MAE"] < 0.02
     assert main([*command, "--protocol=pysod"]) == 1
     error = capsys.readouterr().err
-    assert "0000_Net_R.png" in error and "a size resizes" in error and "matlab" in error
+    assert "0000_Net_R.png" in error
+    assert "a size resizes" in error
+    assert "matlab" in error
 
 
 def touch(folder, names):
@@ -153,15 +155,18 @@ def test_mistakes_end_with_a_message_and_change_nothing(tmp_path, capsys, flags,
 
 
 def test_memory_does_not_grow_with_pixels_scored(tmp_path):
-    Image.new("L", (600, 600)).save("0.png")
+    Image.new("L", (600, 600)).save("blank.png")
 
     def peak(count):
-        files = dict.fromkeys(map(str, range(count)), list_images(tmp_path)["0"])
+        folder = tmp_path / str(count)
+        folder.mkdir()
+        for index in range(count):
+            shutil.copy("blank.png", folder / f"{index}.png")
         tracemalloc.start()
-        score_folders(files, {"m": files})
-        most = tracemalloc.get_traced_memory()[1]
+        evaluate(folder, folder)
+        maximum = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        return most
+        return maximum
 
     # Keeping the maps and masks would take 720 kB for each further image.
     assert peak(220) - peak(20) < 200 * 72_000

@@ -13,7 +13,7 @@ from support import REPO, TINY, TINY_DCPNET, mmrsod
 from mmrsod import UserError, config_path
 from mmrsod.apis import reproducing
 from mmrsod.engine.run_folder import RunFolder
-from mmrsod.scoring.published import published_for
+from mmrsod.scoring.published_rows import published_metrics
 
 
 def row(printed, label):
@@ -58,7 +58,7 @@ def test_a_second_run_in_the_folder_leaves_the_recipe_alone(data, tmp_path, capf
 
 
 def test_two_seeds_beside_a_papers_row(data, tmp_path, tmp_path_factory, monkeypatch, capfd):
-    monkeypatch.setattr(reproducing, "published_for", lambda config: dict(S=0.9, MAE=0.01))
+    monkeypatch.setattr(reproducing, "published_metrics", lambda config: dict(S=0.9, MAE=0.01))
     config = tmp_path_factory.mktemp("config") / "paper.py"
     evaluator = dict(_delete_=True, type="SODMetric")
     evaluator.update(also=dict(paper=dict(protocol="pysod", size=32)))
@@ -93,11 +93,17 @@ def test_two_seeds_beside_a_papers_row(data, tmp_path, tmp_path_factory, monkeyp
 
 
 def score_without_training(monkeypatch, scores_of):
-    def score(recipe, checkpoint, arguments):
-        return scores_of(recipe.folder.name, arguments["cfg_options"]["randomness.seed"])
+    """Stand in for `train` and `test`, so that the tables can be checked against chosen scores."""
 
-    monkeypatch.setattr(reproducing, "_train", lambda *arguments: None)
-    monkeypatch.setattr(reproducing, "_test", score)
+    def train(config, work_dir, **options):
+        work_dir.mkdir(parents=True, exist_ok=True)
+        (work_dir / "epoch_1.pth").touch()
+
+    def test(config, checkpoint, cfg_options, **options):
+        return scores_of(config.stem, cfg_options["randomness.seed"])
+
+    monkeypatch.setattr(reproducing, "train", train)
+    monkeypatch.setattr(reproducing, "test", test)
 
 
 def test_several_configs_give_one_table_with_mean_and_deviation(tmp_path, monkeypatch, capfd):
@@ -111,7 +117,8 @@ def test_several_configs_give_one_table_with_mean_and_deviation(tmp_path, monkey
     assert row(printed, "lr=1 & co")[0] == "0.2500+-0.0500"
     assert "| **0.2500** ± 0.0500 |" in (tmp_path / "table.md").read_text("utf-8")
     tex = (tmp_path / "table.tex").read_text()
-    assert "seeds 0, 1 and 2" in tex and r"\& co & \textbf{0.2500}" in tex
+    assert "seeds 0, 1 and 2" in tex
+    assert r"\& co & \textbf{0.2500}" in tex
     assert float(records_in(tmp_path)[0]["MAE_std"]) == pytest.approx(0.07**0.5)
 
 
@@ -129,7 +136,8 @@ def test_configs_share_a_column_only_under_one_setting_and_dataset(tmp_path, mon
     assert row(papers, "rdnet_swin_orssd") == ["-", "0.0066"]
 
     printed = table("rdnet_no_dad", "dcpnet_baseline")
-    assert "matlab protocol" in printed and "published" not in printed
+    assert "matlab protocol" in printed
+    assert "published" not in printed
     assert row(printed, "dcpnet_baseline") == ["0.5000"]
 
     other = tmp_path / "other.py"
@@ -149,10 +157,10 @@ def test_the_metrics_are_those_in_the_configs_tables(method):
         elif line.startswith("| `") and re.search(r"\| \.\d{4} \|", line):
             pairs = zip(names, cells, strict=True)
             metrics = {name: float(cell) for name, cell in pairs if cell.startswith(".")}
-            assert metrics.items() <= published_for(config_path(cells[0])).items()
+            assert metrics.items() <= published_metrics(config_path(cells[0])).items()
             checked += 1
     assert checked >= 8
 
 
 def test_a_users_copy_of_a_config_has_no_published_metrics(tmp_path):
-    assert published_for(shutil.copy(config_path("rdnet_swin_eorssd"), tmp_path)) == {}
+    assert published_metrics(shutil.copy(config_path("rdnet_swin_eorssd"), tmp_path)) == {}

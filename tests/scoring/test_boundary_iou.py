@@ -48,4 +48,5 @@ def test_a_worked_example_alone_and_in_a_frame_of_nodata():
     assert boundary_iou(found, mask) == pytest.approx(108 / (288 - 108))
     framed = [np.pad(layer, 70) for layer in (found, mask, np.ones_like(mask))]
     assert boundary_iou(*framed[:2], valid=framed[2]) == pytest.approx(108 / 180)
-    assert boundary_iou(mask, mask) == 1 and boundary_iou(mask & False, mask & False) == 0
+    assert boundary_iou(mask, mask) == 1
+    assert boundary_iou(mask & False, mask & False) == 0

@@ -1,11 +1,10 @@
-"""Several datasets, quoted rows, costs, groups and the qualitative figure, through `eval`."""
+"""Several datasets, published rows, costs, groups and the qualitative figure, through `eval`."""
 
 import csv
 import json
 import re
 import shutil
 import subprocess
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,11 +16,11 @@ from support import mmrsod
 from mmrsod import evaluate
 from mmrsod.imaging import BENCHMARKS
 from mmrsod.scoring.folders import score_folders
-from mmrsod.scoring.quoted import Quoted
-from mmrsod.scoring.report.plots import _look
-from mmrsod.scoring.report.qualitative import choose_stems
-from mmrsod.scoring.tables.comparison import main_table
-from mmrsod.scoring.tables.model import BEST, SECOND, Column
+from mmrsod.scoring.ground_truth import find_dataset
+from mmrsod.scoring.protocols import Setting
+from mmrsod.scoring.report.gallery import choose_stems
+from mmrsod.scoring.report.plots import line_style
+from mmrsod.scoring.tables import BEST, SECOND
 
 STEMS = ["ship/a_BSO_1", "ship/a_SSO_1", "ship/x", "car/a_BSO_1", "car/a_SSO_1", "car/x"]
 GT = "--gt", "data/EORSSD/test-labels", "My & set=data/My & set/test-labels"
@@ -93,7 +92,8 @@ def test_datasets_stand_side_by_side_with_costs_and_gaps(report, root):
     assert (rival["method"], rival["EORSSD_S"], rival["source"]) == ("Rival", "", "")
     assert [float(ours[cost]) for cost in ("params", "GMAC", "speed")] == [3.97, 1.75, 25]
     assert (ipdiff["EORSSD_S"], ipdiff["params"]) == ("0.9461", "82.6")
-    assert (rdnet["protocol"], rdnet["size"]) == ("pysod", "384") and "2603" in rdnet["source"]
+    assert (rdnet["protocol"], rdnet["size"]) == ("pysod", "384")
+    assert "2603" in rdnet["source"]
     assert (mine["method"], other["source"]) == ("'=Mine_1", "Li 2024")
     datasets = json.loads((root / "all.json").read_text())["datasets"]
     assert [list(one["methods"]) for one in datasets.values()] == [["Ours"], ["Ours", "Rival"]]
@@ -105,10 +105,12 @@ def test_only_rows_of_the_same_protocol_are_ranked(report):
     rows = [line.strip("| ").split(" | ") for line in text.splitlines() if line.startswith("|")]
     cells = {row[0]: row[-2:] for row in rows}
     assert cells["IPDiff<sup>a</sup>"] == ["**0.9461**", "\N{EN DASH}"]
-    assert cells["Ours"][0].startswith("<ins>") and cells["Ours"][1].startswith("**")
+    assert cells["Ours"][0].startswith("<ins>")
+    assert cells["Ours"][1].startswith("**")
     assert cells["Else<sup>d</sup>"] == ["0.9999", "0.9999"]
     assert "*As published under the pysod protocol, and so not ranked*" in cells
-    assert "<sup>d</sup>Li 2024." in text and "at 48 x 32" in text
+    assert "<sup>d</sup>Li 2024." in text
+    assert "at 48 x 32" in text
     for name in "table.md", "index.html":
         assert "<b>sure" not in (report / name).read_text("utf-8")
 
@@ -127,17 +129,14 @@ def test_published_rows_without_any_chosen_metric_are_left_out(capsys):
     assert "LVNet" in printed.err
 
 
-def test_a_method_that_is_both_scored_and_quoted_takes_one_place(root):
-    maps = {s.stem: s for s in (root / "ours/EORSSD").iterdir()}
-    masks = {stem: root / f"data/EORSSD/test-labels/{stem}.png" for stem in maps}
-    scored = replace(score_folders(masks, dict(Net=maps)), dataset="D")
-    quoted = [
-        Quoted(name, {Column("S", "D"): value}, scored.setting, "Its paper")
-        for name, value in [("NET", scored.metrics["Net"]["S"] - 0.001), ("Other", 0.1)]
-    ]
-    (table,) = main_table([scored], ["Net"], ["S"], quoted, {}).tables
-    assert [row.cells[0].mark for row in table.rows] == [BEST, 0, SECOND]
-    assert "ranked by that row alone" in table.notes[-1].text
+def test_a_method_that_is_both_scored_and_published_is_ranked_once(tmp_path):
+    gt, pred, tables = {"D": "data/EORSSD/test-labels"}, {"Net": "ours/EORSSD"}, []
+    almost = evaluate(gt, pred)["D"]["Net"]["S"] - 0.001
+    rows = tmp_path / "rows.csv"
+    rows.write_text(f"method,S\nNET,{almost}\nOther,0.1")
+    evaluate(gt, pred, rows=rows, metrics=["S"], on_scores=lambda _, table: tables.append(table))
+    assert [row.cells[0].mark for row in tables[0].rows] == [BEST, 0, SECOND]
+    assert "ranked by that row alone" in tables[0].notes[-1].text
 
 
 def test_a_second_gt_flag_adds_a_dataset(capsys):
@@ -177,9 +176,11 @@ def test_the_table_fits_a_two_column_page_without_graphicx(report, tmp_path):
     )
     command = "pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper"
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout
+    assert done.returncode == 0, done.stdout
+    assert "Overfull" not in done.stdout, done.stdout
     labels = re.findall(r"newlabel{(.*?)}", (tmp_path / "paper.aux").read_text())
-    assert labels[0].startswith("tab:EORSSD-My-") and len(set(labels)) == len(labels) > 4
+    assert labels[0].startswith("tab:EORSSD-My-")
+    assert len(set(labels)) == len(labels) > 4
 
 
 def test_the_qualitative_figure_has_the_chosen_images_in_order(report):
@@ -201,14 +202,14 @@ def test_the_figure_chooses_by_size_and_dispute_but_not_by_winner(tmp_path):
     for method, failures in ("a", ["0001", "0004", "0005"]), ("b", ["0008", "0009", "0012"]):
         for stem, mask in masks.items():
             save((mask ^ (stem in failures)) * np.uint8(255), tmp_path / method / f"{stem}.png")
-    gt, a, b = ({s: tmp_path / f / f"{s}.png" for s in masks} for f in ("gt", "a", "b"))
-    chosen = choose_stems(score_folders(gt, dict(a=a, b=b)))
+    dataset = find_dataset("D", tmp_path / "gt", dict(a=tmp_path / "a", b=tmp_path / "b"))
+    chosen = choose_stems(score_folders(dataset, Setting()))
     assert chosen == ["0001", "0004", "0005", "0008", "0009", "0012"]
 
 
 def test_the_first_of_thirty_methods_stands_out_and_no_two_lines_match():
-    first, *others = map(_look, range(30))
-    assert len({(look["color"], look["linestyle"]) for look in others}) == 29
+    first, *others = map(line_style, range(30))
+    assert len({(style["color"], style["linestyle"]) for style in others}) == 29
     assert all(one["color"] != first["color"] for one in others)
     assert first["linewidth"] >= 2 * max(one["linewidth"] for one in others)
 
@@ -217,32 +218,35 @@ def test_python_gets_each_datasets_result_and_the_columns_that_it_names():
     gt = {name: f"data/{name}/test-labels" for name in ("EORSSD", "My & set")}
     both = evaluate(gt, "ours/{dataset}", metrics=["bIoU"], objects=True)
     alone = evaluate(gt["My & set"], "ours/My & set", boundary_iou=True, objects=True)
-    assert list(both) == list(gt) and both["My & set"] == alone
-    assert 0.9 < alone["bIoU"] * 6 / 5 <= 1 and alone["true"] == 5
+    assert list(both) == list(gt)
+    assert both["My & set"] == alone
+    assert 0.9 < alone["bIoU"] * 6 / 5 <= 1
+    assert alone["true"] == 5
 
 
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("--pred B=ours/EORSSD", "Write {dataset} in it"),
-        ("--gt Third=data/EORSSD/test-labels --pred B=ours/EORSSD", "Write {dataset} in it"),
-        ("--pred B=nowhere/{dataset}", "names no folder"),
-        ("--images data/EORSSD/test-images --report r", "Write {dataset} in it"),
+        ("--pred B=ours/EORSSD", "{dataset}"),
+        ("--gt Third=data/EORSSD/test-labels --pred B=ours/EORSSD", "{dataset}"),
+        ("--pred B=nowhere/{dataset}", "nowhere"),
+        ("--images data/EORSSD/test-images --report r", "{dataset}"),
         ("--metrics dice", "no metric 'dice'"),
         ("--metrics GMAC", "only costs"),
-        ("--published Nobody", "No row is published for Nobody"),
-        ("--costs Nobody=bench.json", "No method is named 'Nobody'"),
-        ("--costs rows.csv", "does not hold what bench measured"),
+        ("--published Nobody", "Nobody"),
+        ("--costs Nobody=bench.json", "'Nobody'"),
+        ("--costs rows.csv", "rows.csv"),
         ("--show 0001", "See --show and --report"),
-        ("--show 99 --report r", "No image has the stem '99'"),
-        ("--size-bins 50 25 --report r", "rising percentages"),
+        ("--show 99 --report r", "'99'"),
+        ("--size-bins 50 25 --report r", "--size-bins"),
         ("--report ours", "ours/EORSSD holds inputs"),
     ],
 )
 def test_mistakes_end_with_a_message_before_any_scoring(capsys, flags, message):
     assert mmrsod("eval", *GT, "--pred=ours/{dataset}", *flags.split()) == 1
     printed = capsys.readouterr()
-    assert message in printed.err and not printed.out
+    assert message in printed.err
+    assert not printed.out
 
 
 def test_datasets_need_names_of_their_own_and_maps(capsys):

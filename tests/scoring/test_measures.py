@@ -11,7 +11,7 @@ from scoring import per_pixel
 
 from mmrsod import UserError
 from mmrsod.scoring import METRICS, PROTOCOLS, score_map, summarise
-from mmrsod.visualization.error_map import draw_error_map
+from mmrsod.visualization.drawing import draw_error_map
 
 pytestmark = pytest.mark.filterwarnings("ignore:::py_sod_metrics", "ignore:::numpy")
 IN_PYSOD = "wF", "IoU"  # the extras that PySODMetrics has
@@ -36,7 +36,7 @@ def scenes(draw):
         np.full(mask.shape, a),
         np.where(mask, a, b),
         random.choice([a, b, c], mask.shape),
-        random.choice([0, 51, 102, 255], mask.shape),  # levels that tie with thresholds
+        random.choice([0, 51, 102, 255], mask.shape),  # values that tie with thresholds
     ]
     return maps[draw(st.integers(0, len(maps) - 1))].astype(np.uint8), mask
 
@@ -48,7 +48,7 @@ class WeightlessEmptyQuadrants(sod.Smeasure):
         return super().ssim(pred, gt) if pred.size else 0
 
 
-def pysod_figures(pairs):
+def pysod_metrics(pairs):
     iou = sod.FmeasureV2({"iou": sod.IOUHandler(False, False, with_binary=True)})
     meters = WeightlessEmptyQuadrants(), sod.MAE(), sod.Fmeasure(), sod.Emeasure()
     results = {}
@@ -70,7 +70,7 @@ def pysod_figures(pairs):
 @example((np.uint8([[0, 9], [30, 200]]), np.array([[False, False], [False, True]])))
 def test_pysod_equals_pysodmetrics_per_image(scene):
     score = score_map(*scene, "pysod", extras=IN_PYSOD)
-    metrics, results = pysod_figures([scene])
+    metrics, results = pysod_metrics([scene])
     assert summarise([score]) == pytest.approx(metrics, abs=1e-6)
     curves = results["pr"]["p"], results["pr"]["r"], results["fm"]["curve"], results["em"]["curve"]
     np.testing.assert_allclose(list(score.curves.values()), np.fliplr(curves), rtol=0, atol=1e-6)
@@ -80,7 +80,7 @@ def test_pysod_equals_pysodmetrics_per_image(scene):
 @given(st.lists(scenes(), min_size=2, max_size=5))
 def test_curves_are_averaged_before_their_maximum_is_taken(pairs):
     ours = summarise(score_map(*pair, "pysod", extras=IN_PYSOD) for pair in pairs)
-    assert ours == pytest.approx(pysod_figures(pairs)[0], abs=1e-6)
+    assert ours == pytest.approx(pysod_metrics(pairs)[0], abs=1e-6)
 
 
 @pytest.mark.parametrize("grey", [0, 1, 77, 128, 200, 255])
@@ -89,7 +89,7 @@ def test_pysod_equals_pysodmetrics_on_a_large_constant_map(grey):
     mask[100, 140] = True
     pair = np.full(mask.shape, grey, np.uint8), mask
     ours = summarise([score_map(*pair, "pysod", extras=IN_PYSOD)])
-    assert ours == pytest.approx(pysod_figures([pair])[0], abs=1e-6)
+    assert ours == pytest.approx(pysod_metrics([pair])[0], abs=1e-6)
 
 
 @settings(max_examples=150)

@@ -1,4 +1,4 @@
-"""The released maps must give the figures that the papers print."""
+"""The released maps must give the metrics that the papers print."""
 
 import json
 

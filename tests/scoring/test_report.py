@@ -17,7 +17,7 @@ from scoring.generated import make_maps, make_masks, save
 
 from mmrsod.cli.main import main
 from mmrsod.scoring import METRICS, score_map, summarise
-from mmrsod.scoring.tables.latex import escape
+from mmrsod.scoring.latex import escape
 
 NAMES = [
     "_ours & co 100%",
@@ -52,8 +52,8 @@ def run(*command, **options):
 def report(tmp_path_factory):
     root = tmp_path_factory.mktemp("scored")
     masks = make_masks(root / "gt", stems=STEMS)
-    make_maps(root / "pictures", masks)
-    command = ["eval", f"--gt={root}/gt", f"--images={root}/pictures", "--protocol=pysod"]
+    make_maps(root / "images", masks)
+    command = ["eval", f"--gt={root}/gt", f"--images={root}/images", "--protocol=pysod"]
     command += ["--size-bins", "25", "50%"]
     for index, name in enumerate(NAMES):
         make_maps(root / str(index), masks, noise=15 + 20 * index, seed=index)
@@ -99,7 +99,8 @@ def test_t_tests_follow_from_the_per_image_scores(report):
     smallest = min(tests, key=lambda test: float(test["p"]))
     assert float(smallest["p_holm"]) == pytest.approx(56 * float(smallest["p"]))
     s, mae = (report / "t_tests.md").read_text("utf-8").splitlines()[-1].split("|")[2:4]
-    assert "(+)" in s and "(+)" in mae
+    assert "(+)" in s
+    assert "(+)" in mae
 
 
 def test_a_size_bin_scores_as_its_images_alone(report):
@@ -134,7 +135,8 @@ def test_plots_show_something_and_embed_real_fonts(report):
         pixels = np.array(Image.open(report / f"{name}.png").convert("RGB"))
         assert (np.ptp(pixels[: len(pixels) // 2], axis=2) > 60).mean() > 0.001, name
         pdf = (report / f"{name}.pdf").read_bytes()
-        assert pdf.startswith(b"%PDF") and b"/Type3" not in pdf
+        assert pdf.startswith(b"%PDF")
+        assert b"/Type3" not in pdf
 
 
 @needs("pdftotext")
@@ -170,7 +172,8 @@ def test_a_browser_shows_names_as_text_and_needs_no_other_file(report, tmp_path)
     assert {unescape(stem) for stem in re.findall("<h3>([^<]*)</h3>", dom)} == set(STEMS)
     links = re.findall(r'<\w+ [^>]*(?:src|href)="(.{5})', dom)
     assert sum(link == "data:" for link in links) == 12 + 2 * 6 * (2 + 8)
-    assert all(link == "data:" or link[0] == "#" for link in links) and "<script" not in dom
+    assert all(link == "data:" or link[0] == "#" for link in links)
+    assert "<script" not in dom
 
 
 def test_gallery_leads_with_the_worst_and_the_most_disputed(report):
@@ -189,9 +192,11 @@ def test_one_method_on_one_image_replaces_an_earlier_report(report, tmp_path):
     out = shutil.copytree(report, tmp_path / "out")
     command = ["eval", f"--gt={tmp_path}/gt", f"--pred={tmp_path}/m", f"--report={out}"]
     command += ["--metrics", "S"]
-    assert main([*command, "--weighted-f"]) == 0 and (out / "box_wF.png").exists()
+    assert main([*command, "--weighted-f"]) == 0
+    assert (out / "box_wF.png").exists()
     assert main(command) == 0
-    assert rows_of(out / "t_tests.csv") == [] and not (out / "box_wF.png").exists()
+    assert rows_of(out / "t_tests.csv") == []
+    assert not (out / "box_wF.png").exists()
     html = (out / "index.html").read_text("utf-8")
     assert "need at least two methods" in html
     errors = Image.open(io.BytesIO(base64.b64decode(re.findall('base64,(.*?)"', html)[-1])))

@@ -18,10 +18,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux" or worker_count() == 1, 
 WAITING = """
 import os, signal, time
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
-from mmrsod.utils.processes import allow_forking, iterate_in_workers
-allow_forking()
+from mmrsod.utils.processes import iterate_in_processes
 work = lambda item: time.sleep(0 if item < 4 else 1) or os.getpid()
-for worker in iterate_in_workers(work, range(9999), "Waiting"):
+for worker in iterate_in_processes(work, range(9999), "Waiting"):
     print(worker, flush=True)
 """
 
@@ -37,7 +36,8 @@ def test_workers_give_the_threads_scores_and_name_a_damaged_map(tmp_path):
     damaged.write_bytes(damaged.read_bytes()[:200])
     done = run(*command, check=False)
     (line,) = done.stderr.splitlines()
-    assert done.returncode == 1 and f"{damaged} cannot be read" in line
+    assert done.returncode == 1
+    assert f"{damaged} cannot be read" in line
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

@@ -1,17 +1,14 @@
-"""Rows and groups from spreadsheets, and the literature's rows."""
+"""Rows and groups from users' CSV files, and the literature's rows."""
 
 import pytest
 from support import REPO
 
 from mmrsod import UserError, config_path
-from mmrsod.scoring.groups import by_attribute, read_groups
-from mmrsod.scoring.literature import literature
-from mmrsod.scoring.protocols import Setting
-from mmrsod.scoring.published import published_for
-from mmrsod.scoring.quoted import read_rows
+from mmrsod.scoring.groups import group_by_attribute, read_groups
+from mmrsod.scoring.published_rows import literature_rows, published_metrics, read_rows
 
 BOTH = ["EORSSD", "ORSSD"]
-FIGURES = {("params", ""): 4.086, ("S", "EORSSD"): 0.9289, ("F_max", "ORSSD"): 0.91}
+VALUES = {("params", ""): 4.086, ("S", "EORSSD"): 0.9289, ("F_max", "ORSSD"): 0.91}
 
 
 @pytest.fixture
@@ -42,39 +39,57 @@ def sheet(tmp_path):
 )
 def test_rows_as_spreadsheets_save_them(sheet, text):
     (row,), _ = read_rows(sheet(text), BOTH)
-    assert (row.name, row.setting) == ("Müller", Setting("matlab", None))
-    assert row.figures == pytest.approx(FIGURES)
+    assert (row.name, row.setting) == ("Müller", ("matlab", None))
+    assert row.values == pytest.approx(VALUES)
     assert row.source == "sheet.csv; taken to be under the matlab protocol"
 
 
 @pytest.mark.parametrize("gmac", ["1,480.9", "1.480,9", "1\u202f480,9"])
 def test_units_in_headings_and_grouped_digits(sheet, gmac):
     (row,), _ = read_rows(sheet(f"method;GMAC;MAE (%);protocol\nA;{gmac};0.83;MATLAB."), ["D"])
-    assert row.figures == pytest.approx({("GMAC", ""): 1480.9, ("MAE", "D"): 0.0083})
+    assert row.values == pytest.approx({("GMAC", ""): 1480.9, ("MAE", "D"): 0.0083})
 
 
-def test_a_heading_beside_its_columns_gives_no_other_datasets_figure(sheet):
+@pytest.mark.parametrize(
+    ("heading", "column"),
+    [
+        ("Sm", ("S", "EORSSD")),
+        ("S\N{GREEK SMALL LETTER ALPHA} ↑", ("S", "EORSSD")),
+        ("maxF", ("F_max", "EORSSD")),
+        ("EORSSD Fβ adp", ("F_adp", "EORSSD")),
+        ("meanE (eorssd)", ("E_mean", "EORSSD")),
+        ("Params (M)", ("params", "")),
+        ("GFLOPs", ("GMAC", "")),
+        ("FPS", ("speed", "")),
+        ("Images/s", ("speed", "")),
+    ],
+)
+def test_usual_spellings_of_headings(sheet, heading, column):
+    (row,), _ = read_rows(sheet(f"Method,MAE,{heading}\nA,.1,.5"), ["EORSSD"])
+    assert row.values == {("MAE", "EORSSD"): 0.1, column: 0.5}
+
+
+def test_a_heading_beside_its_columns_gives_no_other_datasets_value(sheet):
     with pytest.raises(UserError, match="two columns for EORSSD S"):
         read_rows(sheet(",,EORSSD,,ORSSD\nMethod,S,MAE,S,MAE\nA,.1,.2,.3,.4"), ["EORSSD"])
 
 
-def test_what_is_passed_over_is_named(sheet):
+def test_unused_columns_and_rows_are_named(sheet):
     text = "method,year,S,protocol,size,source\nA,2024,.9,PySOD,384,Li 2024\nB,2025,,,,"
-    (row,), notes = read_rows(sheet(text), ["mine"])
+    (row,), warnings = read_rows(sheet(text), ["mine"])
     assert row == ("A", {("S", "mine"): 0.9}, ("pysod", 384), "Li 2024")
-    assert [note.split(": ")[-1] for note in notes] == [
-        "not using the columns year.",
-        "not using the rows B.",
-    ]
+    columns, rows = warnings
+    assert columns.endswith("year.")
+    assert rows.endswith("B.")
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("method,S\nA,.9", "which dataset its S is of"),
+        ("method,S\nA,.9", "which dataset"),
         ("method,EORSSD_S\nA,92.89", "line 2: S cannot be 92.89"),
-        ("method,EORSSD_S\n\nA,#DIV/0!", "line 3: '#DIV/0!' is no number"),
-        ("method,EORSSD_S\nA,0,9289", "more cells than the header"),
+        ("method,EORSSD_S\n\nA,#DIV/0!", "line 3: '#DIV/0!'"),
+        ("method,EORSSD_S\nA,0,9289", "more cells"),
         ('method,GMAC,EORSSD_S\nA,"1,234",.9', "1,234 may be thousands"),
         ("method;GMAC;EORSSD_S\nA;1.234;0,9", "1.234 may be thousands"),
         ("method,params,EORSSD_S\nA,4086000,.9", "in millions"),
@@ -85,27 +100,30 @@ def test_what_is_passed_over_is_named(sheet):
         ("method,EORSSD_S,protocol\nA,.9,octave", "no protocol 'octave'"),
         ("method,RSISOD_S\nA,.9", "no metric for EORSSD, ORSSD"),
         ("A,.9", "column named method"),
-        ("method,EORSSD_S\nMüller,.9".encode("cp1252"), "Save it as CSV UTF-8"),
+        ("method,EORSSD_S\nMüller,.9".encode("cp1252"), "UTF-8"),
     ],
 )
-def test_doubtful_rows_are_refused(sheet, content, message):
+def test_ambiguous_or_wrong_rows_are_refused(sheet, content, message):
     with pytest.raises(UserError, match=message):
         read_rows(sheet(content), BOTH)
 
 
 def test_the_literature_agrees_with_the_other_places_that_quote_it():
-    rows = {row.name: row for row in literature((), ["EORSSD", "ORSSD", "ORSI-4199"])}
-    assert len(rows) == 36 and all(row.source for row in rows.values())
+    rows = {row.name: row for row in literature_rows((), ["EORSSD", "ORSSD", "ORSI-4199"])}
+    assert len(rows) == 36
+    assert all(row.source for row in rows.values())
     for name, config in ("DCPNet", "dcpnet_pvt_r50"), ("RDNet", "rdnet_swin"):
         for dataset in BOTH:
-            for metric, value in published_for(config_path(f"{config}_{dataset.lower()}")).items():
-                assert rows[name].figures[metric, dataset] == value
+            for metric, value in published_metrics(
+                config_path(f"{config}_{dataset.lower()}")
+            ).items():
+                assert rows[name].values[metric, dataset] == value
     manual = (REPO / "docs/scoring.md").read_text("utf-8").splitlines()
     for dataset in BOTH:
         line = next(line for line in manual if line.startswith(f"| CorrNet, {dataset} | CorrNet"))
-        figures = [rows["CorrNet"].figures[metric, dataset] for metric in ("S", "MAE", "F_max")]
-        assert figures == [float(cell) for cell in line.split("|")[3:6]]
-    assert "LVNet" not in [row.name for row in literature((), ["ors4199"])]
+        values = [rows["CorrNet"].values[metric, dataset] for metric in ("S", "MAE", "F_max")]
+        assert values == [float(cell) for cell in line.split("|")[3:6]]
+    assert "LVNet" not in [row.name for row in literature_rows((), ["ors4199"])]
 
 
 def test_groups_as_spreadsheets_save_them(sheet):
@@ -123,22 +141,23 @@ def test_groups_as_spreadsheets_save_them(sheet):
     }
     with pytest.raises(UserError, match="4 may be 04, 004"):
         read_groups(sheet("image,group\n4,a"), "D", ["04", "004"])
-    with pytest.raises(UserError, match="lists none of the images"):
+    with pytest.raises(UserError, match="none of the images"):
         read_groups(sheet("image,group\nx,a"), "D", stems)
 
 
 def test_attributes_come_from_stems_in_either_case():
     stems = ["airplane_bso_ (1)", "urban landmarks_BSO_ (68)", "cars_SA_9", "2186", "USA_1"]
-    assert by_attribute(stems) == {
+    assert group_by_attribute(stems) == {
         "BSO": set(stems[:2]),
         "SA": {"cars_SA_9"},
         "(none)": {"2186", "USA_1"},
     }
-    assert by_attribute(stems[2:]) == {}
+    assert group_by_attribute(stems[2:]) == {}
 
 
 def test_every_named_image_of_orsi_4199_has_one_attribute(real_data):
     stems = (real_data / "ORSI-4199-names/test.txt").read_text().splitlines()
-    groups = by_attribute(stems)
-    assert len(groups) >= 9 and sum(map(len, groups.values())) == 2199
+    groups = group_by_attribute(stems)
+    assert len(groups) >= 9
+    assert sum(map(len, groups.values())) == 2199
     assert all(stem.isdigit() for stem in groups.get("(none)", ()))

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mmrsod.scoring.comparisons import bootstrap, holm, paired_t
-from mmrsod.scoring.object_sizes import size_bin
+from mmrsod.scoring.groups import size_bin
+from mmrsod.scoring.significance import bootstrap, holm, paired_t
 
 
 @pytest.mark.parametrize("images", [2, 9, 600])

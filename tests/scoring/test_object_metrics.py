@@ -9,9 +9,9 @@ from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from mmrsod.imaging.labels import LabelledImage
-from mmrsod.imaging.labels.geometry import trace
-from mmrsod.scoring.objects import ObjectCounts, match_objects
+from mmrsod.geo.geometry import trace_mask
+from mmrsod.labels import LabelledImage
+from mmrsod.scoring.object_metrics import ObjectCounts, match_objects
 
 SIDE = 12
 
@@ -50,8 +50,8 @@ def test_counts_are_those_of_cocoeval(seed, iou):
     reference.params.iouThrs = np.array([iou])
     reference.evaluate()
     matched = np.count_nonzero(reference.evalImgs[0]["dtMatches"])
-    truth = LabelledImage("a", Path(), (SIDE, SIDE), list(map(trace, true)))
-    counts = match_objects(list(map(trace, found)), scores, truth, iou)
+    labels = LabelledImage("a", Path(), (SIDE, SIDE), list(map(trace_mask, true)))
+    counts = match_objects(list(map(trace_mask, found)), scores, labels, iou)
     assert counts == (matched, len(found) - matched, len(true) - matched)
 
 
@@ -60,10 +60,10 @@ def test_objects_mostly_outside_the_area_count_for_nothing():
         return [shapely.box(x, y, x + 10, y + 10) for x, y in corners]
 
     true = boxes((0, 0), (46, 0), (70, 0), (44, 40))
-    truth = LabelledImage("a", Path(), (99, 99), true, shapely.box(0, 0, 50, 99))
+    labels = LabelledImage("a", Path(), (99, 99), true, shapely.box(0, 0, 50, 99))
     found = boxes((0, 0), (44, 0), (46, 20), (44, 60))
-    assert match_objects(found, [1] * 4, truth) == (1, 1, 1)
-    assert match_objects(found, [1] * 4, truth._replace(objects=[])) == (0, 3, 0)
+    assert match_objects(found, [1] * 4, labels) == (1, 1, 1)
+    assert match_objects(found, [1] * 4, labels._replace(objects=[])) == (0, 3, 0)
 
 
 def test_counts_pool():
