@@ -30,10 +30,9 @@ from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.published_rows import published_metrics
 from mmrsod.scoring.table_formats import section_files, to_text
 from mmrsod.scoring.tables import MARK_LEGEND, Section, Table, parse_column_names
-from mmrsod.utils.atomic import atomic_write
-from mmrsod.utils.digests import digest_of_bytes
 from mmrsod.utils.durations import LEAST_SECONDS
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.files import atomic_write, digest_of_bytes
 from mmrsod.utils.outputs import OutputFolder, write_files
 from mmrsod.utils.records import Result
 

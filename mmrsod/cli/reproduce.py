@@ -8,7 +8,7 @@ from mmrsod.cli._arguments import add_run_arguments, run_arguments
 from mmrsod.cli._time_limit import add_time_arguments, time_left
 from mmrsod.scoring import METRICS
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.memory import starting_up
+from mmrsod.utils.memory import keep_freed_memory, starting_up
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +36,7 @@ def run(args: argparse.Namespace) -> None:
     with starting_up():
         from mmrsod.apis.reproducing import reproduce
 
+    keep_freed_memory()
     args.time_limit = time_left(args.time_limit, started)
     arguments = run_arguments(args)
     del arguments["images"], arguments["masks"], arguments["launcher"]

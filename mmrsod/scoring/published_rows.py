@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mmrsod.imaging.folders import BENCHMARKS, match_benchmark
 from mmrsod.scoring.protocols import PROTOCOLS, Setting
 from mmrsod.scoring.tables import COSTS, TEX_SYMBOLS, Column
+from mmrsod.shipped_configs import CONFIG_DIR
 from mmrsod.utils.csv_files import (
     CsvFile,
     detect_decimal_mark,
@@ -17,7 +18,6 @@ from mmrsod.utils.csv_files import (
     read_csv,
 )
 from mmrsod.utils.errors import UserError, some_of
-from mmrsod.utils.shipped import CONFIG_DIR
 
 _LITERATURE_SOURCES = {  # by their short names in literature.csv
     "tables": "From the tables at github.com/MathLee/FreMaNet and github.com/MathLee/IPDiff",
