@@ -1,3 +1,5 @@
+# The runtime of every mmrsod config. It names our hooks, so that mmseg's own train.py and test.py
+# use them too. `mmrsod train` and `mmrsod test` add the essential ones to any other config.
 custom_imports = dict(
     imports=["mmrsod.models", "mmrsod.datasets", "mmrsod.evaluation", "mmrsod.engine"]
 )

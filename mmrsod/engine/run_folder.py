@@ -1,15 +1,23 @@
-"""A training run's folder: which checkpoints it has, and whether a run may start there."""
+"""A training run's work folder: choosing it, locking it, and finding the run's checkpoints."""
 
+import itertools
 import json
 import re
+import uuid
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, Timeout
+from mmengine.config import Config
+from mmengine.registry import DefaultScope
+from mmseg.registry import DATASETS
 
-from mmrsod.utils.atomic import atomic_write
-from mmrsod.utils.digests import digest_of_file
-from mmrsod.utils.errors import UserError
+from mmrsod.engine.resume import changed_splits, dataset_digest
+from mmrsod.engine.runner_internals import Start
+from mmrsod.formats.checkpoint import read_checkpoint
+from mmrsod.utils.errors import UserError, some_of
+from mmrsod.utils.files import acquire_lock, atomic_write, digest_of_file
 from mmrsod.zoo import is_model_file
 
 
@@ -17,115 +25,231 @@ class FolderInUseError(UserError):
     """Another run holds the folder's lock."""
 
 
-class Start(NamedTuple):
-    """The runner's two settings: a checkpoint, and whether to take more than its weights."""
-
-    load_from: str | None
-    resume: bool
-
-
 class RunFolder:
+    """The work folder of one training run. Creating this object changes nothing on disk."""
+
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).absolute()
-        # How the run began, so that a kill before the first checkpoint can be told from a typo.
-        self._record = self.path / ".started.json"
-        self._lock = FileLock(self.path / ".training.lock", timeout=0)
+        # Holds [load_from, resume, SHA-256 of load_from]. With it, a run that was killed before its
+        # first checkpoint can be told from a mistyped folder.
+        self._start_file = self.path / ".started.json"
+        self._lock: BaseFileLock | None = None
 
     def holds_weights(self) -> bool:
+        """Return whether the folder has any `.pth` file."""
         return any(self.path.glob("*.pth"))
 
     def holds_run(self) -> bool:
-        """Whether training has started here, even if it has saved nothing yet."""
-        return self._record.exists() or self.holds_weights()
+        """Return whether training has started here, even if it has saved nothing yet."""
+        return self._start_file.exists() or self.holds_weights()
 
     def checkpoints(self, prefix: str = "") -> list[Path]:
-        """The files `epoch_N.pth` or `iter_N.pth` behind `prefix`, oldest first."""
+        """Return the files named `prefix` and then `epoch_N.pth` or `iter_N.pth`, oldest first."""
         pattern = re.compile(re.escape(prefix) + r"(?:epoch|iter)_(\d+)\.pth")
         matches = {path: pattern.fullmatch(path.name) for path in self.path.glob("*.pth")}
         steps = {path: int(match[1]) for path, match in matches.items() if match}
-        return sorted(steps, key=steps.__getitem__)
+        return sorted(steps, key=lambda path: steps[path])
 
-    def plan(self, load_from: str | None, resume: bool) -> Start:
-        """Decide where training starts, without changing anything."""
+    def choose_start(self, load_from: str | None, resume: bool) -> Start:
+        """Decide which checkpoint training starts from, without changing anything.
+
+        Raises a `UserError` if the run would overwrite another, or has nothing to resume.
+        """
         load_from = load_from and str(Path(load_from).expanduser().resolve())
         if not resume:
-            if existing := sorted(self.path.glob("*.pth")):
-                raise UserError(
-                    f"{self.path} already holds checkpoints ({existing[-1].name}). Resume that "
-                    "run, or choose another folder.",
-                    "resume",
-                    "work_dir",
-                )
+            self._check_has_no_weights()
             return Start(load_from, False)
 
-        began = self._read_start(load_from)
+        first_start = self._read_first_start(load_from)
         if checkpoints := self.checkpoints():
             latest = str(checkpoints[-1].resolve())
-            is_another_source = load_from not in (None, latest, began and began.load_from)
-            if is_another_source and not is_model_file(str(load_from)):
+            first_source = first_start.load_from if first_start else None
+            has_other_source = load_from not in (None, latest, first_source)
+            if has_other_source and not is_model_file(str(load_from)):
                 raise UserError(
                     f"Resuming from {load_from} would overwrite the run in {self.path}. Choose "
                     "another folder, or leave out load_from to continue that run.",
                     "work_dir",
                 )
-            if is_another_source and began:
+            if has_other_source and first_start:
                 raise UserError(
                     f"The run in {self.path} did not start from {load_from}. Resume it with the "
                     "model that it started from, or start a new run in another folder.",
                     "work_dir",
                 )
             return Start(latest, True)
-        if began and load_from in (None, began.load_from) and not self.holds_weights():
-            return began
+        if first_start and load_from in (None, first_start.load_from) and not self.holds_weights():
+            return first_start  # the run stopped before its first checkpoint
         if load_from is None:
             raise UserError(
                 f"{self.path} holds no run to resume. Give the run's folder, or start a new run.",
                 "work_dir",
                 "resume",
             )
-        return Start(self.plan(load_from, False).load_from, True)
+        self._check_has_no_weights()
+        return Start(load_from, True)  # another folder's run continues in this one
 
-    def _read_start(self, load_from: str | None) -> Start | None:
+    def _check_has_no_weights(self) -> None:
+        if existing := sorted(self.path.glob("*.pth")):
+            raise UserError(
+                f"{self.path} already holds checkpoints ({existing[-1].name}). Resume that "
+                "run, or choose another folder.",
+                "resume",
+                "work_dir",
+            )
+
+    def _read_first_start(self, load_from: str | None) -> Start | None:
         """Return how the run began, with `load_from` as its source if that file has moved there."""
-        if not self._record.exists():
+        if not self._start_file.exists():
             return None
-        source, resume, *digest = json.loads(self._record.read_text())
+        source, resume, *digest = json.loads(self._start_file.read_text())
         if source and load_from and source != load_from:
-            # By name if there is no digest to compare, as in the record of an earlier release.
-            now = _digest_of_source(load_from) if digest else []
-            has_moved = now == digest if now else Path(source).name == Path(load_from).name
+            if digest and Path(load_from).is_file():
+                has_moved = digest_of_file(Path(load_from)) == digest[0]
+            else:  # earlier releases recorded no digest
+                has_moved = Path(source).name == Path(load_from).name
             source = load_from if has_moved else source
         return Start(source, resume)
 
+    def _record_first_start(self, start: Start) -> None:
+        record: list[Any] = list(start)
+        if start.load_from and Path(start.load_from).is_file():
+            record.append(digest_of_file(Path(start.load_from)))
+        with atomic_write(self._start_file) as file:
+            file.write(json.dumps(record).encode())
+
     def lock(self) -> None:
-        """Keep other runs out until `release` or this process's end."""
+        """Create the folder, and keep other runs out until `release` or the end of this process."""
         self.path.mkdir(parents=True, exist_ok=True)
         try:
-            self._lock.acquire()
-        except Timeout:
-            raise FolderInUseError(
-                f"Another run is training in {self.path}. Wait for it, or choose another folder."
-            ) from None
+            self._lock = self._lock or acquire_lock(self.path / ".training.lock", wait=False)
+        except Timeout as error:
+            message = f"Another run is training in {self.path}. Wait, or choose another folder."
+            if error.lock_file.endswith(".held"):  # a marker file, which outlives a killed run
+                message += f" If no run is, delete {error.lock_file}."
+            raise FolderInUseError(message) from None
 
     def claim(self, load_from: str | None, resume: bool) -> Start:
-        """Lock the folder, note how the run begins, and return the plan."""
+        """Lock the folder, record how the run starts, and return that start."""
         self.lock()
         try:
-            start = self.plan(load_from, resume)
+            start = self.choose_start(load_from, resume)
         except UserError:
             self.release()
             raise
         if not self.checkpoints():
-            with atomic_write(self._record) as file:
-                file.write(json.dumps([*start, *_digest_of_source(start.load_from)]).encode())
-        for leftover in self.path.glob(".*.pth.partial"):
-            leftover.unlink()
+            self._record_first_start(start)
+        for unfinished in self.path.glob(".*.pth.partial"):
+            unfinished.unlink()
         return start
 
     def release(self) -> None:
-        self._lock.release(force=True)
+        """Release the lock, if this object holds it."""
+        if self._lock:
+            self._lock.release()
+        self._lock = None
 
 
-def _digest_of_source(path: str | None) -> list[str]:
-    """Return the file's SHA-256 as a list, which is empty if there is no such file."""
-    return [digest_of_file(Path(path))] if path and Path(path).is_file() else []
+def lock_work_dir(cfg: Config, numbered: bool) -> RunFolder:
+    """Choose and lock the folder in which `cfg` trains.
+
+    With `numbered`, several runs share one name: the first has `work_dir`, the next `work_dir_2`.
+    """
+    if numbered and not cfg.get("resume"):
+        return _lock_first_free_folder(Path(cfg.work_dir))
+    folder = _find_run_to_resume(cfg) if numbered else RunFolder(cfg.work_dir)
+    # Any refusal comes before the lock creates the folder.
+    folder.choose_start(cfg.get("load_from"), cfg.get("resume", False))
+    folder.lock()
+    return folder
+
+
+def _lock_first_free_folder(first: Path) -> RunFolder:
+    later = (first.with_name(f"{first.name}_{number}") for number in itertools.count(2))
+    for folder in map(RunFolder, itertools.chain([first], later)):
+        if folder.holds_weights():
+            continue
+        try:
+            folder.lock()
+        except FolderInUseError:
+            continue
+        break
+    return folder
+
+
+def _find_run_to_resume(cfg: Config) -> RunFolder:
+    """Return the numbered folder whose run was training on this config's data."""
+    first = Path(cfg.work_dir)
+    pattern = re.escape(first.name) + r"(_\d+)?"
+    paths = [path for path in sorted(first.parent.glob("*")) if re.fullmatch(pattern, path.name)]
+    runs = [folder for folder in map(RunFolder, paths) if folder.holds_run()]
+    if len(runs) < 2:
+        return runs[0] if runs else RunFolder(first)
+
+    with DefaultScope.overwrite_default_scope("mmseg"):
+        digests = dict(train=dataset_digest(DATASETS.build(cfg.train_dataloader.dataset)))
+
+    def has_same_data(folder: RunFolder) -> bool:
+        meta = read_checkpoint(folder.checkpoints()[-1]).get("meta", {})
+        return not changed_splits(meta, digests)
+
+    matching = [folder for folder in runs if folder.checkpoints() and has_same_data(folder)]
+    candidates = matching or [folder for folder in runs if not folder.holds_weights()]
+    if len(candidates) == 1:
+        return candidates[0]
+    names = some_of([str(folder.path) for folder in candidates or runs])
+    if candidates:
+        raise UserError(f"Any of {names} could be the run to resume. Give one as the work folder.")
+    raise UserError(
+        f"None of {names} was trained on this data. Give the data of one of them, or start a new "
+        "run."
+    )
+
+
+class OwnCheckpoints:
+    """The checkpoints that a run wrote, which are the only files that it may replace or delete.
+
+    A file stops being the run's own when something else changes its size or modification time.
+
+    Args:
+        run_id: The id in the checkpoints of the run that is being resumed. None makes a new one.
+    """
+
+    def __init__(self, run_id: str | None = None) -> None:
+        self.run_id = run_id or uuid.uuid4().hex
+        self._stats: dict[Path, tuple[int, int]] = {}
+
+    def __contains__(self, path: Path) -> bool:
+        return path.is_file() and self._stats.get(path) == _size_and_mtime(path)
+
+    def add(self, path: Path) -> None:
+        """Add a file that the run has just written."""
+        self._stats[path] = _size_and_mtime(path)
+
+    def add_if_own(self, path: Path) -> None:
+        """Add a file if this run wrote it, under this name, before it was interrupted."""
+        try:
+            meta = read_checkpoint(path).get("meta", {})
+        except UserError:
+            return
+        # A copy that the user made under another name has the same id, but is not the run's.
+        *_, unit, step = path.stem.split("_")
+        is_best = path.name.startswith("best_")
+        has_original_name = str(meta.get(unit)) == step and is_best == ("score" in meta)
+        if has_original_name and read_run_id(meta) == self.run_id:
+            self.add(path)
+
+
+def read_run_id(meta: Mapping[str, Any]) -> str | None:
+    """Return the id of the run that wrote a checkpoint.
+
+    The earliest checkpoints have no `run_id`. The work folder in their config text stands in for
+    it, or a resumed run would forget its best checkpoint. That text is searched, never executed.
+    """
+    work_dir = re.search(r"^work_dir = (.*)$", str(meta.get("cfg", "")), re.MULTILINE)
+    return meta.get("run_id") or (work_dir[1] if work_dir else None)
+
+
+def _size_and_mtime(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

@@ -7,10 +7,10 @@ from typing import Any
 from mmengine.config import Config
 from mmengine.device import get_device
 
+from mmrsod.shipped_configs import suggest_configs
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.shipped import suggest_configs
 
-_HOOKS = dict(
+_DEFAULT_HOOKS = dict(
     guard="SODGuardHook",
     pretrained="PretrainedCheckHook",
     state_dict="StateDictHook",
@@ -18,12 +18,13 @@ _HOOKS = dict(
     loader="TrainLoaderHook",
     sync_bn="SyncBNActivationHook",
 )
-_TEACHING_HOOKS = dict(distillation="DistillationHook", unlabelled="MeanTeacherHook")
+_TEACHER_HOOKS = dict(distillation="DistillationHook", unlabelled="MeanTeacherHook")
 
 
 def add_safeguards(cfg: Config, training: bool) -> None:
+    """Add mmrsod's hooks and defaults to a config, in place, before its runner is built."""
     _add_runtime(cfg, training)
-    _complete_teaching(cfg, training)
+    _complete_teacher_hooks(cfg, training)
     _check_mixed_precision(cfg, "val_cfg" if training else "test_cfg")
     if training:
         _complete_padding(cfg)
@@ -49,8 +50,8 @@ def drop_empty_validation(cfg: Config) -> None:
     training = list(leaf_datasets(cfg.train_dataloader.dataset))
     same_folders = []
     for dataset in validation:
-        others = [one for one in training if _folders(one) == _folders(dataset)]
-        is_empty = any(one.get("val_fraction") == 0 for one in (dataset, *others))
+        others = [other for other in training if _folders(other) == _folders(dataset)]
+        is_empty = any(side.get("val_fraction") == 0 for side in (dataset, *others))
         if dataset.get("split") != "val" or not is_empty:
             return
         same_folders += others
@@ -69,30 +70,33 @@ def leaf_datasets(dataset: Any) -> Iterator[Any]:
 
 
 def _folders(dataset: Any) -> tuple[object, object]:
+    """Return what two datasets have in common if they are splits of the same folders."""
     return dataset.get("data_root") or dataset.get("type"), dataset.get("data_prefix")
 
 
 def _add_runtime(cfg: Config, training: bool) -> None:
-    """A config built on mmseg's own runtime gets what `_base_/default_runtime.py` has."""
+    """Give a config that is built on mmseg's own runtime what `_base_/default_runtime.py` has."""
     cfg.setdefault("default_scope", "mmseg")
     hooks = cfg.setdefault("default_hooks", {})
-    for name, kind in _HOOKS.items():
-        if hooks.setdefault(name, dict(type=kind)) is None:
+    for name, hook_type in _DEFAULT_HOOKS.items():
+        if hooks.setdefault(name, dict(type=hook_type)) is None:
             del hooks[name]  # mmengine takes None only for its own default hooks
     if (hooks.get("checkpoint") or {}).get("type", "CheckpointHook") == "CheckpointHook":
         settings = hooks.get("checkpoint") if training else None  # a test saves nothing
         hooks["checkpoint"] = dict(settings or {}, type="SODCheckpointHook")
-    unused = cfg.get("find_unused_parameters", False)
     wrapper = cfg.setdefault("model_wrapper_cfg", dict(type="AnyDeviceDDP"))
-    if unused:  # mmengine ignores this setting once a wrapper is named
+    if cfg.get("find_unused_parameters"):  # mmengine ignores this setting once a wrapper is named
         wrapper["find_unused_parameters"] = True
 
 
-def _complete_teaching(cfg: Config, training: bool) -> None:
-    """An option may set one of their arguments alone, and a test may get the run's options."""
-    for name, kind in _TEACHING_HOOKS.items():
+def _complete_teacher_hooks(cfg: Config, training: bool) -> None:
+    """Give the teachers' hooks their types for training, and remove them for a test.
+
+    An override may set just one of their arguments, and a test may be given the run's overrides.
+    """
+    for name, hook_type in _TEACHER_HOOKS.items():
         if (settings := cfg.default_hooks.pop(name, None)) and training:
-            cfg.default_hooks[name] = {"type": kind, **settings}
+            cfg.default_hooks[name] = {"type": hook_type, **settings}
 
 
 def _check_mixed_precision(cfg: Config, loop: str) -> None:
@@ -105,12 +109,12 @@ def _check_mixed_precision(cfg: Config, loop: str) -> None:
 
 
 def _complete_padding(cfg: Config) -> None:
-    """mmseg's model bases leave it to each config to say how a training batch is padded."""
+    """Say how a training batch is padded, which mmseg's model bases leave to each config."""
     settings = cfg.model.get("data_preprocessor") or cfg.get("data_preprocessor") or {}
     if settings.get("type") not in ("SegDataPreProcessor", "mmseg.SegDataPreProcessor"):
         return
     if settings.get("size") is None:
-        settings["size_divisor"] = settings.get("size_divisor") or 1  # to the batch's largest
+        settings["size_divisor"] = settings.get("size_divisor") or 1  # pads to the largest image
     elif settings.get("size_divisor") is not None:
         raise UserError(
             "model.data_preprocessor has both size and size_divisor. Set one of them to None."

@@ -22,11 +22,12 @@ def drop_scheduler_functions(checkpoint: Checkpoint) -> None:
     """
     states = checkpoint.get("param_schedulers") or []
     for group in states.values() if isinstance(states, dict) else [states]:  # by optimiser
-        group[:] = [{k: v for k, v in state.items() if not callable(v)} for state in group]
+        for index, state in enumerate(group):
+            group[index] = {key: value for key, value in state.items() if not callable(value)}
 
 
 class CheckpointHook(hooks.CheckpointHook):
-    """mmengine's hook, whose files here hold plain data and no log history."""
+    """mmengine's `CheckpointHook`, with its arguments, saving plain data and no log history."""
 
     def before_save_checkpoint(self, runner: Runner, checkpoint: Checkpoint) -> None:
         checkpoint["message_hub"]["log_scalars"] = {}

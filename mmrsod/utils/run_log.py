@@ -1,4 +1,4 @@
-"""The few lines of a run's log that also reach the terminal. Importing this imports mmengine."""
+"""Logs the messages that a quiet run also shows on the terminal. This imports mmengine."""
 
 import logging
 
@@ -7,16 +7,18 @@ from mmengine.logging import MMLogger
 _FOR_USER = "for_user"
 
 
-def tell(message: str, level: int = logging.INFO) -> None:
+def log_to_terminal(message: str, level: int = logging.INFO) -> None:
+    """Log a message that a quiet test shows too. Quiet training shows only warnings."""
     MMLogger.get_current_instance().log(level, message, extra={_FOR_USER: True})
 
 
 def warn(message: str) -> None:
-    tell(message, logging.WARNING)
+    """Log a message that always reaches the terminal."""
+    log_to_terminal(message, logging.WARNING)
 
 
 def keep_terminal_quiet(logger: logging.Logger, level: int) -> None:
-    """Show only errors, and what was told from `level` up. The log's file keeps everything."""
+    """Show only errors, and this module's messages from `level` up. The log file keeps all."""
 
     def is_shown(record: logging.LogRecord) -> bool:
         return record.levelno >= (level if hasattr(record, _FOR_USER) else logging.ERROR)
@@ -25,3 +27,6 @@ def keep_terminal_quiet(logger: logging.Logger, level: int) -> None:
         if not isinstance(handler, logging.FileHandler):
             handler.addFilter(is_shown)
             handler.setFormatter(logging.Formatter())
+
+
+tell = log_to_terminal  # SHIM

@@ -13,10 +13,10 @@ from mmengine.runner import Runner
 from support import REPO, TINY, free_port, logged_scores, mmrsod, run
 
 from mmrsod import UserError, train
-from mmrsod.apis import precision
+from mmrsod.apis import training_options
 from mmrsod.apis.configs import read_config
 from mmrsod.engine import AnyDeviceDDP
-from mmrsod.engine.teaching.losses import affinity_loss
+from mmrsod.engine.distillation import affinity_loss
 from mmrsod.models import BCELoss
 
 LOOPBACK = dict(
@@ -27,8 +27,8 @@ LOOPBACK = dict(
 def test_two_nodes_stay_equal_in_different_bins_and_in_a_timed_fine_tune(
     data, model_file, tmp_path
 ):
-    teaching = "--teacher", model_file, "--unlabelled", data / "train-images"
-    fine_tune = "train", model_file, "--images", data / "train-images", *teaching, "--labels"
+    teachers = "--teacher", model_file, "--unlabelled", data / "train-images"
+    fine_tune = "train", model_file, "--images", data / "train-images", *teachers, "--labels"
     fine_tune += data / "train-labels", "--work-dir", tmp_path / "tuned", "--time-limit", "5s"
     fine_tune += "--cfg-options", "custom_hooks.0.type=WeightsProbe"
     fine_tune += "train_dataloader.dataset.side=64", "default_hooks.unlabelled.burn_in=0"
@@ -41,7 +41,7 @@ def test_two_nodes_stay_equal_in_different_bins_and_in_a_timed_fine_tune(
         "optim_wrapper = dict(accumulative_counts=2)\n"
     )
     args = [config, 1, "--data-root", data, "--work-dir", tmp_path / "run", "--amp"]
-    args += *teaching, "--time-limit", "1h"
+    args += *teachers, "--time-limit", "1h"
     env = dict(LOOPBACK, NNODES=2, PORT=free_port(), PYTHONPATH=Path(__file__).parent)
     with ThreadPoolExecutor() as pool:
         script = REPO / "tools/dist_train.sh"
@@ -132,15 +132,15 @@ def test_only_cuda_needs_the_asynchronous_assertion(monkeypatch):
     ],
 )
 def test_a_recipe_does_not_emulate_bfloat16(device, has_bfloat16, amp, wrapper, monkeypatch):
-    monkeypatch.setattr(precision, "get_device", lambda: device)
-    monkeypatch.setattr(precision, "cpu_has_bfloat16", lambda: has_bfloat16)
+    monkeypatch.setattr(training_options, "get_device", lambda: device)
+    monkeypatch.setattr(training_options, "cpu_has_bfloat16", lambda: has_bfloat16)
     monkeypatch.setattr(
         torch.cuda,
         "is_bf16_supported",
         lambda including_emulation=True: including_emulation or has_bfloat16,
     )
     cfg = read_config("rdnet_small_eorssd")
-    precision.choose_precision(cfg, amp)
+    training_options.choose_precision(cfg, amp)
     assert cfg.optim_wrapper.type == wrapper
 
 

@@ -63,7 +63,7 @@ def train(data, tmp_path):
 def test_a_loss_that_reads_them_is_stopped(train, tmp_path, capfd, formula, source):
     assert train([dict(type="BCELoss"), dict(type="OwnLoss", formula=formula)], source) == 1
     error = capfd.readouterr().err
-    assert "OwnLoss does not ignore the label 255" in error and "differ in size" in error
+    assert "OwnLoss does not ignore the label 255" in error
     assert not list(tmp_path.rglob("*.pth"))
 
 

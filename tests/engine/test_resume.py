@@ -1,3 +1,5 @@
+"""Resuming a run: after a kill, with another schedule, and from another folder."""
+
 import json
 import math
 import os
@@ -196,12 +198,12 @@ def test_a_runs_source_is_known_by_its_content(tmp_path, name, has_saved):
     folder.claim(str(source), False)
     folder.release()
     if not has_saved:
-        assert folder.plan(str(copy), True) == (str(copy), False)
+        assert folder.choose_start(str(copy), True) == (str(copy), False)
         return
     (latest := folder.path / "epoch_1.pth").touch()
-    assert folder.plan(str(copy), True) == (str(latest), True)
+    assert folder.choose_start(str(copy), True) == (str(latest), True)
     with pytest.raises(UserError, match="another folder"):
-        folder.plan(str(other), True)
+        folder.choose_start(str(other), True)
     # As earlier releases recorded it, with no digest.
     (folder.path / ".started.json").write_text(json.dumps([f"/gone/{name}", False]))
-    assert folder.plan(str(source), True) == (str(latest), True)
+    assert folder.choose_start(str(source), True) == (str(latest), True)

@@ -121,3 +121,17 @@ def test_fine_tunes_get_a_folder_each_and_resume_their_own(
     assert fine_tune(other_data, 2, "--resume") == 0
     assert tree(tmp_path / "work_dirs/tiny_finetuned") == first
     assert (tmp_path / "work_dirs/tiny_finetuned_2/epoch_2.pth").exists()
+
+
+@pytest.mark.filterwarnings("ignore:flock not supported")
+def test_a_disk_without_locks_still_admits_one_run_at_a_time(data, tmp_path, monkeypatch, capfd):
+    def flock(*args):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    first = RunFolder(tmp_path)
+    first.lock()
+    assert train(data, tmp_path, "--steps", 1) == 1
+    assert ".training.lock.held" in capfd.readouterr().err
+    first.release()
+    assert train(data, tmp_path, "--steps", 1) == 0

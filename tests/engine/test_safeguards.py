@@ -1,3 +1,5 @@
+"""Bad checkpoints, weights and settings stop a run with a message."""
+
 import json
 
 import pytest
@@ -36,14 +38,16 @@ def test_a_checkpoint_that_does_not_fit_gives_no_score(command, trained, tmp_pat
     change(checkpoint := torch.load(trained / "epoch_4.pth"))
     torch.save(checkpoint, tmp_path / "c.pth")
     status, error = command("test", tmp_path / "c.pth")
-    assert status == 1 and message in error
+    assert status == 1
+    assert message in error
 
 
 @pytest.mark.parametrize("length", [0, 3, 5000])
 def test_a_truncated_checkpoint_is_named(command, trained, tmp_path, length):
     (tmp_path / "cut.pth").write_bytes((trained / "epoch_4.pth").read_bytes()[:length])
     status, error = command("test", tmp_path / "cut.pth")
-    assert status == 1 and "cut.pth is" in error
+    assert status == 1
+    assert "cut.pth is" in error
 
 
 def test_a_checkpoint_runs_no_code(command, trained, tmp_path, monkeypatch):
@@ -60,7 +64,8 @@ def test_a_checkpoint_runs_no_code(command, trained, tmp_path, monkeypatch):
 def test_fine_tuning_may_change_the_head_but_needs_the_backbone(command, trained):
     options = "--cfg-options", f"load_from={trained}/epoch_4.pth", "train_cfg.max_epochs=1"
     status, error = command("train", *options, "model.backbone.layers=(2,1,1,1)")
-    assert status == 1 and "does not fit" in error
+    assert status == 1
+    assert "does not fit" in error
     # The file is absent, which does not matter: the backbone comes from the checkpoint.
     changes = "model.decode_head.channels=6", "model.backbone.pretrained=absent.pth"
     assert command("train", *options, *changes)[0] == 0
@@ -83,24 +88,27 @@ def test_fine_tuning_may_change_the_head_but_needs_the_backbone(command, trained
 )
 def test_a_bad_run_stops_with_a_message_and_saves_nothing(command, tmp_path, option, message):
     status, error = command("train", "--cfg-options", option)
-    assert status == 1 and message in error and "Traceback" not in error
+    assert status == 1
+    assert message in error
+    assert "Traceback" not in error
     assert not list(tmp_path.rglob("*.pth"))
 
 
 def test_weights_that_turn_non_finite_in_the_last_step_are_not_saved(command, tmp_path):
     options = "optim_wrapper.optimizer.lr=1e40", "train_dataloader.batch_size=16"
     status, error = command("train", "--cfg-options", *options)
-    assert status == 1 and "no checkpoint was saved" in error
+    assert status == 1
+    assert "no checkpoint was saved" in error
     assert not list(tmp_path.rglob("*.pth*"))
 
 
-@pytest.mark.parametrize(("figure", "pick"), [("S", max), ("MAE", min)])
-def test_the_best_checkpoint_is_the_best_on_validation(command, tmp_path, figure, pick):
-    assert command("train", "--cfg-options", f"default_hooks.checkpoint.save_best={figure}")[0] == 0
+@pytest.mark.parametrize(("metric", "pick"), [("S", max), ("MAE", min)])
+def test_the_best_checkpoint_is_the_best_on_validation(command, tmp_path, metric, pick):
+    assert command("train", "--cfg-options", f"default_hooks.checkpoint.save_best={metric}")[0] == 0
     (log,) = tmp_path.rglob("scalars.json")
-    records = [r for r in map(json.loads, log.read_text().splitlines()) if figure in r]
-    epoch = pick(records, key=lambda record: record[figure])["step"]
-    assert [path.name for path in tmp_path.rglob("best*")] == [f"best_{figure}_epoch_{epoch}.pth"]
+    records = [r for r in map(json.loads, log.read_text().splitlines()) if metric in r]
+    epoch = pick(records, key=lambda record: record[metric])["step"]
+    assert [path.name for path in tmp_path.rglob("best*")] == [f"best_{metric}_epoch_{epoch}.pth"]
 
 
 def test_bare_validation_works_and_saves_nothing(data, trained, tmp_path):
@@ -143,16 +151,17 @@ def test_stock_pretrained_weights_are_checked(command, tmp_path, monkeypatch, co
     cfg.model.decode_head.in_channels, cfg.train_cfg.max_epochs = (4, 8, 32), 1
     cfg.dump(tmp_path / "stock.py")
     status, error = command("train", config=tmp_path / "stock.py")
-    assert status == bool(message) and message in error
+    assert status == bool(message)
+    assert message in error
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("fault", ["none", "renamed", "other shape"])
-def test_fine_tuning_says_which_weights_start_at_random(data, trained, tmp_path, capfd, fault):
+@pytest.mark.parametrize("change", ["none", "renamed", "other shape"])
+def test_fine_tuning_says_which_weights_start_at_random(data, trained, tmp_path, capfd, change):
     weights = torch.load(trained / "epoch_4.pth")["state_dict"]
-    if fault == "renamed":
+    if change == "renamed":
         weights = {name.replace("decode_head.", "old."): one for name, one in weights.items()}
-    if fault == "other shape":  # 8 weights and a bias are expected
+    if change == "other shape":  # 8 weights and a bias are expected
         weights["decode_head.conv_seg.weight"] = torch.ones(3, 8, 1, 1)
         weights["decode_head.conv_seg.bias"] = torch.ones(3)
     torch.save(weights, tmp_path / "w.pth")
@@ -160,9 +169,9 @@ def test_fine_tuning_says_which_weights_start_at_random(data, trained, tmp_path,
     assert mmrsod("train", TINY, *args, "--cfg-options", f"load_from={tmp_path}/w.pth") == 0
     (log,) = tmp_path.glob("run/*/*.log")
     for text in capfd.readouterr().out, log.read_text():
-        assert ("start at random" in text) == (fault != "none")
-        assert (" in decode_head. " in text) == (fault == "renamed")
-        assert (": 9 in decode_head.conv_seg" in text) == (fault == "other shape")
+        assert ("start at random" in text) == (change != "none")
+        assert (" in decode_head. " in text) == (change == "renamed")
+        assert (": 9 in decode_head.conv_seg" in text) == (change == "other shape")
 
 
 @pytest.mark.parametrize("splits", [["train"], ["val"], ["train", "val"]])

@@ -1,1 +1,1 @@
-"""Fits a config's whole schedule into a time limit, or into a number of steps."""
+from mmrsod.engine.time_budget import StepPlan as StepPlan  # SHIM  # noqa  # fmt: skip

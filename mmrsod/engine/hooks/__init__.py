@@ -1,1 +1,1 @@
-"""Hooks for mmengine's runner."""
+"""Hooks for mmengine's runner. `mmrsod.engine` exports those that a config can name."""

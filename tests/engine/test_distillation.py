@@ -16,10 +16,15 @@ from torch.testing import assert_close
 
 from mmrsod import Predictor, UserError, train
 from mmrsod.engine import MeanTeacherHook
-from mmrsod.engine.teaching.losses import affinity_loss, map_loss
-from mmrsod.engine.teaching.segmentor_io import class_logits, to_input, to_pixels
-from mmrsod.engine.teaching.strong_views import strong_view
-from mmrsod.engine.teaching.teacher import Teacher
+from mmrsod.engine.distillation import (
+    Teacher,
+    affinity_loss,
+    class_logits,
+    denormalize,
+    map_loss,
+    normalize,
+)
+from mmrsod.engine.mean_teacher import strong_augment
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
@@ -76,10 +81,10 @@ def test_a_teacher_sees_what_predict_would_however_its_student_normalises(model_
     student.data_preprocessor.channel_conversion = False
     student.data_preprocessor.mean += 40
     inputs = student.data_preprocessor(dict(inputs=[pixels]))["inputs"]
-    assert_close(to_input(student, pixels[None].float()), inputs)
+    assert_close(normalize(student, pixels[None].float()), inputs)
 
-    lesson = Teacher(model_file, torch.device("cpu")).look_at(to_pixels(student, inputs), True)
-    taught = class_logits(lesson.logits, (64, 64)).softmax(1)[0, 1]
+    output = Teacher(model_file, torch.device("cpu")).forward(denormalize(student, inputs), True)
+    taught = class_logits(output.logits, (64, 64)).softmax(1)[0, 1]
     assert np.abs(taught.numpy() - Predictor(model_file)(image)).max() < 0.01
 
 
@@ -100,24 +105,24 @@ def test_a_student_nears_its_teachers_and_its_checkpoint_holds_nothing_of_them(m
     assert saved.keys() == build_model(TINY_DCPNET).state_dict().keys()
 
 
-def test_a_teacher_that_cannot_teach_is_refused(model_file, trained, data):
+def test_an_unusable_teacher_is_refused(model_file, trained, data):
     def refusal(teacher, **options):
         with pytest.raises(UserError) as caught:
             train(TINY, data_root=data, work_dir="run", teachers=[teacher], cfg_options=options)
         return str(caught.value)
 
     assert "Export" in refusal(trained / "epoch_4.pth")
-    assert "The teacher large.safetensors is not a file" in refusal("large.safetensors")
+    assert "large.safetensors is not a file" in refusal("large.safetensors")
     classes = {"model.decode_head.num_classes": 5, "model.decode_head.loss_decode": None}
     assert "has 2 classes, and the student 5" in refusal(model_file, **classes)
 
 
 @pytest.mark.parametrize("shape", [(48, 48), (32, 64)])
-def test_a_strong_view_moves_the_targets_with_the_pixels(shape):
+def test_strong_augmentation_moves_the_targets_with_the_pixels(shape):
     targets = torch.zeros(32, 1, *shape)
     for target, (top, left) in zip(targets, torch.randint(4, 16, (32, 2)), strict=True):
         target[:, top : top + 12, left : left + 14] = 1
-    pixels, moved = strong_view(40 + 120 * targets.expand(-1, 3, -1, -1), targets)
+    pixels, moved = strong_augment(40 + 120 * targets.expand(-1, 3, -1, -1), targets)
     assert (moved - targets).abs().mean() > 0.05
     for image, target in zip(pixels.mean(1), moved[:, 0], strict=True):
         if (target > 0.99).sum() > 30:
@@ -137,7 +142,8 @@ def test_unlabelled_images_join_each_batch_and_the_run_resumes_exactly(
     arguments = dict(data_root=data, unlabelled=more, cfg_options=options)
     train(TINY, work_dir="run", **arguments)
     said = capsys.readouterr().out
-    assert "Leaving out 9 unlabelled images" in said and "from 16 unlabelled images" in said
+    assert "Leaving out 9 unlabelled images" in said
+    assert "from 16 unlabelled images" in said
 
     steps = list(StepWatchHook.steps)
     assert [len(step["samples"]) for step in steps] == [4] * 3 + [8] * 9
@@ -155,9 +161,9 @@ def test_unlabelled_images_join_each_batch_and_the_run_resumes_exactly(
 
     for path in sorted(more.iterdir())[:5]:  # at most four of these were left out
         path.unlink()
-    with pytest.raises(UserError, match="The unlabelled images are not those"):
+    with pytest.raises(UserError, match="The unlabelled images differ"):
         train(TINY, work_dir="run", resume=True, **arguments)
-    with pytest.raises(UserError, match="The teachers and the unlabelled images are not those"):
+    with pytest.raises(UserError, match="The teachers and the unlabelled images differ"):
         train(TINY, work_dir="run", resume=True, data_root=data, teachers=[model_file])
 
 
@@ -177,7 +183,8 @@ def test_a_stock_student_learns_from_both_at_its_batches_own_sizes(model_file, d
     assert [step["sides"] for step in StepWatchHook.steps] == [{32}] * 4 + [{56}] * 4
     assert {len(step["samples"]) for step in StepWatchHook.steps} == {8}
     next_command = shlex.split(capsys.readouterr().out.splitlines()[-1])
-    assert option in next_command and mmrsod(*next_command[1:]) == 0
+    assert option in next_command
+    assert mmrsod(*next_command[1:]) == 0
 
 
 def test_a_configs_own_test_folder_is_no_unlabelled_data(data):

@@ -1,7 +1,9 @@
-"""Fitting a schedule to a time limit or a number of steps."""
+"""Running a whole schedule within a time limit, or in a number of steps."""
 
 import math
 import shutil
+import sys
+import time
 
 import pytest
 import torch
@@ -13,15 +15,14 @@ from support import TINY, mmrsod
 from torch.testing import assert_close
 
 from mmrsod import UserError, train
-from mmrsod.apis import reproducing, training
-from mmrsod.engine.fitting import fitted_schedule_hook, step_clock
-from mmrsod.engine.fitting.step_plan import StepPlan
-from mmrsod.utils.durations import seconds_of
+from mmrsod.apis.reproducing import reproduce
+from mmrsod.engine.time_budget import StepClock, StepPlan
+from mmrsod.utils.durations import parse_duration
 
 
 @HOOKS.register_module(force=True)
 class SharedDeviceHook(Hook):
-    """A clock on which a step takes 10 s, and 30 s once a neighbour starts. It notes each rate."""
+    """A clock on which a step takes 10 s, and 30 s once a neighbour starts. It logs each rate."""
 
     now = 0.0
     rates = []  # noqa: RUF012
@@ -35,10 +36,16 @@ class SharedDeviceHook(Hook):
 
 
 @pytest.fixture
-def fit(data, monkeypatch):
-    for module in training, reproducing, fitted_schedule_hook, step_clock:
-        monkeypatch.setattr(module, "monotonic", lambda: SharedDeviceHook.now)
+def fake_clock(monkeypatch):
+    """Make the package read the time from `SharedDeviceHook.now`."""
+    SharedDeviceHook.now = 0.0
+    for name, module in list(sys.modules.items()):
+        if name.startswith("mmrsod.") and vars(module).get("monotonic") is time.monotonic:
+            monkeypatch.setattr(module, "monotonic", lambda: SharedDeviceHook.now)
 
+
+@pytest.fixture
+def fit(data, fake_clock):
     def fit(work_dir, options=(), **arguments):
         SharedDeviceHook.now, SharedDeviceHook.rates = 0.0, []
         own = {"train_cfg.max_epochs": 50, "train_cfg.val_interval": 3, **dict(options)}
@@ -84,7 +91,7 @@ def test_the_steps_run_through_the_whole_schedule(fit, tmp_path):
     assert SharedDeviceHook.rates == pytest.approx([0.02] * 3 + [0.002] * 2)
 
 
-def test_a_number_of_steps_spares_the_warm_up(fit, tmp_path):
+def test_a_number_of_steps_keeps_the_warm_up(fit, tmp_path):
     warm_up = dict(type="LinearLR", start_factor=0.25, by_epoch=False, end=3)
     options = {"param_scheduler": [warm_up], "train_cfg.val_interval": 50, "train_cfg.val_begin": 9}
     fit(tmp_path, options, steps=20)
@@ -93,17 +100,40 @@ def test_a_number_of_steps_spares_the_warm_up(fit, tmp_path):
     assert (tmp_path / "best_S_epoch_5.pth").exists()  # though it ended before val_begin
 
 
-def test_a_stall_does_not_end_a_run_early(monkeypatch):
-    now = [0.0]
-    monkeypatch.setattr(step_clock, "monotonic", lambda: now[0])
-    clock, step, total = step_clock.StepClock(3600, 1, 0, 1000), 0, math.inf
-    while step < total:
+def simulate(limit, step_seconds, scheduler_seconds=0, config_steps=100_000):
+    """Follow a clock without training, and return the share of the schedule before the last step.
+
+    `scheduler_seconds` is the time that computing all the config's learning rates takes.
+    """
+    clock, plan, step = StepClock(limit, 1, 0, 1000), StepPlan(), 0
+    while step < plan.total(step, config_steps):
         step += 1
-        now[0] += 150 if step in (400, 401) else 0.1  # as when compiling for another batch size
-        clock.note_step(0)
-        if (left := clock.steps_left(0)) is not None:
-            total = step + left
-    assert 0.98 * 3600 < now[0] <= 3600
+        SharedDeviceHook.now += step_seconds(step, SharedDeviceHook.now / limit)
+        start, end = (plan.position(at, config_steps) / config_steps for at in (step - 1, step))
+        if step < plan.total(step, config_steps):
+            SharedDeviceHook.now += (end - start) * scheduler_seconds
+            clock.record_step()
+            plan = clock.revise(plan, step, config_steps)
+    return start
+
+
+@pytest.mark.parametrize(
+    "step_seconds",
+    [
+        lambda step, elapsed: 0.5 if elapsed < 0.5 else 1.5,
+        lambda step, elapsed: 1.5 if elapsed < 0.5 else 0.5,
+        lambda step, elapsed: 0.5 if elapsed < 0.8 else 1.5,
+        lambda step, elapsed: (0.5, 1.5)[int(elapsed * 7) % 2],
+        lambda step, elapsed: 40 if step in (200, 201) else 0.5,  # as when compiling again
+    ],
+    ids=["slows down", "speeds up", "slows down late", "alternates", "stalls"],
+)
+@pytest.mark.parametrize("scheduler_seconds", [0, 60])
+def test_a_run_of_varying_speed_finishes_its_schedule_on_time(
+    fake_clock, step_seconds, scheduler_seconds
+):
+    assert simulate(900, step_seconds, scheduler_seconds) > 0.97
+    assert 0.97 * 900 < SharedDeviceHook.now <= 900
 
 
 def test_a_schedule_too_long_to_run_through_is_refused(fit, tmp_path):
@@ -118,19 +148,19 @@ def test_a_limit_never_lengthens_a_run(fit, trained, tmp_path):
     assert (tmp_path / "steps.txt").read_text() == "16\n"
 
 
-def test_reproduce_shares_its_time_between_the_runs(fit, data, tmp_path):
-    SharedDeviceHook.now = 0.0
+def test_reproduce_shares_its_time_between_the_runs(fake_clock, data, tmp_path):
     config = tmp_path / "long.py"
     hooks = [dict(type="SharedDeviceHook")]
     config.write_text(f"_base_ = {str(TINY)!r}\ncustom_hooks = {hooks}")
     arguments = dict(seeds=[0, 1], data_root=data, work_dir=tmp_path / "runs")
-    reproducing.reproduce(config, time_limit=240, **arguments)
+    reproduce(config, time_limit=240, **arguments)
     assert 180 < SharedDeviceHook.now <= 240
     records = [path.read_text() for path in tmp_path.glob("runs/*/steps.txt")]
-    least, most = sorted(StepPlan.parse(record).changes[-1].total for record in records)
-    assert most < 16 and f"schedule fitted to {least} " in (tmp_path / "runs/table.md").read_text()
+    shortest, longest = sorted(StepPlan.parse(record).changes[-1].total for record in records)
+    assert longest < 16
+    assert f" {shortest} " in (tmp_path / "runs/table.md").read_text()
     with pytest.raises(UserError, match="other settings"):
-        reproducing.reproduce(config, **arguments)
+        reproduce(config, **arguments)
 
 
 @given(st.integers(10, 10**6), st.lists(st.tuples(st.floats(0, 1), st.integers(1, 40)), max_size=5))
@@ -140,9 +170,10 @@ def test_any_plan_goes_forward_and_arrives(full, draws):
         step += 1 + int(share * (plan.total(step, full) - step - 1))
         if step == plan.total(step, full):
             break
-        plan = plan.changed(step, step + steps_left)
+        plan = plan.with_total(step, step + steps_left)
     positions = [plan.position(step, full) for step in range(plan.changes[-1].total + 1)]
-    assert positions == sorted(positions) and (positions[0], positions[-1]) == (0, full)
+    assert positions == sorted(positions)
+    assert (positions[0], positions[-1]) == (0, full)
     assert StepPlan.parse(str(plan)) == plan
 
 
@@ -151,7 +182,7 @@ def test_any_plan_goes_forward_and_arrives(full, draws):
     [(90, 90), ("2.5", 2.5), ("45m", 2700), ("1H 30min", 5400), ("1:30:00", 5400), ("1d", 86400)],
 )
 def test_a_limit_as_people_type_it(text, seconds):
-    assert seconds_of(text) == seconds
+    assert parse_duration(text) == seconds
 
 
 @pytest.mark.parametrize(

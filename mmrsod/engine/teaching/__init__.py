@@ -1,1 +1,0 @@
-"""Training with a teacher: a trained model file, or the student's own average."""
