@@ -12,8 +12,8 @@ import numpy as np
 from rasters import Redness
 
 from mmrsod import UserError
-from mmrsod.predict.files import predict_files
 from mmrsod.predict.options import OutputOptions, Tiling
+from mmrsod.predict.run import predict_files
 
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(["torch.distributed", "pytest", "rasterio", "cv2", "PIL.Image"])
@@ -29,40 +29,40 @@ class Contrast(Redness):
 
 
 class _OnRank(Contrast):
-    def __init__(self, rank, mishap):
+    def __init__(self, rank, failure):
         super().__init__()
         assert os.environ["GLOO_SOCKET_IFNAME"] == "lo"  # ranks on one machine stay off the network
-        self.rank, self.mishap = rank, mishap
-        if mishap == "has no model":
+        self.rank, self.failure = rank, failure
+        if failure == "has no model":
             raise UserError("It has no model.")
-        if mishap == "has another model":
+        if failure == "has another model":
             self.identity = "another"
 
     def __call__(self, tiles):
         Path(f"worked-{self.rank}").touch()
-        if self.mishap == "is killed":
+        if self.failure == "is killed":
             os.kill(os.getpid(), signal.SIGKILL)
-        if self.mishap == "is interrupted":
+        if self.failure == "is interrupted":
             raise KeyboardInterrupt
-        if self.mishap == "runs out of memory":
+        if self.failure == "runs out of memory":
             raise MemoryError
         return super().__call__(tiles)
 
 
-def _run_rank(rank, environment, folder, names, mishap, settings, pipe):
+def _run_rank(rank, environment, folder, names, failure, settings, pipe):
     os.environ.update(environment, RANK=str(rank))
     os.environ.pop("GLOO_SOCKET_IFNAME", None)
     os.chdir(folder)
     work = names, Path("out"), Tiling(64), OutputOptions(mask=True)
     settings = dict(skip_existing=False, distributed=True) | settings
     try:
-        outcomes = predict_files(lambda: _OnRank(rank, mishap), *work, **settings)
-        pipe.send({str(path): outcome.error for path, outcome in outcomes.items()})
+        results = predict_files(lambda: _OnRank(rank, failure), *work, **settings)
+        pipe.send({str(path): result.error for path, result in results.items()})
     except (UserError, KeyboardInterrupt, MemoryError) as error:
         pipe.send(str(error))
 
 
-def predict_on_ranks(names, count=2, mishaps=None, **settings):
+def predict_on_ranks(names, count=2, failures=None, **settings):
     """For each rank the errors that it returns, the message that ended it, or None if killed."""
     from torch.distributed import TCPStore
 
@@ -78,20 +78,20 @@ def predict_on_ranks(names, count=2, mishaps=None, **settings):
     processes, pipes = [], []
     for rank in range(count):
         ours, theirs = _PROCESSES.Pipe(duplex=False)
-        work = os.getcwd(), names, (mishaps or {}).get(rank), settings, theirs
+        work = os.getcwd(), names, (failures or {}).get(rank), settings, theirs
         processes.append(_PROCESSES.Process(target=_run_rank, args=(rank, environment, *work)))
         processes[-1].start()
         theirs.close()
         pipes.append(ours)
     try:
-        return [_last_word(pipe) for pipe in pipes]
+        return [_receive_result(pipe) for pipe in pipes]
     finally:
         for process in processes:
             process.kill()
             process.join()
 
 
-def _last_word(pipe):
+def _receive_result(pipe):
     assert pipe.poll(50), "a rank hangs"
     try:
         return pipe.recv()

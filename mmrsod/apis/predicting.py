@@ -1,9 +1,9 @@
-"""The Python interface to a trained model."""
+"""`Predictor` and `objects`, which the `predict` and `objects` commands also call."""
 
 import os
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -11,17 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.apis.arguments import refuse_empty_strings
-from mmrsod.apis.loading import open_backend
-from mmrsod.backends.base import RuntimeOptions
+from mmrsod.backends.base import Backend, RuntimeOptions
 from mmrsod.imaging.images import ImageReader, open_image
 from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.imaging.sources import Source
-from mmrsod.predict.areas import Area, area_in
-from mmrsod.predict.files import predict_files
-from mmrsod.predict.in_memory import find_in_image, predict_array
-from mmrsod.predict.options import OutputOptions, Tiling
-from mmrsod.predict.outcomes import Outcome, raise_failures
-from mmrsod.utils.errors import UserError
+from mmrsod.predict.inference import predict_array, predict_objects
+from mmrsod.predict.inputs import Area, area_in_pixels
+from mmrsod.predict.options import POLYGON_FORMATS, OutputOptions, Tiling
+from mmrsod.predict.results import Listener, raise_failures
+from mmrsod.predict.run import predict_files
+from mmrsod.predict.vectorize import vectorize_maps
+from mmrsod.utils.errors import UserError, check_choice
 from mmrsod.utils.shipped import SHIPPED
 
 if TYPE_CHECKING:
@@ -29,24 +29,24 @@ if TYPE_CHECKING:
 
 
 class Predictor:
-    """Finds the salient objects in images and scenes.
+    """Finds the salient objects in images and georeferenced scenes.
 
-    The view, the bands, the threshold and the least area are the model's own unless given.
+    The tile size, the bands, the threshold and the minimum area are the model's own unless given.
 
     Args:
         model: `shipped`, a file from `mmrsod export`, or a config.
         checkpoint: Weights for that config, or in place of the model file's own. The settings
             that they were trained with come with them.
         device: Such as `cpu` or `cuda:1`; by default the best one present.
-        tta: Average the four flips.
+        tta: Average the predictions of the four flips.
         batch_size: By default 2 on a CPU and 16 elsewhere.
-        amp: Mixed precision: float16 on a GPU, bfloat16 on a CPU.
+        amp: Use mixed precision: float16 on a GPU, bfloat16 on a CPU.
         compile: Use `torch.compile`, which takes minutes to start.
-        tile: The side, in a scene's pixels, that the model sees at once. Given, it tiles
-            images too; `whole` tiles nothing.
-        resolution: Sets the tile instead, as metres on the ground per pixel of the model's input.
-        overlap: The least share of a tile that its neighbour also covers.
+        tile: The tile size in the image's pixels, or `whole` to use no tiles.
+        resolution: Sets the tile size instead, as metres per pixel of the model's input.
+        overlap: The minimum fraction of a tile that its neighbour also covers.
         bands: The red, green and blue bands, or one band, counted from 1.
+        lazy: Load the model when it is first needed, instead of now.
     """
 
     def __init__(
@@ -63,16 +63,33 @@ class Predictor:
         resolution: float | None = None,
         overlap: float = Tiling.overlap,
         bands: Sequence[int] | None = None,
+        lazy: bool = False,
     ) -> None:
+        self._model, self._checkpoint = model, checkpoint
         self._tiling = Tiling(tile, resolution, overlap, bands)
-        runtime_options = RuntimeOptions(device, tta, batch_size, amp, compile)
-        self._backend = open_backend(model, checkpoint, runtime_options)
+        self._runtime_options = RuntimeOptions(device, tta, batch_size, amp, compile)
+        if not lazy:
+            self._backend = self.load_backend()
+
+    @cached_property
+    def _backend(self) -> Backend:
+        return self.load_backend()
+
+    def load_backend(self) -> Backend:
+        """Load the model on the fastest runtime. It is called once; a subclass may override it."""
+        from mmrsod.apis.loading import open_backend  # `objects` does not need it
+
+        return open_backend(self._model, self._checkpoint, self._runtime_options)
 
     def __call__(self, source: Source, /) -> NDArray[np.float32]:
-        """Return H x W probabilities, with NaN where the image has no data.
+        """Predict one image's saliency map in memory.
 
-        The image is a path, an open rasterio dataset, a Pillow image, or an array of any numeric
-        type: H x W, H x W x C in RGB order, or C x H x W, masked or not.
+        Args:
+            source: A path, an open rasterio dataset, a Pillow image, or an array of any numeric
+                type: H x W, H x W x C in RGB order, or C x H x W, masked or not.
+
+        Returns:
+            H x W probabilities, with NaN where the image has no data.
         """
         with self._open(source) as image:
             height, width = image.shape
@@ -95,35 +112,33 @@ class Predictor:
         simplify: float = 0.0,
         area: "Area | None" = None,
     ) -> "Objects":
-        """Return the objects that `write` would store, for an image of any size.
+        """Find the objects that `write` would store, for an image of any size.
 
-        `GeoDataFrame.from_features(objects, crs=objects.crs)` takes them. Sizes are in metres
-        where the image has a size on the ground, and otherwise in pixels.
+        Sizes are in metres where the image is georeferenced, and otherwise in pixels.
 
         Args:
             source: As for calling the predictor.
-            threshold: The probability above which a pixel is an object's.
-            min_area: Leave out smaller objects.
-            min_hole: Fill holes of a smaller area.
+            threshold: Pixels above this probability belong to objects.
+            min_area: Leave out objects with a smaller area.
+            min_hole: Fill holes with a smaller area.
             min_width: Leave out objects that are nowhere this wide.
-            simplify: How far an outline may move, to have fewer vertices.
-            area: Look only there: a file of outlines, or a shapely geometry in pixels.
+            simplify: How far an outline may move in order to have fewer vertices.
+            area: Look only there: a file of polygons, or a shapely geometry in pixels.
+
+        Returns:
+            The objects, which `GeoDataFrame.from_features(objects, crs=objects.crs)` takes.
         """
         refuse_empty_strings(area=area)
-        sizes = min_area, min_hole, min_width, simplify
-        options = OutputOptions(False, False, None, threshold, *sizes)
+        options = OutputOptions(
+            threshold=threshold,
+            min_area=min_area,
+            min_hole=min_hole,
+            min_width=min_width,
+            simplify=simplify,
+        )
         with self._open(source) as image:
-            return find_in_image(self._backend, image, self._tiling, options, area_in(image, area))
-
-    @contextmanager
-    def _open(self, source: Source) -> Iterator[ImageReader]:
-        refuse_empty_strings(source=source)
-        if isinstance(source, str | os.PathLike):
-            source = Path(source).expanduser()
-        with open_image(source, self._tiling.bands_with(self._backend.defaults)) as image:
-            yield image
-        for note in image.notes:
-            print(f"{image.name}: {note}", file=sys.stderr)
+            pixel_area = area_in_pixels(area, image)
+            return predict_objects(self._backend, image, self._tiling, options, pixel_area)
 
     def write(
         self,
@@ -141,17 +156,47 @@ class Predictor:
         area: str | Path | None = None,
         report: bool = False,
         skip_existing: bool = False,
+        distributed: bool = False,
+        listener: Listener | None = None,
     ) -> list[Path]:
-        """Do what `mmrsod predict` does, and return each input's map.
+        """Predict files and folders, and write the results, as `mmrsod predict` does.
 
-        `polygons` is `geojson`, `gpkg`, `coco` or `labelme`, and `report` adds `report.html`. See
-        `objects` for the rest. If any input fails, the others are done before the error.
+        Args:
+            inputs: Files, folders, or rasterio datasets that are open for reading.
+            out: The output folder. Each input gets `STEM.png`, or `STEM.tif` if georeferenced.
+            mask: Also write binary masks, in `masks/`.
+            overlay: Also draw the results on the images, in `overlays/`.
+            polygons: Also write `objects.csv` and polygons: `geojson`, `gpkg`, `coco` or `labelme`.
+            threshold, min_area, min_hole, min_width, simplify: As in `objects`.
+            area: Predict only within the polygons in this file.
+            report: Also write `report.html`.
+            skip_existing: Leave out inputs whose results are up to date.
+            distributed: Share the work between torchrun's ranks, which must all make this call.
+            listener: Receives warnings, failures and each input's result.
+
+        Returns:
+            The path of each input's map. With `distributed`, only rank 0 gets them.
+
+        Raises:
+            UserError: An input failed. The others are done first.
         """
         refuse_empty_strings(out=out, area=area)
-        sizes = min_area, min_hole, min_width, simplify
-        options = OutputOptions(mask, overlay, polygons, threshold, *sizes, report)
-        work = _as_paths(inputs), Path(out).expanduser(), self._tiling, options
-        return _written(predict_files(lambda: self._backend, *work, skip_existing, area=area))
+        options = OutputOptions(
+            mask, overlay, polygons, threshold, min_area, min_hole, min_width, simplify, report
+        )
+        results = predict_files(
+            lambda: self._backend,
+            _as_paths(inputs),
+            Path(out).expanduser(),
+            self._tiling,
+            options,
+            skip_existing,
+            area=area,
+            distributed=distributed,
+            listener=listener,
+        )
+        raise_failures(results)
+        return [result.map for result in results.values() if result.map]
 
     def try_tiles(
         self,
@@ -160,15 +205,100 @@ class Predictor:
         *,
         threshold: float | None = None,
         min_area: float | None = None,
+        min_hole: float = 0.0,
+        min_width: float = 0.0,
+        simplify: float = 0.0,
         area: str | Path | None = None,
+        distributed: bool = False,
+        listener: Listener | None = None,
     ) -> list[Path]:
-        """Draw each input at several views, with the count under each, and return the sheets."""
-        from mmrsod.predict.trials import draw_sheets
+        """Draw each input's objects at several tile sizes, with the count under each.
+
+        Args:
+            inputs, out, area, distributed, listener: As in `write`.
+            threshold, min_area, min_hole, min_width, simplify: As in `objects`.
+
+        Returns:
+            The path of each input's sheet, `out/views/STEM.png`.
+        """
+        from mmrsod.predict.tile_comparison import compare_tile_sizes  # shapely is slow to import
 
         refuse_empty_strings(out=out, area=area)
-        options = OutputOptions(threshold=threshold, min_area=min_area)
-        work = _as_paths(inputs), Path(out).expanduser(), self._tiling, options
-        return _written(draw_sheets(lambda: self._backend, *work, area=area))
+        options = OutputOptions(
+            threshold=threshold,
+            min_area=min_area,
+            min_hole=min_hole,
+            min_width=min_width,
+            simplify=simplify,
+        )
+        results = compare_tile_sizes(
+            lambda: self._backend,
+            _as_paths(inputs),
+            Path(out).expanduser(),
+            self._tiling,
+            options,
+            area=area,
+            distributed=distributed,
+            listener=listener,
+        )
+        raise_failures(results)
+        return [result.map for result in results.values() if result.map]
+
+    @contextmanager
+    def _open(self, source: Source) -> Iterator[ImageReader]:
+        """Open an image with the model's bands, and show the reader's warnings afterwards."""
+        refuse_empty_strings(source=source)
+        if isinstance(source, str | os.PathLike):
+            source = Path(source).expanduser()
+        with open_image(source, self._tiling.bands_with(self._backend.defaults)) as image:
+            yield image
+        for warning in image.warnings:
+            Listener().warn(f"{image.name}: {warning}")
+
+
+def objects(
+    maps: str | Path,
+    out: str | Path | None = None,
+    *,
+    threshold: float | None = None,
+    polygons: str = "geojson",
+    min_area: float | None = None,
+    min_hole: float = 0.0,
+    min_width: float = 0.0,
+    simplify: float = 0.0,
+    report: bool = False,
+    listener: Listener | None = None,
+) -> dict[str, "Objects"]:
+    """Vectorize stored maps into polygons and `objects.csv`, without the model or torch.
+
+    Args:
+        maps: A folder that `predict` wrote, or one map.
+        out: The output folder; by default the maps' own, from which masks, overlays and polygons
+            made at another threshold are removed.
+        threshold, min_area: By default those that each map was predicted with.
+        polygons, min_hole, min_width, simplify, report, listener: As in `Predictor.write`.
+
+    Returns:
+        Each input's objects, by its name in the `source` column of `objects.csv`.
+
+    Raises:
+        UserError: A map failed. The others are done first.
+    """
+    check_choice("polygons", polygons, POLYGON_FORMATS)
+    options = OutputOptions(
+        polygons=polygons,
+        threshold=threshold,
+        min_area=min_area,
+        min_hole=min_hole,
+        min_width=min_width,
+        simplify=simplify,
+        report=report,
+    )
+    folder = Path(out).expanduser() if out else None
+    results = vectorize_maps(Path(maps).expanduser(), folder, options, listener or Listener())
+    raise_failures(results)
+    detections = [result.detections for result in results.values() if result.detections]
+    return {each.source: each.objects for each in detections}
 
 
 def _as_paths(inputs: object) -> list[str | Path]:
@@ -186,8 +316,3 @@ def _as_paths(inputs: object) -> list[str | Path]:
             )
         paths.append(Path(item.name if is_dataset else item))
     return paths
-
-
-def _written(outcomes: dict[Path, Outcome]) -> list[Path]:
-    raise_failures(outcomes)
-    return [outcome.map for outcome in outcomes.values() if outcome.map]

@@ -1,27 +1,35 @@
 """`mmrsod objects`"""
 
 import argparse
+from contextlib import suppress
 from pathlib import Path
 
-from mmrsod.cli._arguments import with_flags
-from mmrsod.cli._object_arguments import add_object_arguments, object_arguments
-from mmrsod.predict.options import OutputOptions
+from mmrsod.cli.predict import Console, add_object_arguments, filter_arguments
+from mmrsod.predict.results import FailedInputsError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of `mmrsod objects`."""
     add = parser.add_argument
     add("maps", type=Path, metavar="MAPS", help="a folder that predict wrote, or one map")
     add("--out", type=Path, metavar="DIR", help="default: beside the maps, which stay as they are")
-    add_object_arguments(parser, "the map's own")
+    add_object_arguments(parser, default_source="the map's own")
 
 
 def run(args: argparse.Namespace) -> int:
-    options = OutputOptions(polygons=args.polygon_format or "geojson", **object_arguments(args))
+    """Call `mmrsod.apis.objects`, and return 1 if a map failed."""
+    from mmrsod.apis import objects
 
-    from mmrsod.predict.remaking import remake_objects
-
-    out = args.out and args.out.expanduser()
-    outcomes = remake_objects(args.maps.expanduser(), out, options, with_flags).values()
-    if failed := sum(bool(outcome.error) for outcome in outcomes):
-        print(f"{failed} of {len(outcomes)} maps failed, as named above.")
-    return int(bool(failed))
+    console = Console()
+    with suppress(FailedInputsError):  # the console has printed each failure
+        objects(
+            args.maps,
+            args.out,
+            polygons=args.polygon_format or "geojson",
+            report=args.report,
+            listener=console,
+            **filter_arguments(args),
+        )
+    if console.failure_count:
+        print(f"{console.failure_count} of {len(console.results)} maps failed, as named above.")
+    return int(console.failure_count > 0)

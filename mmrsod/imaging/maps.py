@@ -1,30 +1,29 @@
-"""Turns a network's output into an 8-bit map, and stores results beside no input."""
+"""Converts a network's output to an 8-bit saliency map, and writes and recognises such files."""
 
 import io
+import struct
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
-from PIL.PngImagePlugin import PngInfo
+from PIL import Image, TiffImagePlugin
+from PIL.PngImagePlugin import PngImageFile, PngInfo
 
-from mmrsod.imaging.pairing import stem_of
-from mmrsod.utils.digests import digest_of_bytes, digest_of_file, digest_of_location
+from mmrsod.imaging.folders import get_stem
+from mmrsod.outputs import OutputFolder, plan_record
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.outputs import OutputFolder
-from mmrsod.utils.records import Result
+from mmrsod.utils.files import digest_of_bytes, digest_of_file, digest_of_location
 
-MARK = "Written by mmrsod"  # in each result's metadata
-_MARK_WITHIN_BYTES = 2**18
-FLIPS = ((), (-1,), (-2,), (-2, -1))  # the axes of each view that TTA averages
+SOFTWARE_TAG = "Written by mmrsod"  # how the Software tag of every result begins
+FLIPS = ((), (-1,), (-2,), (-2, -1))  # the flipped axes of each copy that TTA averages
 
 
 def to_probability(seg_logits: NDArray, source: str) -> NDArray[np.float32]:
-    """From mmseg's C x H x W `seg_logits` for the image `source`.
+    """Convert mmseg's C x H x W `seg_logits` to H x W probabilities.
 
-    One channel already holds the probability; two hold logits.
+    One channel already holds the probability; two hold logits. `source` names the image in errors.
     """
     if len(seg_logits) > 2:
         raise UserError(f"A saliency map needs 2 classes, but the model has {len(seg_logits)}.")
@@ -36,43 +35,73 @@ def to_probability(seg_logits: NDArray, source: str) -> NDArray[np.float32]:
     return probability
 
 
-def to_levels(probability: NDArray[np.float32]) -> NDArray[np.uint8]:
+def to_uint8(probability: NDArray[np.float32]) -> NDArray[np.uint8]:
+    """Scale probabilities to 8-bit values, with 255 for a probability of 1."""
     return (probability * 255).round().astype(np.uint8)
 
 
 def to_map(seg_logits: NDArray, source: str) -> NDArray[np.uint8]:
-    return to_levels(to_probability(seg_logits, source))
+    """Convert mmseg's C x H x W `seg_logits` to an 8-bit saliency map."""
+    return to_uint8(to_probability(seg_logits, source))
 
 
-def encode_png(pixels: NDArray[np.uint8], mark: str = MARK) -> bytes:
-    notes, content = PngInfo(), io.BytesIO()
-    notes.add_text("Software", mark)
-    Image.fromarray(pixels).save(content, "PNG", compress_level=3, pnginfo=notes)
+def encode_png(pixels: NDArray[np.uint8], software_tag: str = SOFTWARE_TAG) -> bytes:
+    """Encode a grey or RGB array as a PNG file with a Software tag."""
+    metadata = PngInfo()
+    metadata.add_text("Software", software_tag)
+    content = io.BytesIO()
+    Image.fromarray(pixels).save(content, "PNG", compress_level=3, pnginfo=metadata)
     return content.getvalue()
 
 
 def write_png(
     pixels: NDArray[np.uint8], folder: Path, inputs: Sequence[str], metainfo: Mapping[str, Any]
 ) -> None:
-    """Write what was made of an image and its mask, unless it would join their folders.
+    """Write a dataset sample's map or visualization as `folder/STEM.png`.
 
-    `metainfo` is their dataset's.
+    Args:
+        pixels: A grey or RGB array.
+        folder: The output folder, which must not be one of the dataset's own.
+        inputs: The paths of the sample's image and, if it has one, its mask.
+        metainfo: The dataset's `metainfo`.
     """
-    for home in *(Path(source).parent for source in inputs), *metainfo.get("class_roots", ()):
-        if folder.exists() and folder.samefile(home):
-            raise UserError(f"{folder} holds the dataset's own files. Write to another folder.")
+    dataset_folders = [*(Path(path).parent for path in inputs), *metainfo.get("class_roots", ())]
+    if folder.exists() and any(map(folder.samefile, dataset_folders)):
+        raise UserError(f"{folder} holds the dataset's own files. Write to another folder.")
     image, content = Path(inputs[0]), encode_png(pixels)
-    stem = stem_of(image, with_class=True) if metainfo.get("stems_repeat") else image.stem
+    stem = get_stem(image, with_class=True) if metainfo.get("stems_repeat") else image.stem
     path = folder / f"{stem}.png"
     provenance = dict(input=digest_of_file(image), content=digest_of_bytes(content))
-    result = Result(path.stem, {path.name: None}, provenance, digest_of_location(image))
+    record = plan_record(path.stem, {path.name: None}, provenance, origin=digest_of_location(image))
     with OutputFolder(path.parent) as output:
-        output.write(result, {path.name: content})
+        output.write(record, {path.name: content})
 
 
-def is_marked(path: Path) -> bool:
-    """Whether it began as a result, edited since or not."""
+def read_software_tag(path: Path) -> str:
+    """Return the Software tag of a PNG or TIFF file, or "" for any other or a broken file."""
     if not path.is_file():
-        return False
+        return ""
+    # Not `Image.open`, which refuses very large images and TIFFs that it cannot decode.
     with path.open("rb") as file:
-        return MARK.encode() in file.read(_MARK_WITHIN_BYTES)
+        header = file.read(16)
+        try:
+            if header.startswith(b"\x89PNG"):
+                file.seek(0)
+                return str(PngImageFile(file).info.get("Software", ""))
+            is_big_tiff = header[2:3] == b"+"
+            tags = TiffImagePlugin.ImageFileDirectory_v2(header if is_big_tiff else header[:8])
+            file.seek(tags.next)
+            tags.load(file)
+            return str(tags.get(TiffImagePlugin.SOFTWARE, ""))
+        except (OSError, SyntaxError, ValueError, struct.error):  # Pillow's errors for a bad file
+            return ""
+
+
+def is_written_by_mmrsod(path: Path) -> bool:
+    """Return whether mmrsod wrote this image, whether or not it has been edited since."""
+    return read_software_tag(path).startswith(SOFTWARE_TAG)
+
+
+MARK = SOFTWARE_TAG  # SHIM
+is_marked = is_written_by_mmrsod  # SHIM
+to_levels = to_uint8  # SHIM

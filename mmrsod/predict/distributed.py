@@ -1,7 +1,8 @@
-"""Deals out the `predict` command's work between the ranks that torchrun starts.
+"""Shares a run's work between the ranks that torchrun starts.
 
-Several inputs are dealt out whole. Of a lone scene, the ranks take turns at the rows of tiles, and
-rank 0 blends and writes them. The batches are those of a lone process, and so the files are too.
+With several inputs, each rank takes whole inputs. With a single scene, the ranks take turns at its
+rows of tiles, and rank 0 blends and writes them. The batches are the same as in one process, so
+the files are too.
 """
 
 import math
@@ -16,9 +17,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from mmrsod.backends.base import Backend
 from mmrsod.imaging.images import ImageReader, open_image
+from mmrsod.predict.inference import WeightedTile, predict_tiles
 from mmrsod.predict.options import Tiling
-from mmrsod.predict.outcomes import Outcome
-from mmrsod.predict.tiled import TileGrid, WeightedTile, predict_tiles
+from mmrsod.predict.results import PredictResult
+from mmrsod.predict.tiling import TileGrid
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.processes import rank_and_count
 
@@ -59,7 +61,7 @@ def _communicating() -> Iterator[Any]:
         raise UserError(
             f"Rank {rank_and_count()[0]} stops because another rank has ended or cannot be reached "
             f"({first_line(error)}). That rank's own output gives the cause. The results so far "
-            "are whole, and a rerun can skip them.",
+            "are complete, and a rerun can skip them.",
             "skip_existing",
         ) from error
 
@@ -72,17 +74,17 @@ def broadcast(value: Value) -> Value:
     return values[0]
 
 
-def gather_outcomes(own: dict[Path, Outcome]) -> dict[Path, Outcome]:
-    """Return the outcomes of all ranks on rank 0, and on another rank its own."""
-    rank, count = rank_and_count()
-    parts = [own] * count
+def gather_results(own: dict[Path, PredictResult]) -> dict[Path, PredictResult]:
+    """Return the results of all ranks on rank 0, and on another rank its own."""
+    rank, world_size = rank_and_count()
+    parts = [own] * world_size
     with _communicating() as dist:
         dist.gather_object(own, parts if rank == 0 else None, dst=0)
-    return {path: outcome for part in parts for path, outcome in part.items()}
+    return {path: result for part in parts for path, result in part.items()}
 
 
 class SharedScene:
-    """Rank 0's side of a lone input. The other ranks call `help_with_scene`."""
+    """Rank 0's side of predicting a single input. The other ranks call `help_with_scene`."""
 
     def __init__(self) -> None:
         self._has_started = False
@@ -95,18 +97,19 @@ class SharedScene:
         area: "Geometry | None",
         scratch: Path | None,
     ) -> Generator[WeightedTile, None, None]:
-        """Yield what `tiled.predict_tiles` would, with the other ranks' help."""
+        """Yield what `inference.predict_tiles` would, with the other ranks' help."""
         self._has_started = True
         broadcast((backend.identity, grid, area))
-        turns, count = _turns(grid), rank_and_count()[1]
-        own = predict_tiles(backend, image, grid, area, scratch, chain(*turns[::count]))
+        _, world_size = rank_and_count()
+        turns = _split_into_turns(grid)
+        own = predict_tiles(backend, image, grid, area, scratch, chain(*turns[::world_size]))
         with closing(own):
             for index, turn in enumerate(turns):
-                rank = index % count
-                yield from _receive(rank) if rank else islice(own, len(turn))
+                rank = index % world_size
+                yield from _receive_tiles(rank) if rank else islice(own, len(turn))
 
     def finish(self) -> None:
-        """Let the other ranks go if the input had no tiles to predict."""
+        """Release the other ranks if the input had no tiles to predict."""
         if not self._has_started:
             broadcast(None)
 
@@ -116,10 +119,11 @@ def help_with_scene(backend: Backend, path: Path, tiling: Tiling) -> None:
     work: tuple[str, TileGrid, Geometry | None] | None = broadcast(None)
     if work is None:
         return
-    (identity, grid, area), (rank, count) = work, rank_and_count()
+    identity, grid, area = work
+    rank, world_size = rank_and_count()
     if identity != backend.identity:
         raise UserError(f"Rank {rank} has another model than rank 0. Give all the same files.")
-    turns = _turns(grid)[rank::count]
+    turns = _split_into_turns(grid)[rank::world_size]
     with (
         open_image(path, tiling.bands_with(backend.defaults)) as image,
         closing(predict_tiles(backend, image, grid, area, None, chain(*turns))) as own,
@@ -130,14 +134,14 @@ def help_with_scene(backend: Backend, path: Path, tiling: Tiling) -> None:
                 dist.send_object_list([tiles], dst=0)
 
 
-def _receive(rank: int) -> list[WeightedTile]:
+def _receive_tiles(rank: int) -> list[WeightedTile]:
     message: list[list[WeightedTile]] = [[]]
     with _communicating() as dist:
         dist.recv_object_list(message, src=rank)
     return message[0]
 
 
-def _turns(grid: TileGrid) -> list[range]:
+def _split_into_turns(grid: TileGrid) -> list[range]:
     """Split the tiles' numbers into rows, rounded up to whole batches; very long rows are cut."""
     tiles = min(len(grid.columns), _MAX_PIXELS_PER_TURN / math.prod(grid.shape))
     step = math.ceil(tiles / grid.batch_size) * grid.batch_size

@@ -1,16 +1,13 @@
-"""How the model views its inputs, and which files a prediction leaves.
-
-What is None is left to the model's own settings, and then to ours.
-"""
+"""The user's options for prediction. An option left as None falls back on the model's own."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Literal
 
 from mmrsod.formats.predict_defaults import MAX_TILE, MIN_TILE, PredictDefaults
-from mmrsod.geo.object_rules import ObjectRules
+from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.imaging.bands import check_bands
 from mmrsod.utils.errors import UserError, check_choice
 
@@ -20,6 +17,8 @@ POLYGON_FORMATS = ("geojson", "gpkg", "coco", "labelme")
 
 @dataclass(frozen=True)
 class Tiling:
+    """How images are given to the model. `Predictor` documents the fields."""
+
     tile: int | Literal["whole"] | None = None
     resolution: float | None = None
     overlap: float = 0.25
@@ -27,25 +26,26 @@ class Tiling:
 
     def __post_init__(self) -> None:
         if self.tile is not None and self.resolution is not None:
-            raise UserError("The resolution sets the tile's size. Give only one of the two.")
-        is_side = isinstance(self.tile, Real) and MIN_TILE <= float(self.tile) <= MAX_TILE
-        if not (is_side or self.tile in (None, "whole")):
+            raise UserError("The resolution sets the tile size. Give only one of the two.")
+        is_valid_size = isinstance(self.tile, Real) and MIN_TILE <= float(self.tile) <= MAX_TILE
+        if not (is_valid_size or self.tile in (None, "whole")):
             raise UserError(
                 f"The tile must be {MIN_TILE} to {MAX_TILE} pixels, or whole, not {self.tile}."
             )
         if self.resolution is not None and not 0 < self.resolution < math.inf:
             raise UserError(f"The resolution must be above 0 metres, not {self.resolution}.")
         if not 0 <= self.overlap <= 0.75:
-            raise UserError(f"The overlap is a share from 0 to 0.75, not {self.overlap}.")
+            raise UserError(f"The overlap is a fraction from 0 to 0.75, not {self.overlap}.")
         check_bands(self.bands)
 
     def bands_with(self, defaults: PredictDefaults) -> Sequence[int] | None:
+        """Return the bands to read: the user's, or else those in the model's defaults."""
         return defaults.model_bands if self.bands is None else self.bands
 
 
 @dataclass(frozen=True)
 class OutputOptions:
-    """Sizes are in metres where an input is georeferenced, and otherwise in pixels."""
+    """Which files to write, and which objects to keep. `Predictor.write` documents the fields."""
 
     mask: bool = False
     overlay: bool = False
@@ -59,28 +59,18 @@ class OutputOptions:
 
     def __post_init__(self) -> None:
         check_choice("polygons", self.polygons, (*POLYGON_FORMATS, None))
-        if self.threshold is not None and not 0 < self.threshold < 1:
-            raise UserError(
-                f"The threshold is a probability above 0 and below 1, not {self.threshold}."
-            )
-        sizes = dict(
-            min_area="least area",
-            min_hole="least hole",
-            min_width="least width",
-            simplify="tolerance",
-        )
-        for name, words in sizes.items():
-            if not 0 <= (size := getattr(self, name) or 0) < math.inf:
-                raise UserError(f"The {words} must be 0 or more, not {size}.", name)
+        self.apply_to(ObjectFilter())  # which validates the threshold and the sizes
 
-    def rules_over(self, own: ObjectRules) -> ObjectRules:
-        """`own` has the threshold and the least size to take where none is given."""
+    @property
+    def needs_objects(self) -> bool:
+        """Whether the maps must be vectorized."""
+        return bool(self.polygons or self.report)
+
+    def apply_to(self, defaults: ObjectFilter) -> ObjectFilter:
+        """Return a model's or a map's own filter, overridden by the values that the user gave."""
+        given = dict(min_hole=self.min_hole, min_width=self.min_width, simplify=self.simplify)
         if self.threshold is not None:
-            own = own._replace(threshold=float(self.threshold))
+            given.update(threshold=self.threshold)
         if self.min_area is not None:
-            own = own._replace(min_area=float(self.min_area), min_pixels=0.0, min_unsure_pixels=0.0)
-        return own._replace(
-            min_hole=float(self.min_hole),
-            min_width=float(self.min_width),
-            simplify=float(self.simplify),
-        )
+            given.update(min_area=self.min_area, min_pixels=0, min_unsure_pixels=0)
+        return replace(defaults, **{name: float(value) for name, value in given.items()})

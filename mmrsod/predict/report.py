@@ -1,118 +1,91 @@
-"""A run's objects as one web page, with its images inside it and no script."""
+"""Renders a run's objects as one web page, with embedded images and no script."""
 
-import io
 import math
-from base64 import b64encode
 from collections.abc import Mapping
-from html import escape
-from importlib.resources import files
 from pathlib import Path
-from string import Template
+from typing import Any
 
 import numpy as np
+from markupsafe import Markup
 from numpy.typing import NDArray
 from PIL import Image
 from rasterio.windows import Window
 
 from mmrsod.geo.objects import SalientObject
 from mmrsod.imaging.images import ImageReader, open_image
-from mmrsod.predict.outcomes import Finding, Outcome
-from mmrsod.predict.results import preview_of
+from mmrsod.predict.results import Detections, PredictResult
+from mmrsod.predict.writers import read_preview
 from mmrsod.utils.errors import count_of, some_of
 from mmrsod.utils.progress import with_progress
 from mmrsod.utils.version import __version__
-from mmrsod.visualization.outlines import draw_outlines
+from mmrsod.visualization.drawing import draw_outlines
+from mmrsod.visualization.html import img_tag, render_template
 
-_MOST_ROWS, _MOST_OVERLAYS, _MOST_THUMBNAILS = 1000, 40, 48
+# These bound the size of the page.
+MAX_ROWS, MAX_OVERLAYS, MAX_THUMBNAILS = 1000, 40, 48
 _OVERLAY_SIDE, _THUMBNAIL_SIDE = 1000, 112
-_LARGEST_CROP = 2048  # a larger object's thumbnail is cut from the preview
+_MAX_CROP_SIDE = 2048  # a larger object's thumbnail is cut from the preview
 
 
-def render_report(outcomes: Mapping[Path, Outcome]) -> str:
-    found = [(outcome.finding, outcome.view) for outcome in outcomes.values() if outcome.finding]
-    # Where some must be left out, inputs without objects go first.
-    by_need = sorted(range(len(found))[:_MOST_ROWS], key=lambda i: not found[i][0].objects)
-    shown = sorted(by_need[:_MOST_OVERLAYS])
-
-    omissions = []
-    if failed := [path.name for path, outcome in outcomes.items() if outcome.error]:
-        omissions.append(f"Left out, since they failed: {some_of(failed)}.")
-    if len(found) > len(shown):
-        omissions.append(
-            f"Only {len(shown)} of the {len(found)} inputs are drawn: the first that have objects."
-        )
-    if len(found) > _MOST_ROWS:
-        omissions.append(f"The table lists only the first {_MOST_ROWS}.")
-
-    rows = []
-    for index, (finding, view) in enumerate(found[:_MOST_ROWS]):
-        name = escape(finding.source)
-        link = f'<a href="#input{index}">{name}</a>' if index in shown else name
-        cells = link, len(finding.objects), escape(view or "as in its stored map")
-        rows.append(f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>")
-    count = count_of(sum(len(finding.objects) for finding, _ in found), "object")
-    drawing = with_progress(shown, len(shown), "Drawing the report")
-    template = files("mmrsod.predict").joinpath("report.html").read_text(encoding="utf-8")
-    return Template(template).substitute(
-        headline=f"{count} in {count_of(len(found), 'input')}",
-        omissions="".join(f"<p>{escape(text)}</p>" for text in omissions),
-        rows="\n".join(rows),
-        sections="\n".join(_section(index, found[index][0]) for index in drawing),
+def render_report(results: Mapping[Path, PredictResult]) -> str:
+    """Return the HTML of `report.html`."""
+    inputs = [(each.detections, each.tiling) for each in results.values() if each.detections]
+    listed = inputs[:MAX_ROWS]
+    # If not all inputs can be drawn, those with objects come first.
+    by_priority = sorted(range(len(listed)), key=lambda index: not listed[index][0].objects)
+    drawn = sorted(by_priority[:MAX_OVERLAYS])
+    sections = {
+        index: _draw_section(listed[index][0])
+        for index in with_progress(drawn, len(drawn), "Drawing the report")
+    }
+    return render_template(
+        "predict/report.html",
+        input_count=len(inputs),
+        object_count=sum(len(detections.objects) for detections, _ in inputs),
+        failed=some_of([path.name for path, result in results.items() if result.error]),
+        rows=listed,
+        sections=sections,
+        count_of=count_of,
         version=__version__,
     )
 
 
-def _section(index: int, finding: Finding) -> str:
-    objects = finding.objects
-    doubtful = sorted(enumerate(objects, 1), key=lambda pair: pair[1].mean_probability)
-    with open_image(finding.image, finding.bands) as image:
+def _draw_section(detections: Detections) -> dict[str, Any]:
+    """Draw one input's overlay, and the thumbnails of its least certain objects."""
+    objects = detections.objects
+    by_probability = sorted(enumerate(objects, 1), key=lambda pair: pair[1].mean_probability)
+    with open_image(detections.image, detections.bands) as image:
         height, width = image.shape
         step = math.ceil(max(image.shape) / (2 * _OVERLAY_SIDE))
-        preview, side = preview_of(image, step), min(_OVERLAY_SIDE, max(image.shape))
-        polygons = (found.pixels for found in objects)
-        overlay = draw_outlines(preview, (0, 0, width, height), polygons, side)
-        figures = [
-            _figure(number, found, _thumbnail(found, image, preview, step))
-            for number, found in doubtful[:_MOST_THUMBNAILS]
-        ]
-    text = f"{count_of(len(objects), 'object')} above a probability of {finding.rules.threshold:g}"
-    if len(objects) > len(figures):
-        text += f". Only the {len(figures)} least certain are shown below"
-    elif len(objects) > 1:
-        text += ", the least certain first"
-    return (
-        f'<h2 id="input{index}">{escape(finding.source)}</h2>{_img(overlay, finding.source)}'
-        f'<p>{text}.</p><div class="objects">{"".join(figures)}</div>'
-    )
+        preview = read_preview(image, step)
+        outlines = (each.pixels for each in objects)
+        side = min(_OVERLAY_SIDE, max(image.shape))
+        overlay = draw_outlines(preview, (0, 0, width, height), outlines, side)
+        thumbnails = []
+        for number, each in by_probability[:MAX_THUMBNAILS]:
+            thumbnail = _draw_thumbnail(each, image, preview, step)
+            thumbnails.append((number, each, _jpeg_tag(thumbnail, f"Object {number}")))
+    overlay_tag = _jpeg_tag(overlay, detections.source)
+    return dict(detections=detections, overlay=overlay_tag, thumbnails=thumbnails)
 
 
-def _thumbnail(
-    found: SalientObject, image: ImageReader, preview: NDArray[np.uint8], step: int
+def _draw_thumbnail(
+    salient_object: SalientObject, image: ImageReader, preview: NDArray[np.uint8], step: int
 ) -> Image.Image:
-    left, top, right, bottom = found.pixels.bounds
+    """Draw an object's outline on a square crop around it. `preview` has every `step`th pixel."""
+    left, top, right, bottom = salient_object.pixels.bounds
     side = max(round(1.5 * max(right - left, bottom - top)), 32)
-    height, width = (min(side, whole) for whole in image.shape)
+    height, width = min(side, image.shape[0]), min(side, image.shape[1])
     row = int(np.clip((top + bottom - height) / 2, 0, image.shape[0] - height))
     column = int(np.clip((left + right - width) / 2, 0, image.shape[1] - width))
-    if side <= _LARGEST_CROP:
+    if side <= _MAX_CROP_SIDE:
         rgb = image.read(Window(column, row, width, height)).rgb
     else:
-        rgb = preview[row // step :, column // step :][: -(-height // step), : -(-width // step)]
+        from_corner = preview[row // step :, column // step :]
+        rgb = from_corner[: math.ceil(height / step), : math.ceil(width / step)]
     bounds = column, row, column + width, row + height
-    return draw_outlines(rgb, bounds, [found.pixels], _THUMBNAIL_SIDE, tint=0)
+    return draw_outlines(rgb, bounds, [salient_object.pixels], _THUMBNAIL_SIDE, tint=0)
 
 
-def _figure(number: int, found: SalientObject, thumbnail: Image.Image) -> str:
-    size = f"{found.length_px:.0f} &times; {found.width_px:.0f} px"
-    if found.length_m is not None:
-        size = f"{found.length_m:.1f} &times; {found.width_m:.1f} m"
-    caption = f"<b>{number}</b> &middot; p {found.mean_probability:.2f}<br>{size}"
-    return (
-        f"<figure>{_img(thumbnail, f'Object {number}')}<figcaption>{caption}</figcaption></figure>"
-    )
-
-
-def _img(image: Image.Image, description: str) -> str:
-    image.save(content := io.BytesIO(), "JPEG", quality=80, subsampling=0)  # keeps lines' colour
-    source = f"data:image/jpeg;base64,{b64encode(content.getvalue()).decode()}"
-    return f'<img alt="{escape(description)}" src="{source}">'
+def _jpeg_tag(image: Image.Image, alt: str) -> Markup:
+    return img_tag(image, alt, "jpeg", quality=80, subsampling=0)  # so thin lines keep their colour

@@ -1,103 +1,133 @@
-"""Turns an input's probabilities into its map, mask and overlay."""
+"""What a run reports about each input, and how one input fails without stopping the others."""
 
-import math
-from collections.abc import Iterable
-from contextlib import ExitStack
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
-import numpy as np
-from numpy.typing import NDArray
-from rasterio.windows import Window
+from mmrsod.geo.object_filter import ObjectFilter
+from mmrsod.outputs import Record
+from mmrsod.utils.errors import UserError, first_line, group_notes
 
-from mmrsod.geo.raster_files import NODATA, RasterDraft
-from mmrsod.geo.stored_maps import as_levels, certain_level
-from mmrsod.imaging.images import ImageReader
-from mmrsod.imaging.maps import encode_png
-from mmrsod.imaging.rasters import MAX_PIXELS
-from mmrsod.imaging.sampling import cover, window_shape
-from mmrsod.predict.jobs import Job
-from mmrsod.utils.outputs import Drafts
-from mmrsod.visualization.overlay import draw_overlay
-
-Probabilities = Iterable[tuple[Window, NDArray[np.float32]]]
-_SCENE_OVERLAY_SIDE = 2048
+if TYPE_CHECKING:
+    from mmrsod.geo.objects import Objects
 
 
-def draft_rasters(
-    job: Job, image: ImageReader, probabilities: Probabilities, drafts: Drafts
-) -> bool:
-    """Return whether any pixel is an object's.
+@dataclass(frozen=True)
+class Detections:
+    """The objects found in one input, with what is needed to write and draw them.
 
-    Objects are found in the stored levels, so that thresholding the map gives the mask.
+    Attributes:
+        source: The input's name in `objects.csv` and the report.
+        objects: The objects.
+        object_filter: The filter that they passed.
+        record: The record of the input's own files.
+        image: The image to draw them on: the input, or its map if the input is gone.
+        bands: The bands of that image that the model saw.
     """
-    if image.raster.georeference or math.prod(image.shape) > MAX_PIXELS:
-        return _draft_by_windows(job, image, probabilities, drafts)
-    levels = np.empty(image.shape, np.uint8)
-    for window, probability in probabilities:
-        levels[window.toslices()] = as_levels(probability, 255)
-    objects = levels > job.rules.threshold * 255
-    drafts.write(job.map, encode_png(levels, job.mark))
-    if job.mask:
-        drafts.write(job.mask, encode_png(objects * np.uint8(255), job.mark))
-    if job.overlay:
-        overlay = draw_overlay(preview_of(image, 1), levels, objects)
-        drafts.write(job.overlay, encode_png(overlay, job.mark))
-    return bool(objects.any())
+
+    source: str
+    objects: "Objects"
+    object_filter: ObjectFilter
+    record: Record
+    image: Path
+    bands: Sequence[int] | None
+
+    @property
+    def class_name(self) -> str:
+        """The label of the objects in LabelMe and COCO files."""
+        return unquote(self.record.provenance.get("class", "object"))
 
 
-def _draft_by_windows(
-    job: Job, image: ImageReader, probabilities: Probabilities, drafts: Drafts
-) -> bool:
-    georeference, top = image.raster.georeference, certain_level(image.raster)
-    step = math.ceil(max(image.shape) / _SCENE_OVERLAY_SIDE)
-    small = np.zeros(_shrunk(image.shape, step), np.uint8)
-    has_objects = False
+@dataclass(frozen=True)
+class PredictResult:
+    """What became of one input. It has either a `map` or an `error`.
 
-    with ExitStack() as stack:
+    Attributes:
+        map: The path of its saliency map.
+        error: Why it failed.
+        skipped: Whether its files were already up to date.
+        warnings: What the user should know about it.
+        tiling: How it was predicted, as in "whole" or "in tiles of 576 px".
+        is_blank: Whether it is known to have no objects.
+        detections: Its objects, if polygons or a report were asked for.
+    """
 
-        def start(layer: str) -> RasterDraft:
-            path = drafts.folder / layer
-            draft = RasterDraft(path, image.shape, georeference, job.mark, layer == "map")
-            return stack.enter_context(draft)
-
-        map_draft = start("map")
-        mask_draft = start("mask") if job.mask else None
-        for window, probability in probabilities:
-            gaps, levels = np.isnan(probability), as_levels(probability, top)
-            has_objects = has_objects or bool(levels.max() > job.rules.threshold * top)
-            marks_gaps = georeference and gaps.any()
-            map_draft.write(window, np.where(gaps, NODATA, levels) if marks_gaps else levels)
-            if mask_draft:
-                objects = (levels > job.rules.threshold * top).astype(np.uint8)
-                mask = np.where(gaps, NODATA, objects) if georeference else objects * np.uint8(255)
-                mask_draft.write(window, mask)
-            _paste_sample(small, levels, window, step)
-
-    for name, draft in (job.map, map_draft), (job.mask, mask_draft):
-        if name and draft:
-            draft.finish(drafts.path(name))
-            draft.path.unlink()  # tracing needs the room
-            if georeference:  # GDAL keeps a CRS there if GeoTIFF's own keys cannot express it
-                drafts.keep_sidecar(name, ".aux.xml")
-    if job.overlay:
-        overlay = draw_overlay(preview_of(image, step), small, small > job.rules.threshold * top)
-        drafts.write(job.overlay, encode_png(overlay, job.mark))
-    return has_objects
+    map: Path | None = None
+    error: str | None = None
+    skipped: bool = False
+    warnings: Sequence[str] = ()
+    tiling: str = ""
+    is_blank: bool = False
+    detections: Detections | None = None
 
 
-def _shrunk(shape: tuple[int, int], step: int) -> tuple[int, int]:
-    return math.ceil(shape[0] / step), math.ceil(shape[1] / step)
+class Listener:
+    """Receives the events of a run. The commands subclass it to print them.
+
+    This one is what Python callers get. It shows warnings, and ignores the rest.
+    """
+
+    def warn(self, message: str) -> None:
+        """Show a warning."""
+        print(message, file=sys.stderr)
+
+    def input_failed(self, error: UserError) -> None:
+        """Handle an input's failure, as soon as it happens. It may be called from any thread."""
+
+    def inputs_done(self, results: Mapping[Path, PredictResult]) -> None:
+        """Handle the results of all inputs, before the summary files are written."""
+
+    def summary_written(self, paths: Sequence[Path], detections: Sequence[Detections]) -> None:
+        """Handle the paths of the summary files, and the objects that they list."""
+
+    def sheet_written(self, source: str, path: Path, captions: Sequence[str]) -> None:
+        """Handle one input's sheet of tile sizes, with its title and each panel's caption."""
 
 
-def preview_of(image: ImageReader, step: int) -> NDArray[np.uint8]:
-    """Every `step`th pixel, as the model saw it."""
-    preview = np.zeros((*_shrunk(image.shape, step), 3), np.uint8)
-    for window in cover(image.shape, *window_shape(image.raster)):
-        _paste_sample(preview, image.read(window).rgb, window, step)
-    return preview
+class FailedInputsError(UserError):
+    """Some inputs failed. It is raised after all the others are done."""
 
 
-def _paste_sample(preview: NDArray, values: NDArray, window: Window, step: int) -> None:
-    """Put those of a window's pixels that lie on a grid of `step` in their place."""
-    sample = values[-window.row_off % step :: step, -window.col_off % step :: step]
-    top, left = _shrunk((window.row_off, window.col_off), step)
-    preview[top : top + sample.shape[0], left : left + sample.shape[1]] = sample
+@contextmanager
+def recording_failure(
+    path: Path, results: dict[Path, PredictResult], listener: Listener
+) -> Iterator[None]:
+    """Store any error of the block as the result of the input `path`, and carry on."""
+    try:
+        yield
+    except Exception as error:  # whatever one file causes, the others must still be done
+        if not isinstance(error, UserError):
+            error = UserError(f"{path}: {type(error).__name__}: {first_line(error)}")
+        results[path] = PredictResult(error=str(error))
+        listener.input_failed(error)
+
+
+def announce_results(results: Mapping[Path, PredictResult], listener: Listener) -> None:
+    """Give the listener each distinct warning once, and then all results."""
+    warnings = (
+        (source_name(path, path.stem), warning)
+        for path, result in results.items()
+        for warning in result.warnings
+    )
+    for line in group_notes(warnings):
+        listener.warn(line)
+    listener.inputs_done(results)
+
+
+def raise_failures(results: Mapping[Path, PredictResult]) -> None:
+    """Raise one error that lists the failed inputs, if there are any."""
+    if errors := [result.error for result in results.values() if result.error]:
+        raise FailedInputsError("\n".join(errors))
+
+
+def source_name(path: Path, stem: str) -> str:
+    """Return an input's name for tables and messages, always as valid Unicode.
+
+    It is the file's name, unless the input got a longer `stem` to tell it from another.
+    """
+    name = path.name if stem == path.stem else stem
+    return name.encode(errors="backslashreplace").decode()

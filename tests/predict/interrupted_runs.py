@@ -26,7 +26,7 @@ from rasters import Redness, noise, predict_all, save
 
 from mmrsod import UserError
 
-RUN_FILES = {Path("out/objects.csv"), Path("out/all_objects.gpkg")}
+SUMMARY_FILES = {Path("out/objects.csv"), Path("out/all_objects.gpkg")}
 INPUTS = ["scene.tif", "photo.png"]
 OUTPUTS = dict(mask=True, overlay=True, polygons="gpkg")
 
@@ -42,10 +42,10 @@ class Model(Redness):
 
 def run(band, **options):
     try:
-        outcomes = predict_all(INPUTS, Model(band), OUTPUTS, tile=256, **options)
-    except UserError:  # in the files that cover the whole run
+        results = predict_all(INPUTS, Model(band), OUTPUTS, tile=256, **options)
+    except UserError:  # from writing the summary
         return True
-    return any(outcome.error for outcome in outcomes.values())
+    return any(result.error for result in results.values())
 
 
 def in_child(work, kill_after=None):
@@ -64,7 +64,7 @@ def in_child(work, kill_after=None):
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
-def results():
+def read_results():
     found = {}
     for path in Path("out").rglob("*.*"):
         if path.suffix == ".gpkg" and ".mmrsod" not in path.parts:  # it holds a date
@@ -78,7 +78,7 @@ def results():
 
 
 def check_is_not_stale(left, whole):
-    """The run's files may lack an input that failed, but list any other as its map has it."""
+    """The summary may lack an input that failed, but lists any other as its map has it."""
     table, layer = Path("out/objects.csv"), Path("out/all_objects.gpkg")
     for name in INPUTS:
         (same,) = (files for files in whole if files[Path("out", name)] == left[Path("out", name)])
@@ -113,7 +113,7 @@ def main(runs, small_disk=None):
         start = time.perf_counter()
         assert in_child(lambda band=band: run(band)) == 0
         seconds = time.perf_counter() - start
-        whole.append(results())
+        whole.append(read_results())
     with rasterio.open("out/scene.tif") as file:
         assert np.abs(file.read(1) / 254 - values[1] / 255).max() < 0.002
 
@@ -136,15 +136,15 @@ def main(runs, small_disk=None):
 
             status = in_child(limited)
         endings[{0: "finished", 1: "refused", -signal.SIGKILL: "killed"}[status]] += 1
-        left = results()
-        assert left.keys() | RUN_FILES == whole[0].keys(), "a file is lost, or left over"
+        left = read_results()
+        assert left.keys() | SUMMARY_FILES == whole[0].keys(), "a file is lost, or left over"
         assert all(
-            left[path] in (whole[0][path], whole[1][path]) for path in left.keys() - RUN_FILES
+            left[path] in (whole[0][path], whole[1][path]) for path in left.keys() - SUMMARY_FILES
         ), "broken"
         check_is_not_stale(left, whole)
         assert status or left == whole[band]
         assert in_child(lambda band=band: run(band, skip_existing=True)) == 0
-        assert results() == whole[band]
+        assert read_results() == whole[band]
     assert in_child(lambda: run(band)) == 0
     assert not list(Path("out/.mmrsod").glob("drafts-*"))
     print(dict(endings))

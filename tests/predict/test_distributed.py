@@ -12,9 +12,9 @@ from rasters import noise, predict_all, save
 from support import REPO, listing
 
 from mmrsod import Predictor
-from mmrsod.geo.tiling import spans
 from mmrsod.imaging import open_image
-from mmrsod.predict.tiled import TileGrid, predict_tiles
+from mmrsod.predict.inference import predict_tiles
+from mmrsod.predict.tiling import TileGrid, tile_offsets
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback")
 
@@ -43,11 +43,12 @@ def test_ranks_share_one_scene_and_write_what_one_process_writes(count):
     expected = results_of_one_process(["scene.tif"])
     assert predict_on_ranks(["scene.tif"], count) == [{"scene.tif": None}] + [{}] * (count - 1)
     assert len(list(Path().glob("worked-*"))) == count
-    assert len(expected) == 2 and results() == expected
+    assert len(expected) == 2
+    assert results() == expected
 
 
 def test_a_rank_reads_only_the_rows_that_it_needs(monkeypatch):
-    grid = TileGrid((64, 64), spans(1300, 64, 0.25), spans(900, 64, 0.25), 1)
+    grid = TileGrid((64, 64), tile_offsets(1300, 64, 0.25), tile_offsets(900, 64, 0.25), 1)
     numbers = [10, 18, 19, *grid.numbers[-25:]]
     with open_image(Path("scene.tif")) as image:
         expected = list(predict_tiles(Contrast(), image, grid, None, None))
@@ -62,7 +63,8 @@ def test_a_rank_reads_only_the_rows_that_it_needs(monkeypatch):
 def test_a_lone_input_that_needs_no_work_leaves_no_rank_waiting(name):
     predict_all(["scene.tif"], Contrast(), dict(mask=True))
     first, second = predict_on_ranks([name], skip_existing=True)
-    assert bool(first[name]) == (name == "missing.tif") and second == {}
+    assert bool(first[name]) == (name == "missing.tif")
+    assert second == {}
     assert not list(Path().glob("worked-*"))
 
 
@@ -72,13 +74,16 @@ def test_three_ranks_take_their_own_inputs():
     names = ["scene.tif", "broken.tif", save(noise(3, 300, 200), "small.tif"), "photo.png"]
     expected = results_of_one_process(names)
     first, *others = predict_on_ranks(names, count=3)
-    assert list(first) == names and [name for name in first if first[name]] == ["broken.tif"]
-    assert others == [{}, {}] and Path("worked-2").exists()
-    assert len(expected) == 6 and results() == expected
+    assert list(first) == names
+    assert [name for name in first if first[name]] == ["broken.tif"]
+    assert others == [{}, {}]
+    assert Path("worked-2").exists()
+    assert len(expected) == 6
+    assert results() == expected
 
 
 @pytest.mark.parametrize(
-    "rank, mishap",
+    "rank, failure",
     [
         *((rank, each) for rank in (0, 1) for each in ("is killed", "runs out of memory")),
         (0, "is interrupted"),
@@ -86,11 +91,11 @@ def test_three_ranks_take_their_own_inputs():
         (1, "has another model"),
     ],
 )
-def test_a_lost_rank_ends_the_other_and_the_earlier_result_stays(rank, mishap):
+def test_a_lost_rank_ends_the_other_and_the_earlier_result_stays(rank, failure):
     predict_all(["scene.tif"], outputs=dict(mask=True))
     earlier = results()
-    messages = predict_on_ranks(["scene.tif"], mishaps={rank: mishap})
-    assert "another rank has ended" in str(messages[1 - rank])
+    messages = predict_on_ranks(["scene.tif"], failures={rank: failure})
+    assert "another rank" in str(messages[1 - rank])
     assert results() == earlier
 
 

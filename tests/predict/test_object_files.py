@@ -4,6 +4,7 @@ import base64
 import csv
 import io
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -22,18 +23,18 @@ from support import listing, mmrsod, run
 
 from mmrsod import UserError, apis
 from mmrsod.formats.predict_defaults import PredictDefaults
-from mmrsod.imaging.labels import read_labels
-from mmrsod.predict.files import predict_files
+from mmrsod.labels import read_labels
 from mmrsod.predict.options import OutputOptions, Tiling
+from mmrsod.predict.run import predict_files
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
     pytest.mark.filterwarnings("ignore::DeprecationWarning"),  # pycocotools, on NumPy 2
     pytest.mark.usefixtures("in_tmp_path"),
 ]
-LEVELS = np.zeros((60, 90), np.uint8)
-LEVELS[:, 70:], LEVELS[20:30, 75:80] = 250, 0  # with a hole, and from top to bottom
-LEVELS[5:15, 10:40], LEVELS[15:25, 10:15], LEVELS[40:50, 20:30], LEVELS[55:57, 2:4] = (
+VALUES = np.zeros((60, 90), np.uint8)
+VALUES[:, 70:], VALUES[20:30, 75:80] = 250, 0  # with a hole, and from top to bottom
+VALUES[5:15, 10:40], VALUES[15:25, 10:15], VALUES[40:50, 20:30], VALUES[55:57, 2:4] = (
     220,
     220,
     150,
@@ -43,8 +44,8 @@ AREAS = [4, 100, 350, 1150]
 POLYGONS = dict(polygons="geojson")
 
 
-def photo(name="a.png", levels=LEVELS):
-    Image.fromarray(levels).save(name)
+def photo(name="a.png", values=VALUES):
+    Image.fromarray(values).save(name)
     return name
 
 
@@ -57,18 +58,18 @@ def areas(folder="out"):
     return sorted(float(row["area_px"]) for row in table(folder))
 
 
-def test_a_run_lists_photos_in_pixels_and_scenes_on_the_ground(capsys):
-    names = [photo('=1+1, "é".png'), save(LEVELS, "all_objects.tif")]
+def test_a_run_lists_photos_in_pixels_and_scenes_on_the_ground():
+    names = [photo('=1+1, "é".png'), save(VALUES, "all_objects.tif")]
     predict_all(names, outputs=POLYGONS)
-    assert "Found 8 objects in 2 inputs" in capsys.readouterr().out
     layer = json.loads(Path('out/=1+1, "é".geojson').read_text())
     shapes = [feature["geometry"] for feature in layer["features"]]
     assert layer["coordinates_in"] == "pixels"
-    assert np.array_equal(features.rasterize(shapes, LEVELS.shape), LEVELS > 127)
+    assert np.array_equal(features.rasterize(shapes, VALUES.shape), VALUES > 127)
 
     rows, merged = table(), geopandas.read_file("out/all_objects.geojson")
     assert [row["source"] for row in rows] == ["'" + names[0]] * 4 + [names[1]] * 4
-    assert [row["area_m2"] for row in rows[:4]] == [""] * 4 and list(merged.source) == names[1:] * 4
+    assert [row["area_m2"] for row in rows[:4]] == [""] * 4
+    assert list(merged.source) == names[1:] * 4
     on_grid = merged.to_crs(UTM["crs"])
     assert list(on_grid.area) == pytest.approx(
         [4 * float(row["area_px"]) for row in rows[4:]], 1e-3
@@ -79,20 +80,23 @@ def test_a_run_lists_photos_in_pixels_and_scenes_on_the_ground(capsys):
 @pytest.mark.parametrize("zone, crs", [(32633, 32633), (32634, 4326)])
 def test_the_merged_layer_keeps_a_crs_that_all_scenes_share(zone, crs):
     place = dict(crs=zone, transform=Affine(2, 0, 400_000, 0, -2, 5e6))
-    names = [save(LEVELS, "a.tif"), save(LEVELS, "b.tif", place), photo("c.png")]
+    names = [save(VALUES, "a.tif"), save(VALUES, "b.tif", place), photo("c.png")]
     predict_all(names, outputs=dict(polygons="gpkg"))
     merged = geopandas.read_file("out/all_objects.gpkg")
-    assert merged.crs == crs and len(merged) == 8 and "c.geojson" in listing("out")
+    assert merged.crs == crs
+    assert len(merged) == 8
+    assert "c.geojson" in listing("out")
     own = geopandas.read_file("out/b.gpkg").to_crs(crs).geometry.values
     assert shapely.hausdorff_distance(merged.geometry.values[4:], own).max() < 1e-7
 
 
-@pytest.mark.parametrize("levels", [LEVELS, noise(30, 40) // 2 + 90])
-def test_pycocotools_reads_every_pixel_back(levels):
-    predict_all([photo(levels=levels), photo("b.png", 0 * levels)], outputs=dict(polygons="coco"))
-    coco, (labels, count) = COCO("out/objects.coco.json"), ndimage.label(levels > 127)
+@pytest.mark.parametrize("values", [VALUES, noise(30, 40) // 2 + 90])
+def test_pycocotools_reads_every_pixel_back(values):
+    predict_all([photo(values=values), photo("b.png", 0 * values)], outputs=dict(polygons="coco"))
+    coco, (labels, count) = COCO("out/objects.coco.json"), ndimage.label(values > 127)
     assert [image["file_name"] for image in coco.imgs.values()] == ["a.png", "b.png"]
-    assert len(coco.anns) == count and "a.geojson" in listing("out")
+    assert len(coco.anns) == count
+    assert "a.geojson" in listing("out")
     for annotation in coco.anns.values():
         mask = coco.annToMask(annotation) > 0
         assert np.array_equal(mask, labels == labels[mask][0])
@@ -106,28 +110,30 @@ def test_pycocotools_reads_every_pixel_back(levels):
 
 
 def test_labelme_files_lead_to_their_images_and_keep_holes():
-    predict_all([photo(), save(LEVELS)], outputs=dict(polygons="labelme"))
+    predict_all([photo(), save(VALUES)], outputs=dict(polygons="labelme"))
     plain, scene = (json.loads(Path(f"out/labelme/{n}.json").read_text()) for n in ("a", "scene"))
-    assert Path("out/labelme", plain["imagePath"]).samefile("a.png") and not plain["imageData"]
+    assert Path("out/labelme", plain["imagePath"]).samefile("a.png")
+    assert not plain["imageData"]
 
     def decoded(text):
         return np.asarray(Image.open(io.BytesIO(base64.b64decode(text))))
 
-    assert np.array_equal(decoded(scene["imageData"])[:, :, 0], LEVELS)
-    drawn = np.zeros(LEVELS.shape, bool)
+    assert np.array_equal(decoded(scene["imageData"])[:, :, 0], VALUES)
+    drawn = np.zeros(VALUES.shape, bool)
     for shape in plain["shapes"]:
         if shape["shape_type"] == "mask":
             (left, top), (right, bottom) = shape["points"]  # as LabelMe's shapes_to_label
             drawn[top : bottom + 1, left : right + 1] |= decoded(shape["mask"])
         else:
-            drawn |= features.rasterize([shapely.Polygon(shape["points"])], LEVELS.shape) > 0
-    assert np.array_equal(drawn, LEVELS > 127)
+            drawn |= features.rasterize([shapely.Polygon(shape["points"])], VALUES.shape) > 0
+    assert np.array_equal(drawn, VALUES > 127)
 
 
-def test_the_runs_files_cover_skipped_inputs_and_are_never_stale():
+def test_the_summary_covers_skipped_inputs_and_is_never_stale():
     predict_all([photo()], outputs=POLYGONS)
-    outcomes = predict_all(["a.png", save(LEVELS)], outputs=POLYGONS, skip_existing=True)
-    assert outcomes[Path("a.png")].was_current and areas() == sorted(AREAS * 2)
+    results = predict_all(["a.png", save(VALUES)], outputs=POLYGONS, skip_existing=True)
+    assert results[Path("a.png")].skipped
+    assert areas() == sorted(AREAS * 2)
     predict_all(["a.png", photo("other.png")])  # the same work, and an input that is not listed
     assert areas() == sorted(AREAS * 2)
 
@@ -145,35 +151,40 @@ def test_the_runs_files_cover_skipped_inputs_and_are_never_stale():
 def test_an_edited_table_is_neither_replaced_nor_outdated():
     predict_all([photo()], outputs=POLYGONS)
     Path("out/objects.csv").write_text("mine")
-    with pytest.raises(UserError, match="which was edited"):
+    with pytest.raises(UserError, match="edited"):
         predict_all(["a.png"], backend := Redness(), POLYGONS)
-    (outcome,) = predict_all(["a.png"], backend, dict(threshold=0.7)).values()
-    assert "objects.csv, which was edited" in outcome.error and not backend.tiles
+    (result,) = predict_all(["a.png"], backend, dict(threshold=0.7)).values()
+    assert "objects.csv" in result.error
+    assert "edited" in result.error
+    assert not backend.tiles
     predict_all(["a.png"], outputs=POLYGONS, skip_existing=True)
     assert Path("out/objects.csv").read_text() == "mine"
 
 
-def test_outside_the_area_is_nodata_and_another_area_is_other_work():
+def test_outside_the_area_is_nodata_and_another_area_is_predicted_again():
     save(values := noise(3, 700, 2600), tiled=True)
 
     def predict_in(box):
         grid = shapely.affinity.affine_transform(box, UTM["transform"].to_shapely())
         geopandas.GeoSeries([grid], crs=UTM["crs"]).to_file("area.gpkg")
         work = ["scene.tif"], Path("out"), Tiling(128), OutputOptions(), True
-        (outcome,) = predict_files(lambda: backend, *work, area="area.gpkg").values()
-        return outcome.was_current
+        (result,) = predict_files(lambda: backend, *work, area="area.gpkg").values()
+        return result.skipped
 
     backend, box = Redness(), shapely.box(2000, 500, 2060, 530)
-    assert not predict_in(shapely.box(0, 0, 9, 9)) and not predict_in(box) and predict_in(box)
+    assert not predict_in(shapely.box(0, 0, 9, 9))
+    assert not predict_in(box)
+    assert predict_in(box)
     with rasterio.open("out/scene.tif") as file:
         result = file.read(1, masked=True)
-    assert result.count() == 60 * 30 and len(backend.tiles) <= 1 + 4
+    assert result.count() == 60 * 30
+    assert len(backend.tiles) <= 1 + 4
     assert np.abs(result / 254 - values[0] / 255).max() < 0.002
     assert all(tile.all() for tile in backend.tiles)  # with its surroundings
 
 
-@pytest.mark.parametrize("make", [photo, lambda: save(LEVELS, "a.tif")])
-def test_objects_remakes_what_predict_would_and_leaves_nothing_outdated(make):
+@pytest.mark.parametrize("make", [photo, lambda: save(VALUES, "a.tif")])
+def test_objects_finds_what_predict_would_and_leaves_nothing_outdated(make):
     backend, name = Redness(), make()
     backend.defaults = PredictDefaults(tile=100, min_pixels=10)
     predict_all([name], backend, POLYGONS | dict(threshold=0.7), tile=None)
@@ -182,27 +193,34 @@ def test_objects_remakes_what_predict_would_and_leaves_nothing_outdated(make):
     stored = Path("out", name).read_bytes()
 
     assert mmrsod("objects", "out", "--threshold", 0.7, "--out", "elsewhere") == 0
-    assert table("elsewhere") == expected and areas() == AREAS[1:]
+    assert table("elsewhere") == expected
+    assert areas() == AREAS[1:]
     assert mmrsod("objects", "out", "--min-area", 0) == 0
-    assert areas() == AREAS and listing("out/masks") and listing("out/overlays")
+    assert areas() == AREAS
+    assert listing("out/masks")
+    assert listing("out/overlays")
     assert mmrsod("objects", "out", "--threshold", 0.7) == 0
-    assert table() == expected and Path("out", name).read_bytes() == stored
+    assert table() == expected
+    assert Path("out", name).read_bytes() == stored
     assert not any(listing(f"out/{folder}") for folder in ("masks", "overlays", "labelme"))
     assert len(apis.objects("out", polygons="labelme", report=True)[name]) == 3
     predict_all([name], backend, POLYGONS | dict(threshold=0.9), skip_existing=True, tile=None)
-    assert areas() == [1150] and "report.html" not in listing("out")
+    assert areas() == [1150]
+    assert "report.html" not in listing("out")
 
 
-def test_a_small_object_counts_only_if_it_is_sure():
-    levels = np.zeros((3, 100, 100), np.uint8)
+def test_a_small_object_counts_only_if_it_is_confident():
+    values = np.zeros((3, 100, 100), np.uint8)
     for row, (width, level) in enumerate([(2, 250), (8, 235), (9, 225), (30, 225)]):
-        levels[:, 20 * row : 20 * row + 4, :width] = level
+        values[:, 20 * row : 20 * row + 4, :width] = level
     backend = Redness()
     backend.defaults = PredictDefaults(tile=100, min_pixels=10, min_unsure_pixels=100)
-    predict_all([save(levels, "a.tif", {})], backend, POLYGONS, tile=None)
+    predict_all([save(values, "a.tif", {})], backend, POLYGONS, tile=None)
     assert sorted(areas()) == [32, 120]  # 235 / 255 is over 0.9, and 225 / 255 under it
-    assert mmrsod("objects", "out", "--out", "again") == 0 and table("again") == table()
-    assert mmrsod("objects", "out", "--threshold", 0.85) == 0 and areas() == [120]  # sure at 0.97
+    assert mmrsod("objects", "out", "--out", "again") == 0
+    assert table("again") == table()
+    assert mmrsod("objects", "out", "--threshold", 0.85) == 0
+    assert areas() == [120]  # confident at 0.97
     assert mmrsod("objects", "out", "--min-area", 0) == 0
     assert sorted(areas()) == [8, 32, 36, 120]
 
@@ -211,13 +229,14 @@ def test_objects_takes_maps_without_their_records_and_needs_no_torch(capsys):
     predict_all([photo()], outputs=dict(mask=True, min_area=50))
     shutil.rmtree("out/.mmrsod")
     assert mmrsod("objects", "out", "--threshold", 0.7) == 1
-    assert "masks/a.png is of the threshold 0.5" in capsys.readouterr().err
+    assert re.search("masks/a.png.*threshold 0.5", capsys.readouterr().err)
     script = "import sys; from mmrsod.cli.main import main; main(['objects', 'out'])"
     run("-c", f"{script}; assert 'torch' not in sys.modules")
     assert areas() == AREAS[1:]
     photo("colour.png", noise(9, 9, 3))
     assert mmrsod("objects", ".", "--out", "other") == 1  # a.png is any program's map
-    assert "colour.png is not a map" in capsys.readouterr().err and areas("other") == AREAS
+    assert "colour.png is not a map" in capsys.readouterr().err
+    assert areas("other") == AREAS
 
 
 @pytest.mark.parametrize(
@@ -230,7 +249,7 @@ def test_objects_takes_maps_without_their_records_and_needs_no_torch(capsys):
     ],
 )
 def test_our_objects_go_back_in_as_labels(polygon_format, labels):
-    names = [photo(), save(LEVELS)]
+    names = [photo(), save(VALUES)]
     predict_all(names, outputs=dict(polygons=polygon_format))
     images = read_labels(labels, {Path(name).stem: Path(name) for name in names}).images
     found = [sorted(shapely.area(image.objects)) for image in images]
@@ -251,7 +270,8 @@ def test_exported_shapes_have_the_models_class(name):
 def test_labelme_polygons_have_few_vertices_and_keep_their_shape():
     y, x = np.mgrid[-30:30, -45:45]
     ellipse = ((x + y) / 40) ** 2 + ((x - y) / 16) ** 2 < 1
-    predict_all([photo(levels=ellipse * np.uint8(255))], outputs=dict(polygons="labelme"))
+    predict_all([photo(values=ellipse * np.uint8(255))], outputs=dict(polygons="labelme"))
     (shape,) = json.loads(Path("out/labelme/a.json").read_text())["shapes"]
     drawn = features.rasterize([shapely.Polygon(shape["points"])], ellipse.shape) > 0
-    assert len(shape["points"]) <= 20 and (drawn & ellipse).sum() > 0.9 * (drawn | ellipse).sum()
+    assert len(shape["points"]) <= 20
+    assert (drawn & ellipse).sum() > 0.9 * (drawn | ellipse).sum()

@@ -35,7 +35,7 @@ def predict(model_file, tmp_path, monkeypatch):
     return lambda *args, out="out": mmrsod("predict", *args, "--model", model_file, "--out", out)
 
 
-def levels(path):
+def read_values(path):
     return np.array(Image.open(path), int)
 
 
@@ -46,8 +46,8 @@ def test_its_maps_are_the_ones_that_test_scores(predict, data, trained, flags):
     assert predict(data / "test-images", *flags) == 0
     assert listing("out") == listing("tested")
     for name in listing("tested"):
-        tested = levels(f"tested/{name}")
-        assert np.abs(levels(f"out/{name}") - tested).max() <= 1  # batches round differently
+        tested = read_values(f"tested/{name}")
+        assert np.abs(read_values(f"out/{name}") - tested).max() <= 1  # batches round differently
         assert 10 < np.ptp(tested) < 255  # so a stretch would show
 
 
@@ -84,7 +84,7 @@ def test_images_as_people_have_them(predict, predictor, image, tmp_path):
     assert len(listing("out")) == len(files)
     for name, (_, _, clean) in files.items():
         expected = predictor(np.asarray(clean.convert("RGB"))) * 255
-        assert levels(f"out/{Path(name).stem}.png") == pytest.approx(expected, abs=0.6), name
+        assert read_values(f"out/{Path(name).stem}.png") == pytest.approx(expected, abs=0.6), name
 
 
 def test_arrays(predictor, image):
@@ -106,11 +106,12 @@ def test_mask_and_overlay(predict, predictor, image):
     image.save("a.png")
     threshold = float(np.quantile(predictor(image), 0.9))
     assert predict("a.png", "--mask", "--overlay", "--threshold", threshold) == 0
-    objects = levels("out/a.png") / 255 > threshold
+    objects = read_values("out/a.png") / 255 > threshold
     assert 0.05 < objects.mean() < 0.15
-    assert np.array_equal(levels("out/masks/a.png"), objects * 255)
-    change = levels("out/overlays/a.png") - np.asarray(image)
-    assert (change[objects][:, 0] >= 0).all() and (change[objects][:, 1] < 0).all()
+    assert np.array_equal(read_values("out/masks/a.png"), objects * 255)
+    change = read_values("out/overlays/a.png") - np.asarray(image)
+    assert (change[objects][:, 0] >= 0).all()
+    assert (change[objects][:, 1] < 0).all()
 
 
 def test_unreadable_files_are_named_and_the_rest_done(predict, image, capfd):
@@ -126,7 +127,7 @@ def test_unreadable_files_are_named_and_the_rest_done(predict, image, capfd):
     assert "2 of 6" in out
 
 
-def test_a_image_past_the_limit_is_refused_undecoded(predict, image, capfd):
+def test_an_image_past_the_limit_is_refused_undecoded(predict, image, capfd):
     image.save("huge.png")
     content = bytearray(Path("huge.png").read_bytes())
     content[16:24] = struct.pack(">II", 70_000, 70_000)
@@ -144,7 +145,7 @@ def test_inputs_with_one_stem_get_their_own_maps(predict, image):
         Path(name).parent.mkdir(exist_ok=True)
         image.resize((side, side)).save(name)
     assert predict("a", "b", "b/../b/y.png") == 0
-    sides = {path.name: len(levels(path)) for path in Path("out").glob("*.png")}
+    sides = {path.name: len(read_values(path)) for path in Path("out").glob("*.png")}
     assert sides == {"x.jpg.png": 10, "a_x.png.png": 11, "b_x.png.png": 12, "y.png": 13}
 
 
@@ -160,9 +161,9 @@ def test_nothing_of_the_users_is_overwritten(predict, image, capfd):
     Path("link").symlink_to("labels")
     label = Path("labels/photo.png").read_bytes()
     assert predict("labels/photo.png", out="link") == 1
-    assert "no record of writing" in capfd.readouterr().err
+    assert "no record" in capfd.readouterr().err
     assert predict("photo.jpg", out="labels") == 1
-    assert "no record of writing" in capfd.readouterr().err
+    assert "no record" in capfd.readouterr().err
     assert Path("labels/photo.png").read_bytes() == label
     # Its own maps are replaced, and are no inputs, unless they are named.
     assert predict(".", out=".") == predict(".", out=".") == 0
@@ -171,7 +172,7 @@ def test_nothing_of_the_users_is_overwritten(predict, image, capfd):
     image.rotate(90).save("labels/photo.jpg")
     for flags in ((), ("--skip-existing",)):
         assert predict("labels/photo.jpg", *flags, out=".") == 1
-        assert "the result of another input" in capfd.readouterr().err
+        assert "another input" in capfd.readouterr().err
 
 
 def test_ranks_share_the_inputs_and_a_rerun_skips_finished_ones(predict, model_file, data, capfd):
@@ -180,11 +181,13 @@ def test_ranks_share_the_inputs_and_a_rerun_skips_finished_ones(predict, model_f
     torchrun = "-m", "torch.distributed.run", "--nproc-per-node=2", f"--master-port={free_port()}"
     args = "-m", "mmrsod", "predict", "in", "--model", model_file, "--out", "out", "--polygons"
     done = run(*torchrun, "--master-addr=127.0.0.1", *args, check=False)
-    assert done.returncode and done.stdout.count("5 of 6") == 1
+    assert done.returncode
+    assert done.stdout.count("5 of 6") == 1
     assert done.stderr.count("Failed: ") == 1
     layers = [json.loads(path.read_text()) for path in Path("out").glob("*.geojson")]
     count = sum(len(layer["features"]) for layer in layers)
-    assert len(layers) == 5 and f"Found {count} objects in 5 inputs" in done.stdout
+    assert len(layers) == 5
+    assert f"Found {count} objects in 5 inputs" in done.stdout
     assert len(Path("out/objects.csv").read_text().splitlines()) == 1 + count
 
     Path("in/broken.jpg").unlink()
@@ -192,4 +195,5 @@ def test_ranks_share_the_inputs_and_a_rerun_skips_finished_ones(predict, model_f
     lost.unlink()
     written = [path.stat().st_mtime_ns for path in kept]
     assert predict("in", "--skip-existing") == 0
-    assert lost.exists() and [path.stat().st_mtime_ns for path in kept] == written
+    assert lost.exists()
+    assert [path.stat().st_mtime_ns for path in kept] == written

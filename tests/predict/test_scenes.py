@@ -25,10 +25,9 @@ from shapely.geometry import shape
 from support import listing, mmrsod, run
 
 from mmrsod import Predictor
-from mmrsod.geo import rolling
 from mmrsod.imaging import open_image, read_image
-from mmrsod.predict import results
-from mmrsod.predict.in_memory import predict_array
+from mmrsod.predict import row_buffer, writers
+from mmrsod.predict.inference import predict_array
 from mmrsod.predict.options import Tiling
 
 pytestmark = [
@@ -75,7 +74,7 @@ def test_tiles_that_disagree_leave_no_seam():
 )
 def test_any_layout_gives_every_pixel(monkeypatch, size, name, options, on_disk):
     if on_disk:
-        monkeypatch.setattr(rolling, "_MAX_BYTES_IN_MEMORY", 0)
+        monkeypatch.setattr(row_buffer, "MAX_BYTES_IN_MEMORY", 0)
     save(values := noise(3, *size), name, **options)
     assert np.abs(predict(name) - values[0] / 255).max() < 0.002
     assert listing("out") == ["scene.tif"]
@@ -99,7 +98,8 @@ def test_gaps_are_kept_apart_from_zero_and_cost_nothing(way):
         with rasterio.open("scene.tif", "r+") as file:
             file.write_mask(~gaps)
     result = predict(backend=(backend := Redness()))
-    assert np.array_equal(np.isnan(result), gaps) and result[5, 5] == 0
+    assert np.array_equal(np.isnan(result), gaps)
+    assert result[5, 5] == 0
     assert len(backend.tiles) == 9  # of 24: the first 2, 3 and 4 of the three rows hold data
 
 
@@ -114,7 +114,8 @@ def test_deep_data_is_stretched_once_for_the_scene(dtype, gain, base):
 
 def test_bands():
     save(values := noise(6, 40, 40))
-    assert "which bands are red" in predict() and "has bands 1 to 6" in predict(bands=[7])
+    assert "which bands are red" in predict()
+    assert "has bands 1 to 6" in predict(bands=[7])
     assert predict(bands=[3, 2, 1]) == close_to(values[2])
     assert predict(bands=[5]) == close_to(values[4])
     with rasterio.open("scene.tif", "r+") as file:
@@ -169,7 +170,8 @@ def test_the_result_is_a_cog_on_the_same_grid(place):
             assert str(result.gcps) == str(scene.gcps)
             structure = result.tags(ns="IMAGE_STRUCTURE")
             assert (structure["LAYOUT"], structure["COMPRESSION"]) == ("COG", "DEFLATE")
-            assert result.overviews(1) == [2] and result.nodata == 255
+            assert result.overviews(1) == [2]
+            assert result.nodata == 255
             mask = result.read(1)
     assert np.array_equal(mask[values[0] != 128], values[0][values[0] != 128] > 128)
     assert Image.open("out/overlays/scene.png").size == (700, 600)
@@ -203,7 +205,8 @@ def test_polygons(place, pixel_area):
             expected, rel=1.5e-3
         )
     polygon = shape(large["geometry"])
-    assert polygon.exterior.is_ccw and [ring.is_ccw for ring in polygon.interiors] == [False]
+    assert polygon.exterior.is_ccw
+    assert [ring.is_ccw for ring in polygon.interiors] == [False]
 
     predict(outputs=dict(polygons="gpkg", min_area=200 * pixel_area))
     meta, _, (outline,), fields = pyogrio.raw.read("out/scene.gpkg")
@@ -230,7 +233,8 @@ def test_each_object_of_any_shape_is_one_valid_polygon(share):
     for _ in range(2):  # a rerun replaces, and does not append
         predict(outputs=dict(polygons="gpkg"))
     outlines = shapely.from_wkb(pyogrio.raw.read("out/scene.gpkg")[2])
-    assert len(outlines) == len(sizes) and shapely.is_valid(outlines).all()
+    assert len(outlines) == len(sizes)
+    assert shapely.is_valid(outlines).all()
 
 
 def test_an_object_on_the_antimeridian_is_cut_there():
@@ -253,7 +257,7 @@ def test_polygons_need_a_crs_and_a_grid_and_say_so_before_the_work(place):
 
 @pytest.mark.parametrize("name", ["large.png", "large.bmp"])
 def test_a_plain_image_too_large_to_decode_whole(monkeypatch, name):
-    monkeypatch.setattr(results, "MAX_PIXELS", 1000)
+    monkeypatch.setattr(writers, "MAX_PIXELS", 1000)
     Image.fromarray(pixels := noise(300, 200, 3)).save(name)
     for _ in range(2):
         assert predict(name, outputs=dict(mask=True)) == close_to(pixels[:, :, 0], 1e-6)
@@ -347,4 +351,5 @@ def test_a_vrt_reaches_no_server(monkeypatch, source):
         write_vrt("inner.vrt")
         message = predict("scene.vrt")
         server.shutdown()
-    assert "scene.vrt names a server" in message and not asked
+    assert "scene.vrt names a server" in message
+    assert not asked

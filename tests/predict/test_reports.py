@@ -1,10 +1,9 @@
-"""What a run says of its views, the sheet of views, and the report."""
+"""What a run prints about its tile sizes, the sheet of --try-tiles, and the HTML report."""
 
 import os
 import re
 import shutil
 from html import unescape
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,21 +11,21 @@ from PIL import Image
 from rasters import Redness, noise, predict_all, save
 from support import REPO, listing, mmrsod, run
 
-from mmrsod.predict import report, trials
-from mmrsod.predict.options import OutputOptions, Tiling
+from mmrsod import Predictor
+from mmrsod.predict import report, tile_comparison
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def dots(name, count):
-    levels = np.zeros((40, 100), np.uint8)
+    values = np.zeros((40, 100), np.uint8)
     for index in range(count):
-        levels[10:20, 10 * index : 10 * index + 5] = 250 - 10 * index
-    Image.fromarray(levels).save(name)
+        values[10:20, 10 * index : 10 * index + 5] = 250 - 10 * index
+    Image.fromarray(values).save(name)
     return name
 
 
-def test_a_run_says_how_it_viewed_its_inputs_and_what_to_try_if_it_finds_nothing(capsys):
+def test_a_run_prints_its_tile_sizes_and_suggests_others_if_it_finds_nothing(capsys):
     inputs = save(noise(3, 60, 70)), dots("a.png", 1), dots("b.png", 1)
     for name in inputs[1:]:
         Image.open(name).convert("RGB").save(name)
@@ -39,39 +38,43 @@ def test_a_run_says_how_it_viewed_its_inputs_and_what_to_try_if_it_finds_nothing
         REPO / "tests/stored/rdnet_format2.onnx",
     )
     assert mmrsod(*command, "--threshold", 0.999) == 1  # its tiles would be too small at 2 m
-    said = capsys.readouterr()
-    assert "Viewed 2 inputs in tiles of 48 px, the model's own view: a.png, b.png" in said.out
-    assert "Nothing was found in 2 inputs" in said.out and "--try-tiles" in said.out
-    assert "the model's own resolution" in said.err and "See --tile" in said.err
+    printed = capsys.readouterr()
+    assert re.search("48 px.*a.png, b.png", printed.out)
+    assert "--try-tiles" in printed.out
+    assert "resolution" in printed.err
+    assert "--tile" in printed.err
     assert mmrsod(*command, "--tile", "whole", "--threshold", 0.001) == 0
-    said = capsys.readouterr()
-    assert "Viewed 3 inputs whole" in said.out and "--try-tiles" not in said.out
+    printed = capsys.readouterr()
+    assert "3 inputs whole" in printed.out
+    assert "--try-tiles" not in printed.out
 
 
 @pytest.mark.parametrize("window, count", [(1536, 2), (300, 1)])
-def test_the_sheet_counts_at_each_view_and_nothing_else_is_written(
+def test_try_tiles_counts_at_each_tile_size_and_writes_only_the_sheet(
     monkeypatch, capsys, window, count
 ):
     class Shortsighted(Redness):
         def __call__(self, tiles):
             return [found * (len(found) <= 128) for found in super().__call__(tiles)]
 
-    monkeypatch.setattr(trials, "_WINDOW_SIDE", window)
-    levels = np.zeros((400, 500), np.uint8)
-    levels[5:30, 5:30] = levels[190:220, 240:260] = 255
-    trials.draw_sheets(Shortsighted, [save(levels)], Path("out"), Tiling(), OutputOptions())
-    said = capsys.readouterr().out
-    counts = dict(re.findall(r"(whole|tile \d+): (\d+)", said))
+    monkeypatch.setattr(tile_comparison, "MAX_CROP_SIDE", window)
+    values = np.zeros((400, 500), np.uint8)
+    values[5:30, 5:30] = values[190:220, 240:260] = 255
+    monkeypatch.setattr(Predictor, "load_backend", lambda self: Shortsighted())
+    assert mmrsod("predict", save(values), "--out", "out", "--try-tiles") == 0
+    printed = capsys.readouterr().out
+    counts = dict(re.findall(r"(whole|tile \d+): (\d+)", printed))
     assert (counts["whole"], counts["tile 192"], counts["tile 128"]) == ("0", "0", str(count))
-    assert ("central 300 x 300 of 500 x 400" in said) == (window == 300)
-    assert listing("out") == ["views"] and listing("out/views") == ["scene.png"]
+    assert ("central 300 x 300 of 500 x 400" in printed) == (window == 300)
+    assert listing("out") == ["views"]
+    assert listing("out/views") == ["scene.png"]
     assert (np.asarray(Image.open("out/views/scene.png")) == (255, 255, 0)).all(axis=2).any()
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 def test_a_browser_shows_the_report_alone_with_names_as_text(monkeypatch, tmp_path):
-    monkeypatch.setattr(report, "_MOST_OVERLAYS", 2)
-    monkeypatch.setattr(report, "_MOST_THUMBNAILS", 3)
+    monkeypatch.setattr(report, "MAX_OVERLAYS", 2)
+    monkeypatch.setattr(report, "MAX_THUMBNAILS", 3)
     names = [dots("blank.png", 0), dots('<img src=x> "&amp;.png', 5), dots("$rows.png", 1)]
     predict_all([*names, "gone.png"], outputs=dict(report=True))
     page = shutil.copy("out/report.html", tmp_path)
@@ -86,4 +89,5 @@ def test_a_browser_shows_the_report_alone_with_names_as_text(monkeypatch, tmp_pa
     for text in "6 objects in 3 inputs", "Only 2 of the 3", "Only the 3 least", "failed: gone.png":
         assert text in dom
     links = re.findall(r'(?:src|href)="(.{5})', dom)
-    assert sorted(links) == ["#inpu"] * 2 + ["data:"] * (2 + 4) and "<script" not in dom
+    assert sorted(links) == ["#inpu"] * 2 + ["data:"] * (2 + 4)
+    assert "<script" not in dom

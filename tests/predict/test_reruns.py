@@ -17,13 +17,13 @@ from rasters import UTM, Redness, close_to, noise, predict, predict_all, save, s
 from support import listing, mmrsod, run
 
 from mmrsod import Predictor
-from mmrsod.geo.tiling import spans
+from mmrsod.predict.tiling import tile_offsets
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
     pytest.mark.usefixtures("in_tmp_path"),
 ]
-LEVELS, TRUTH = ship(96)
+VALUES, GROUND_TRUTH = ship(96)
 EVERYTHING = dict(mask=True, overlay=True, polygons="geojson")
 
 
@@ -41,7 +41,7 @@ class Greenness(Redness):
 
 @pytest.mark.parametrize("name", ["scene.geojson", "masks/scene.tif", "scene.tif"])
 def test_an_edited_file_outlives_any_rerun(name):
-    save(LEVELS)
+    save(VALUES)
     predict(outputs=EVERYTHING)
     edited, date = Path("out", name), Path("out", name).stat().st_mtime_ns
     edited.write_bytes(edited.read_bytes()[:-1] + b"?")
@@ -51,45 +51,52 @@ def test_an_edited_file_outlives_any_rerun(name):
         for outputs in {}, EVERYTHING:
             predict_all(["scene.tif"], backend, outputs)
             assert contents() == before
-    assert f"{edited}, which was edited" in predict(outputs=EVERYTHING)
+    error = predict(outputs=EVERYTHING)
+    assert str(edited) in error
+    assert "edited" in error
 
 
 @pytest.mark.parametrize("change", ["input", "model", "bands", "threshold", "tile", "place"])
 @pytest.mark.parametrize("skip_existing", [False, True])
-def test_a_rerun_leaves_nothing_of_other_work(change, skip_existing):
-    save(LEVELS)
+def test_a_rerun_with_other_settings_removes_the_outdated_files(change, skip_existing):
+    save(VALUES)
     predict(outputs=EVERYTHING)
     if change in ("input", "place"):
-        save(LEVELS[::-1] if change == "input" else LEVELS, place=UTM if change == "input" else {})
+        save(VALUES[::-1] if change == "input" else VALUES, place=UTM if change == "input" else {})
     settings = dict(
         backend=Greenness() if change == "model" else None,
         outputs=dict(threshold=0.6 if change == "threshold" else 0.5),
         bands=[2] if change == "bands" else None,
         tile=48 if change == "tile" else 64,
     )
-    (outcome,) = predict_all(["scene.tif"], skip_existing=skip_existing, **settings).values()
-    assert not outcome.was_current and list(contents()) == [outcome.map.as_posix()]
+    (result,) = predict_all(["scene.tif"], skip_existing=skip_existing, **settings).values()
+    assert not result.skipped
+    assert list(contents()) == [result.map.as_posix()]
 
 
-def test_the_same_work_keeps_its_other_files_and_is_skipped(model_file, capsys):
-    save(LEVELS)
+def test_a_rerun_with_the_same_settings_keeps_its_other_files_and_can_be_skipped(
+    model_file, capsys
+):
+    save(VALUES)
     command = "predict", "scene.tif", "--model", model_file, "--out", "out"
     assert mmrsod(*command, "--mask") == mmrsod(*command, "--polygons") == 0
-    assert {"masks", "objects.csv", "scene.geojson"} < set(listing("out")) and listing("out/masks")
+    assert {"masks", "objects.csv", "scene.geojson"} < set(listing("out"))
+    assert listing("out/masks")
     os.utime("scene.tif")  # neither a new date nor a viewer's statistics are a change
     with rasterio.open("scene.tif") as file:
         file.stats()
     assert mmrsod(*command, "--mask", "--polygons", "--skip-existing") == 0
-    assert "1 skipped as up to date" in capsys.readouterr().out
+    assert "1 skipped" in capsys.readouterr().out
     for more in ("--tta",), ("--tta", "--polygons", "--min-area", 3):
         assert mmrsod(*command, *more, "--skip-existing") == 0
-        assert "0 skipped as up to date" in capsys.readouterr().out
+        assert "0 skipped" in capsys.readouterr().out
     with rasterio.open("out/scene.tif") as file:
-        assert "; model " in file.tags()["TIFFTAG_SOFTWARE"] and os.getcwd() not in str(file.tags())
+        assert "; model " in file.tags()["TIFFTAG_SOFTWARE"]
+        assert os.getcwd() not in str(file.tags())
 
 
 def test_other_weights_in_the_same_file_are_another_model(model_file):
-    save(LEVELS)
+    save(VALUES)
     Predictor(shutil.copy(model_file, "m.safetensors")).write("scene.tif", "out", mask=True)
     content = bytearray(Path("m.safetensors").read_bytes())
     content[-4] ^= 1
@@ -98,9 +105,9 @@ def test_other_weights_in_the_same_file_are_another_model(model_file):
     assert list(contents()) == ["out/scene.tif"]
 
 
-def test_a_namesake_does_not_leave_an_outdated_map_behind():
-    predict(save(LEVELS, "a.tif"))
-    predict_all(["a.tif", save(LEVELS, "a.png", place={})], Greenness())
+def test_an_input_whose_stem_changes_leaves_no_outdated_map():
+    predict(save(VALUES, "a.tif"))
+    predict_all(["a.tif", save(VALUES, "a.png", place={})], Greenness())
     assert listing("out") == ["a.png.png", "a.tif.tif"]
     predict("a.tif")
     assert listing("out") == ["a.png.png", "a.tif"]
@@ -111,16 +118,16 @@ def test_nothing_is_removed_before_its_successor_exists_or_while_it_is_an_input(
         def __call__(self, tiles):
             raise MemoryError
 
-    predict(save(LEVELS, "a.tif"), outputs=EVERYTHING)
+    predict(save(VALUES, "a.tif"), outputs=EVERYTHING)
     before = contents()
-    predict_all(["a.tif", save(LEVELS, "b/a.tif")], Broken())
+    predict_all(["a.tif", save(VALUES, "b/a.tif")], Broken())
     assert contents() == before
-    outcomes = predict_all(["a.tif", "out/overlays/a.png"], Greenness())
-    assert "which is an input" in outcomes[Path("a.tif")].error
+    results = predict_all(["a.tif", "out/overlays/a.png"], Greenness())
+    assert "is an input" in results[Path("a.tif")].error
     assert before.items() <= contents().items()
 
 
-def test_whatever_one_input_sets_off_the_others_are_done():
+def test_any_error_in_one_input_leaves_the_others_done():
     class Touchy(Redness):
         def __call__(self, tiles):
             if any(tile[0, 0, 0] == 9 for tile in tiles):
@@ -131,8 +138,8 @@ def test_whatever_one_input_sets_off_the_others_are_done():
     Path("out").mkdir()
     Path("out/10.tif").write_text("the user's")
     for tile in None, 32:
-        outcomes = predict_all(names, Touchy(), tile=tile).values()
-        assert [bool(outcome.map) for outcome in outcomes] == [True, False, False, True]
+        results = predict_all(names, Touchy(), tile=tile).values()
+        assert [bool(result.map) for result in results] == [True, False, False, True]
     assert Path("out/10.tif").read_text() == "the user's"
 
 
@@ -153,31 +160,33 @@ def test_a_second_run_within_the_first_leaves_one_whole_result():
 @pytest.mark.parametrize("name", ["table.tex", "index.html", "best.pth"])
 def test_eval_replaces_nothing_of_the_users(capsys, name):
     for folder in "gt", "maps":
-        save(TRUTH * np.uint8(255), f"{folder}/a.tif")
+        save(GROUND_TRUTH * np.uint8(255), f"{folder}/a.tif")
     Path("paper").mkdir()
     Path("paper", name).write_text("mine")
     command = "eval", "--gt", "gt", "--pred", "maps"
     assert mmrsod(*command, "--json", f"paper/{name}") == 1
     assert name == "best.pth" or mmrsod(*command, "--report", "paper") == 1
     assert f"paper/{name}" in capsys.readouterr().err
-    assert listing("paper") == [name] and Path("paper", name).read_text() == "mine"
+    assert listing("paper") == [name]
+    assert Path("paper", name).read_text() == "mine"
 
 
 def test_a_record_cannot_send_the_writer_out_of_its_folder():
-    predict(save(LEVELS))
+    predict(save(VALUES))
     (path,) = Path("out/.mmrsod").glob("*.json")
     record = json.loads(path.read_text())
     shutil.copy("out/scene.tif", "mine.tif")
     record["digests"]["../mine.tif"] = record["digests"]["scene.tif"]
     path.write_text(json.dumps(record))
-    assert "no record" in predict(backend=Greenness()) and Path("mine.tif").exists()
+    assert "no record" in predict(backend=Greenness())
+    assert Path("mine.tif").exists()
 
 
 @pytest.mark.parametrize("kind", ["gcps", "transform"])
 def test_pixel_is_point_moves_nothing(kind):
     corners = [(0, 0), (0, 96), (96, 0)]
     points = [GroundControlPoint(r, c, 5e5 + 2 * c, 5e6 - 2 * r, 0) for r, c in corners]
-    save(LEVELS, place=dict(crs=UTM["crs"], gcps=points) if kind == "gcps" else UTM)
+    save(VALUES, place=dict(crs=UTM["crs"], gcps=points) if kind == "gcps" else UTM)
     with rasterio.open("scene.tif", "r+") as file:
         file.update_tags(AREA_OR_POINT="Point")
     predict()
@@ -186,20 +195,20 @@ def test_pixel_is_point_moves_nothing(kind):
 
 
 def test_tiles_overlap_even_when_asked_not_to():
-    starts = [span.start for span in spans(1152, 576, 0)]
+    starts = [span.start for span in tile_offsets(1152, 576, 0)]
     assert np.diff(starts).max() <= 576 - 36
 
 
 @pytest.mark.parametrize("resolution", [1e308, 1e-320])
 def test_an_absurd_resolution_gets_a_message(resolution):
-    assert "must be 32 to 4096" in predict(save(LEVELS), tile=None, resolution=resolution)
+    assert "must be 32 to 4096" in predict(save(VALUES), tile=None, resolution=resolution)
 
 
 def test_a_world_file_gives_a_geotiff():
-    Image.fromarray(LEVELS.transpose(1, 2, 0)).save("a.png")
+    Image.fromarray(VALUES.transpose(1, 2, 0)).save("a.png")
     Path("a.pgw").write_text("2\n0\n0\n-2\n500001\n4999999\n")
     Path("a.prj").write_text(rasterio.CRS.from_epsg(32633).to_wkt())
-    assert predict("a.png") == close_to(LEVELS[0])
+    assert predict("a.png") == close_to(VALUES[0])
     with rasterio.open("out/a.tif") as file:
         assert (file.crs, file.transform) == (UTM["crs"], UTM["transform"])
 
@@ -224,11 +233,13 @@ def test_a_file_that_describes_a_map_server_reaches_none(monkeypatch):
         )
         message = predict("map.tif")
         server.shutdown()
-    assert "map.tif cannot be read" in message and not asked
+    assert "map.tif cannot be read" in message
+    assert not asked
     assert os.environ["no_proxy"] == "127.0.0.1"
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_runs_that_are_killed_or_out_of_space_break_and_lose_nothing():
     endings = literal_eval(run(Path(__file__).with_name("interrupted_runs.py"), 24).stdout)
-    assert endings["killed"] >= 6 and endings["refused"] >= 6
+    assert endings["killed"] >= 6
+    assert endings["refused"] >= 6

@@ -1,4 +1,4 @@
-"""Results on a disk that cannot lock files, and in a folder that several accounts share."""
+"""Writing results on a disk that cannot lock files, and in a folder that several accounts share."""
 
 import errno
 import os
@@ -10,9 +10,8 @@ from pathlib import Path
 import pytest
 from filelock import Timeout
 
-from mmrsod.utils.locks import acquire_lock
-from mmrsod.utils.outputs import OutputFolder, write_files
-from mmrsod.utils.records import Result
+from mmrsod.outputs import OutputFolder, plan_record, write_files
+from mmrsod.utils.files import acquire_lock
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs flock and Unix permissions")
 
@@ -27,16 +26,19 @@ def without_locks(request, monkeypatch):
 
 @pytest.mark.filterwarnings("ignore:flock not supported")
 def test_two_runs_write_to_a_disk_without_locks(without_locks, tmp_path):
-    with OutputFolder(tmp_path) as first, first.writing(Result("a", {"a.txt": None})) as drafts:
-        drafts.write("a.txt", b"a")
-        for content in b"old", b"new":  # this run must leave the first one's drafts alone
+    with (
+        OutputFolder(tmp_path) as first,
+        first.staging(plan_record("a", {"a.txt": None})) as staging,
+    ):
+        staging.write("a.txt", b"a")
+        for content in b"old", b"new":  # this run must leave the first one's staged files alone
             write_files(tmp_path, "b", {"b.txt": content})
     assert [(tmp_path / name).read_bytes() for name in ("a.txt", "b.txt")] == [b"a", b"new"]
     assert not list(tmp_path.glob(".mmrsod/drafts-*"))
 
 
 @pytest.mark.filterwarnings("ignore:flock not supported")
-def test_a_lock_still_keeps_others_out_there(without_locks, tmp_path):
+def test_a_lock_keeps_others_out_on_a_disk_without_locks(without_locks, tmp_path):
     lock = acquire_lock(tmp_path / "lock")
     with pytest.raises(Timeout):
         acquire_lock(tmp_path / "lock", wait=False)
@@ -51,11 +53,14 @@ def umask():
     os.umask(before)
 
 
-def test_drafts_are_made_in_ordinary_folders(tmp_path, umask):
+def test_files_are_staged_in_ordinary_folders(tmp_path, umask):
     """Windows gives a folder of mode 700 an owner-only ACL, which files keep when moved out."""
-    with OutputFolder(tmp_path) as output, output.writing(Result("a", {"a.txt": None})) as drafts:
-        drafts.write("a.txt", b"")
-        for folder in drafts.folder, drafts.folder.parent:
+    with (
+        OutputFolder(tmp_path) as output,
+        output.staging(plan_record("a", {"a.txt": None})) as staging,
+    ):
+        staging.write("a.txt", b"")
+        for folder in staging.folder, staging.folder.parent:
             assert stat.S_IMODE(folder.stat().st_mode) == 0o755
 
 

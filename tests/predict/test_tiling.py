@@ -1,4 +1,4 @@
-"""The choice of view, and a model's own settings."""
+"""The choice of tile size, and a model's own settings."""
 
 from types import SimpleNamespace
 
@@ -12,9 +12,9 @@ from mmrsod import UserError
 from mmrsod.export.calibration import calibration_views
 from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.imaging import open_image
-from mmrsod.predict.in_memory import find_in_image
+from mmrsod.predict.inference import predict_objects
 from mmrsod.predict.options import OutputOptions, Tiling
-from mmrsod.predict.views import choose_view
+from mmrsod.predict.tiling import plan_tiles
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
@@ -38,18 +38,18 @@ def model(**defaults):
         ((1025, 1024), True, (576, 576)),
     ],
 )
-def test_a_photo_is_seen_whole_and_a_strip_or_a_scene_in_tiles(shape, is_scene, tile):
+def test_a_photo_is_predicted_whole_and_a_strip_or_a_scene_in_tiles(shape, is_scene, tile):
     image = SimpleNamespace(name="x", shape=shape, raster=SimpleNamespace(is_scene=is_scene))
-    assert choose_view(Redness(), image, Tiling()).tile == tile
+    assert plan_tiles(Redness(), image, Tiling()).tile == tile
     if shape == (9000, 9000):
         with pytest.raises(UserError, match="past the limit"):
-            choose_view(Redness(), image, Tiling("whole"))
+            plan_tiles(Redness(), image, Tiling("whole"))
     else:
-        assert choose_view(model(tile=64), image, Tiling("whole")).tile is None
+        assert plan_tiles(model(tile=64), image, Tiling("whole")).tile is None
 
 
 class Shrinking(Redness):
-    """Loses small objects in a large view, as a network does."""
+    """Loses small objects in a large image, as a network does."""
 
     def __call__(self, tiles):
         small = (cv2.resize(tile, (100, 100), interpolation=cv2.INTER_AREA) for tile in tiles)
@@ -59,19 +59,19 @@ class Shrinking(Redness):
 
 @pytest.mark.parametrize("layout", ["jpeg", "hwc", "chw"])
 @pytest.mark.parametrize("shape", [(1300, 1500), (1000, 2400)])
-def test_a_large_photo_is_seen_whole_only_if_it_shows_a_large_object(layout, shape):
-    def view_and_count(rgb):
+def test_a_large_photo_is_predicted_whole_only_if_it_shows_a_large_object(layout, shape):
+    def tiling_and_count(rgb):
         source = rgb.transpose(2, 0, 1) if layout == "chw" else rgb
         if layout == "jpeg":
             Image.fromarray(rgb).save(source := "a.jpg")
         with open_image(source) as image:
-            found = find_in_image(Shrinking(), image, Tiling(), OutputOptions())
-            return str(choose_view(Shrinking(), image, Tiling())), len(found)
+            found = predict_objects(Shrinking(), image, Tiling(), OutputOptions())
+            return str(plan_tiles(Shrinking(), image, Tiling())), len(found)
 
     small, large = np.zeros((2, *shape, 3), np.uint8)
     small[100:108, 200:208] = small[800:808, 1200:1208] = large[200:800, 300:1100] = 255
-    assert view_and_count(small) == ("in tiles of 576 px", 2)
-    assert view_and_count(large) == ("whole", 1)
+    assert tiling_and_count(small) == ("in tiles of 576 px", 2)
+    assert tiling_and_count(large) == ("whole", 1)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_a_large_photo_is_seen_whole_only_if_it_shows_a_large_object(layout, sha
         (UTM, dict(tile="whole"), (80, 90)),
     ],
 )
-def test_the_models_view_and_bands_hold_unless_others_are_given(place, asked, seen):
+def test_the_models_tile_size_and_bands_hold_unless_others_are_given(place, asked, seen):
     save(values := noise(6, 80, 90), place=place)
     backend, asked = model(tile=128, resolution=1.0, bands=(5, 2, 1)), dict(tile=None) | asked
     assert predict(backend=backend, **asked) == close_to(values[4])
@@ -94,17 +94,19 @@ def test_the_models_view_and_bands_hold_unless_others_are_given(place, asked, se
     assert predict(backend=backend, bands=[2], **asked) == close_to(values[1])
 
 
-def test_the_models_least_object_follows_the_view():
+def test_the_models_minimum_area_follows_the_tile_size():
     pixels = np.zeros((200, 200, 3), np.uint8)
     pixels[:3, :3], pixels[10:16, :6], pixels[50:62, :12], pixels[99:130, :30] = 255, 255, 255, 150
     backend = model(tile=100, threshold=0.7, min_pixels=20)
 
     def areas(tile=None, **options):
         with open_image(pixels) as image:
-            found = find_in_image(backend, image, Tiling(tile), OutputOptions(**options), None)
+            found = predict_objects(backend, image, Tiling(tile), OutputOptions(**options), None)
         return sorted(each.area_px for each in found)
 
-    assert areas() == [36, 144] and areas(50) == [9, 36, 144] and areas("whole") == [144]
+    assert areas() == [36, 144]
+    assert areas(50) == [9, 36, 144]
+    assert areas("whole") == [144]
     assert areas(min_area=0, threshold=0.5) == [9, 36, 144, 930]
 
 
@@ -125,7 +127,7 @@ def test_wrong_settings_are_refused(values):
         PredictDefaults.from_dict(values, "mine")
 
 
-def test_int8_is_calibrated_at_the_models_view():
+def test_int8_is_calibrated_at_the_models_tile_size():
     paths = [save(noise(3, 80, 90)), save(noise(3, 20, 30), "small.png", place={})]
     shapes = [rgb.shape[:2] for rgb in calibration_views(model(tile=40, resolution=1), paths, None)]
     assert shapes == [(50, 50)] * 4 + [(40, 40)]
