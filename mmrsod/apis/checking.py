@@ -25,7 +25,7 @@ from mmrsod.imaging.folders import (
 from mmrsod.imaging.images import open_image
 from mmrsod.imaging.rasters import iter_windows
 from mmrsod.labels.formats import check_label_paths
-from mmrsod.scoring.object_sizes import bin_names, size_bin
+from mmrsod.scoring.groups import bin_names, size_bin
 from mmrsod.utils.errors import UserError, count_of, group_notes, some_of
 from mmrsod.utils.threads import map_in_threads
 

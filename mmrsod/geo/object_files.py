@@ -25,8 +25,8 @@ from rasterio.windows import subdivide
 
 from mmrsod.geo.geometry import bounding_window, pixels_inside
 from mmrsod.geo.objects import Objects, SalientObject, as_feature, layer_fields, table_columns
+from mmrsod.utils.csv_files import escape_formula
 from mmrsod.utils.errors import first_line
-from mmrsod.utils.spreadsheets import as_cell
 
 _LAYER_NAME = "objects"
 _RLE_STRIP_WIDTH = 512
@@ -46,7 +46,7 @@ def encode_csv(by_source: Mapping[str, Objects]) -> bytes:
         for number, item in enumerate(objects, 1):
             values = [getattr(item, name) for name in columns]
             rounded = [None if value is None else round(value, 8) for value in values]
-            writer.writerow([as_cell(source), number, *rounded])
+            writer.writerow([escape_formula(source), number, *rounded])
     return text.getvalue().encode()
 
 

@@ -16,7 +16,7 @@ from rasterio.io import DatasetReader
 from rasterio.windows import Window, subdivide
 
 from mmrsod.geo.geometry import bounding_window, pixels_inside
-from mmrsod.geo.object_rules import ObjectRules
+from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.geo.objects import Objects, Outline
 from mmrsod.geo.raster_files import RasterDraft, open_quietly
 from mmrsod.geo.transform import PixelTransformer
@@ -29,7 +29,7 @@ def find_objects(
     max_value: int,
     shape: tuple[int, int],
     transformer: PixelTransformer | None,
-    rules: ObjectRules,
+    object_filter: ObjectFilter,
     scratch: Path | None = None,
 ) -> Objects:
     """Trace, filter and measure the objects in a map.
@@ -41,7 +41,7 @@ def find_objects(
         max_value: The 8-bit value that stands for a probability of 1.
         shape: The map's height and width.
         transformer: Locates the pixels on the ground. Without one, all sizes are in pixels.
-        rules: The threshold and the filters.
+        object_filter: The threshold and the filters.
         scratch: A folder for temporary files.
     """
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
@@ -51,18 +51,20 @@ def find_objects(
         ):
             for window, values in windows:
                 map_draft.write(window, values)
-                mask_draft.write(window, (values > rules.threshold * max_value).astype(np.uint8))
+                mask_draft.write(
+                    window, (values > object_filter.threshold * max_value).astype(np.uint8)
+                )
         map_draft.verify()
         mask_draft.verify()
 
         objects = []
         with open_quietly(mask_draft.path) as mask_file, open_quietly(map_draft.path) as map_file:
-            for outline in _filter_by_size(_trace_file(mask_file), transformer, rules):
+            for outline in _filter_by_size(_trace_file(mask_file), transformer, object_filter):
                 mean_value = _mean_inside(outline.pixels, map_file)
                 outline.mean_probability = round(mean_value / max_value, 4)
-                is_confident = outline.mean_probability >= rules.sure
-                if is_confident or outline.pixels.area >= rules.min_unsure_pixels:
-                    objects.append(outline.to_object(rules.simplify))
+                is_confident = outline.mean_probability >= object_filter.confidence_threshold
+                if is_confident or outline.pixels.area >= object_filter.min_unsure_pixels:
+                    objects.append(outline.to_object(object_filter.simplify))
     return Objects(objects, transformer.crs if transformer else None, shape)
 
 
@@ -70,11 +72,11 @@ def measure_polygons(
     polygons: list[shapely.Polygon],
     shape: tuple[int, int],
     transformer: PixelTransformer | None,
-    rules: ObjectRules,
+    object_filter: ObjectFilter,
 ) -> Objects:
     """Filter and measure polygons in pixels whose probability is 1, such as those of a mask."""
-    outlines = _filter_by_size(polygons, transformer, rules)
-    objects = [outline.to_object(rules.simplify) for outline in outlines]
+    outlines = _filter_by_size(polygons, transformer, object_filter)
+    objects = [outline.to_object(object_filter.simplify) for outline in outlines]
     return Objects(objects, transformer.crs if transformer else None, shape)
 
 
@@ -86,16 +88,18 @@ def _trace_file(mask: DatasetReader) -> list[shapely.Polygon]:
 
 
 def _filter_by_size(
-    polygons: list[shapely.Polygon], transformer: PixelTransformer | None, rules: ObjectRules
+    polygons: list[shapely.Polygon],
+    transformer: PixelTransformer | None,
+    object_filter: ObjectFilter,
 ) -> Iterator[Outline]:
     """Fill small holes, and then yield the outlines that are large and wide enough."""
-    if rules.min_hole:
-        polygons = _fill_holes(polygons, transformer, rules.min_hole)
+    if object_filter.min_hole:
+        polygons = _fill_holes(polygons, transformer, object_filter.min_hole)
     for polygon in polygons:
-        if polygon.area < rules.min_pixels:
+        if polygon.area < object_filter.min_pixels:
             continue
         outline = Outline(polygon, transformer)
-        if outline.area >= rules.min_area and outline.fits_disc(rules.min_width):
+        if outline.area >= object_filter.min_area and outline.fits_disc(object_filter.min_width):
             yield outline
 
 

@@ -15,7 +15,7 @@ from shapely.affinity import rotate
 
 from mmrsod.geo.geometry import as_polygons, trace_mask
 from mmrsod.imaging.folders import get_stems
-from mmrsod.imaging.maps import is_marked
+from mmrsod.imaging.maps import is_written_by_mmrsod
 from mmrsod.imaging.rasters import check_fits_in_memory
 from mmrsod.labels.annotations import (
     NOT_ON_IMAGES,
@@ -144,7 +144,7 @@ def _shape_and_scale(
         height, width = image_shape(image)
         is_transposed = is_same_size((width, height), stated)
         # In eval, a map stands in for its photo, and has no EXIF tags.
-        if is_transposed and (is_marked(image) or _has_stored_size(image, stated)):
+        if is_transposed and (is_written_by_mmrsod(image) or _has_stored_size(image, stated)):
             return (height, width), (width / height, height / width)
     return check_image_shape(image, stated, file.path), (1, 1)
 

@@ -17,7 +17,7 @@ from scipy import ndimage
 from shapely.geometry import shape
 
 from mmrsod.geo.object_files import write_objects
-from mmrsod.geo.object_rules import ObjectRules
+from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.geo.polygons import find_objects
 from mmrsod.geo.transform import PixelTransformer
 from mmrsod.imaging.rasters import Georeference
@@ -48,7 +48,7 @@ def trace(mask, georeference, values=None, min_area=0):
         PixelTransformer(georeference, mask.shape, "scene.tif"),
     )
     return find_objects(
-        [(whole, values)], 254, mask.shape, transformer, ObjectRules(min_area=min_area)
+        [(whole, values)], 254, mask.shape, transformer, ObjectFilter(min_area=min_area)
     )
 
 
