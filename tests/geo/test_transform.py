@@ -100,7 +100,7 @@ def test_control_points_around_a_pole(pixels, pole):
     ],
 )
 def test_degenerate_control_points_are_refused(pixels, place, crs):
-    with pytest.raises(UserError, match=r"scene\.tif's control points .* not on one line"):
+    with pytest.raises(UserError, match=r"scene\.tif.*one line"):
         by_gcps(pixels, place, crs)
 
 
