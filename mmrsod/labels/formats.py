@@ -19,6 +19,7 @@ are the same for all formats, and happen in reading.py.
 
 import json
 import os
+import re
 import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -33,11 +34,17 @@ from mmrsod.imaging.folders import (
     list_files,
     list_images,
 )
+from mmrsod.imaging.maps import SOFTWARE_TAG, is_written_by_mmrsod
+from mmrsod.outputs import OutputFolder
 from mmrsod.utils.errors import UserError, first_line
+from mmrsod.utils.files import digest_of_file, digest_of_location
 
 CROWDS = ("objects", "ignore")  # what COCO's iscrowd=1 may stand for
 _JSON_SUFFIXES = (".json", ".geojson")
 _SUMMARY_STEMS = ("all_objects", "objects.coco")  # predict's files for a whole run
+# GeoJSON and GeoPackage files both hold their tag as plain text, near the start.
+_TRACED_TAG = re.compile(SOFTWARE_TAG.encode() + rb" \([^)]*\bmap [0-9a-f]+")
+_TAG_WITHIN_BYTES = 2**22
 
 
 class LabelFormat(NamedTuple):
@@ -172,13 +179,52 @@ def is_mask_file(path: Path) -> bool:
 def find_label_files(folder: Path) -> dict[str, Path]:
     """Return a folder's label files by stem: its annotation files, or else its masks.
 
-    Rasters beside annotation files of the same stem are the labelled images or predicted maps.
+    A raster beside an annotation file of the same stem is the labelled image or a predicted map,
+    unless `mmrsod objects` traced that file from it. Then the raster is a mask, and is the label.
     """
-    if files := find_annotation_files(folder):
-        rasters = images_by_stem(folder)
-        if not rasters or files.keys() & rasters.keys():
-            return files
-    return list_images(folder)
+    files = find_annotation_files(folder)
+    if not files:
+        return list_images(folder)
+    rasters = images_by_stem(folder)
+    if not rasters:
+        return files
+    shared_stems = [stem for stem in files if stem in rasters]
+    masks = {
+        stem: raster
+        for stem in shared_stems
+        for raster in rasters[stem]
+        if _was_traced_from(files[stem], raster)
+    }
+    return list_images(folder) if len(masks) == len(shared_stems) else files | masks
+
+
+def _was_traced_from(outlines: Path, raster: Path) -> bool:
+    """Return whether `mmrsod objects` made the outlines from this raster, which is not our own map.
+
+    Raises UserError if so, but the outlines may have been edited since.
+    """
+    if outlines.suffix not in (".geojson", ".gpkg"):
+        return False
+    record = OutputFolder(outlines.parent).read_record(outlines.stem)
+    written_digest = record.digests.get(outlines.name)
+    # Only outlines traced from an edited map, or another program's raster, have a digest of it.
+    if written_digest:
+        is_traced = "map" in record.provenance
+    else:
+        with outlines.open("rb") as file:
+            is_traced = bool(_TRACED_TAG.search(file.read(_TAG_WITHIN_BYTES)))
+    if not is_traced or is_written_by_mmrsod(raster):
+        return False
+
+    if written_digest == digest_of_file(outlines) and (
+        record.origin == digest_of_location(raster)
+        or digest_of_file(raster).startswith(record.provenance["map"])
+    ):
+        return True
+    raise UserError(
+        f"{outlines} was written by mmrsod objects, but may no longer match {raster.name} beside "
+        "it. Move the one that is not the label out of the folder."
+    )
 
 
 def find_annotation_files(folder: Path) -> dict[str, Path]:

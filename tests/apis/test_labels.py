@@ -1,6 +1,7 @@
 """`eval` and `check` on labels other than a folder of masks."""
 
 import json
+import shutil
 from pathlib import Path
 
 import geopandas
@@ -156,3 +157,24 @@ def test_check(capsys):
     assert all(part in printed for part in ("objects 3,", "median 100,", "touching 2"))
     assert "annotations 4 = 3 objects + 1 of classes not picked (car: 1)" in printed
     assert mmrsod(*command, "--class", "ship", "--bands", "4") == 1
+
+
+def test_outlines_traced_from_masks_do_not_replace_them():
+    before = evaluate("masks", "found", objects=True)
+    assert mmrsod("objects", "masks", "--min-area", "150") == 0  # drops one of the two objects
+    assert evaluate("masks", "found", objects=True) == before
+    Image.open("masks/a.png").crop((0, 0, 30, 40)).resize((60, 40), 0).save("masks/a.png")
+    assert evaluate("masks", "found", objects=True)["recall"] == 0  # the corrected mask counts
+
+
+@pytest.mark.parametrize("change", ["edited", "record lost"])
+def test_outlines_that_may_differ_from_their_mask_are_refused(change):
+    assert mmrsod("objects", "masks") == 0
+    if change == "edited":
+        Path("masks/a.geojson").write_text(shapely.to_geojson(shapely.box(0, 0, 9, 9)))
+    else:
+        shutil.rmtree("masks/.mmrsod")
+    with pytest.raises(UserError, match=r"a\.geojson.*a\.png"):
+        evaluate("masks", "found", objects=True)
+    Path("masks/a.png").unlink()
+    assert evaluate("masks", "found", objects=True)["missed"] == (1 if change == "edited" else 0)
