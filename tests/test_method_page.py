@@ -1,4 +1,4 @@
-"""Runs the code of docs/method.md, on small images and for one epoch."""
+"""Runs "Add your own method" of docs/extend.md, on small images and for one epoch."""
 
 import re
 import shlex
@@ -11,7 +11,8 @@ from support import REPO, mmrsod
 
 from mmrsod.visualization.synthetic import write_dataset
 
-PAGE = (REPO / "docs/method.md").read_text()
+SECTIONS = (REPO / "docs/extend.md").read_text("utf-8").split("\n## ")
+(PAGE,) = [text for text in SECTIONS if text.startswith("Add your own method")]
 SMALL = """
 input_size = 64
 model["backbone"]["pretrained"] = False
