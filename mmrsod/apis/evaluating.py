@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, overload
 from mmrsod.imaging.folders import SUFFIXES
 from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.labels.formats import check_label_paths
+from mmrsod.outputs import check_file, write_json
 from mmrsod.scoring.folders import Evaluation, score_folders
 from mmrsod.scoring.ground_truth import EvalDataset, find_dataset
 from mmrsod.scoring.groups import (
@@ -265,8 +266,6 @@ def _find_groupings(dataset: EvalDataset, csv_file: str | Path | None) -> dict[s
 
 
 def _check_json_path(path: Path) -> None:
-    from mmrsod.utils.outputs import check_file  # its lock is slow to import
-
     if path.is_dir() or path.suffix.lower() in SUFFIXES:
         raise UserError(f"{path} names a folder or an image. Give a .json file.", "json")
     check_file(path)
@@ -329,8 +328,6 @@ def _score_dataset(
 
 
 def _write_json(path: Path, setting: Setting, scores: Sequence[DatasetScores]) -> None:
-    from mmrsod.utils.outputs import write_json  # its lock is slow to import
-
     records = {}
     for score in scores:
         stems = score.pixels.stems if score.pixels else score.dataset.ground_truth

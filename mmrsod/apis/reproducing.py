@@ -14,10 +14,11 @@ from mmengine.config import Config
 from mmrsod.apis.runs import leaf_datasets, point_at_data, read_run_config
 from mmrsod.apis.testing import test
 from mmrsod.apis.training import read_length, train
-from mmrsod.engine.fitting import step_plan
+from mmrsod.engine.resume import STEPS_KEY
 from mmrsod.engine.run_folder import RunFolder
 from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.imaging.folders import match_benchmark
+from mmrsod.outputs import check_files, write_files
 from mmrsod.scoring import METRICS
 from mmrsod.scoring.ablation import Variant, ablation_table, format_seeds
 from mmrsod.scoring.named_paths import (
@@ -29,12 +30,10 @@ from mmrsod.scoring.named_paths import (
 from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.published_rows import published_metrics
 from mmrsod.scoring.table_formats import section_files, to_text
-from mmrsod.scoring.tables import MARK_LEGEND, Section, Table, parse_column_names
-from mmrsod.utils.durations import LEAST_SECONDS
+from mmrsod.scoring.tables import MARK_LEGEND, Table, parse_column_names
+from mmrsod.utils.durations import MIN_SECONDS
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.files import atomic_write, digest_of_bytes
-from mmrsod.utils.outputs import OutputFolder, write_files
-from mmrsod.utils.records import Result
 
 # SODMetric's prefix for the metrics that are scored in the setting of a config's paper.
 _PAPER_PREFIX = "paper/"
@@ -154,8 +153,7 @@ def reproduce(  # type: ignore[misc]
     columns = parse_column_names(metrics, METRICS) if setting else list(metrics)
     runs_folder = (work_dir or "work_dirs/ablation") if len(recipes) > 1 else recipes[0].folder
     table_folder = Path(os.path.expanduser(report or runs_folder))
-    table_files = section_files(Section("table", [], []))
-    OutputFolder(table_folder).check(Result(_TABLE_KEY, dict.fromkeys(table_files)))
+    check_files(table_folder, _TABLE_KEY, ["table.md", "table.tex", "table.csv"])
 
     changes = [f"{key}={value}" for key, value in (cfg_options or {}).items()]
     if amp:
@@ -319,7 +317,7 @@ class _TimeBudget:
         share = (self._deadline - monotonic()) / self._runs_left
         self._runs_left -= 1
         estimate = min(_FIRST_TEST_SHARE * share, _MAX_FIRST_TEST_SECONDS)
-        return max(share - (self._test_seconds or estimate), LEAST_SECONDS)
+        return max(share - (self._test_seconds or estimate), MIN_SECONDS)
 
     @contextmanager
     def timing_test(self) -> Iterator[None]:
@@ -347,7 +345,7 @@ def _test(recipe: _Recipe, checkpoint: Path, arguments: Mapping[str, Any]) -> di
 def _scaled_step_count(checkpoint: Path) -> int | None:
     """Return the number of steps that a run's schedule was scaled to, or None if it was not."""
     meta = read_checkpoint(checkpoint)["meta"]
-    return meta["iter"] if step_plan.KEY in meta else None
+    return meta["iter"] if STEPS_KEY in meta else None
 
 
 def _values_by_metric(

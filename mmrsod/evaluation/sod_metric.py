@@ -13,7 +13,7 @@ from mmrsod.imaging.masks import load_pair
 from mmrsod.scoring import PROTOCOLS, score_map, summarise
 from mmrsod.scoring.score import NothingToScoreError
 from mmrsod.utils.errors import UserError, check_choice
-from mmrsod.utils.run_log import tell
+from mmrsod.utils.run_log import log_to_terminal
 
 
 @METRICS.register_module()
@@ -91,5 +91,5 @@ class SODMetric(BaseMetric):
                 heading += f"; {left_out} more hold only nodata"
             names = "".join(f"{name:>8}" for name in summary)
             values = "".join(f"{value:8.4f}" for value in summary.values())
-            tell(f"{heading}\n{names}\n{values}")
+            log_to_terminal(f"{heading}\n{names}\n{values}")
         return metrics

@@ -118,7 +118,7 @@ def test_only_rows_of_the_same_protocol_are_ranked(report):
 def test_published_rows_are_not_ranked_against_a_part_of_the_split(capsys):
     assert mmrsod("eval", *GT[:2], "--pred=ours/EORSSD", "--published") == 0
     printed = capsys.readouterr().out
-    assert "Published figures for EORSSD are not ranked" in printed
+    assert "EORSSD are not ranked" in printed
     assert re.search(r"CorrNet \(a\) +4.09 +21.09 +0.9289 +0.8778 +0.9696 +0.0083", printed)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from mmrsod.outputs import write_files
 from mmrsod.scoring.folders import Evaluation
 from mmrsod.scoring.groups import Groups
 from mmrsod.scoring.latex import to_latex_document
@@ -12,7 +13,6 @@ from mmrsod.scoring.report.plots import Plot, draw_plots
 from mmrsod.scoring.report.sections import curve_records, make_sections, per_image_records
 from mmrsod.scoring.table_formats import encode_text, section_files, to_csv
 from mmrsod.scoring.tables import BEST, SECOND, Section, plain_heading
-from mmrsod.utils.outputs import write_files
 from mmrsod.utils.version import __version__
 from mmrsod.visualization.html import img_tag, render_template
 
