@@ -118,7 +118,7 @@ def test_the_literature_agrees_with_the_other_places_that_quote_it():
                 config_path(f"{config}_{dataset.lower()}")
             ).items():
                 assert rows[name].values[metric, dataset] == value
-    manual = (REPO / "docs/scoring.md").read_text("utf-8").splitlines()
+    manual = (REPO / "docs/benchmarks.md").read_text("utf-8").splitlines()
     for dataset in BOTH:
         line = next(line for line in manual if line.startswith(f"| CorrNet, {dataset} | CorrNet"))
         values = [rows["CorrNet"].values[metric, dataset] for metric in ("S", "MAE", "F_max")]

@@ -51,7 +51,7 @@ class DatasetReport:
 
     def files(self) -> dict[str, bytes]:
         """Return the contents of the dataset's tables and plots, by file name."""
-        files = {}
+        files: dict[str, bytes] = {}
         for section in self.sections.values():
             files |= section_files(section)
         files["per_image.csv"] = encode_text(to_csv(per_image_records(self.evaluation)))
