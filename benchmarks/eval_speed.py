@@ -1,4 +1,4 @@
-"""Times `mmrsod eval`, with default settings, against PySODMetrics: whole process, in turns.
+"""Times `mmrsod eval`, with default settings, against PySODMetrics: as whole processes.
 
 python benchmarks/eval_speed.py --gt EORSSD/test-labels --pred maps/DCPNet/EORSSD
 """
@@ -13,9 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from mmrsod.benchmark.machine import describe_machine
+from mmrsod.benchmark.measure import describe_machine
 
-# The loop of PySODMetrics' usual callers, in a process of its own.
+# The usual way to call PySODMetrics.
 BASELINE = """
 import json, sys, warnings
 from pathlib import Path
@@ -29,16 +29,16 @@ for path in sorted(gt.glob("*.png")):
     for measure in measures:
         measure.step(saliency, mask)
 s, mae, f, e = (measure.get_results() for measure in measures)
-figures = {"S": s["sm"], "MAE": mae["mae"]}
+metrics = {"S": s["sm"], "MAE": mae["mae"]}
 for name, result in ("F", f["fm"]), ("E", e["em"]):
-    figures[name + "_max"], figures[name + "_mean"] = result["curve"].max(), result["curve"].mean()
-    figures[name + "_adp"] = result["adp"]
-out.write_text(json.dumps(figures))
+    metrics[name + "_max"], metrics[name + "_mean"] = result["curve"].max(), result["curve"].mean()
+    metrics[name + "_adp"] = result["adp"]
+out.write_text(json.dumps(metrics))
 """
 
 
 def run(command: list[str], environment: dict[str, str]) -> tuple[float, float]:
-    """Seconds on the clock, and of CPU time."""
+    """Run a command, and return its wall time and CPU time in seconds."""
     start, before = time.perf_counter(), os.times()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=environment)
     wall, after = time.perf_counter() - start, os.times()
@@ -55,12 +55,22 @@ def main() -> None:
     # pip compiled PySODMetrics when it installed it; a checkout may cache its bytecode too.
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     with tempfile.TemporaryDirectory() as scratch:
-        theirs, ours = Path(scratch, "theirs.json"), Path(scratch, "ours.json")
+        baseline_json, mmrsod_json = (
+            Path(scratch, "baseline_json.json"),
+            Path(scratch, "mmrsod_json.json"),
+        )
         default = [sys.executable, "-m", "mmrsod", "eval", "--gt", args.gt, "--pred", args.pred]
-        # Not timed: it gives the figures to compare, and brings the files into the disk's cache.
-        run([*default, "--protocol=pysod", "--json", str(ours)], environment)
+        # Not timed: it gives the metrics to compare, and brings the files into the disk's cache.
+        run([*default, "--protocol=pysod", "--json", str(mmrsod_json)], environment)
         commands = {
-            "PySODMetrics": [sys.executable, "-c", BASELINE, args.gt, args.pred, str(theirs)],
+            "PySODMetrics": [
+                sys.executable,
+                "-c",
+                BASELINE,
+                args.gt,
+                args.pred,
+                str(baseline_json),
+            ],
             "mmrsod eval": default,
         }
         times: dict[str, list[float]] = {name: [] for name in commands}
@@ -69,13 +79,13 @@ def main() -> None:
                 wall, cpu = run(command, environment)
                 times[name].append(wall)
                 print(f"{name}: {wall:.2f} s, with {cpu:.2f} s of CPU time", flush=True)
-        expected = json.loads(theirs.read_text())
-        (metrics,) = json.loads(ours.read_text())["methods"].values()
+        expected = json.loads(baseline_json.read_text())
+        (metrics,) = json.loads(mmrsod_json.read_text())["methods"].values()
     slow, fast = map(statistics.median, times.values())
-    gap = max(abs(metrics[name] - value) for name, value in expected.items())
+    difference = max(abs(metrics[name] - value) for name, value in expected.items())
     print(f"On {describe_machine()}")
     print(f"Medians: {slow:.2f} s and {fast:.2f} s, {slow / fast:.1f} times faster.")
-    print(f"Under the pysod protocol, the eight figures differ by at most {gap:.1e}.")
+    print(f"Under the pysod protocol, the eight metrics differ by at most {difference:.1e}.")
 
 
 if __name__ == "__main__":

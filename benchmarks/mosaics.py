@@ -12,19 +12,20 @@ from mmrsod.apis.loading import open_backend
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.datasets import EORSSDDataset
 from mmrsod.imaging import open_image, read_image, read_mask
-from mmrsod.predict.in_memory import predict_array
+from mmrsod.predict.inference import predict_array
 from mmrsod.predict.options import DEFAULT_TILE, Tiling
 
 SIDE, ROWS, COLUMNS = 500, 3, 4
 
 
 def join(cells):
+    """Arrange equally sized images in rows of `COLUMNS`."""
     rows = [cells[start : start + COLUMNS] for start in range(0, len(cells), COLUMNS)]
     return np.concatenate([np.concatenate(row, axis=1) for row in rows])
 
 
 def validation_mosaics(root):
-    """Each mosaic's twelve images, and its mask."""
+    """Yield each mosaic's twelve images and its mask."""
     dataset = EORSSDDataset(root, split="val", val_fraction=0.05)
     order = np.random.default_rng(0).permutation(len(dataset))
     records = [dataset.get_data_info(int(index)) for index in order]
@@ -40,7 +41,7 @@ def validation_mosaics(root):
 
 
 def with_gaps(pixels):
-    """No data in diagonal bands, which cover a fifth of the scene."""
+    """Mask diagonal stripes, which cover a fifth of the scene, as nodata."""
     rows, columns = np.indices(pixels.shape[:2])
     gaps = (2 * rows + columns) % 1500 < 300
     return np.ma.array(pixels, mask=np.dstack([gaps] * 3))
@@ -59,13 +60,16 @@ def main():
 
     def report(label, predict):
         results = np.stack([predict(images) for images, _ in mosaics])
-        found, true = results > 0.5, np.stack([mask for _, mask in mosaics]) & ~np.isnan(results)
-        each = " ".join(
-            f"{(f & t).sum() / (f | t).sum():.2f}" for f, t in zip(found, true, strict=True)
+        predicted, actual = (
+            results > 0.5,
+            np.stack([mask for _, mask in mosaics]) & ~np.isnan(results),
         )
-        iou = (found & true).sum() / (found | true).sum()
-        false = (found & ~true).sum() / true.sum()
-        print(f"{label:34} IoU {iou:.3f} (each: {each}), false {false:.3f}", flush=True)
+        each = " ".join(
+            f"{(f & t).sum() / (f | t).sum():.2f}" for f, t in zip(predicted, actual, strict=True)
+        )
+        iou = (predicted & actual).sum() / (predicted | actual).sum()
+        false_area = (predicted & ~actual).sum() / actual.sum()
+        print(f"{label:34} IoU {iou:.3f} (each: {each}), false {false_area:.3f}", flush=True)
 
     def tiled(tiling, change=np.asarray):
         def predict(images):

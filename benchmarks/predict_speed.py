@@ -1,4 +1,4 @@
-"""Times one image, a folder and exported DCPNet, each beside its baseline. Needs Linux.
+"""Times one image, a folder and exported DCPNet, each against a baseline. Needs Linux.
 
 python benchmarks/predict_speed.py --images data/EORSSD/test-images
 """
@@ -15,38 +15,42 @@ from functools import partial
 from pathlib import Path
 
 import mmrsod
-from mmrsod.benchmark.machine import describe_machine, median_seconds
+from mmrsod.benchmark.measure import describe_machine, median_seconds
 from mmrsod.utils.columns import format_columns
 
 IMPORT = ["-c", "import mmrsod, mmseg.apis"]
 PREDICT = ["-m", "mmrsod", "predict"]
-# The same command, with the papers' way to run a model and the allocator as it comes.
+# The same command, but with plain PyTorch and the default memory allocator.
 EAGER = """
-from mmrsod.apis import loading
-from mmrsod.backends.eager import EagerBackend
-from mmrsod.cli import main, predict
-loading.open_backend = lambda *args: EagerBackend(loading.load_model(*args[:2]), args[2])
-predict.keep_freed_memory = lambda: None
-raise SystemExit(main.main())
+from unittest.mock import patch
+from mmrsod.apis.loading import load_model
+from mmrsod.backends.pytorch import EagerBackend
+from mmrsod.cli.main import main
+def open_eager(model, checkpoint, options):
+    return EagerBackend(load_model(model, checkpoint), options)
+with patch("mmrsod.apis.loading.open_backend", open_eager):
+    with patch("mmrsod.cli.predict.keep_freed_memory"):
+        raise SystemExit(main())
 """
 
 
-def timed(*words):
-    """A new Python's seconds from start to exit, and its peak memory in MB."""
+def time_python(*arguments):
+    """Run a new Python process, and return its seconds from start to exit and its peak MB."""
     start = time.perf_counter()
-    child = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL)
+    child = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
-    assert child.returncode == 0, words
+    assert child.returncode == 0, arguments
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
 
-def print_against_the_first(title, runs):
-    seconds = {name: statistics.median(run[0] for run in own) for name, own in runs.items()}
+def print_comparison(title, runs):
+    """Print each command's median time, its speed relative to the first, and its peak memory."""
+    seconds = {name: statistics.median(run[0] for run in each) for name, each in runs.items()}
     baseline = next(iter(seconds.values()))
     rows = [[title, "Seconds", "Times as fast", "Peak MB"]]
-    for name, own in runs.items():
-        peak = max(run[1] for run in own)
+    for name, repeats in runs.items():
+        peak = max(run[1] for run in repeats)
         rows.append(
             [name, f"{seconds[name]:.2f}", f"{baseline / seconds[name]:.2f}", f"{peak:.0f}"]
         )
@@ -54,44 +58,54 @@ def print_against_the_first(title, runs):
 
 
 def one_image(images, scratch):
+    """Time `mmrsod predict` on one image against merely importing mmseg."""
     image = min(images.iterdir())
     runs = {IMPORT[1]: [], "mmrsod predict": []}
-    for turn in range(3):
-        runs[IMPORT[1]].append(timed(*IMPORT))
-        runs["mmrsod predict"].append(timed(*PREDICT, image, "--out", scratch / str(turn)))
-    print_against_the_first(f"One image, {image.name}", runs)
+    for attempt in range(3):
+        runs[IMPORT[1]].append(time_python(*IMPORT))
+        runs["mmrsod predict"].append(time_python(*PREDICT, image, "--out", scratch / str(attempt)))
+    print_comparison(f"One image, {image.name}", runs)
 
 
 def folder(images, scratch):
-    """The default runs before and after the baseline, so that a drift in speed cancels."""
-    default = [timed(*PREDICT, images, "--out", scratch / "before")]
-    eager = [timed("-c", EAGER, "predict", images, "--out", scratch / "eager")]
-    default.append(timed(*PREDICT, images, "--out", scratch / "after"))
+    """Time `mmrsod predict` on a folder against plain PyTorch, and compare their maps.
+
+    The default runs before and after the baseline, so that a drift in speed cancels out.
+    """
+    default = [time_python(*PREDICT, images, "--out", scratch / "before")]
+    eager = [time_python("-c", EAGER, "predict", images, "--out", scratch / "eager")]
+    default.append(time_python(*PREDICT, images, "--out", scratch / "after"))
 
     from mmrsod.imaging import list_images, read_image
 
     ours, theirs = (list_images(scratch / name) for name in ("after", "eager"))
-    print_against_the_first(f"{len(ours)} images", {"eager": eager, "mmrsod predict": default})
-    gaps = (read_image(ours[stem]).astype("i2") - read_image(theirs[stem]) for stem in theirs)
-    print(f"The most that a pixel differs, in levels: {max(abs(gap).max() for gap in gaps)}")
+    print_comparison(f"{len(ours)} images", {"eager": eager, "mmrsod predict": default})
+    differences = (
+        read_image(ours[stem]).astype("i2") - read_image(theirs[stem]) for stem in theirs
+    )
+    print(
+        f"Maximum difference, in 8-bit values: {max(abs(difference).max() for difference in differences)}"
+    )
 
 
 def dcpnet(images, scratch):
-    """On random weights, which take as long. A child's peak starts at ours, so this comes last."""
+    """Time DCPNet, with random weights, on each runtime.
+
+    This part imports torch, so it runs last: a child's peak memory starts at its parent's.
+    """
     from mmrsod.apis.loading import load_model, open_backend
     from mmrsod.backends.base import RuntimeOptions
-    from mmrsod.backends.eager import EagerBackend
-    from mmrsod.backends.extras import import_runtime
-    from mmrsod.backends.graph import graph_input
-    from mmrsod.backends.pytorch import TorchBackend
-    from mmrsod.benchmark import preparing
+    from mmrsod.backends.graph import make_batch
+    from mmrsod.backends.pytorch import EagerBackend, TorchBackend
+    from mmrsod.backends.runtimes import import_runtime
+    from mmrsod.benchmark.measure import write_graphs
     from mmrsod.formats.graph_metadata import GraphMetadata
     from mmrsod.imaging import read_image
 
     load = partial(load_model, "dcpnet_pvt_r50_eorssd", None, random_if_none=True)
-    preparing.export(load, scratch, {"float32.xml": False, "int8.xml": True})
+    write_graphs(load, scratch, {"float32.xml": False, "int8.xml": True})
     options, model = RuntimeOptions("cpu"), load()
-    batch = graph_input(
+    batch = make_batch(
         [read_image(min(images.iterdir()))], GraphMetadata.of_steps(model.spec.steps)
     )
     image = [batch[0].transpose(1, 2, 0).astype("u1")]
@@ -104,10 +118,10 @@ def dcpnet(images, scratch):
         work[f"{name}, in predict"] = partial(open_backend(scratch / name, None, options), image)
     compiled = import_runtime("openvino").compile_model(scratch / "int8.xml")
     work["int8.xml, in openvino.compile_model"] = partial(compiled, batch)
-    seconds = {name: median_seconds(own, 2) for name, own in work.items()}
+    seconds = {name: median_seconds(call, 2) for name, call in work.items()}
     rows = [["DCPNet, one image in memory", "ms", "Times as fast"]]
-    for name, own in seconds.items():
-        rows.append([name, f"{own * 1000:.0f}", f"{seconds['eager'] / own:.2f}"])
+    for name, median in seconds.items():
+        rows.append([name, f"{median * 1000:.0f}", f"{seconds['eager'] / median:.2f}"])
     print(format_columns(rows))
 
 

@@ -1,6 +1,6 @@
 """Measures `mmrsod predict` on large scenes, as whole processes on two cores. Linux only.
 
-python benchmarks/scene_scale.py --images data/EORSSD/train-images --baseline EARLIER_CHECKOUT
+python benchmarks/scene_scale.py --images data/EORSSD/train-images
 """
 
 import argparse
@@ -18,12 +18,12 @@ import rasterio
 from PIL import Image
 from rasterio.transform import Affine
 
-CHECKOUT = Path(__file__).resolve().parents[1]
 CELL = 512
 TILED = dict(tiled=True, blockxsize=CELL, blockysize=CELL)
 TORCHRUN = "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"
+# Each is a height, a width, a GeoTIFF layout and a data type.
 CASES = {
-    "large": (16000, 16000, TILED, "uint8"),  # also on the baseline
+    "large": (16000, 16000, TILED, "uint8"),
     "small": (5000, 5000, TILED, "uint8"),  # also under torchrun
     "16-bit": (5000, 5000, TILED, "uint16"),
     "wide": (1000, 100_000, {}, "uint8"),
@@ -31,6 +31,8 @@ CASES = {
 
 
 class Run(NamedTuple):
+    """The map and the cost of one run of `mmrsod predict`."""
+
     map: Path
     seconds: float
     cpu_seconds: float
@@ -41,14 +43,14 @@ class Run(NamedTuple):
 
 
 def write_scene(path, folder, height, width, layout, dtype):
-    """A deflated mosaic of real images. It has no gaps and no equal tiles, so none is skipped."""
+    """Write a compressed GeoTIFF mosaic of real images, without nodata, so no tile is skipped."""
     files = sorted(folder.iterdir())[::10]
     images = np.stack([Image.open(file).convert("RGB").resize((CELL, CELL)) for file in files])
-    place = dict(crs="EPSG:32633", transform=Affine(0.5, 0, 400_000, 0, -0.5, 5_000_000))
+    georeference = dict(crs="EPSG:32633", transform=Affine(0.5, 0, 400_000, 0, -0.5, 5_000_000))
     size = dict(height=height, width=width, count=3, dtype=dtype, photometric="rgb")
-    packing = dict(compress="deflate", zlevel=1, num_threads=2)
+    compression = dict(compress="deflate", zlevel=1, num_threads=2)
     rng = np.random.default_rng(0)
-    with rasterio.open(path, "w", **size, **place, **layout, **packing) as file:
+    with rasterio.open(path, "w", **size, **georeference, **layout, **compression) as file:
         for top in range(0, height, CELL):
             cells = images[rng.integers(len(images), size=-(-width // CELL))]
             row = np.concatenate(cells, axis=1)[: height - top, :width].transpose(2, 0, 1)
@@ -56,7 +58,8 @@ def write_scene(path, folder, height, width, layout, dtype):
             file.write(row, window=((top, top + row.shape[1]), (0, width)))
 
 
-def largest_difference(first, second):
+def max_difference(first, second):
+    """Return the largest difference between the pixels of two maps."""
     with rasterio.open(first) as one, rasterio.open(second) as other:
         return max(
             np.abs(one.read(1, window=window).astype(int) - other.read(1, window=window)).max()
@@ -64,69 +67,61 @@ def largest_difference(first, second):
         )
 
 
-def apart(function, *args):
-    """In another process, since a child's peak memory starts at its parent's."""
+def in_subprocess(function, *args):
+    """Call a function in another process, since a child's peak memory starts at its parent's."""
     with ProcessPoolExecutor(1) as pool:
         return pool.submit(function, *args).result()
 
 
-def predict(checkout, scene, flags, launcher=()):
+def predict(scene, flags, launcher=()):
+    """Run `mmrsod predict` on a scene in a new process, and measure it."""
     out = Path(tempfile.mkdtemp(dir=scene.parent))
     command = [sys.executable, *launcher, "-m", "mmrsod", "predict", scene, "--out", out, *flags]
-    environment = os.environ | dict(PYTHONPATH=str(checkout))
-    environment.pop("OMP_NUM_THREADS", None)
+    environment = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
     with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=checkout, env=environment, stdout=log, stderr=log)
+        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         if status:
             log.seek(0)
-            sys.exit(f"{checkout} failed:\n{log.read()}")
+            sys.exit(f"mmrsod predict failed:\n{log.read()}")
     cpu_seconds = usage.ru_utime + usage.ru_stime
     return Run(out / scene.name, seconds, cpu_seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
-def compare(name, other, run):
-    difference = apart(largest_difference, other.map, run.map)
-    print(
-        f"  {name}: {other}. That is {other.seconds / run.seconds:.2f} times as long, and the "
-        f"maps differ by at most {difference} of 254 levels."
-    )
+def compare_with_two_ranks(scene, flags, single):
+    """Predict the scene again under torchrun, and compare that with the `single` process's run."""
+    ranks = predict(scene, flags, (*TORCHRUN, "--nproc-per-node=2"))
+    difference = in_subprocess(max_difference, ranks.map, single.map)
+    print(f"  Two ranks: {ranks}. That is {ranks.seconds / single.seconds:.2f} times as long.")
+    print(f"  The maps differ by at most {difference} in their 8-bit values.")
+    print(f"  The files are equal: {ranks.map.read_bytes() == single.map.read_bytes()}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--images", type=Path, required=True)
-    parser.add_argument("--baseline", type=Path, help="an earlier checkout, for the large scene")
-    parser.add_argument("--model", type=Path, help="a file that both open; default: the shipped")
+    parser.add_argument("--model", default="shipped")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     args = parser.parse_args()
-    baseline = args.baseline and args.baseline.resolve()
-    if baseline and not (baseline / "mmrsod/__main__.py").is_file():
-        parser.error(f"{baseline} is not a checkout of mmrsod.")
-    flags = ["--model", args.model.resolve()] if args.model else []
+    flags = ["--model", args.model]
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     sys.stdout.reconfigure(line_buffering=True)
 
     with tempfile.TemporaryDirectory() as folder:
         scene = Path(folder, "scene.tif")
-        # So that no timed run reads its libraries from the disk, or compiles them.
-        apart(write_scene, scene, args.images, CELL, CELL, TILED, "uint8")
-        for checkout in filter(None, (CHECKOUT, baseline)):
-            predict(checkout, scene, flags)
+        # Warm up, so that no timed run reads its libraries from the disk, or compiles them.
+        in_subprocess(write_scene, scene, args.images, CELL, CELL, TILED, "uint8")
+        predict(scene, flags)
         for case in args.cases:
             height, width, *_ = CASES[case]
-            apart(write_scene, scene, args.images, *CASES[case])
+            in_subprocess(write_scene, scene, args.images, *CASES[case])
             os.sync()
-            run = predict(CHECKOUT, scene, flags)
+            run = predict(scene, flags)
             print(f"{case}, {width} x {height}: {run}")
-            if case == "large" and baseline:
-                compare("The baseline", predict(baseline, scene, flags), run)
             if case == "small":
-                ranks = predict(CHECKOUT, scene, flags, (*TORCHRUN, "--nproc-per-node=2"))
-                compare("Two ranks", ranks, run)
-                print(f"  The files are equal: {ranks.map.read_bytes() == run.map.read_bytes()}")
+                compare_with_two_ranks(scene, flags, run)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Scores all eight flips and turns of each validation image, for a steadier figure than one view.
+"""Scores all eight flips and rotations of each validation image, which makes the scores steadier.
 
 python benchmarks/validation_views.py --data-root data/EORSSD
 """
@@ -8,8 +8,8 @@ import argparse
 from mmrsod import Predictor
 from mmrsod.datasets import EORSSDDataset
 from mmrsod.imaging import read_image, read_mask
-from mmrsod.imaging.maps import to_levels
-from mmrsod.imaging.symmetries import eight_views
+from mmrsod.imaging.images import flips_and_rotations
+from mmrsod.imaging.maps import to_uint8
 from mmrsod.scoring import score_map, summarise
 
 
@@ -24,10 +24,12 @@ def main():
     scores = []
     for files in map(dataset.get_data_info, range(len(dataset))):
         image, mask = read_image(files["img_path"]), read_mask(files["seg_map_path"])
-        for view, true in zip(eight_views(image, (0, 1)), eight_views(mask), strict=True):
-            scores.append(score_map(to_levels(predictor(view)), true, "matlab"))
+        for variant, variant_mask in zip(
+            flips_and_rotations(image, (0, 1)), flips_and_rotations(mask), strict=True
+        ):
+            scores.append(score_map(to_uint8(predictor(variant)), variant_mask, "matlab"))
     summary = summarise(scores)
-    print(f"{len(scores)} views: S {summary['S']:.4f}, MAE {summary['MAE']:.4f}")
+    print(f"{len(scores)} images: S {summary['S']:.4f}, MAE {summary['MAE']:.4f}")
 
 
 if __name__ == "__main__":

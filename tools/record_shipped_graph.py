@@ -1,6 +1,6 @@
 """Records the shipped model's layers, without their weights, for `backends/built_in.py`.
 
-Run it whenever the shipped architecture changes. New weights alone do not call for it.
+Run it whenever the shipped architecture changes. New weights alone do not need it.
 """
 
 from typing import Any
@@ -9,25 +9,28 @@ import torch
 from torch import Tensor, nn
 
 from mmrsod.apis.loading import load_model
-from mmrsod.backends.extras import import_runtime
+from mmrsod.backends.runtimes import import_runtime
 from mmrsod.formats.graph_metadata import INPUT
-from mmrsod.utils.shipped import SHIPPED, SHIPPED_GRAPH, SHIPPED_MODEL
+from mmrsod.zoo import SHIPPED, SHIPPED_GRAPH, SHIPPED_MODEL
 
 onnx, optimizer = import_runtime("onnx"), import_runtime("onnxscript.optimizer")
 PREFIX = "segmentor."
 
 
 class HeadLogits(nn.Module):
+    """Maps RGB values from 0 to 255 to logits at the head's resolution."""
+
     def __init__(self, segmentor: Any) -> None:
         super().__init__()
         self.segmentor = segmentor
 
     def forward(self, rgb: Tensor) -> Tensor:
-        preparing = self.segmentor.data_preprocessor
-        return self.segmentor((rgb - preparing.mean) / preparing.std, mode="tensor")
+        preprocessor = self.segmentor.data_preprocessor
+        return self.segmentor((rgb - preprocessor.mean) / preprocessor.std, mode="tensor")
 
 
 def trace(segmentor: nn.Module) -> Any:
+    """Return the segmentor as an ONNX model of batch size 1 and any height and width."""
     program: Any = torch.onnx.export(
         HeadLogits(segmentor).eval(),
         (torch.zeros(1, 3, 352, 320),),
@@ -42,7 +45,7 @@ def trace(segmentor: nn.Module) -> Any:
     return program.model_proto
 
 
-def without_weights(model: Any, names: set[str]) -> Any:
+def remove_weights(model: Any, names: set[str]) -> Any:
     """Simplify the graph with the weights as its inputs, then declare them as external data."""
     graph = model.graph
     weights = [each for each in graph.initializer if each.name.removeprefix(PREFIX) in names]
@@ -65,8 +68,8 @@ def without_weights(model: Any, names: set[str]) -> Any:
     return model
 
 
-def pool_globally(graph: Any) -> None:
-    """ONNX Runtime pools in its blocked layout, but leaves that layout to take a mean."""
+def use_global_pooling(graph: Any) -> None:
+    """Replace spatial means by pooling, for which ONNX Runtime keeps its fast memory layout."""
     constants = {each.name: each for each in graph.initializer}
     for node in (node for node in graph.node if node.op_type == "ReduceMean"):
         axes = {axis % 4 for axis in onnx.numpy_helper.to_array(constants[node.input[1]])}
@@ -75,8 +78,8 @@ def pool_globally(graph: Any) -> None:
             del node.input[1:], node.attribute[:]
 
 
-def tidy(graph: Any) -> None:
-    """Name the weights as the state dict does, and drop the stack traces, which name folders."""
+def clean_up(graph: Any) -> None:
+    """Name the weights as the state dict does, and drop unused ones and all stack traces."""
     used = {name for node in graph.node for name in node.input}
     for unused in [each for each in graph.initializer if each.name not in used]:
         graph.initializer.remove(unused)
@@ -90,10 +93,11 @@ def tidy(graph: Any) -> None:
 
 
 def main() -> None:
+    """Write the graph into the package."""
     segmentor = load_model(SHIPPED, None).segmentor
-    model = without_weights(trace(segmentor), set(segmentor.state_dict()))
-    pool_globally(model.graph)
-    tidy(model.graph)
+    model = remove_weights(trace(segmentor), set(segmentor.state_dict()))
+    use_global_pooling(model.graph)
+    clean_up(model.graph)
     SHIPPED_GRAPH.write_bytes(model.SerializeToString())
     print(f"Wrote {SHIPPED_GRAPH}, {model.ByteSize():,} bytes.")
 

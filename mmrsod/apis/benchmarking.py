@@ -1,4 +1,4 @@
-"""`bench`: a model's cost, and its speed on each runtime."""
+"""`bench`: measure a model's size, and its speed on each runtime."""
 
 import math
 from collections.abc import Sequence
@@ -8,10 +8,11 @@ from typing import Any
 
 from mmrsod.apis.loading import load_model, open_backend
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.benchmark.plan import RUNTIMES, bench_graph, bench_runtimes
+from mmrsod.benchmark.runner import RUNTIMES, bench_graph, bench_runtimes
+from mmrsod.formats.graph_metadata import is_graph
+from mmrsod.outputs import check_file, write_json
 from mmrsod.utils.errors import UserError, check_choice
-from mmrsod.utils.outputs import check_file, write_json
-from mmrsod.utils.shipped import SHIPPED, is_graph
+from mmrsod.zoo import SHIPPED
 
 
 def bench(
@@ -25,14 +26,24 @@ def bench(
     seconds: float = 5,
     json: str | Path | None = None,
 ) -> dict[str, Any]:
-    """Return the measurements. Each has a process of its own, so a script needs a `__main__` guard.
+    """Measure a model's parameters, GMAC, latency, throughput and peak memory.
+
+    Each measurement runs in a new process, so a calling script needs a `__main__` guard.
 
     Args:
-        model: A config or an exported file. Without a `checkpoint`, a config gets random weights.
-        runtimes: By default all that are present and need no compiling.
+        model: A config, a model file, an exported graph, or a name in the model zoo.
+        checkpoint: Weights for the model. Without any, a config gets random weights.
+        runtimes: The runtimes to compare with `eager`. By default, all that are installed and
+            need no compiling.
         training: Also time a training step.
-        seconds: Spent on each measurement.
-        json: A file for the measurements.
+        device: A device such as `cpu` or `cuda:1`. By default the best one present.
+        batch_size: The batch size for throughput. By default that of `predict`.
+        seconds: The time to spend on each measurement.
+        json: A file to write the measurements to.
+
+    Returns:
+        The measurements: `modules` by module, `inference` and `training` by runtime, and in
+        `left_out` the reason for each one that was not made.
     """
     if not 0 <= seconds < math.inf:
         raise UserError(f"The seconds must be 0 or more, not {seconds}.", "seconds")
@@ -43,8 +54,8 @@ def bench(
     options = RuntimeOptions(device=device, batch_size=batch_size)
     if not is_graph(model):
         load = partial(load_model, model, checkpoint, random_if_none=True)
-        as_in_predict = partial(open_backend, model, checkpoint)
-        results = bench_runtimes(load, as_in_predict, options, runtimes, seconds, training)
+        open_model = partial(open_backend, model, checkpoint)
+        results = bench_runtimes(load, open_model, options, runtimes, seconds, training)
     elif runtimes:
         raise UserError(f"{model} is a finished graph, so its runtime is not a choice.")
     else:

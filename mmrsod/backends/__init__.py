@@ -1,1 +1,4 @@
-"""What runs a model: PyTorch, or a runtime for exported graphs. Import only the one in use."""
+"""Backends run a trained model: on PyTorch, or as a graph on ONNX Runtime or OpenVINO.
+
+Only `pytorch.py` imports torch, so import from the submodule that you need.
+"""

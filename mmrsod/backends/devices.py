@@ -1,4 +1,8 @@
-"""What this machine has. Importing torch to ask takes seconds, so that comes last."""
+"""Finds out which devices this machine has, if possible without importing torch.
+
+Importing torch takes seconds, which is longer than the default model needs for an image on a CPU.
+That is the reason for the two unusual calls here: to torch's version file and to the CUDA driver.
+"""
 
 import ctypes
 import re
@@ -8,11 +12,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-_DEVICE_PLUGINS = ("torch_npu", "torch_mlu", "torch_musa", "torch_dipu")  # those of mmengine
+_DEVICE_PLUGINS = ("torch_npu", "torch_mlu", "torch_musa", "torch_dipu")  # mmengine supports these
 
 
 def runs_on_cpu(device: str | None) -> bool:
-    """With no `device` given, whether the CPU is the best one present."""
+    """Return whether `device` is the CPU or, for None, whether the CPU is the best one present."""
     if device is not None:
         return device == "cpu"
     if not _may_have_accelerator():
@@ -23,25 +27,12 @@ def runs_on_cpu(device: str | None) -> bool:
 
 
 def cpu_has_bfloat16() -> bool:
-    """As instructions: emulated, it is slower than float32. Only Linux tells."""
-    flags = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
-    return bool(re.search(r"\b(avx512_|amx_)?bf16\b", flags))
+    """Return whether the CPU has bfloat16 instructions. Always False outside Linux.
 
-
-def _may_have_accelerator() -> bool:
-    build = _torch_build()
-    return bool(
-        sys.platform == "darwin"  # MPS
-        or build.get("hip")  # ROCm
-        or (build.get("cuda") and cuda_device_count())
-        or any(map(find_spec, _DEVICE_PLUGINS))
-    )
-
-
-def _torch_build() -> dict[str, Any]:
-    """The values of `torch.version`. A GPU that torch was not built for is of no use."""
-    origin = getattr(find_spec("torch"), "origin", None)
-    return runpy.run_path(str(Path(origin).with_name("version.py"))) if origin else {}
+    Without them bfloat16 is emulated, and slower than float32.
+    """
+    cpu_info = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
+    return bool(re.search(r"\b(avx512_|amx_)?bf16\b", cpu_info))
 
 
 def cuda_device_count() -> int:
@@ -51,6 +42,22 @@ def cuda_device_count() -> int:
     except OSError:
         return 0
     count = ctypes.c_int(0)
-    if driver.cuInit(0) == 0:  # which fails if CUDA_VISIBLE_DEVICES hides them all
+    if driver.cuInit(0) == 0:  # it fails if CUDA_VISIBLE_DEVICES hides all GPUs
         driver.cuDeviceGetCount(ctypes.pointer(count))
     return count.value
+
+
+def _may_have_accelerator() -> bool:
+    build = _read_torch_version()
+    return bool(
+        sys.platform == "darwin"  # MPS
+        or build.get("hip")  # ROCm
+        or (build.get("cuda") and cuda_device_count())  # a CPU build of torch cannot use a GPU
+        or any(map(find_spec, _DEVICE_PLUGINS))
+    )
+
+
+def _read_torch_version() -> dict[str, Any]:
+    """Return the variables of `torch.version`, without importing torch."""
+    torch_init = getattr(find_spec("torch"), "origin", None)
+    return runpy.run_path(str(Path(torch_init).with_name("version.py"))) if torch_init else {}

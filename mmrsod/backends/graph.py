@@ -1,9 +1,10 @@
-"""What all graphs share: streams, resizing and TTA, without torch."""
+"""Backends that run a graph without torch, and do mmseg's resizing and TTA in NumPy."""
 
 import threading
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -11,119 +12,166 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mmrsod.backends.base import Backend, RuntimeOptions, streams_for
+from mmrsod.backends.base import Backend, RuntimeOptions, count_streams
+from mmrsod.backends.runtimes import RunGraph, open_runtime
 from mmrsod.formats.graph_metadata import GraphMetadata
 from mmrsod.imaging.maps import FLIPS, to_probability
 from mmrsod.utils.errors import UserError, first_line
+from mmrsod.utils.files import digest_of_file, digest_of_values
 from mmrsod.utils.threads import usable_cores
 
-Run = Callable[[NDArray], NDArray]
-
-_CV2_FLAGS = dict(bilinear="LINEAR", bicubic="CUBIC", lanczos="LANCZOS4")
-_LONE_CALLS_FOR_A_RESTART = 16  # which costs about as much as a few of them
-
-
-def graph_input(images: Sequence[NDArray[np.uint8]], notes: GraphMetadata) -> NDArray[np.float32]:
-    """N x 3 x H x W, resized as mmcv does it."""
-    size, name = (notes.width, notes.height), notes.interpolation
-    batch = np.empty((len(images), 3, notes.height, notes.width), np.float32)
-    for place, image in zip(batch, images, strict=True):
-        if notes.backend == "pillow":
-            resized = np.asarray(
-                Image.fromarray(image).resize(size, Image.Resampling[name.upper()])
-            )
-        else:
-            flag = getattr(cv2, f"INTER_{_CV2_FLAGS.get(name, name.upper())}")
-            resized = cv2.resize(image, size, interpolation=flag)
-        place[:] = resized.transpose(2, 0, 1)
-    return batch
+_CV2_INTERPOLATIONS = dict(bilinear="LINEAR", bicubic="CUBIC", lanczos="LANCZOS4")
+_SINGLE_CALLS_BEFORE_RESTART = 16  # a restart takes about as long as a few calls
+_MAX_LOGIT = 17  # from here on, the sigmoid is 1 in float32
 
 
 class GraphBackend(Backend):
+    """Runs a graph with a fixed input size. A subclass implements `start`."""
+
     def __init__(
-        self, name: str, notes: GraphMetadata, device: str, options: RuntimeOptions
+        self, name: str, metadata: GraphMetadata, device: str, options: RuntimeOptions
     ) -> None:
-        self.name, self.notes, self.device, self.defaults = name, notes, device, notes.defaults
+        self.name = name
+        self.metadata = metadata
+        self.device = device
+        self.defaults = metadata.defaults
         self.batch_size = options.batch_size_on(device)
-        self.streams = streams_for(usable_cores())
+        self.streams = count_streams(usable_cores())
         self.spare_streams = self.streams // 2
         self._flips = FLIPS if options.tta else FLIPS[:1]
-        self._thread, self._lock = threading.local(), threading.Lock()
-        self._started: tuple[int, Run, threading.Semaphore] | None = None
-        self._lone_calls = 0  # in a row
+        self._thread = threading.local()  # `streams`: how many the calling thread is one of
+        self._start_lock = threading.Lock()
+        self._session: tuple[RunGraph, threading.Semaphore] | None = None
+        self._session_streams = 0
+        self._single_calls = 0  # consecutive calls from outside `map`
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy, as in a pool's worker, starts a runtime of its own."""
-        return vars(self) | dict(_thread=None, _lock=None, _started=None)
+        """Leave out what cannot be pickled. A copy starts a session of its own."""
+        return vars(self) | dict(_thread=None, _start_lock=None, _session=None)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _thread=threading.local(), _lock=threading.Lock())
+        vars(self).update(state, _thread=threading.local(), _start_lock=threading.Lock())
 
     @abstractmethod
-    def start(self, cores: int, streams: int) -> Run:
-        """A function from `graph_input` to N x 1 x H x W logits, which threads may share."""
+    def start(self, cores: int, streams: int) -> RunGraph:
+        """Start the runtime, and return a function from `make_batch`'s result to logits."""
 
     def input_size(self, height: int, width: int) -> tuple[int, int]:
-        return self.notes.height, self.notes.width
+        """Return the graph's input size, which is the same for all images."""
+        return self.metadata.height, self.metadata.width
 
     @contextmanager
     def sharing_cores(self, streams: int) -> Iterator[Callable[[], None]]:
+        """Yield an initializer that tells each thread how many streams there are."""
         yield lambda: setattr(self._thread, "streams", streams)
 
-    def _started_for(self, streams: int) -> tuple[Run, threading.Semaphore]:
-        """A runtime divides the cores when it starts, so more streams restart it.
-
-        So do many lone calls after that, which would stay on one stream's share.
-        """
-        self._lone_calls = self._lone_calls + 1 if streams == 1 else 0
-        is_left_alone = self._lone_calls == _LONE_CALLS_FOR_A_RESTART
-        if self._started and is_left_alone and self._started[0] > 1:
-            self._started = None
-        if not self._started or self._started[0] < streams:
-            self._started = None  # free its weights first
-            run = self.start(usable_cores(), streams)
-            self._started = streams, run, threading.Semaphore(streams)
-        return self._started[1:]
-
-    def _logits(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
-        # A GPU takes one batch at a time: each more would need memory for all the layers.
-        streams = getattr(self._thread, "streams", 1) if self.device == "cpu" else 1
-        try:
-            with self._lock:
-                run, turn = self._started_for(streams)
-            with turn:  # spare streams wait here, and take no memory for the layers
-                return run(batch)
-        except Exception as error:  # the runtimes' error types share no base
-            raise UserError(f"{self.name} cannot be run ({first_line(error)}).") from error
-
     def __call__(self, images: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
-        batch = graph_input(images, self.notes)
-        views = [np.flip(self._logits(np.flip(batch, axes)), axes) for axes in self._flips]
+        batch = make_batch(images, self.metadata)
+        logits_by_flip = [np.flip(self._run(np.flip(batch, axes)), axes) for axes in self._flips]
         results = []
         for index, image in enumerate(images):
-            own = [self._probability(view[index, 0], *image.shape[:2]) for view in views]
-            results.append(np.mean(own, axis=0) if len(own) > 1 else own[0])
+            size = image.shape[:2]
+            maps = [self._to_probability(logits[index, 0], *size) for logits in logits_by_flip]
+            results.append(np.mean(maps, axis=0) if len(maps) > 1 else maps[0])
         return results
 
-    def _probability(self, logits: NDArray[np.float32], height: int, width: int) -> NDArray:
-        """Interpolate the logits, as mmseg does. Probabilities would give softer edges."""
-        values = resize_bilinearly(-logits, height, width, self.notes.align_corners)
+    def _run(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Return the batch's logits."""
+        # A GPU runs one batch at a time, since each one needs memory for all activations.
+        streams = getattr(self._thread, "streams", 1) if self.device == "cpu" else 1
+        try:
+            with self._start_lock:
+                run, free_stream = self._get_session(streams)
+            with free_stream:  # spare threads wait here, before they allocate activations
+                return run(batch)
+        except Exception as error:  # the runtimes' errors have no common base class
+            raise UserError(f"{self.name} cannot be run ({first_line(error)}).") from error
+
+    def _get_session(self, streams: int) -> tuple[RunGraph, threading.Semaphore]:
+        """Return a session for this many streams, and a semaphore that admits no more.
+
+        A runtime divides the cores among its streams when it starts, so it must be restarted to
+        get more streams. It is also restarted after many single calls, which would otherwise
+        keep running on one stream's share of the cores.
+        """
+        self._single_calls = self._single_calls + 1 if streams == 1 else 0
+        needs_more = streams > self._session_streams
+        needs_fewer = (
+            streams < self._session_streams and self._single_calls == _SINGLE_CALLS_BEFORE_RESTART
+        )
+        if self._session is None or needs_more or needs_fewer:
+            self._session = None  # free its weights first
+            self._session = self.start(usable_cores(), streams), threading.Semaphore(streams)
+            self._session_streams = streams
+        return self._session
+
+    def _to_probability(self, logits: NDArray[np.float32], height: int, width: int) -> NDArray:
+        """Resize the logits and then apply the sigmoid, as mmseg does.
+
+        Resizing the probabilities instead would give softer edges.
+        """
+        # 1 / (1 + exp(-x)), in place, since the array has the image's full size.
+        values = resize_bilinear(-logits, height, width, self.metadata.align_corners)
         with np.errstate(over="ignore"):
             np.exp(values, out=values)
         values += 1
-        return to_probability(np.reciprocal(values, out=values)[None], "an image")
+        np.reciprocal(values, out=values)
+        return to_probability(values[None], "an image")
 
 
-def resize_bilinearly(values: NDArray, height: int, width: int, align_corners: bool) -> NDArray:
+class ExportedBackend(GraphBackend):
+    """Runs an `.onnx` or `.xml` file that `mmrsod export` wrote."""
+
+    def __init__(self, path: Path, checkpoint: str | Path | None, options: RuntimeOptions) -> None:
+        if checkpoint or options.compile:
+            raise UserError(f"{path} is a finished graph. It takes no checkpoint or compiling.")
+        self.runtime = open_runtime(path, options)
+        super().__init__(str(path), self.runtime.metadata, self.runtime.device, options)
+        digests = [digest_of_file(file) for file in graph_files(path)]
+        self.identity = digest_of_values(digests, options.tta, options.amp)
+
+    def start(self, cores: int, streams: int) -> RunGraph:
+        """Start the runtime, and undo the sigmoid in which an exported graph ends."""
+        run = self.runtime.start(cores, streams)
+        return lambda batch: _inverse_sigmoid(run(batch))
+
+
+def graph_files(path: Path) -> list[Path]:
+    """Return the files of an exported model: `path` and, for OpenVINO, the weights beside it."""
+    return [path, path.with_suffix(".bin")] if path.suffix.lower() == ".xml" else [path]
+
+
+def make_batch(images: Sequence[NDArray[np.uint8]], metadata: GraphMetadata) -> NDArray[np.float32]:
+    """Resize RGB images as mmcv does, and stack them as a graph's N x 3 x H x W input."""
+    size, interpolation = (metadata.width, metadata.height), metadata.interpolation
+    batch = np.empty((len(images), 3, metadata.height, metadata.width), np.float32)
+    for index, image in enumerate(images):
+        if metadata.backend == "pillow":
+            resampling = Image.Resampling[interpolation.upper()]
+            resized = np.asarray(Image.fromarray(image).resize(size, resampling))
+        else:
+            flag = "INTER_" + _CV2_INTERPOLATIONS.get(interpolation, interpolation.upper())
+            resized = cv2.resize(image, size, interpolation=getattr(cv2, flag))
+        batch[index] = resized.transpose(2, 0, 1)
+    return batch
+
+
+def resize_bilinear(values: NDArray, height: int, width: int, align_corners: bool) -> NDArray:
+    """Resize a 2-D array as torch's bilinear `interpolate` does."""
     if not align_corners:
         return cv2.resize(values, (width, height), interpolation=cv2.INTER_LINEAR)
-    rows, columns = (
-        np.linspace(0, old - 1, new, dtype=np.float32)
-        for old, new in zip(values.shape, (height, width), strict=True)
-    )
-    return _interpolate(_interpolate(values, rows).T, columns).T.copy()
+    values = _resize_rows_aligned(values, height)
+    return _resize_rows_aligned(values.T, width).T.copy()
 
 
-def _interpolate(values: NDArray, rows: NDArray[np.float32]) -> NDArray:
-    share = (rows % 1)[:, None]
-    return values[rows.astype(int)] * (1 - share) + values[np.ceil(rows).astype(int)] * share
+def _resize_rows_aligned(values: NDArray, count: int) -> NDArray:
+    """Interpolate `count` rows, of which the first and last equal those of `values`."""
+    positions = np.linspace(0, len(values) - 1, count, dtype=np.float32)
+    above, below = values[positions.astype(int)], values[np.ceil(positions).astype(int)]
+    fraction = (positions % 1)[:, None]
+    return above * (1 - fraction) + below * fraction
+
+
+def _inverse_sigmoid(probability: NDArray[np.float32]) -> NDArray[np.float32]:
+    with np.errstate(divide="ignore"):
+        return -np.log(1 / probability.clip(1e-30, 1) - 1).clip(min=-_MAX_LOGIT)

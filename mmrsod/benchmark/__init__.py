@@ -1,1 +1,1 @@
-"""Measures a model's cost and speed. Each measurement has a process of its own."""
+"""Measures a model's parameters, arithmetic and speed, for `mmrsod bench`."""

@@ -1,62 +1,68 @@
-"""Lays out a benchmark's results for a terminal."""
+"""Formats the results of `mmrsod bench` as text tables."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from mmrsod.benchmark.plan import BASELINE, Results
+from mmrsod.benchmark.measure import Results
+from mmrsod.benchmark.runner import BASELINE
 from mmrsod.utils.columns import format_columns
-
-_WITH_SHARES = BASELINE, "pytorch"
 
 
 def format_results(results: Results) -> str:
+    """Return a heading, the tables of modules, inference and training, and what was left out."""
     weights = ", random weights" if results["random_weights"] else ""
     height, width = results["size"]
     blocks = [
         f"{results['model']} at {width} x {height}{weights}\n"
         f"On {results['device']}: {results['hardware']}",
-        format_columns(list(_modules(results))),
+        format_columns(list(_module_rows(results))),
     ]
-    for part, rows in (("inference", _inference), ("training", _training)):
-        if results[part]:
-            blocks.append(format_columns(list(rows(results[part]))))
+    if results["inference"]:
+        blocks.append(format_columns(list(_inference_rows(results["inference"]))))
+    if results["training"]:
+        blocks.append(format_columns(list(_training_rows(results["training"]))))
     if left_out := results["left_out"]:
         blocks.append("\n".join(f"Not measured: {name}. {why}" for name, why in left_out.items()))
     return "\n\n".join(blocks)
 
 
-def _modules(results: Results) -> Iterator[list[str]]:
-    timed = {name: row["shares"] for name, row in results["inference"].items() if "shares" in row}
-    shares = {name: timed[name] for name in _WITH_SHARES if name in timed}
-    yield ["Module", "Parameters", "GMAC", *(f"Time, {name}" for name in shares)]
+def _module_rows(results: Results) -> Iterator[list[str]]:
+    inference = results["inference"]
+    timed = [name for name in (BASELINE, "pytorch") if name in inference]
+    yield ["Module", "Parameters", "GMAC", *(f"Time, {name}" for name in timed)]
     for module, (parameters, gmac) in results["modules"].items():
-        times = (f"{own.get(module, 0):.1%}" for own in shares.values())
-        yield [module, f"{parameters:,}", f"{gmac:.2f}", *times]
-    total = sum(gmac for _, gmac in results["modules"].values())
-    yield ["Whole model", f"{results['parameters']:,}", f"{total:.2f}", *[""] * len(shares)]
+        shares = [f"{inference[name]['shares'].get(module, 0):.1%}" for name in timed]
+        yield [module, f"{parameters:,}", f"{gmac:.2f}", *shares]
+    total_gmac = sum(gmac for _, gmac in results["modules"].values())
+    yield ["Whole model", f"{results['parameters']:,}", f"{total_gmac:.2f}", *[""] * len(timed)]
 
 
-def _inference(rows: dict[str, Any]) -> Iterator[list[str]]:
-    rate = f"Images/s, batch {next(iter(rows.values()))['batch_size']}"
-    yield ["Inference", "Latency, ms", "x eager", rate, "x eager", "Peak MiB"]
-    for name, row in rows.items():
-        latency = f"{row['latency_ms']:.1f}", _gain(rows, name, "latency_ms", -1)
-        rates = f"{row['images_per_s']:.2f}", _gain(rows, name, "images_per_s", 1)
-        yield [name, *latency, *rates, _memory(row)]
+def _inference_rows(runtimes: dict[str, Results]) -> Iterator[list[str]]:
+    throughput = f"Images/s, batch {_batch_size(runtimes)}"
+    yield ["Inference", "Latency, ms", "x eager", throughput, "x eager", "Peak MiB"]
+    baseline = runtimes.get(BASELINE)
+    for name, row in runtimes.items():
+        yield [
+            name,
+            f"{row['latency_ms']:.1f}",
+            f"{baseline['latency_ms'] / row['latency_ms']:.2f}" if baseline else "-",
+            f"{row['images_per_s']:.2f}",
+            f"{row['images_per_s'] / baseline['images_per_s']:.2f}" if baseline else "-",
+            _format_memory(row),
+        ]
 
 
-def _training(rows: dict[str, Any]) -> Iterator[list[str]]:
-    step = f"Step, ms, batch {next(iter(rows.values()))['batch_size']}"
-    yield ["Training", step, "x eager", "Peak MiB"]
-    for name, row in rows.items():
-        yield [name, f"{row['step_ms']:.0f}", _gain(rows, name, "step_ms", -1), _memory(row)]
+def _training_rows(runtimes: dict[str, Results]) -> Iterator[list[str]]:
+    yield ["Training", f"Step, ms, batch {_batch_size(runtimes)}", "x eager", "Peak MiB"]
+    baseline = runtimes.get(BASELINE)
+    for name, row in runtimes.items():
+        speed_up = f"{baseline['step_ms'] / row['step_ms']:.2f}" if baseline else "-"
+        yield [name, f"{row['step_ms']:.0f}", speed_up, _format_memory(row)]
 
 
-def _gain(rows: dict[str, Any], name: str, column: str, power: int) -> str:
-    if BASELINE not in rows:
-        return "-"
-    return f"{(rows[name][column] / rows[BASELINE][column]) ** power:.2f}"
+def _batch_size(runtimes: dict[str, Results]) -> int:
+    """Return the batch size, which is the same for all runtimes."""
+    return next(iter(runtimes.values()))["batch_size"]
 
 
-def _memory(row: dict[str, Any]) -> str:
+def _format_memory(row: Results) -> str:
     return f"{row['peak_mib']:.0f}" if row["peak_mib"] else "-"

@@ -1,15 +1,16 @@
-"""`mmrsod bench`"""
+"""`mmrsod bench`: measure a model's size and speed."""
 
 import argparse
 from pathlib import Path
 
 from mmrsod.apis.benchmarking import bench
-from mmrsod.benchmark.plan import RUNTIMES
+from mmrsod.benchmark.runner import RUNTIMES
 from mmrsod.benchmark.table import format_results
-from mmrsod.utils.shipped import SHIPPED
+from mmrsod.zoo import SHIPPED
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments of `mmrsod bench`."""
     add = parser.add_argument
     add("model", nargs="?", default=SHIPPED, help="a config or an exported file; default: shipped")
     add("--checkpoint", metavar="FILE", help="weights; without any, a config gets random ones")
@@ -29,4 +30,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Measure the model, and print the tables."""
     print(format_results(bench(**vars(args))))

@@ -1,4 +1,4 @@
-"""`mmrsod export`"""
+"""`mmrsod export`: write a model file, or an ONNX or OpenVINO graph."""
 
 import argparse
 from pathlib import Path
@@ -8,8 +8,9 @@ from mmrsod.cli._arguments import add_bands_argument, add_config_options, with_c
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments of `mmrsod export`."""
     add = parser.add_argument
-    add("model", help="a config, a .safetensors model file, or: shipped")
+    add("model", help="a config, a .safetensors model file, or a zoo name such as shipped")
     add("--checkpoint", metavar="FILE", help="weights for that config or model")
     add(
         "--out",
@@ -19,11 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="ending in .safetensors, .onnx, or .xml for OpenVINO",
     )
     add("--half", action="store_true", help="for .safetensors: store the weights in float16")
-    add("--average-with", metavar="FILE", help="for .safetensors: take the mean with these")
-    add("--int8", type=Path, metavar="DIR", help="for .onnx or .xml: quantise, on these images")
+    add("--average-with", metavar="FILE", help="for .safetensors: average with these weights")
+    add("--int8", type=Path, metavar="DIR", help="for .onnx or .xml: quantise, calibrated on DIR")
     add_bands_argument(parser)
     add_config_options(parser, "input_size=448")
 
 
 def run(args: argparse.Namespace) -> None:
+    """Export the model, and print what was written."""
     print(export(**with_config_options(args)))

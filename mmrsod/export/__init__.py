@@ -1,1 +1,1 @@
-"""Turns a model into an ONNX or OpenVINO graph."""
+"""Exports a model as an ONNX or OpenVINO graph, in float32 or int8."""

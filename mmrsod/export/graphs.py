@@ -1,98 +1,175 @@
-"""Writes a graph, and keeps it only if it agrees with PyTorch."""
+"""Exports a model as a graph, and keeps the file only if its results agree with PyTorch's."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.backends.eager import EagerBackend
-from mmrsod.backends.exported import open_runtime
-from mmrsod.backends.extras import import_runtime
-from mmrsod.backends.graph import graph_input
-from mmrsod.backends.openvino_runtime import openvino_core
-from mmrsod.backends.pytorch import LoadedModel
-from mmrsod.export.calibration import calibration_views
-from mmrsod.export.int8 import quantise_onnx, quantise_openvino
-from mmrsod.export.probes import BATCH, choose_probes
-from mmrsod.export.tracing import describe, write_onnx
+from mmrsod.backends.graph import graph_files, make_batch
+from mmrsod.backends.pytorch import EagerBackend, LoadedModel
+from mmrsod.backends.runtimes import import_runtime, open_runtime, openvino_core
+from mmrsod.export.int8 import Samples, quantize_onnx, quantize_openvino, read_calibration_images
+from mmrsod.export.tracing import describe_graph, write_onnx
 from mmrsod.formats.graph_metadata import KEY, GraphMetadata
+from mmrsod.models import DADNeck
+from mmrsod.outputs import create_new_files
 from mmrsod.utils.errors import UserError
-from mmrsod.utils.outputs import creating
+from mmrsod.visualization.synthetic import draw_lake
 
 _ON_CPU = RuntimeOptions(device="cpu")
-_MOST_FLOAT_ERROR, _MOST_INT8_ERROR = 1e-3, 0.15
-_LEAST_AREA = 0.002  # of an image, for a folder of empty ones
-_INT8_CHECKS = 12
+_CHECK_BATCH_SIZE = 3
+_MAX_FLOAT_ERROR = 1e-3  # in any pixel's probability
+_MAX_INT8_ERROR = 0.15  # as a fraction of the objects' area
+_MIN_OBJECT_AREA = 0.002  # as a fraction of an image; assumed if the images are empty
+_MAX_INT8_CHECK_IMAGES = 12
+# The foreground fractions of the probe images. The first three lie in DAD's three bins. The rest
+# are for models that estimate those wrongly.
+_PROBE_FRACTIONS = 0.04, 0.37, 0.65, 0.3, 0.45, 0.55, 0.78, 0.2, 0.9
 
 
 def export_graph(
-    load: Callable[[], LoadedModel],
+    load_model: Callable[[], LoadedModel],
     out: Path,
-    calibration: Sequence[Path] = (),
+    calibration_paths: Sequence[Path] = (),
     bands: Sequence[int] | None = None,
 ) -> str:
-    """With `calibration` images the graph is int8. Return what the checks found."""
-    backend = EagerBackend(load(), _ON_CPU)
-    notes = describe(backend)
-    images = [graph_input([rgb], notes) for rgb in calibration_views(backend, calibration, bands)]
-    probes, spread = choose_probes(backend)
-    drawn = graph_input(probes, notes)
-    expected = _reference(backend, drawn)
-    if images:
-        own = np.concatenate(images[:: -(-len(images) // _INT8_CHECKS)])
-        expected_own = _reference(backend, own)
+    """Write a checked graph, and return a sentence or two on the results of the checks.
 
-    files = [out.with_suffix(".bin"), out] if out.suffix == ".xml" else [out]
-    with creating(*files) as drafts:
-        scratch = drafts.folder
-        write_onnx(backend.segmentor, notes, traced := scratch / "traced.onnx")
+    Args:
+        load_model: Builds the model. It is called here so that the model can be freed early.
+        out: The `.onnx` or `.xml` file to create.
+        calibration_paths: Images on which to quantise the graph to int8. With none it is float32.
+        bands: The bands to read from those images.
+    """
+    backend = EagerBackend(load_model(), _ON_CPU)
+    metadata = describe_graph(backend)
+    calibration_images = read_calibration_images(backend, calibration_paths, bands)
+    samples = [make_batch([image], metadata) for image in calibration_images]
+
+    # Compute the references first, since tracing modifies the model.
+    probe_images, bins_remark = _choose_probe_images(backend)
+    probes = make_batch(probe_images, metadata)
+    expected = _run_pytorch(backend, probes)
+    if samples:
+        int8_probes = np.concatenate(samples[:: math.ceil(len(samples) / _MAX_INT8_CHECK_IMAGES)])
+        int8_expected = _run_pytorch(backend, int8_probes)
+
+    files = graph_files(out)[::-1]  # OpenVINO's weights appear before the file that refers to them
+    with create_new_files(*files) as drafts:
+        graph = traced = drafts.folder / "traced.onnx"
+        write_onnx(backend.segmentor, metadata, traced)
         del backend
-        made = traced if out.suffix == ".onnx" else convert(traced, scratch / "float.xml", notes)
-        error = max(abs(_run(made, drawn[:n]) - expected[:n]).max() for n in (1, BATCH))
-        _check(error, _MOST_FLOAT_ERROR, "The graph differs from PyTorch by up to")
-        found = f"In float32 it is within {error:.1e} of PyTorch, at batch 1 and {BATCH}{spread}."
-        if images:
-            made = convert(traced, scratch / f"int8{out.suffix}", notes, images)
-            # Against the objects' area: they are so small that a blank map has a low mean error.
-            area = max(expected_own.mean(), _LEAST_AREA)
-            error = abs(_run(made, own) - expected_own).mean() / area
-            _check(error, _MOST_INT8_ERROR, "In int8, the share of the objects' area that moves is")
-            found += f" In int8, {error:.1%} of the objects' area moves, on {len(own)} images."
-        for file in files:  # running the graph has read them back
-            made.with_suffix(file.suffix).replace(drafts.path(file.name))
-    return found
+        if out.suffix == ".xml":
+            graph = convert_graph(traced, drafts.folder / "float.xml", metadata)
+        error = _check_float_graph(graph, probes, expected)
+        report = (
+            f"In float32 it is within {error:.1e} of PyTorch, "
+            f"at batch 1 and {_CHECK_BATCH_SIZE}{bins_remark}."
+        )
+        if samples:
+            graph = convert_graph(traced, drafts.folder / f"int8{out.suffix}", metadata, samples)
+            error = check_int8_maps(_run_graph(graph, int8_probes), int8_expected)
+            report += (
+                f" In int8, {error:.1%} of the objects' area moves, on {len(int8_probes)} images."
+            )
+        for file in files:  # the checks have read them back
+            graph.with_suffix(file.suffix).replace(drafts.path(file.name))
+    return report
 
 
-def convert(traced: Path, out: Path, notes: GraphMetadata, images: Sequence[NDArray] = ()) -> Path:
-    """From ONNX in float32 to OpenVINO, or with calibration `images` to int8 in either format."""
+def convert_graph(traced: Path, out: Path, metadata: GraphMetadata, samples: Samples = ()) -> Path:
+    """Convert a float32 ONNX file to OpenVINO or, given `samples`, to int8 in either format.
+
+    Returns:
+        `out`, whose suffix chooses the format.
+    """
     if out.suffix == ".onnx":
         onnx = import_runtime("onnx")
-        model = quantise_onnx(onnx.load(traced), images)
-        onnx.helper.set_model_props(model, {KEY: notes.to_json()})
+        model = quantize_onnx(onnx.load(traced), samples)
+        onnx.helper.set_model_props(model, {KEY: metadata.to_json()})
         onnx.save(model, out)
         return out
-    openvino = import_runtime("openvino")
     model = openvino_core().read_model(traced)
-    if images:
-        model = quantise_openvino(model, images)
-        # With the batch left open, OpenVINO spends twice as long moving data as on the layers.
-        model.reshape([1, 3, notes.height, notes.width])
-    model.set_rt_info(notes.to_json(), KEY)
-    openvino.save_model(model, out, compress_to_fp16=False)
+    if samples:
+        model = quantize_openvino(model, samples)
+        # With a free batch size, OpenVINO spends twice as long moving data as on the layers.
+        model.reshape([1, 3, metadata.height, metadata.width])
+    model.set_rt_info(metadata.to_json(), KEY)
+    import_runtime("openvino").save_model(model, out, compress_to_fp16=False)
     return out
 
 
-def _reference(backend: EagerBackend, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+def draw_probe_images() -> Iterator[NDArray[np.uint8]]:
+    """Yield synthetic images with one object each, from small to large."""
+    rng = np.random.default_rng(0)
+    return (draw_lake(rng, 400, fraction) for fraction in _PROBE_FRACTIONS)
+
+
+def _choose_probe_images(backend: EagerBackend) -> tuple[list[NDArray[np.uint8]], str]:
+    """Return a batch that covers as many of DAD's bins as possible, and a remark on how many.
+
+    DAD uses other kernels in each bin, so a graph could be right in one and wrong in another.
+    """
+    images = list(draw_probe_images())
+    necks = [m for m in backend.segmentor.modules() if isinstance(m, DADNeck) and m.thresholds]
+    if not necks:
+        return images[:_CHECK_BATCH_SIZE], ""
+    neck = necks[0]
+    bin_count = len(neck.thresholds) + 1
+    bins: list[int] = []  # of each image that has been run
+
+    def record_bin(_: Any, args: tuple[Any, ...]) -> None:
+        bins.append(int(neck.choose_bins(*args)))
+
+    with neck.register_forward_pre_hook(record_bin):
+        for image in images:
+            if len(bins) >= _CHECK_BATCH_SIZE and len(set(bins)) == bin_count:
+                break
+            backend([image])
+    # The first image of each bin comes before any that repeats a bin.
+    order = sorted(range(len(bins)), key=lambda index: bins[index] in bins[:index])
+    chosen = order[:_CHECK_BATCH_SIZE]
+    covered = len({bins[index] for index in chosen})
+    return [images[index] for index in chosen], f", in {covered} of DAD's {bin_count} bins"
+
+
+def _check_float_graph(path: Path, probes: NDArray, expected: NDArray) -> float:
+    """Return the graph's maximum error at batch sizes 1 and 3. Refuse one that is too large."""
+    errors = [
+        abs(_run_graph(path, probes[:size]) - expected[:size]).max()
+        for size in (1, _CHECK_BATCH_SIZE)
+    ]
+    error = float(np.max(errors))
+    _check_limit(error, _MAX_FLOAT_ERROR, "The graph differs from PyTorch by up to")
+    return error
+
+
+def check_int8_maps(maps: NDArray, expected: NDArray) -> float:
+    """Return the mean error relative to the objects' area. Refuse one that is too large.
+
+    The plain mean error would not do: objects can be so small that a blank map scores well.
+    """
+    object_area = max(expected.mean(), _MIN_OBJECT_AREA)
+    error = float(abs(maps - expected).mean() / object_area)
+    _check_limit(error, _MAX_INT8_ERROR, "In int8, the fraction of the objects' area that moves is")
+    return error
+
+
+def _check_limit(error: float, limit: float, message: str) -> None:
+    if not error <= limit:  # also refuses NaN
+        raise UserError(f"{message} {error:.2g}, above the limit of {limit}. Nothing was written.")
+
+
+def _run_pytorch(backend: EagerBackend, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return PyTorch's N x 1 x H x W probabilities for a graph's input, one image at a time."""
     return np.stack([backend([image.transpose(1, 2, 0).astype(np.uint8)]) for image in batch])
 
 
-def _run(path: Path, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+def _run_graph(path: Path, batch: NDArray[np.float32]) -> NDArray[np.float32]:
     run = open_runtime(path, _ON_CPU).start_as_stored()
-    return np.concatenate([run(batch[i : i + BATCH]) for i in range(0, len(batch), BATCH)])
-
-
-def _check(error: float, limit: float, finding: str) -> None:
-    if not error <= limit:
-        raise UserError(f"{finding} {error:.2g}, past the limit of {limit}. Nothing was written.")
+    starts = range(0, len(batch), _CHECK_BATCH_SIZE)
+    return np.concatenate([run(batch[start : start + _CHECK_BATCH_SIZE]) for start in starts])

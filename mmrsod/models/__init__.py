@@ -1,18 +1,19 @@
 """Backbones, necks, heads and losses. Importing this registers them with mmseg."""
 
 from mmrsod.formats import plain_checkpoint_hook  # noqa: F401
-from mmrsod.models.backbones.dual_encoder import DualEncoder
-from mmrsod.models.backbones.mcim import MCIM
+from mmrsod.models.backbones.dual_encoder import MCIM, DualEncoder
 from mmrsod.models.backbones.timm_encoder import TimmEncoder
 from mmrsod.models.decode_heads.base_head import BaseSaliencyHead
-from mmrsod.models.decode_heads.dcpnet_head import DCPNetHead
 from mmrsod.models.decode_heads.proportion_head import ProportionHead
-from mmrsod.models.decode_heads.rdnet_head import RDNetHead
-from mmrsod.models.decode_heads.saliency_head import SaliencyHead
-from mmrsod.models.losses.gap_sampler import NarrowGapSampler
-from mmrsod.models.losses.overlap import FMeasureLoss, SoftIoULoss
-from mmrsod.models.losses.pixel import BCELoss, MAELoss
-from mmrsod.models.losses.structure import StructureLoss
+from mmrsod.models.decode_heads.saliency_head import DCPNetHead, RDNetHead, SaliencyHead
+from mmrsod.models.losses import (
+    BCELoss,
+    FMeasureLoss,
+    MAELoss,
+    NarrowGapSampler,
+    SoftIoULoss,
+    StructureLoss,
+)
 from mmrsod.models.necks.dad import DADNeck
 from mmrsod.models.necks.fce import FCENeck
 from mmrsod.models.necks.fwbm import FWBMNeck
@@ -20,7 +21,6 @@ from mmrsod.models.necks.pyramid import PyramidNeck
 from mmrsod.models.necks.rpl import RPLNeck
 from mmrsod.models.necks.select import SelectNeck
 from mmrsod.models.tta import SODTTAModel
-from mmrsod.utils import input_size  # noqa: F401
 
 __all__ = [
     "MCIM",

@@ -1,4 +1,4 @@
-"""What each of a model's modules costs: parameters, arithmetic and time."""
+"""Measures the parameters, arithmetic and time of a segmentor's top-level modules."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -13,8 +13,8 @@ from torch.utils.flop_counter import FlopCounterMode
 from mmrsod.models import DualEncoder
 
 
-def _parts(segmentor: Any) -> Iterator[tuple[str, nn.Module, str]]:
-    """Each top module's name, and the method through which it is run."""
+def _top_modules(segmentor: Any) -> Iterator[tuple[str, nn.Module, str]]:
+    """Yield each top-level module's display name, the module, and the method that runs it."""
     paths = {"backbone": "forward"}
     if isinstance(segmentor.backbone, DualEncoder):
         paths = {"backbone.transformer": "forward_stage", "backbone.cnn": "forward_stage"}
@@ -30,41 +30,50 @@ def _parts(segmentor: Any) -> Iterator[tuple[str, nn.Module, str]]:
 
 
 @contextmanager
-def metering(segmentor: Any, meter: Callable[[], float]) -> Iterator[dict[str, float]]:
-    """Add up how far `meter` rises within each top module. Hooks would miss mmseg's head."""
+def measure_modules(
+    segmentor: Any, read_counter: Callable[[], float]
+) -> Iterator[dict[str, float]]:
+    """Yield a dict that sums how much a counter, such as a clock, rises in each top-level module.
+
+    It wraps the modules' methods meanwhile. Forward hooks would miss the head, because mmseg calls
+    its `forward` directly.
+    """
     totals: dict[str, float] = defaultdict(float)
 
-    def metered(name: str, call: Callable[..., Any]) -> Callable[..., Any]:
+    def measured(name: str, call: Callable[..., Any]) -> Callable[..., Any]:
         def run(*args: Any, **kwargs: Any) -> Any:
-            before = meter()
+            before = read_counter()
             result = call(*args, **kwargs)
-            totals[name] += meter() - before
+            totals[name] += read_counter() - before
             return result
 
         return run
 
-    for name, module, method in _parts(segmentor):
-        setattr(module, method, metered(name, getattr(module, method)))
+    for name, module, method in _top_modules(segmentor):
+        setattr(module, method, measured(name, getattr(module, method)))
     try:
         yield totals
     finally:
-        for _, module, method in _parts(segmentor):
+        for _, module, method in _top_modules(segmentor):
             delattr(module, method)
 
 
 def count_costs(segmentor: Any, height: int, width: int) -> dict[str, tuple[int, float]]:
-    """Parameters, and billions of multiply-adds in convolutions and matrix products."""
+    """Return each top-level module's parameters and GMAC for one image of this size.
+
+    GMAC counts billions of multiply-adds in convolutions and matrix products.
+    """
     counter = FlopCounterMode(display=False)
     blank = next(segmentor.parameters()).new_zeros(1, 3, height, width)
     # The counter does not see inside a CPU's fused attention.
     with (
-        metering(segmentor, counter.get_total_flops) as flops,
+        measure_modules(segmentor, counter.get_total_flops) as flops,
         torch.no_grad(),
         sdpa_kernel(SDPBackend.MATH),
         counter,
     ):
-        segmentor._forward(blank)
+        segmentor(blank, mode="tensor")
     return {
         name: (sum(weight.numel() for weight in module.parameters()), flops[name] / 2e9)
-        for name, module, _ in _parts(segmentor)
+        for name, module, _ in _top_modules(segmentor)
     }

@@ -13,7 +13,7 @@ _PVT = "backbone.transformer.net"
 
 
 def _index(match: re.Match[str]) -> int:
-    """The authors count stages from 1."""
+    """Return the stage number in the first group as an index. The authors count from 1."""
     return int(match[1]) - 1
 
 
@@ -45,7 +45,10 @@ _RULES: dict[str, Callable[[re.Match[str]], str]] = {
 
 
 def convert_dcpnet_weights(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """Names that are not the authors' stay as they are, for the caller's fit check to report."""
+    """Return the authors' state dict under our names.
+
+    Unknown names are kept, so that the caller can report them as mismatches.
+    """
     converted = {}
     for name, tensor in weights.items():
         for pattern, replacement in _RULES.items():

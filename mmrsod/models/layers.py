@@ -1,4 +1,4 @@
-"""Small layers that several parts share."""
+"""Small layers and functions that backbones, necks and heads share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,14 @@ PRIOR_LOGIT = -3.0
 def conv_block(
     in_channels: int, channels: int, kernel_size: int, norm_cfg: Config | None
 ) -> ConvModule:
-    """Convolution, normalisation (BN unless given) and ReLU, keeping the size."""
+    """Return a convolution, a norm layer and a ReLU, padded to keep the size.
+
+    Args:
+        in_channels: The input's width.
+        channels: The output's width.
+        kernel_size: An odd number.
+        norm_cfg: mmcv's config of the norm layer, or None for batch norm.
+    """
     return ConvModule(
         in_channels,
         channels,
@@ -30,22 +37,24 @@ def conv_block(
 
 
 def classifier(in_channels: int, channels: int) -> nn.Conv2d:
-    """A 1 x 1 convolution that starts near the prior."""
+    """Return a 1 x 1 convolution. With one channel, its bias starts at `PRIOR_LOGIT`."""
     conv = nn.Conv2d(in_channels, channels, 1)
     normal_init(conv, std=0.01, bias=PRIOR_LOGIT if channels == 1 else 0)
     return conv
 
 
 def resize_to(x: Tensor, size: Sequence[int]) -> Tensor:
+    """Resize an N x C x H x W tensor bilinearly to `size`, a height and a width."""
     if x.shape[2:] == tuple(size):
         return x
     return F.interpolate(x, size=tuple(size), mode="bilinear", align_corners=False)
 
 
 class ChannelAttention(nn.Module):
-    """Weights per channel, N x C x 1 x 1: global pooling, two 1 x 1 convolutions, sigmoid.
+    """Computes N x C x 1 x 1 channel weights: global pooling, two 1 x 1 convolutions, a sigmoid.
 
-    With `with_max` it is CBAM's form: one bias-free MLP for the mean and for the maximum, summed.
+    With `with_max` it is CBAM's form, in which one MLP without biases reads both the mean and the
+    maximum, and the two results are added.
     """
 
     def __init__(self, channels: int, reduction: int, with_max: bool = False) -> None:
@@ -63,10 +72,13 @@ class ChannelAttention(nn.Module):
 
 
 def channel_max(x: Tensor) -> Tensor:
-    """N x 1 x H x W. Unlike `amax`, `max` has a backward pass that skips the other channels."""
+    """Return the maximum over channels, N x 1 x H x W.
+
+    Unlike `amax`, `max` has a backward pass that skips the other channels.
+    """
     return torch.max(x, dim=1, keepdim=True).values
 
 
 def spatial_attention(x: Tensor) -> Tensor:
-    """RDNet's weights per pixel, N x 1 x H x W: the maximum over channels, then a sigmoid."""
+    """Return RDNet's N x 1 x H x W pixel weights: the sigmoid of the maximum over channels."""
     return channel_max(x).sigmoid()

@@ -1,7 +1,8 @@
 """The slot rule, by which necks chain in any mmseg model.
 
-A neck takes the tuple of feature maps, reads the slots in its `in_index`, replaces the first of
-them and passes the rest on. `RPLNeck` also appends the proportion, N x 1 x 1 x 1, as the last slot.
+A slot is a position in the tuple of feature maps. A neck reads the slots in its `in_index`,
+replaces the first of them with its result, and passes the rest on. `RPLNeck` also appends its
+estimate of the foreground proportion, N x 1 x 1 x 1, as the last slot.
 """
 
 from collections.abc import Sequence
@@ -17,8 +18,8 @@ def check_slot_count(
     owner: object, in_index: Sequence[int], in_channels: Sequence[int], count: int | None = None
 ) -> None:
     """Check at build time that there is one width per slot, and `count` slots if that is fixed."""
-    lists = isinstance(in_index, Sequence) and isinstance(in_channels, Sequence)
-    if not lists or not len(in_index) == len(in_channels) == (count or len(in_index)):
+    are_lists = isinstance(in_index, Sequence) and isinstance(in_channels, Sequence)
+    if not are_lists or not len(in_index) == len(in_channels) == (count or len(in_index)):
         raise UserError(
             f"{type(owner).__name__} needs in_index and in_channels as lists of "
             f"{count or 'equally many'} entries, not in_index={in_index} and "
@@ -27,6 +28,7 @@ def check_slot_count(
 
 
 def check_slots_exist(owner: object, inputs: Features, in_index: Sequence[int]) -> None:
+    """Raise a `UserError` if `in_index` names a slot that `inputs` does not have."""
     if not all(-len(inputs) <= index < len(inputs) for index in in_index):
         widths = [feature.shape[1] for feature in inputs]
         raise UserError(
@@ -38,7 +40,20 @@ def check_slots_exist(owner: object, inputs: Features, in_index: Sequence[int]) 
 def read_slots(
     owner: object, inputs: Features, in_index: Sequence[int], in_channels: Sequence[int]
 ) -> list[Tensor]:
-    """Return the chosen slots, or say what to change in the config."""
+    """Select feature maps, and check their widths.
+
+    Args:
+        owner: The calling module, which error messages name.
+        inputs: All feature maps.
+        in_index: The slots to read.
+        in_channels: The width that each of them must have.
+
+    Returns:
+        The selected maps, in the order of `in_index`.
+
+    Raises:
+        UserError: If a slot is missing or has another width. It says what to change in the config.
+    """
     check_slots_exist(owner, inputs, in_index)
     widths = [feature.shape[1] for feature in inputs]
     found = [widths[index] for index in in_index]
@@ -53,13 +68,14 @@ def read_slots(
 
 
 def replace_slot(inputs: Features, index: int, feature: Tensor) -> tuple[Tensor, ...]:
+    """Return `inputs` as a tuple, with `feature` in place of the map at `index`."""
     outputs = list(inputs)
     outputs[index] = feature
     return tuple(outputs)
 
 
 def read_proportion(owner: object, inputs: Features) -> Tensor:
-    """Return each sample's estimated foreground share, as N values."""
+    """Return each sample's estimated foreground proportion, as N values."""
     if inputs[-1].shape[1:] != (1, 1, 1):
         raise UserError(
             f"{type(owner).__name__} needs the proportion in the last slot, but that has shape "

@@ -13,33 +13,38 @@ from mmrsod.imaging.maps import FLIPS
 
 @MODELS.register_module()
 class SODTTAModel(BaseTTAModel):
-    """Averages an image's four flips, which it makes itself from the ordinary test pipeline.
+    """Averages the probabilities of an image's four flips.
 
-    Afterwards `seg_logits` means what it does without TTA: the probability for one channel, and
-    for more, values whose softmax is the mean probability.
+    It makes the flips itself, so it works with the ordinary test pipeline. `seg_logits` keeps its
+    meaning: for one channel the probability, and for more, values whose softmax is the probability.
+
+    Args:
+        module: The segmentor, or its config.
     """
 
     def test_step(self, data: dict[str, Any]) -> list[SegDataSample]:
-        views = []
+        """Predict each flip of a batch, and return one merged sample for each image."""
+        per_flip = []
         for dims in FLIPS:
             flipped = dict(
                 inputs=[image.flip(dims) for image in data["inputs"]],
                 data_samples=[sample.new() for sample in data["data_samples"]],
             )
-            views.append(self.module.test_step(flipped))
-            for sample in views[-1]:
+            per_flip.append(self.module.test_step(flipped))
+            for sample in per_flip[-1]:
                 sample.seg_logits = PixelData(data=sample.seg_logits.data.flip(dims))
-        return self.merge_preds(list(zip(*views, strict=True)))
+        return self.merge_preds(list(zip(*per_flip, strict=True)))
 
     def merge_preds(self, data_samples_list: list[Any]) -> list[SegDataSample]:
-        for views in data_samples_list:
-            scores = torch.stack([view.seg_logits.data for view in views])
+        """Average each image's predictions, which have already been flipped back."""
+        for per_flip in data_samples_list:
+            scores = torch.stack([sample.seg_logits.data for sample in per_flip])
             if scores.shape[1] == 1:  # mmseg has already applied the sigmoid
                 merged = scores.mean(0)
                 labels = (merged > self.module.decode_head.threshold).to(merged)
             else:
                 merged = scores.log_softmax(1).logsumexp(0)
                 labels = merged.argmax(0, keepdim=True)
-            views[0].seg_logits = PixelData(data=merged)
-            views[0].pred_sem_seg = PixelData(data=labels)
-        return [views[0] for views in data_samples_list]
+            per_flip[0].seg_logits = PixelData(data=merged)
+            per_flip[0].pred_sem_seg = PixelData(data=labels)
+        return [per_flip[0] for per_flip in data_samples_list]

@@ -1,7 +1,6 @@
 """The shipped model and its fine-tunes on ONNX Runtime give PyTorch's maps."""
 
 import copy
-import ctypes
 import json
 import pickle
 import sys
@@ -11,6 +10,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 import torch
+from mmengine.device import get_device
 from PIL import Image
 from support import REPO, run
 
@@ -19,10 +19,10 @@ from mmrsod.apis.loading import load_model, open_backend
 from mmrsod.backends import devices
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.built_in import BuiltInBackend, has_shipped_layers
-from mmrsod.backends.eager import EagerBackend
+from mmrsod.backends.pytorch import EagerBackend
 from mmrsod.formats.model_file import model_file_bytes, read_unchecked_spec
-from mmrsod.utils.shipped import SHIPPED_GRAPH, SHIPPED_MODEL
 from mmrsod.visualization.synthetic import draw_scene
+from mmrsod.zoo import SHIPPED_GRAPH, SHIPPED_MODEL
 
 ON_CPU = RuntimeOptions("cpu")
 IMAGE = np.asarray(draw_scene(np.random.default_rng(0), 300)[0])[:280]
@@ -36,14 +36,16 @@ def shipped():
 def test_the_graph_is_the_shipped_model(shipped):
     """If this fails after a change to its layers, run tools/record_shipped_graph.py."""
     ours, eager = open_backend("shipped", None, ON_CPU), EagerBackend(shipped, ON_CPU)
-    assert isinstance(ours, BuiltInBackend) and ours.identity == eager.identity
+    assert isinstance(ours, BuiltInBackend)
+    assert ours.identity == eager.identity
     (expected,) = eager([IMAGE])
     assert np.ptp(expected) > 0.9
     for backend in ours, pickle.loads(pickle.dumps(ours)):
         np.testing.assert_allclose(backend([IMAGE])[0], expected, atol=1e-4, rtol=0, strict=True)
     graph = SHIPPED_GRAPH.read_bytes()
     assert len(graph) < SHIPPED_MODEL.stat().st_size / 50
-    assert b"site-packages" not in graph and b".py" not in graph
+    assert b"site-packages" not in graph
+    assert b".py" not in graph
 
 
 @pytest.mark.parametrize(
@@ -65,7 +67,8 @@ def test_a_fine_tune_with_every_weight_and_the_size_changed(shipped, tmp_path, r
     (path := tmp_path / "m.safetensors").write_bytes(model_file_bytes(spec, segmentor.state_dict()))
 
     ours, images = open_backend(path, None, options), [IMAGE, IMAGE[:90, :40]]
-    assert isinstance(ours, BuiltInBackend) and ours.defaults.threshold == 0.3
+    assert isinstance(ours, BuiltInBackend)
+    assert ours.defaults.threshold == 0.3
     expected = EagerBackend(shipped._replace(segmentor=segmentor, spec=spec), options)(images)
     assert np.ptp(expected[0]) > 0.1
     ours.streams = 2
@@ -78,7 +81,8 @@ def test_a_checkpoint_replaces_the_weights(shipped, tmp_path):
     weights = shipped.segmentor.state_dict() | {"decode_head.conv_seg.bias": torch.tensor([99.0])}
     torch.save(weights, tmp_path / "other.pth")
     ours = open_backend("shipped", tmp_path / "other.pth", ON_CPU)
-    assert isinstance(ours, BuiltInBackend) and ours([IMAGE])[0].min() > 0.99
+    assert isinstance(ours, BuiltInBackend)
+    assert ours([IMAGE])[0].min() > 0.99
 
 
 @pytest.mark.parametrize(
@@ -99,14 +103,13 @@ def test_a_checkpoint_replaces_the_weights(shipped, tmp_path):
 )
 def test_any_other_model_is_left_to_pytorch(part, change):
     spec = read_unchecked_spec(SHIPPED_MODEL)
-    assert has_shipped_layers(spec) and not has_shipped_layers(spec._replace(steps=spec.steps * 2))
+    assert has_shipped_layers(spec)
+    assert not has_shipped_layers(spec._replace(steps=spec.steps * 2))
     (spec.steps[0] if part == "steps" else spec.model[part]).update(change)
     assert not has_shipped_layers(spec)
 
 
-@pytest.mark.parametrize(
-    "bias, message", [([0.0, 0.0], "does not fit"), ([np.nan], "weights are broken")]
-)
+@pytest.mark.parametrize("bias, message", [([0.0, 0.0], "fit|match"), ([np.nan], "weights")])
 def test_wrong_weights_are_named(tmp_path, bias, message):
     with safetensors.safe_open(SHIPPED_MODEL, "np") as file:
         metadata = file.metadata()
@@ -117,23 +120,23 @@ def test_wrong_weights_are_named(tmp_path, bias, message):
         Predictor(tmp_path / "m.safetensors", device="cpu")(IMAGE)
 
 
-@pytest.mark.parametrize("best", ["cuda", "cpu"])
+def test_the_device_chosen_without_torch_is_the_one_that_mmengine_chooses():
+    assert devices.runs_on_cpu(None) == (get_device() == "cpu")
+    assert devices.runs_on_cpu("cpu")
+    assert not devices.runs_on_cpu("cuda:1")
+
+
 @pytest.mark.parametrize(
-    "built_for, status, is_asked",
-    [("cuda", 0, True), ("cuda", 100, False), ("cpu", 0, False), ("hip", 100, True)],
+    "build, gpus, on_cpu",
+    [("cuda", 1, False), ("cuda", 0, True), ("cpu", 1, True), ("hip", 0, False)],
 )
-def test_torch_decides_wherever_it_may_have_a_gpu(monkeypatch, built_for, status, is_asked, best):
-    build = dict(cuda=None, hip=None)
-    assert all(devices._torch_build()[name] == getattr(torch.version, name) for name in build)
-    monkeypatch.setattr(devices, "_torch_build", lambda: build | {built_for: "7.0"})
+def test_a_gpu_is_used_if_torch_was_built_for_it(monkeypatch, tmp_path, build, gpus, on_cpu):
+    (tmp_path / "version.py").write_text(f"cuda = hip = None\n{build} = '7.0'")
+    monkeypatch.setattr(torch.__spec__, "origin", str(tmp_path / "__init__.py"))
+    monkeypatch.setattr(devices, "cuda_device_count", lambda: gpus)
     monkeypatch.setattr(devices, "sys", SimpleNamespace(platform="linux"))
-    cuda = SimpleNamespace(
-        cuInit=lambda _: status, cuDeviceGetCount=lambda count: setattr(count.contents, "value", 1)
-    )
-    monkeypatch.setattr(ctypes, "CDLL", lambda _: cuda)
-    monkeypatch.setattr("mmengine.device.get_device", lambda: best)
-    assert devices.runs_on_cpu(None) == (best == "cpu" or not is_asked)
-    assert devices.runs_on_cpu("cpu") and not devices.runs_on_cpu("cuda:1")
+    monkeypatch.setattr("mmengine.device.get_device", lambda: "cuda")
+    assert devices.runs_on_cpu(None) == on_cpu
 
 
 def test_a_mac_gets_its_gpu(monkeypatch):

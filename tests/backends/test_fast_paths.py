@@ -15,11 +15,9 @@ from support import REPO, TINY, TINY_DCPNET
 
 from mmrsod.apis.loading import load_model
 from mmrsod.backends.base import Backend, RuntimeOptions
-from mmrsod.backends.eager import EagerBackend
-from mmrsod.backends.folding import fold_norms
 from mmrsod.backends.graph import GraphBackend
-from mmrsod.backends.pytorch import TorchBackend
-from mmrsod.export.probes import lakes
+from mmrsod.backends.pytorch import EagerBackend, TorchBackend, fold_batch_norms
+from mmrsod.export.graphs import draw_probe_images
 from mmrsod.formats.graph_metadata import GraphMetadata
 from mmrsod.models import TimmEncoder
 
@@ -37,7 +35,7 @@ def test_the_fast_backend_equals_the_eager_one(source):
     fast, plain = (
         kind(load_model(*source), RuntimeOptions("cpu")) for kind in (TorchBackend, EagerBackend)
     )
-    images = list(lakes())[:3]
+    images = list(draw_probe_images())[:3]
     fast.streams = 2
     threads = torch.get_num_threads()
     results = [maps[0] for maps in fast.map(fast, [[image] for image in images])]
@@ -58,7 +56,7 @@ def test_the_fast_backend_equals_the_eager_one(source):
     "name",
     ["resnet10t", "resnetv2_50", "mobilenetv3_small_050", "tf_efficientnet_b0", "densenet121"],
 )
-def test_speeding_up_on_other_families(name):
+def test_folding_batch_norms_keeps_the_features(name):
     assert timm.is_model(name)
     plain = TimmEncoder(name, pretrained=False).requires_grad_(False)
     images = torch.randn(4, 3, 64, 64)
@@ -68,7 +66,7 @@ def test_speeding_up_on_other_families(name):
             layer.weight.uniform_(0.3, 0.6), layer.bias.normal_()
     plain(images)
     expected, fast = plain.eval()(images), copy.deepcopy(plain)
-    fold_norms(fast)
+    fold_batch_norms(fast)
     torch.testing.assert_close(fast(images), expected, atol=2e-3, rtol=1e-3)
 
 
@@ -90,7 +88,8 @@ def test_streams_keep_the_order_and_read_little_ahead(streams, delays):
 
     results = Streams(streams).map(lambda i: time.sleep(delays[i] / 1e4) or i, items())
     for position, result in enumerate(results):
-        assert result == position and len(taken) <= position + 2 * streams + 1
+        assert result == position
+        assert len(taken) <= position + 2 * streams + 1
     assert len(taken) == len(delays)
 
 
@@ -108,14 +107,17 @@ def test_spare_threads_take_items_while_the_streams_wait():
     assert sorted(Streams(2).map(lambda _: meeting.wait(), range(3), spare=1)) == [0, 1, 2]
 
 
-def test_lone_calls_get_all_cores_back_after_a_run_in_streams():
-    class Noting(GraphBackend):
+def test_single_calls_get_all_cores_back_after_a_run_in_streams():
+    class Recording(GraphBackend):
         def start(self, cores, streams):
             starts.append(streams)
             return lambda batch: batch[:, :1]
 
-    notes, starts = GraphMetadata(4, 4, "cv2", "bilinear", False, {}), []
-    backend, batch = Noting("m", notes, "cpu", RuntimeOptions()), [np.zeros((4, 4, 3), np.uint8)]
+    metadata, starts = GraphMetadata(4, 4, "cv2", "bilinear", False, {}), []
+    backend, batch = (
+        Recording("m", metadata, "cpu", RuntimeOptions()),
+        [np.zeros((4, 4, 3), np.uint8)],
+    )
     backend.streams = 4
     for _ in range(20):  # a mix of large and small inputs must not restart it each time
         list(backend.map(backend, [batch] * 4))

@@ -1,21 +1,28 @@
-"""`mmrsod bench`: what it counts and reports. How fast anything is belongs to no test."""
+"""`mmrsod bench`: what it counts and reports. No test depends on how fast anything is."""
 
 import json
+import pickle
 import sys
 import time
 
 import pytest
 import torch
 from safetensors.torch import load_file
-from support import REPO, TINY, TINY_DCPNET, build_model, mmrsod
+from support import REPO, TINY, TINY_DCPNET, build_model, mmrsod, run
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
 from mmrsod.apis import bench
-from mmrsod.benchmark import machine, plan
+from mmrsod.benchmark import measure, runner
 from mmrsod.formats.model_file import read_model_spec, write_model_file
 from mmrsod.models.complexity import count_costs
-from mmrsod.utils.shipped import SHIPPED_MODEL
+from mmrsod.zoo import SHIPPED_MODEL
+
+
+@pytest.fixture
+def one_process(monkeypatch):
+    """Measure in this process, since each new one would import torch again."""
+    monkeypatch.setattr(runner, "run_in_process", lambda task: pickle.loads(pickle.dumps(task))())
 
 
 def test_costs_by_hand():
@@ -34,23 +41,24 @@ def test_every_part_of_dcpnet_is_counted():
     with FlopCounterMode(display=False) as counter, sdpa_kernel(SDPBackend.MATH), torch.no_grad():
         model(torch.zeros(1, 3, 64, 64))
     assert sum(gmac for _, gmac in costs.values()) == pytest.approx(counter.get_total_flops() / 2e9)
-    assert len(costs) == 8 and all(min(cost) > 0 for cost in costs.values())
+    assert len(costs) == 8
+    assert all(min(cost) > 0 for cost in costs.values())
 
 
 def test_the_median_leaves_out_warm_up_and_outliers(monkeypatch):
     clock, steps = [0.0], iter([100, 50, 2, 90, 3])
     monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
-    assert machine.median_seconds(lambda: clock.insert(0, clock[0] + next(steps)), 1) == 3
+    assert measure.median_seconds(lambda: clock.insert(0, clock[0] + next(steps)), 1) == 3
 
 
-def test_a_bare_config_without_the_extras(tmp_path, monkeypatch, capfd):
-    monkeypatch.setattr(plan, "_apart", plan._call)  # five processes would take a minute
+def test_a_bare_config_without_the_extras(one_process, tmp_path, monkeypatch, capfd):
     for package in ("onnxruntime", "openvino"):
         monkeypatch.setitem(sys.modules, package, None)
     out = tmp_path / "bench.json"
     assert mmrsod("bench", TINY, "--device", "cpu", "--seconds", 0, "--json", out) == 0
     printed, results = capfd.readouterr().out, json.loads(out.read_text())
-    assert "64 x 64, random weights" in printed and "of its cores" in printed
+    assert "64 x 64, random weights" in printed
+    assert "of its cores" in printed
     assert "Not measured: openvino. Run: pip install openvino" in printed
     eager, fast = (results["inference"][name] for name in ("eager", "pytorch"))
     row = next(line for line in printed.splitlines() if line.startswith("pytorch ")).split()
@@ -60,17 +68,16 @@ def test_a_bare_config_without_the_extras(tmp_path, monkeypatch, capfd):
     assert results["training"]["eager"]["batch_size"] == 4
 
 
-def test_a_step_that_fails_is_named_and_the_rest_is_kept(tmp_path, monkeypatch, capfd):
-    monkeypatch.setattr(plan, "_apart", plan._call)
+def test_a_step_that_fails_is_named_and_the_rest_is_kept(one_process, tmp_path, capfd):
     config = tmp_path / "config.py"
     config.write_text(f"_base_ = {str(TINY)!r}\noptim_wrapper = dict(optimizer=dict(lrr=1))")
     assert mmrsod("bench", config, "--runtimes", "eager", "--seconds", 0) == 0
     printed = capfd.readouterr().out
-    assert "Latency" in printed and "Not measured: training, eager." in printed
+    assert "Latency" in printed
+    assert "Not measured: training, eager." in printed
 
 
-def test_the_shipped_model_is_timed_as_predict_runs_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(plan, "_apart", plan._call)
+def test_the_shipped_model_is_timed_as_predict_runs_it(one_process, tmp_path):
     spec = read_model_spec(SHIPPED_MODEL)
     spec.steps[0]["scale"] = 64, 64
     write_model_file(small := tmp_path / "m.safetensors", spec, load_file(SHIPPED_MODEL))
@@ -87,8 +94,14 @@ def test_an_exported_graph_in_a_process_of_its_own(tmp_path):
     assert results["inference"]["onnxruntime"]["peak_mib"] > 20
 
 
-def test_figures_replace_no_other_file(tmp_path, capfd):
+def test_json_replaces_no_other_file(tmp_path, capfd):
     (notes := tmp_path / "notes.json").write_text('{"modules": 1}')
     assert mmrsod("bench", "--json", notes) == 1
-    assert "no record of writing" in capfd.readouterr().err
+    assert "notes.json" in capfd.readouterr().err
     assert notes.read_text() == '{"modules": 1}'
+
+
+def test_the_parent_process_imports_no_torch():
+    """Every child's peak memory would start at the parent's."""
+    program = "import sys, mmrsod.cli.bench; print('torch' in sys.modules)"
+    assert run("-c", program).stdout.split() == ["False"]

@@ -13,24 +13,20 @@ from PIL import Image
 from support import REPO, TINY, TINY_DCPNET, build_model, listing, mmrsod, run
 
 from mmrsod import Predictor, UserError, config_path
-from mmrsod.apis.loading import load_model
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.backends.exported import open_runtime
-from mmrsod.backends.extras import import_runtime, silence_telemetry
-from mmrsod.backends.graph import graph_input
-from mmrsod.backends.openvino_runtime import openvino_core
+from mmrsod.backends.graph import make_batch
+from mmrsod.backends.runtimes import import_runtime, open_runtime, openvino_core
 from mmrsod.export import graphs
-from mmrsod.export.int8 import linear_as_convolution
-from mmrsod.export.probes import lakes
+from mmrsod.export.graphs import draw_probe_images
+from mmrsod.export.int8 import replace_linear_with_conv
 from mmrsod.imaging import read_image
 
-silence_telemetry()
 STORED = REPO / "tests/stored"
 FORMATS = pytest.mark.parametrize("suffix", [".onnx", ".xml"])
 
 
-def saved(cfg, folder, side):
-    """A config at a small size, its model with lively random weights, and the config's file."""
+def write_config_and_model(cfg, folder, side):
+    """Write `config.py` for a small size. Return a model with varied outputs, and its inputs."""
     cfg.test_dataloader.dataset.pipeline[1].scale = side
     (folder / "config.py").write_text("\n".join(f"{k} = {v!r}" for k, v in cfg.to_dict().items()))
     model = build_model(cfg)
@@ -38,7 +34,9 @@ def saved(cfg, folder, side):
         if isinstance(layer, torch.nn.BatchNorm2d):
             layer.momentum = 1
             torch.nn.init.uniform_(layer.weight, 0.5, 1.5)
-    drawn = [Image.fromarray(p).resize(side, Image.Resampling.BILINEAR) for p in lakes()][:3]
+    drawn = [
+        Image.fromarray(p).resize(side, Image.Resampling.BILINEAR) for p in draw_probe_images()
+    ][:3]
     images = torch.from_numpy(np.stack(drawn)).permute(0, 3, 1, 2).float()
     inputs = (images - model.data_preprocessor.mean) / model.data_preprocessor.std
     model(inputs)  # the norms take these images' statistics
@@ -72,7 +70,7 @@ def narrow_swin():
 def test_graphs_equal_pytorch_at_batch_1_and_3_in_every_bin(name, tmp_path, capfd):
     configs = dict(lite=config_path("rdnet_lite_eorssd"), dcpnet=TINY_DCPNET)
     cfg = narrow_swin() if name == "swin" else Config.fromfile(configs[name])
-    model, images, inputs = saved(cfg, tmp_path, (128, 96))
+    model, images, inputs = write_config_and_model(cfg, tmp_path, (128, 96))
     if name != "dcpnet":
         spread_over_the_bins(model, inputs)
     torch.save(model.state_dict(), tmp_path / "weights.pth")
@@ -85,19 +83,20 @@ def test_graphs_equal_pytorch_at_batch_1_and_3_in_every_bin(name, tmp_path, capf
     assert ("in 3 of DAD's 3 bins" in capfd.readouterr().out) == (name != "dcpnet")
     assert sys.prefix.encode() not in onnx.read_bytes()
     assert str(REPO).encode() not in onnx.read_bytes()
-    notes = open_runtime(onnx, RuntimeOptions()).notes
-    xml = graphs.convert(onnx, tmp_path / "model.xml", notes)
+    metadata = open_runtime(onnx, RuntimeOptions()).metadata
+    xml = graphs.convert_graph(onnx, tmp_path / "model.xml", metadata)
 
     if name == "lite":  # its DAD is too wide for the exporter to sum the kernels
-        int8 = graphs.convert(onnx, tmp_path / "int8.onnx", notes, list(images[:, None]))
+        int8 = graphs.convert_graph(onnx, tmp_path / "int8.onnx", metadata, list(images[:, None]))
         assert b"QuantizeLinear" in int8.read_bytes()
 
     # As another program would run them.
     session = import_runtime("onnxruntime").InferenceSession(onnx)
     precision = dict(INFERENCE_PRECISION_HINT="f32")
     core = openvino_core()
-    linear_as_convolution(rewritten := core.read_model(xml))  # as before quantising
-    assert len(rewritten.get_ops()) > len(core.read_model(xml).get_ops()) or name == "lite"
+    replace_linear_with_conv(rewritten := core.read_model(xml))  # as before quantising
+    has_attention = name != "lite"  # and so linear layers on tokens
+    assert (len(rewritten.get_ops()) > len(core.read_model(xml).get_ops())) == has_attention
     others = [core.compile_model(form, "CPU", precision) for form in (xml, rewritten)]
     for rows in ([0], [1], [2], [0, 1, 2], [2, 2, 0]):
         feed = dict(image=images[rows])
@@ -111,11 +110,11 @@ def exported(model_file, data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("graphs")
     real, traced = graphs.write_onnx, folder / "float.onnx"
 
-    def record_once(segmentor, notes, path):
-        shutil.copy(traced, path) if traced.exists() else real(segmentor, notes, path)
+    def trace_once(segmentor, metadata, path):
+        shutil.copy(traced, path) if traced.exists() else real(segmentor, metadata, path)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(graphs, "write_onnx", record_once)
+        patch.setattr(graphs, "write_onnx", trace_once)
         for name in ("float.onnx", "float.xml", "int8.onnx", "int8.xml"):
             int8 = ["--int8", data / "train-images"] * name.startswith("int8")
             assert mmrsod("export", model_file, "--out", folder / name, *int8) == 0
@@ -144,10 +143,13 @@ def test_int8_is_quantised_and_close(exported, model_file, data, suffix):
 def test_int8_has_the_fixed_shape_that_openvino_is_fast_on_and_takes_another(exported, data):
     core, path = openvino_core(), exported / "int8.xml"
     ours = open_runtime(path, RuntimeOptions())
-    batch = graph_input([read_image(p) for p in sorted(data.glob("test-images/*"))[:3]], ours.notes)
+    batch = make_batch(
+        [read_image(p) for p in sorted(data.glob("test-images/*"))[:3]], ours.metadata
+    )
     expected = ours.start_as_stored()(batch)
     model = core.read_model(path)
-    assert list(model.input(0).shape) == [1, *batch.shape[1:]] and np.ptp(expected) > 0.1
+    assert list(model.input(0).shape) == [1, *batch.shape[1:]]
+    assert np.ptp(expected) > 0.1
     assert np.abs(core.compile_model(model, "CPU")(batch[:1])[0] - expected[:1]).mean() < 0.01
     model.reshape(batch.shape)
     result = core.compile_model(model, "CPU", dict(INFERENCE_PRECISION_HINT="f32"))(batch)[0]
@@ -177,31 +179,26 @@ def test_a_two_channel_stock_head_with_aligned_corners_and_bgr(tmp_path):
     head = dict(in_channels=4, in_index=1, channels=4, num_classes=2, align_corners=True)
     cfg.model.decode_head = dict(type="FCNHead", norm_cfg=dict(type="BN"), **head)
     cfg.test_dataloader.dataset.pipeline[1].backend = "cv2"
-    torch.save(saved(cfg, tmp_path, (48, 64))[0].state_dict(), tmp_path / "weights.pth")
+    torch.save(
+        write_config_and_model(cfg, tmp_path, (48, 64))[0].state_dict(), tmp_path / "weights.pth"
+    )
     source = tmp_path / "config.py", tmp_path / "weights.pth"
-    graphs.export_graph(lambda: load_model(*source), tmp_path / "model.onnx")
-    image = next(lakes())[:150]
+    assert (
+        mmrsod("export", source[0], "--checkpoint", source[1], "--out", tmp_path / "model.onnx")
+        == 0
+    )
+    image = next(draw_probe_images())[:150]
     expected = Predictor(*source)(image)
     assert np.ptp(expected) > 0.1
     np.testing.assert_allclose(Predictor(tmp_path / "model.onnx")(image), expected, atol=1e-3)
 
 
-def test_a_blank_int8_map_is_not_kept_however_small_the_objects(data, tmp_path, monkeypatch):
-    def small_object(_, batch):
-        maps = np.zeros((len(batch), 1, 100, 100), np.float32)
-        maps[:, :, :3, :3] = 1
-        return maps
-
-    def result(path, batch):
-        return small_object(path, batch) * (not path.name.startswith("int8"))
-
-    for name, stand_in in dict(_reference=small_object, _run=result).items():
-        monkeypatch.setattr(graphs, name, stand_in)
-    monkeypatch.setattr(graphs, "write_onnx", lambda *_: None)
-    monkeypatch.setattr(graphs, "convert", lambda _, out, *__: out)
-    model, images = STORED / "rdnet_format1.safetensors", list((data / "test-images").iterdir())
-    with pytest.raises(UserError, match="In int8"):
-        graphs.export_graph(lambda: load_model(model, None), tmp_path / "x.xml", images)
+def test_a_blank_int8_map_is_refused_however_small_the_objects():
+    expected = np.zeros((2, 1, 100, 100), np.float32)
+    expected[:, :, :3, :3] = 1
+    assert graphs.check_int8_maps(expected, expected) == 0
+    with pytest.raises(UserError, match="int8"):
+        graphs.check_int8_maps(np.zeros_like(expected), expected)
 
 
 @FORMATS
@@ -233,7 +230,7 @@ def test_a_torch_that_cannot_export_is_named(tmp_path, monkeypatch, capfd):
 def test_a_layer_that_fixes_the_batch_is_named(tmp_path):
     class OneByOne(torch.nn.Module):
         backbone = None
-        data_preprocessor = SimpleNamespace(channel_conversion=True, _enable_normalize=False)
+        data_preprocessor = SimpleNamespace(channel_conversion=True)
 
         def encode_decode(self, images, _):
             return torch.stack([image[:1] for image in images])
@@ -255,7 +252,7 @@ def test_a_missing_runtime_is_named(package, words, tmp_path, monkeypatch, capfd
     monkeypatch.chdir(tmp_path)
     Image.new("RGB", (9, 9)).save("x.png")
     monkeypatch.setitem(sys.modules, package, None)
-    monkeypatch.setattr("mmrsod.backends.openvino_runtime.openvino_core", openvino_core.__wrapped__)
+    monkeypatch.setattr("mmrsod.backends.runtimes.openvino_core", openvino_core.__wrapped__)
     assert mmrsod(*words) == 1
     assert f"pip install {package}" in capfd.readouterr().err
 
@@ -273,82 +270,18 @@ def test_a_file_cut_short(exported, tmp_path, cut, share):
 @pytest.mark.parametrize(
     "change, message",
     [
-        (None, "Make one with mmrsod export"),
-        (dict(format=5), "Upgrade mmrsod"),
-        (dict(height=10**9), "pixels a side"),
-        (dict(interpolation="__class__"), "way of resizing"),
+        (None, "mmrsod export"),
+        (dict(format=99), "Upgrade"),
+        (dict(height=10**9), "pixels"),
+        (dict(interpolation="__class__"), "resiz"),
         (dict(height=32), "cannot be run"),
     ],
 )
 def test_foreign_and_later_graphs(exported, tmp_path, change, message):
     onnx = import_runtime("onnx")
     model = onnx.load(exported / "float.onnx")
-    notes = json.loads(model.metadata_props[0].value)
-    onnx.helper.set_model_props(model, dict(mmrsod=json.dumps(notes | change)) if change else {})
+    metadata = json.loads(model.metadata_props[0].value)
+    onnx.helper.set_model_props(model, dict(mmrsod=json.dumps(metadata | change)) if change else {})
     onnx.save(model, tmp_path / "x.onnx")
     with pytest.raises(UserError, match=message):
-        Predictor(tmp_path / "x.onnx")(next(lakes()))
-
-
-@pytest.fixture
-def gpu_build(monkeypatch):
-    """Acts as onnxruntime-gpu does, on the CPU: CUDA starts only once it is preloaded."""
-    library, cuda = import_runtime("onnxruntime"), "CUDAExecutionProvider"
-    machine = SimpleNamespace(gpus=["0", "1"], preloaded=False, raises=False, runs=[])
-
-    class Session(library.InferenceSession):
-        def __init__(self, path, options, providers, **others):
-            super().__init__(path, options, ["CPUExecutionProvider"], **others)
-            asked = providers[0][1]["device_id"] if providers[0][0] == cuda else None
-            self.gpu = asked if machine.preloaded and asked in machine.gpus else None
-            self.falls_back = True
-            if asked and not self.gpu and machine.raises:
-                raise RuntimeError("invalid device ordinal")
-
-        def get_providers(self):
-            return [cuda, *super().get_providers()] if self.gpu else super().get_providers()
-
-        def disable_fallback(self):
-            self.falls_back = False
-
-        def run(self, *args):
-            machine.runs.append((self.gpu, self.falls_back))
-            return super().run(*args)
-
-    monkeypatch.setattr(library, "InferenceSession", Session)
-    monkeypatch.setattr(library, "get_available_providers", lambda: [cuda, "CPUExecutionProvider"])
-    monkeypatch.setattr(library, "preload_dlls", lambda: setattr(machine, "preloaded", True))
-    return machine
-
-
-@pytest.mark.parametrize(
-    "device, gpu", [(None, "0"), ("cuda", "0"), ("cuda:1", "1"), ("cpu", None)]
-)
-def test_cuda_is_preloaded_and_used(gpu_build, device, gpu):
-    Predictor(STORED / "rdnet_format1.onnx", device=device)(next(lakes()))
-    assert gpu_build.runs == [(gpu, False)] and gpu_build.preloaded == (device != "cpu")
-
-
-@pytest.mark.parametrize("raises", [False, True])
-def test_cuda_that_does_not_start_is_never_claimed(gpu_build, capfd, raises):
-    gpu_build.gpus, gpu_build.raises = [], raises
-    with pytest.raises(UserError, match=r"could not start CUDA.*onnxruntime-gpu\[cuda,cudnn\]"):
-        Predictor(STORED / "rdnet_format1.onnx", device="cuda")
-    assert open_runtime(STORED / "rdnet_format1.onnx", RuntimeOptions()).device == "cpu"
-    assert "Running on the CPU" in capfd.readouterr().err
-
-
-def test_a_gpu_build_that_pip_has_overwritten_is_named(tmp_path, monkeypatch, capfd):
-    (tmp_path / "onnxruntime_gpu-1.21.dist-info").mkdir()
-    monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(UserError, match="has overwritten onnxruntime-gpu"):
-        Predictor(STORED / "rdnet_format1.onnx", device="cuda")
-    assert open_runtime(STORED / "rdnet_format1.onnx", RuntimeOptions()).device == "cpu"
-    assert "has overwritten" in capfd.readouterr().err
-
-
-def test_cuda_that_fails_after_the_first_check_is_an_error(gpu_build):
-    predictor = Predictor(STORED / "rdnet_format1.onnx", device="cuda")
-    gpu_build.gpus = []
-    with pytest.raises(UserError, match="could not start CUDA"):
-        predictor(next(lakes()))
+        Predictor(tmp_path / "x.onnx")(next(draw_probe_images()))

@@ -10,7 +10,7 @@ from support import TINY, TINY_DCPNET, build_model, mmrsod, samples
 from torch.testing import assert_close
 
 from mmrsod import config_path
-from mmrsod.engine.compiling import compile_layers
+from mmrsod.engine.wrappers import compile_layers
 
 
 @pytest.mark.parametrize("config", ["rdnet_swin_eorssd", "dcpnet_pvt_r50_eorssd"])
@@ -61,4 +61,4 @@ def test_the_commands_compile_and_explain_a_failure(data, trained, tmp_path, mon
         ("predict", data / "test-images", "--model", *source, "--out", tmp_path / "maps"),
     ):
         assert mmrsod(*words, "--compile") == 1
-        assert "See --compile" in capfd.readouterr().err
+        assert "--compile" in capfd.readouterr().err

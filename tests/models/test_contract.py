@@ -35,7 +35,8 @@ def test_any_size(model, size):
     assert sum(losses.values()).isfinite()
     with torch.no_grad():
         probability = model.eval().predict(images)[1].seg_logits.data
-    assert probability.shape == (1, *size) and 0 <= probability.min() <= probability.max() <= 1
+    assert probability.shape == (1, *size)
+    assert 0 <= probability.min() <= probability.max() <= 1
 
 
 def test_a_sample_does_not_depend_on_its_batch(model):
@@ -45,7 +46,7 @@ def test_a_sample_does_not_depend_on_its_batch(model):
         assert_close(model.eval()(images), torch.cat([model(image[None]) for image in images]))
 
 
-def test_nor_when_the_batch_spans_every_bin():
+def test_a_sample_does_not_depend_on_a_batch_that_spans_every_bin():
     model = build_model().eval()
     shares = torch.tensor([0.9, 0.1, 0.4])
     # The estimate is read off a corner pixel, so that it belongs to the sample.

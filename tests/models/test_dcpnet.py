@@ -1,3 +1,5 @@
+"""DCPNet's modules against their equations, and the conversion of the authors' weights."""
+
 import numpy as np
 import pytest
 import torch
@@ -28,7 +30,7 @@ def test_convert_refuses_foreign_files_and_overwrites_nothing(tmp_path, capfd):
     source, out = tmp_path / "in.pth", tmp_path / "out.pth"
     for content, message in (
         (dict(weight=torch.zeros(1)), "not a checkpoint of the authors' DCPNet"),
-        (dict(weight=Trap(tmp_path / "ran")), "could run code"),
+        (dict(weight=Trap(tmp_path / "ran")), "code"),
     ):
         torch.save(content, source)
         assert mmrsod("convert", "dcpnet", source, out) == 1

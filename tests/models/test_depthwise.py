@@ -28,5 +28,7 @@ def test_the_weights_and_the_random_state_stay():
     weight, random_state = network[0][0].weight, torch.get_rng_state()
     speed_up_depthwise(network)
     quick = network[0][0]
-    assert type(quick) is DepthwiseConv2d and quick.weight is weight and not quick.training
+    assert type(quick) is DepthwiseConv2d
+    assert quick.weight is weight
+    assert not quick.training
     assert torch.equal(torch.get_rng_state(), random_state)

@@ -72,7 +72,8 @@ def test_finite_in_half_precision_on_uniform_masks(loss, label, logit):
     logits = torch.full((1, 1, 384, 384), logit, dtype=torch.float16, requires_grad=True)
     value = loss(logits, torch.full((1, 384, 384), label))
     value.backward()
-    assert 0 <= value <= 1 and logits.grad.isfinite().all()
+    assert 0 <= value <= 1
+    assert logits.grad.isfinite().all()
 
 
 def test_proportion_loss_leaves_ignored_pixels_out():

@@ -119,11 +119,11 @@ def test_longer_wavelets_equal_the_librarys_own_passes(wavelet):
     module, x = FCENeck((3, 3), 3, wavelet=wavelet).interaction, torch.randn(2, 3, 12, 8)
     low, (high,) = module.dwt(x)
     bands = torch.cat([low[:, :, None], high], 2)
-    assert_close(module._split(x), bands)
+    assert_close(module.transform(x), bands)
     # With no keys, attention adds each band's mean to it.
     shifted = bands + bands.mean((3, 4), keepdim=True)
     expected = module.idwt((shifted[:, :, 0], [shifted[:, :, 1:]]))
-    assert_close(module._mix(bands, torch.zeros_like(bands)), expected)
+    assert_close(module.attend_and_invert(bands, torch.zeros_like(bands)), expected)
 
 
 def test_head_joins_location_then_context_then_detail():

@@ -35,7 +35,8 @@ def test_a_file_loads_and_gives_timms_own_features(tmp_path, name, with_stem):
     if name.startswith("swin"):
         expected = [feature.permute(0, 3, 1, 2) for feature in expected]
     assert [feature.shape[1] for feature in features] == encoder.out_channels
-    assert len(features) == 5 and features[0].shape[2:] in ((112, 112), (56, 56))
+    assert len(features) == 5
+    assert features[0].shape[2:] in ((112, 112), (56, 56))
     assert_close(list(features[with_stem:]), expected, atol=1e-4, rtol=1e-4)
 
 

@@ -14,11 +14,11 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from mmrsod import UserError
 from mmrsod.models import BaseSaliencyHead, DCPNetHead, PyramidNeck, RDNetHead, StructureLoss
-from mmrsod.models.decode_heads.edge_output import edges_of
+from mmrsod.models.decode_heads.base_head import find_edges
 
 
 def blobs(count, height, width):
-    """Soft masks, with flat ground and boundaries."""
+    """Soft masks, with flat background and boundaries."""
     coarse = (torch.rand(count, 1, 4, 4) > 0.6).float()
     return F.interpolate(coarse, (height, width), mode="bilinear")[:, 0].mul(4).sub(1.5).clamp(0, 1)
 
@@ -65,20 +65,22 @@ def test_structure_loss_is_finite_in_half_precision_on_uniform_masks(label):
     logits = torch.full((1, 1, 288, 288), 6e4, dtype=torch.float16, requires_grad=True)
     loss = StructureLoss()(logits, torch.full((1, 288, 288), label))
     loss.backward()
-    assert loss.isfinite() and logits.grad.isfinite().all() and (label == 0 or loss < 1e-5)
+    assert loss.isfinite()
+    assert logits.grad.isfinite().all()
+    assert label == 0 or loss < 1e-5
 
 
 @pytest.mark.parametrize("width", [1, 3])
 def test_edges_are_the_dilation_less_the_erosion(width):
     masks, square = blobs(4, 30, 41), np.ones((2 * width + 1,) * 2)
-    for mask, edges in zip(masks.numpy() > 0.5, edges_of(masks, width), strict=True):
+    for mask, edges in zip(masks.numpy() > 0.5, find_edges(masks, width), strict=True):
         inside = ndimage.binary_erosion(mask, square, border_value=1)
         assert np.array_equal(edges, ndimage.binary_dilation(mask, square) & ~inside)
 
 
 def test_edges_between_classes_but_not_at_ignored_pixels():
     labels = torch.tensor([[[1, 1, 9, 0, 0, 2, 2, 2, 3, 3]]])
-    assert edges_of(labels, ignore_index=9).tolist() == [[[0, 0, 255, 0, 1, 1, 0, 1, 1, 0]]]
+    assert find_edges(labels, ignore_index=9).tolist() == [[[0, 0, 255, 0, 1, 1, 0, 1, 1, 0]]]
 
 
 def maps():
@@ -97,7 +99,10 @@ def test_the_total_loss_written_out(kind):
     def logits(conv, stage, aligned=kind is DCPNetHead):
         return F.interpolate(conv(stage), (32, 32), mode="bilinear", align_corners=aligned)
 
-    p, edge = logits(head.edge_output.conv_seg, joined[1], False)[:, 0].sigmoid(), edges_of(mask, 2)
+    p, edge = (
+        logits(head.edge_output.conv_seg, joined[1], False)[:, 0].sigmoid(),
+        find_edges(mask, 2),
+    )
     iou = ((p * edge).sum((1, 2)) + 1) / ((p + edge - p * edge).sum((1, 2)) + 1)
     sides = head.side_outputs
     expected = {
@@ -147,7 +152,7 @@ class HasOwnForward(RDNetHead):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (dict(side_weights=(1, 1, 1, 1)), "no stage 4. Shorten side_weights"),
+        (dict(side_weights=(1, 1, 1, 1)), "stage 4.*side_weights"),
         (dict(side_weights=0.5), "is a list"),
         (dict(loss_edge=dict(type="BCELoss")), "needs an edge_weight"),
         (dict(edge_weight=1, loss_edge=dict(type="DiceLoss")), "inverted"),

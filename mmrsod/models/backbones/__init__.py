@@ -1,0 +1,1 @@
+"""Backbones: any timm model, and DCPNet's pair of encoders."""

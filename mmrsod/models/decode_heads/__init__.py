@@ -1,0 +1,1 @@
+"""Decode heads, and RDNet's auxiliary head."""

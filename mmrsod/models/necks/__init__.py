@@ -1,0 +1,1 @@
+"""Necks, which chain by the slot rule of `mmrsod.models.slots`."""

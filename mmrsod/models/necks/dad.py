@@ -15,29 +15,31 @@ from mmrsod.utils.errors import UserError
 
 
 class KernelBank(nn.Module):
-    """Sums each sample's first few convolutions, as one convolution with the kernels summed."""
+    """Sums each sample's first few convolutions, computed as one with the kernels summed."""
 
-    may_stall = False  # a GPU, as the baseline for speed does
+    # Whether to read `counts` back from a GPU. Only the baseline of `mmrsod bench` does.
+    allow_host_sync = False
 
-    def __init__(self, channels: int, kernel_sizes: Sequence[int], fewest: int) -> None:
+    def __init__(self, channels: int, kernel_sizes: Sequence[int], min_kernels: int) -> None:
         super().__init__()
-        self.kernel_sizes, self.fewest = kernel_sizes, fewest
+        self.kernel_sizes, self.min_kernels = kernel_sizes, min_kernels
         self.convs = nn.ModuleList(
             nn.Conv2d(channels, channels, size, padding=size // 2) for size in kernel_sizes
         )
 
     def forward(self, x: Tensor, counts: Tensor) -> Tensor:
-        """`counts[i]` kernels serve sample i."""
-        if (x.is_cpu or self.may_stall) and not torch.compiler.is_compiling():
-            return self._sort_samples(x, counts.tolist())
+        """Apply the first `counts[i]` kernels to sample i."""
+        if (x.is_cpu or self.allow_host_sync) and not torch.compiler.is_compiling():
+            return self._convolve_by_group(x, counts.tolist())
         # Reading the counts would stall a GPU, and freeze one choice into a compiled or exported
-        # graph. So the optional kernels run on every sample, and count once or not at all.
-        result = self._convolve(x, self.fewest)
-        for index in range(self.fewest, len(self.convs)):
+        # graph. So the optional kernels run on every sample, and are masked afterwards.
+        result = self._convolve(x, self.min_kernels)
+        for index in range(self.min_kernels, len(self.convs)):
             result = result + self.convs[index](x) * (counts > index)[:, None, None, None]
         return result
 
-    def _sort_samples(self, x: Tensor, counts: list[int]) -> Tensor:
+    def _convolve_by_group(self, x: Tensor, counts: list[int]) -> Tensor:
+        """Convolve the samples that have the same count together, and restore their order."""
         groups = {n: [i for i, count in enumerate(counts) if count == n] for n in set(counts)}
         if len(groups) == 1:
             return self._convolve(x, counts[0])
@@ -46,14 +48,17 @@ class KernelBank(nn.Module):
         return parts[[order.index(row) for row in range(len(order))]]
 
     def _convolve(self, x: Tensor, count: int) -> Tensor:
+        """Apply the sum of the first `count` kernels to all samples."""
         size = self.kernel_sizes[count - 1]
-        # Idle kernels are cropped and count zero times. That keeps them in the graph, without which
-        # distributed training stops when ranks fall in different bins.
+        # In training, unused kernels are cropped and multiplied by zero. That gives them a
+        # gradient, without which distributed training stops when ranks fall into different bins.
+        convs = self.convs if torch.is_grad_enabled() else self.convs[:count]
         weight: Any = 0
         bias: Any = 0
         conv: Any
-        for index, conv in enumerate(self.convs if torch.is_grad_enabled() else self.convs[:count]):
-            used, margin = float(index < count), (size - self.kernel_sizes[index]) // 2
+        for index, conv in enumerate(convs):
+            used = float(index < count)
+            margin = (size - self.kernel_sizes[index]) // 2  # negative to crop
             weight = weight + used * F.pad(conv.weight, [margin] * 4)
             bias = bias + used * conv.bias
         return F.conv2d(x, weight, bias, padding=size // 2)
@@ -61,14 +66,20 @@ class KernelBank(nn.Module):
 
 @MODELS.register_module()
 class DADNeck(BaseModule):
-    """Turns one shallow level, F1, into F^P: N x `channels` at the same size, in the same slot.
+    """Turns one shallow level, F1, into F^P, with kernels chosen by the foreground proportion.
 
     Args:
-        kernel_sizes: Odd and rising. The largest objects get all of them, and each lower bin one
-            fewer.
-        thresholds: The proportions that part the bins. `()` gives every sample every kernel, and
-            needs no proportion.
-        extractor, optimizer: The two branches, eq. 5 and eq. 6 (Table V).
+        in_channels: The width of F1.
+        channels: The width of F^P.
+        in_index: The slot of F1.
+        kernel_sizes: Odd and rising. Images in the highest bin of proportions get all of them,
+            and each lower bin one fewer.
+        thresholds: The proportions that separate the bins. `()` gives every sample every kernel,
+            and needs no `RPLNeck`.
+        extractor: Use the detail extractor, eq. 5 (Table V).
+        optimizer: Use the detail optimizer, eq. 6 (Table V).
+        norm_cfg: The normalisation layer; batch norm by default.
+        init_cfg: mmengine's initialisation config.
     """
 
     def __init__(
@@ -88,19 +99,18 @@ class DADNeck(BaseModule):
             raise UserError("DADNeck reads one slot. Give in_channels and in_index as numbers.")
         if list(kernel_sizes) != sorted(size for size in kernel_sizes if size % 2):
             raise UserError(f"DADNeck's kernel_sizes must be odd and rising, not {kernel_sizes}.")
-        if len(thresholds) >= len(kernel_sizes) or list(thresholds) != sorted(
-            value for value in thresholds if 0 < value < 1
-        ):
+        valid_thresholds = sorted(value for value in thresholds if 0 < value < 1)
+        if len(thresholds) >= len(kernel_sizes) or list(thresholds) != valid_thresholds:
             raise UserError(
                 "DADNeck's thresholds must rise, lie between 0 and 1, and be fewer than its "
                 f"kernel_sizes, not {thresholds}."
             )
         self.in_channels, self.in_index = in_channels, in_index
         self.thresholds = thresholds
-        self.fewest_kernels = fewest = len(kernel_sizes) - len(thresholds)
+        self.min_kernels = min_kernels = len(kernel_sizes) - len(thresholds)
         self.project = conv_block(in_channels, channels, 1, norm_cfg)
-        self.extractor = KernelBank(channels, kernel_sizes, fewest) if extractor else None
-        self.optimizer = KernelBank(1, kernel_sizes, fewest) if optimizer else None
+        self.extractor = KernelBank(channels, kernel_sizes, min_kernels) if extractor else None
+        self.optimizer = KernelBank(1, kernel_sizes, min_kernels) if optimizer else None
         if optimizer:
             self.gate = nn.Conv2d(1, 1, 1)
 
@@ -113,7 +123,8 @@ class DADNeck(BaseModule):
         return bins
 
     def forward(self, inputs: Features) -> tuple[Tensor, ...]:
-        counts = self.fewest_kernels + self.choose_bins(inputs)
+        """Return the slots with F^P in place of F1, at the same size."""
+        counts = self.min_kernels + self.choose_bins(inputs)
         f1 = self.project(*read_slots(self, inputs, [self.in_index], [self.in_channels]))
         detail = f1 if self.extractor is None else self.extractor(f1, counts)  # eq. 5
         if self.optimizer is not None:

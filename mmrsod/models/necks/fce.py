@@ -25,27 +25,27 @@ class WaveletInteraction(nn.Module):
     def __init__(self, wavelet: str, scale: float | None) -> None:
         super().__init__()
         self.scale = scale
-        # Only their filters are used: their own passes can be neither compiled nor exported.
+        # Only their filters are used, since their forward passes cannot be compiled or exported.
         self.dwt = DWTForward(J=1, wave=wavelet, mode="zero")
         self.idwt = DWTInverse(wave=wavelet, mode="zero")
 
     def forward(self, f2: Tensor, f3: Tensor) -> tuple[Tensor, Tensor]:
         # Eq. 9's products can overflow in half precision.
         with torch.autocast(f2.device.type, enabled=False):
-            bands2, bands3 = self._split(f2), self._split(f3)
-            i2, i3 = self._mix(bands2, bands3), self._mix(bands3, bands2)
+            bands2, bands3 = self.transform(f2), self.transform(f3)
+            i2, i3 = self.attend_and_invert(bands2, bands3), self.attend_and_invert(bands3, bands2)
         layout = torch.channels_last
         return i2.to(f2.dtype, memory_format=layout), i3.to(f3.dtype, memory_format=layout)
 
-    def _split(self, x: Tensor) -> Tensor:
-        """Eq. 8: N x C x 4 bands x about H/2 x W/2."""
+    def transform(self, x: Tensor) -> Tensor:
+        """Return the wavelet transform (eq. 8): N x C x 4 bands x about H/2 x W/2."""
         filters = _band_filters(self.dwt.h0_col, self.dwt.h1_col, x.shape[1])
         margin = filters.shape[-1] - 2
         bands = F.conv2d(x.to(filters.dtype), filters, None, 2, margin, groups=x.shape[1])
         return bands.unflatten(1, (-1, 4))
 
-    def _mix(self, bands: Tensor, other: Tensor) -> Tensor:
-        """Eq. 9, in which the bands act as heads, and eq. 10."""
+    def attend_and_invert(self, bands: Tensor, other: Tensor) -> Tensor:
+        """Apply attention with the bands as heads (eq. 9), then the inverse transform (eq. 10)."""
         own, keys = (x.flatten(3).permute(0, 2, 3, 1).contiguous() for x in (bands, other))
         mixed = own + F.scaled_dot_product_attention(own, keys, own, scale=self.scale)
         mixed = mixed.permute(0, 3, 1, 2).reshape(bands.shape).flatten(1, 2)
@@ -55,6 +55,7 @@ class WaveletInteraction(nn.Module):
 
 
 def _band_filters(low: Tensor, high: Tensor, channels: int) -> Tensor:
+    """Return the four 2-D filters of a 1-D pair, as the weight of a depthwise convolution."""
     pair = torch.cat([low, high]).flatten(1)
     products = pair[None, :, :, None] * pair[:, None, None, :]
     return products.flatten(0, 1).repeat(channels, 1, 1)[:, None]
@@ -62,15 +63,21 @@ def _band_filters(low: Tensor, high: Tensor, channels: int) -> Tensor:
 
 @MODELS.register_module()
 class FCENeck(BaseModule):
-    """Fuses two middle levels, F2 and F3, into F^W: N x `channels` at F2's size, in F2's slot.
+    """Fuses two middle levels, F2 and F3, into F^W.
 
     They interact at F3's size, where eq. 9 costs a sixteenth of what it would at F2's.
 
     Args:
-        interaction, enhancement: The two stages (Table VI). With neither, the levels are added.
+        in_channels: The widths of F2 and F3.
+        channels: The width of F^W.
+        in_index: The slots of F2 and F3.
+        interaction: Use the wavelet interaction, eq. 8-10 (Table VI).
+        enhancement: Use the feature enhancement, eq. 11. With neither, the levels are added.
         wavelet: A PyWavelets name.
-        softmax_scale: The factor inside eq. 9's softmax: 1 / sqrt(channels) unless given. The
-            paper prints none, which is 1.
+        softmax_scale: The factor inside eq. 9's softmax; by default 1 / sqrt(channels). The
+            paper prints no factor, which means 1.
+        norm_cfg: The normalisation layer; batch norm by default.
+        init_cfg: mmengine's initialisation config.
     """
 
     def __init__(
@@ -97,6 +104,7 @@ class FCENeck(BaseModule):
             self.fuse = conv_block(2 * width, channels, 3, norm_cfg)
 
     def forward(self, inputs: Features) -> tuple[Tensor, ...]:
+        """Return the slots with F^W in place of F2, at the same size."""
         raw2, raw3 = read_slots(self, inputs, self.in_index, self.in_channels)
         f2, f3 = self.project2(raw2), self.project3(raw3)
         size2, size3 = f2.shape[2:], f3.shape[2:]

@@ -16,7 +16,7 @@ _EPS = 1e-6
 
 
 class _Embedding(nn.Module):
-    """Eq. 5: a map, plus a position table resized to it."""
+    """Eq. 5: projects a map, and adds a position embedding that is resized to it."""
 
     def __init__(self, in_channels: int, channels: int, grid: int | None) -> None:
         super().__init__()
@@ -29,7 +29,7 @@ class _Embedding(nn.Module):
 
 
 class _Block(nn.Module):
-    """Eq. 6-10 on N x L x C tokens: `x` asks, `y` answers."""
+    """Eq. 6-10: cross-attention on N x L x C tokens, with queries from `x` and keys from `y`."""
 
     def __init__(self, channels: int, num_heads: int, mlp_channels: int) -> None:
         super().__init__()
@@ -46,18 +46,25 @@ class _Block(nn.Module):
             tokens.unflatten(2, (self.num_heads, -1)).transpose(1, 2)
             for tokens in (self.query(self.norm_x(x)), self.key(y), self.value(y))
         )
-        answer = F.scaled_dot_product_attention(query, key, value)
-        x = x + self.out(answer.transpose(1, 2).flatten(2))
+        attended = F.scaled_dot_product_attention(query, key, value)
+        x = x + self.out(attended.transpose(1, 2).flatten(2))
         return x + self.fc2(F.gelu(self.fc1(self.norm_mlp(x))))
 
 
 @MODELS.register_module()
 class FWBMNeck(BaseModule):
-    """The first map attends to the second, and N x `channels` at its size takes its slot.
+    """Fuses two feature maps by cross-attention, in which the first attends to the second.
 
     Args:
-        num_blocks: With 0 the two maps are projected and added (Table 3's baseline).
-        grid: The side of the position tables: 11 for a 352 px input. Other sizes interpolate.
+        in_channels: The widths of the two maps.
+        channels: The width of the result.
+        in_index: The slots of the two maps.
+        num_blocks: With 0, the two maps are projected and added (Table 3's baseline).
+        num_heads: Attention heads in each block.
+        mlp_channels: The hidden width of each block's MLP.
+        grid: The side of the position embeddings: 11 for a 352 px input. They are interpolated
+            for other sizes.
+        init_cfg: mmengine's initialisation config.
     """
 
     def __init__(
@@ -86,6 +93,7 @@ class FWBMNeck(BaseModule):
             self.norm = nn.LayerNorm(channels, _EPS)
 
     def forward(self, inputs: Features) -> tuple[Tensor, ...]:
+        """Return the slots with the result in place of the first map, at the same size."""
         x, y = read_slots(self, inputs, self.in_index, self.in_channels)
         x, y = self.embed_x(x), self.embed_y(y)
         size = x.shape[2:]

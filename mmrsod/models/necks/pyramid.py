@@ -15,16 +15,18 @@ from mmrsod.utils.errors import UserError
 
 @MODELS.register_module()
 class PyramidNeck(BaseModule):
-    """Returns one level for each slot that it reads: ReLU(norm(resample(LayerNorm(map)))).
+    """Makes each level of a pyramid from one map: ReLU(norm(resample(LayerNorm(map)))).
 
     To enlarge by s, `resample` is an s x s transposed convolution, so that each patch fills its own
-    s x s pixels. To shrink by s, it is a convolution with stride s and kernel 2s - 1.
+    s x s pixels. To shrink by s, it is a convolution with stride s and kernel size 2s - 1.
 
     Args:
         in_channels: The ViT's width.
         channels: The width of each level, finest first, or one width for all.
-        scales: Each level's size as a multiple of the ViT's: a whole number, or one over one.
-        in_index: A slot for each level; by default the first few. One may stand several times.
+        scales: Each level's size as a multiple of the ViT's: an integer or its reciprocal.
+        in_index: The slot for each level; by default the first ones. A slot may be repeated.
+        norm_cfg: The normalisation layer; batch norm by default.
+        init_cfg: mmengine's initialisation config.
     """
 
     def __init__(
@@ -49,7 +51,7 @@ class PyramidNeck(BaseModule):
         self.levels = nn.ModuleList(
             nn.Sequential(
                 LayerNorm2d(in_channels),  # a ViT's activations grow with depth
-                _resampling(in_channels, width, scale),
+                _build_resample(in_channels, width, scale),
                 build_norm_layer(norm_cfg or dict(type="BN"), width)[1],
                 nn.ReLU(),
             )
@@ -57,14 +59,15 @@ class PyramidNeck(BaseModule):
         )
 
     def forward(self, inputs: Features) -> tuple[Tensor, ...]:
+        """Return one level for each scale. Other slots are not passed on."""
         maps = read_slots(self, inputs, self.in_index, self.in_channels)
         return tuple(level(x) for level, x in zip(self.levels, maps, strict=True))
 
 
-def _resampling(in_channels: int, channels: int, scale: float) -> nn.Module:
+def _build_resample(in_channels: int, channels: int, scale: float) -> nn.Module:
     if scale <= 0 or max(scale, 1 / scale) % 1:
         raise UserError(f"PyramidNeck takes scales such as 4, 2, 1, 0.5 and 0.25, not {scale}.")
-    step = round(max(scale, 1 / scale))
+    stride = round(max(scale, 1 / scale))
     if scale > 1:
-        return nn.ConvTranspose2d(in_channels, channels, step, stride=step, bias=False)
-    return nn.Conv2d(in_channels, channels, 2 * step - 1, step, padding=step - 1, bias=False)
+        return nn.ConvTranspose2d(in_channels, channels, stride, stride=stride, bias=False)
+    return nn.Conv2d(in_channels, channels, 2 * stride - 1, stride, padding=stride - 1, bias=False)

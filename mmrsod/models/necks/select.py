@@ -1,4 +1,4 @@
-"""Rearranges slots."""
+"""A neck that selects, reorders and repeats feature maps."""
 
 from collections.abc import Sequence
 
@@ -11,9 +11,11 @@ from mmrsod.models.slots import Features, check_slots_exist
 
 @MODELS.register_module()
 class SelectNeck(BaseModule):
-    """Returns just the slots in `in_index`, in that order.
+    """Selects slots by index.
 
-    `(0, 0, 1, 2, 3)` gives RDNet its five levels from a backbone that does not expose its stem.
+    Args:
+        in_index: The slots to return. `(0, 0, 1, 2, 3)` gives RDNet its five levels from a
+            backbone that does not expose its stem.
     """
 
     def __init__(self, in_index: Sequence[int]) -> None:
@@ -21,5 +23,6 @@ class SelectNeck(BaseModule):
         self.in_index = in_index
 
     def forward(self, inputs: Features) -> tuple[Tensor, ...]:
+        """Return only the slots in `in_index`, in that order."""
         check_slots_exist(self, inputs, self.in_index)
         return tuple(inputs[index] for index in self.in_index)
