@@ -88,7 +88,7 @@ def trace_mask(mask: NDArray[np.bool_], left: int = 0, top: int = 0) -> shapely.
 
 def trace_ids(mask: MaskIds) -> dict[int, list[shapely.Polygon]]:
     """Return the 4-connected parts of each class or instance id, in ascending order of id."""
-    ids = mask.ids.astype(np.uint8 if mask.ids.itemsize == 1 else np.int32, order="C")
+    ids: NDArray = mask.ids.astype(np.uint8 if mask.ids.itemsize == 1 else np.int32, order="C")
     parts = defaultdict(list)
     with without_rasterio_warnings():
         for outline, value in features.shapes(ids, ids > 0, connectivity=4):

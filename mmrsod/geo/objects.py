@@ -8,7 +8,7 @@ import math
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, overload
+from typing import Any, Literal, NamedTuple, cast, overload
 
 import numpy as np
 import shapely
@@ -71,8 +71,10 @@ def layer_fields(has_crs: bool) -> tuple[str, ...]:
     return tuple(sorted(names, key=lambda name: name not in _FIRST_IN_LAYERS))
 
 
-_FIELDS = ["pixels", "geometry", "degrees", *MEASURES]
-_ObjectTuple: Any = namedtuple("_ObjectTuple", _FIELDS)  # type: ignore[misc]
+# Typed as Any, since mypy cannot follow fields that are computed.
+_ObjectTuple: Any = cast(
+    Any, namedtuple("_ObjectTuple", ["pixels", "geometry", "degrees", *MEASURES])
+)
 
 
 class SalientObject(_ObjectTuple):
@@ -170,9 +172,10 @@ class Outline:
     """
 
     def __init__(self, pixels: shapely.Polygon, transformer: PixelTransformer | None) -> None:
-        self.pixels, self._transformer = pixels, transformer
-        self.centroid = shapely.get_coordinates(pixels.centroid)[0]
-        self.mean_probability = 1.0
+        self.pixels: shapely.Polygon = pixels
+        self.centroid: NDArray = shapely.get_coordinates(pixels.centroid)[0]
+        self.mean_probability: float = 1.0
+        self._transformer = transformer
 
     @cached_property
     def _axes(self) -> NDArray:

@@ -130,7 +130,7 @@ def _zip_shapefile(shp: Path | zipfile.Path) -> bytes:
     stem = shp.name[: -len(".shp")]
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for part in shp.parent.iterdir():
+        for part in shp.parent.iterdir():  # type: ignore[attr-defined]  # zipfile.Path's stub
             suffix = part.name[len(stem) :].lower()
             if part.name.startswith(stem) and suffix in _SHAPEFILE_PARTS:
                 archive.writestr(stem + suffix, part.read_bytes())

@@ -133,8 +133,8 @@ def test_objects_of_a_map_on_another_grid_are_matched_on_the_ground(has_polygons
     pixels = np.zeros((40, 60), np.uint8)
     pixels[10:20, 30:40] = 255
     save(pixels, "first/a.tif")
-    shifted = UTM | dict(transform=Affine(2, 0, 500_040, 0, -2, 5_000_000))
-    save(np.roll(pixels, -20, axis=1), "second/a.tif", shifted)
+    south_up = UTM | dict(transform=Affine(2, 0, 500_000, 0, 2, 4_999_920))
+    save(pixels[::-1], "second/a.tif", south_up)
     box = affine_transform(shapely.box(30, 10, 40, 20), UTM["transform"].to_shapely())
     for name in ["gt.gpkg"] + ["second/a.gpkg"] * has_polygons:
         geopandas.GeoSeries([box], crs=UTM["crs"]).to_file(name)

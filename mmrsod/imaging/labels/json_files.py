@@ -1,3 +1,0 @@
-# Temporary, like formats.py.
-def load_json(path):  # type: ignore
-    return {}
