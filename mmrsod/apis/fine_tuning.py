@@ -24,9 +24,10 @@ from mmrsod.engine.main_process import on_main_process
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.model_file import model_file_bytes
 from mmrsod.imaging import open_image
-from mmrsod.imaging.band_names import shared_band_names, shared_band_numbers
-from mmrsod.imaging.labels import LabelledImage, find_images, read_labels
-from mmrsod.imaging.labels.holding_out import area_of, hold_out, objects_in_area
+from mmrsod.imaging.bands import shared_band_names, shared_band_numbers
+from mmrsod.imaging.folders import find_images
+from mmrsod.labels import LabelledImage, read_labels
+from mmrsod.labels.dataset import hold_out, labelled_area, objects_in_area
 from mmrsod.predict.in_memory import find_in_image
 from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
 from mmrsod.scoring.objects import ObjectCounts, match_objects
@@ -111,7 +112,7 @@ class ObjectFineTuning:
                 original = scored[copies[path]]
                 if all(one.stem != original.stem for one in self._training):
                     continue  # it is held out whole
-                held_out[stem] = area_of(original).wkt
+                held_out[stem] = labelled_area(original).wkt
             zoom[stem] = zoom_on(path, self._defaults, self._input_side)
         if not zoom:
             raise UserError(f"Every image in {images} is held out. Give others.", "unlabelled")

@@ -9,10 +9,10 @@ import numpy as np
 import shapely
 
 from mmrsod.formats.predict_defaults import MAX_TILE, PredictDefaults
-from mmrsod.geo.locating import locator_of
-from mmrsod.imaging.labels import LabelledImage
-from mmrsod.imaging.labels.holding_out import objects_in_area
+from mmrsod.geo.transform import transformer_for
 from mmrsod.imaging.sources import open_raster
+from mmrsod.labels import LabelledImage
+from mmrsod.labels.dataset import objects_in_area
 from mmrsod.utils.errors import UserError
 
 _OBJECT_SIDE = 32  # of a square with the median object's area, in pixels of the model's input
@@ -82,5 +82,5 @@ def zoom_on(image: Path, defaults: PredictDefaults, input_side: int) -> float:
 def _pixel_metres(image: Path) -> tuple[float, float]:
     """Height and width; 0 where it has no size on the ground."""
     with open_raster(image) as raster:
-        locator = locator_of(raster)
+        locator = transformer_for(raster)
     return locator.pixel_metres() if locator else (0.0, 0.0)

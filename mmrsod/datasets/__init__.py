@@ -1,17 +1,18 @@
-"""Datasets and transforms. Importing this registers them with mmseg."""
+"""Datasets and transforms. Importing this package registers them with mmseg."""
 
 from mmrsod.datasets.multi_scale import multi_scale_collate
 from mmrsod.datasets.object_crops import ObjectCropDataset, UnlabelledCropDataset
 from mmrsod.datasets.sod import EORSSDDataset, ORSI4199Dataset, ORSSDDataset, SODDataset
-from mmrsod.datasets.transforms.augment import RandomBorderCrop, RandomFlipTurn
-from mmrsod.datasets.transforms.jitter import (
+from mmrsod.datasets.transforms.augmentation import (
     RandomBlurGamma,
+    RandomBorderCrop,
     RandomColours,
     RandomFadeObjects,
+    RandomFlipTurn,
+    RandomMosaicView,
     RandomView,
 )
 from mmrsod.datasets.transforms.loading import LoadSODImage, LoadSODMask
-from mmrsod.datasets.transforms.mosaic import RandomMosaicView
 from mmrsod.datasets.transforms.soft_labels import PackSoftSegInputs, SoftResize
 from mmrsod.datasets.unlabelled import UnlabelledDataset
 from mmrsod.formats import plain_checkpoint_hook  # noqa: F401

@@ -20,10 +20,17 @@ from mmrsod.utils.errors import UserError
 def multi_scale_collate(
     samples: Sequence[dict[str, Any]], scales: Sequence[float] = (0.75, 1, 1.25), divisor: int = 32
 ) -> dict[str, Any]:
-    """A training loader's `collate_fn`. It resizes a batch by one of `scales`, drawn at random.
+    """Collate a training batch, and resize it by a random scale. Use it as a `collate_fn`.
 
-    At any scale but 1, a side becomes the multiple of `divisor` nearest to side x scale. Soft
-    labels are interpolated among those that count; whole ones take the nearest pixel's.
+    Soft labels are interpolated bilinearly, and integer labels by nearest neighbour.
+
+    Args:
+        samples: The packed samples of one batch.
+        scales: The factors to choose from, with equal probability.
+        divisor: At any scale but 1, each side is rounded to a multiple of this.
+
+    Returns:
+        The batch, in the format of mmengine's `pseudo_collate`.
     """
     if not (isinstance(scales, Sequence) and scales and min(scales) > 0 and divisor >= 1):
         raise UserError(
@@ -32,7 +39,7 @@ def multi_scale_collate(
         )
     batch: dict[str, Any] = pseudo_collate(samples)
     scale = scales[np.random.randint(len(scales))]
-    if scale == 1 or "inputs" not in batch:  # a worker's error has none
+    if scale == 1 or "inputs" not in batch:  # a batch that carries a worker's error has none
         return batch
     for index, sample in enumerate(batch["data_samples"]):
         image = batch["inputs"][index]

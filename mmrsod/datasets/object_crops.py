@@ -1,4 +1,7 @@
-"""Datasets of random crops, on and off objects, from images or scenes of any size."""
+"""Datasets of random crops from images or scenes of any size, for fine-tuning on labels.
+
+Every run imports this module, so what needs shapely is imported only when a dataset is built.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,22 +15,25 @@ from numpy.typing import NDArray
 from torch.utils.data import Dataset
 
 from mmrsod.datasets.sod import SODDataset
-from mmrsod.datasets.unlabelled import mild_steps
-from mmrsod.imaging import MAX_PIXELS
+from mmrsod.datasets.unlabelled import weak_augmentation
+from mmrsod.imaging.folders import find_images
+from mmrsod.imaging.rasters import MAX_PIXELS
+from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.digests import digest_of_file, digest_of_values
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.threads import map_in_threads
 
-if TYPE_CHECKING:  # every run imports this module, and few need shapely
-    from mmrsod.imaging.labels import LabelledImage
+if TYPE_CHECKING:
+    from mmrsod.datasets.cropping import CropSource
+    from mmrsod.labels import LabelledImage
 
-_CACHED_PIXELS = 2**29  # 2 GiB with their validity; other images are read by windows
-_MOST_ZOOM_CHANGE = 1.5
-_MOST_SHIFT = 0.4  # of an object from its crop's centre, in sides
+MAX_CACHED_PIXELS = 2**29  # 2 GiB at 4 bytes per pixel; further images are read by windows
+_MAX_ZOOM_JITTER = 1.5
+_MAX_SHIFT = 0.4  # of an object from the crop's centre, as a fraction of the crop's side
 
 
 class _CropDataset(Dataset[Any]):
-    """Every item is a new draw, turned by any angle, so train by iterations."""
+    """Random crops at any angle. The index is ignored, so train by iterations, not epochs."""
 
     metainfo = SODDataset.METAINFO
 
@@ -40,56 +46,49 @@ class _CropDataset(Dataset[Any]):
         on_objects: float,
         pipeline: Sequence[Any],
     ) -> None:
-        from mmrsod.datasets.crop_sources import CropSource
-
-        zooms = zoom if isinstance(zoom, Mapping) else {image.stem: zoom for image in images}
-        # No crop magnifies more than this, so no detail is lost.
-        times = {stem: max(int(own / _MOST_ZOOM_CHANGE), 1) for stem, own in zooms.items()}
-        sizes = {one.stem: math.prod(one.shape) / times[one.stem] ** 2 for one in images}
-        small = [stem for stem, size in sizes.items() if size <= MAX_PIXELS]
-        totals = np.cumsum([sizes[stem] for stem in small])
-        cached = set(small[: totals.searchsorted(_CACHED_PIXELS)])
-        self._sources: list[CropSource] = map_in_threads(
-            lambda one: CropSource(one, bands, one.stem in cached, times[one.stem]),
-            images,
-            "Reading",
-        )
-        self._with_objects = [source for source in self._sources if len(source.object_points)]
-        areas = np.array([source.area.area for source in self._sources])
-        self._area_shares = areas / areas.sum()
-        self.bands, self.zooms, self.side, self.on_objects = bands, zooms, side, on_objects
+        self.bands = bands
+        self.zooms = zoom if isinstance(zoom, Mapping) else {image.stem: zoom for image in images}
+        self.side = side
+        self.on_objects = on_objects
+        self.sources = _open_sources(images, bands, self.zooms)
         self.pipeline = Compose(pipeline)
+        self._sources_with_objects = [s for s in self.sources if len(s.object_points)]
+        areas = np.array([source.area.area for source in self.sources])
+        self._area_weights = areas / areas.sum()
 
     def content_digest(self) -> str:
-        """What a resumed run must find again."""
+        """Return a digest of the images and labels, which must not change when a run resumes."""
         contents = [
             (
                 digest_of_file(Path(source.image.path)),
-                [one.wkb_hex for one in (source.area, *source.image.objects)],
+                [geometry.wkb_hex for geometry in (source.area, *source.image.objects)],
             )
-            for source in self._sources
+            for source in self.sources
         ]
         return digest_of_values(contents, self.bands, dict(self.zooms))
 
     def __len__(self) -> int:
-        return len(self._sources)
+        return len(self.sources)
 
     def __getitem__(self, index: int) -> Any:
-        from mmrsod.datasets.crops import Crop
+        from mmrsod.datasets.cropping import Crop
 
         is_on_object = np.random.rand() < self.on_objects
         if is_on_object:
-            source = self._with_objects[np.random.randint(len(self._with_objects))]
+            source = self._sources_with_objects[np.random.randint(len(self._sources_with_objects))]
         else:
-            source = self._sources[np.random.choice(len(self._sources), p=self._area_shares)]
-        zoom = self.zooms[source.image.stem] * _MOST_ZOOM_CHANGE ** np.random.uniform(-1, 1)
+            source = self.sources[np.random.choice(len(self.sources), p=self._area_weights)]
+        zoom = self.zooms[source.image.stem] * _MAX_ZOOM_JITTER ** np.random.uniform(-1, 1)
+
         centre: NDArray
         if is_on_object:
-            centre = source.object_points[np.random.randint(len(source.object_points))]
-            centre = centre + np.random.uniform(-_MOST_SHIFT, _MOST_SHIFT, 2) * self.side * zoom
+            point = source.object_points[np.random.randint(len(source.object_points))]
+            centre = point + np.random.uniform(-_MAX_SHIFT, _MAX_SHIFT, 2) * self.side * zoom
         else:
             centre = source.random_point()
-        x, y = centre.clip(0, np.array(source.image.shape[::-1]) - 1).tolist()
+        height, width = source.image.shape
+        x, y = centre.clip(0, [width - 1, height - 1]).tolist()
+
         rgb, labels = source.cut(Crop((x, y), zoom, np.random.uniform(0, 360), self.side))
         return self.pipeline(
             dict(
@@ -103,17 +102,42 @@ class _CropDataset(Dataset[Any]):
         )
 
 
+def _open_sources(
+    images: Sequence["LabelledImage"], bands: Sequence[int] | None, zooms: Mapping[str, float]
+) -> list["CropSource"]:
+    """Prepare each image for cropping, and cache as many in memory as the limit allows."""
+    from mmrsod.datasets.cropping import CropSource
+
+    # Every crop shrinks its image by at least this factor, so the cache loses no detail.
+    downscales = {stem: max(int(zoom / _MAX_ZOOM_JITTER), 1) for stem, zoom in zooms.items()}
+    sizes = {image.stem: math.prod(image.shape) / downscales[image.stem] ** 2 for image in images}
+    cacheable = [stem for stem, size in sizes.items() if size <= MAX_PIXELS]
+    total_sizes = np.cumsum([sizes[stem] for stem in cacheable])
+    cached = set(cacheable[: total_sizes.searchsorted(MAX_CACHED_PIXELS)])
+
+    def open_source(image: "LabelledImage") -> CropSource:
+        return CropSource(image, bands, image.stem in cached, downscales[image.stem])
+
+    return map_in_threads(open_source, images, "Reading")
+
+
 @DATASETS.register_module()
 class ObjectCropDataset(_CropDataset):
-    """Crops of the images that labels cover.
+    """Random crops of labelled images, some of them centred near an object.
 
     Args:
-        images, labels, classes, area, crowds: As for `mmrsod.train`.
-        zoom: The image's pixels per pixel of a crop, for all images or by stem.
-        side: Of a crop.
-        on_objects: The share of crops that lie on an object. The rest lie anywhere.
-        held_out, block: The share that `hold_out` keeps from training, and its blocks' side.
-        pipeline: What follows the cutting, on a BGR image and labels of 0, 1 and 255.
+        images: A folder of images, or one scene.
+        labels: A label file or folder, as for `mmrsod.train`.
+        classes: The classes that count as objects.
+        area: A vector file of the area that is completely labelled.
+        bands: The red, green and blue bands, or one band, counted from 1.
+        zoom: Image pixels per crop pixel, for all images or by stem.
+        side: The side of a crop, in pixels.
+        on_objects: The fraction of crops that contain an object. The others lie anywhere.
+        held_out: The fraction of the labels that is left out, for validation.
+        block: The side of the held-out blocks, if there are too few images to hold out whole ones.
+        pipeline: The transforms to apply to each crop, a BGR image with labels of 0, 1 and 255.
+        crowds: How to treat COCO's `iscrowd` annotations, as for `mmrsod.train`.
     """
 
     def __init__(
@@ -131,24 +155,27 @@ class ObjectCropDataset(_CropDataset):
         pipeline: Sequence[Any] = (),
         crowds: str | None = None,
     ) -> None:
-        from mmrsod.imaging.labels import find_images, read_labels
-        from mmrsod.imaging.labels.holding_out import hold_out
+        from mmrsod.labels import read_labels
+        from mmrsod.labels.dataset import hold_out
 
         labelled = read_labels(labels, find_images(images), classes, area, crowds).images
-        training = hold_out(labelled, held_out, block)[0]
+        training, _ = hold_out(labelled, held_out, block)
         super().__init__(training, bands, zoom, side, on_objects, pipeline)
-        if not self._with_objects:
+        if not self._sources_with_objects:
             raise UserError(f"{labels} has no object within the labelled area to train on.")
 
 
 @DATASETS.register_module()
 class UnlabelledCropDataset(_CropDataset):
-    """Crops from anywhere in images without labels, for `MeanTeacherHook`.
+    """Random crops of images without labels, for `MeanTeacherHook`.
 
     Args:
-        zoom: By stem, for each of the `images` that is taken.
-        held_out: By stem, ground that is scored and so left out, as WKT in pixels.
-        pipeline: A training pipeline, of which the `mild_steps` are taken.
+        images: A folder of images, or one scene.
+        zoom: Image pixels per crop pixel, by stem. Only these images are used.
+        bands: The red, green and blue bands, or one band, counted from 1.
+        side: The side of a crop, in pixels.
+        held_out: By stem, the validation area to leave out, as WKT in pixel coordinates.
+        pipeline: A training pipeline. Its loaders and strong augmentations are skipped.
     """
 
     def __init__(
@@ -162,15 +189,16 @@ class UnlabelledCropDataset(_CropDataset):
     ) -> None:
         import shapely
 
-        from mmrsod.imaging.labels import LabelledImage, find_images
-        from mmrsod.imaging.labels.geometry import frame_of
-        from mmrsod.imaging.sources import open_raster
+        from mmrsod.geo.geometry import image_box
+        from mmrsod.labels import LabelledImage
 
-        paths, unlabelled = find_images(images), []
+        paths = find_images(images)
+        unlabelled = []
         for stem in zoom:
             with open_raster(paths[stem]) as raster:
                 shape = raster.shape
-            scored = (held_out or {}).get(stem)
-            area = frame_of(shape) - shapely.from_wkt(scored) if scored else None
+            held_out_wkt = (held_out or {}).get(stem)
+            area = image_box(shape) - shapely.from_wkt(held_out_wkt) if held_out_wkt else None
             unlabelled.append(LabelledImage(stem, paths[stem], shape, [], area))
-        super().__init__(unlabelled, bands, zoom, side, 0.0, mild_steps(pipeline))
+        transforms = weak_augmentation(pipeline)
+        super().__init__(unlabelled, bands, zoom, side, on_objects=0.0, pipeline=transforms)

@@ -1,4 +1,4 @@
-"""Datasets of images and binary masks."""
+"""Datasets of images and masks for salient object detection (SOD)."""
 
 import hashlib
 import re
@@ -14,16 +14,15 @@ from mmrsod.datasets.transforms.loading import DECODED, LoadSODImage, LoadSODMas
 from mmrsod.imaging import BENCHMARKS, Pair, find_split, offline_copies, pair_folders
 from mmrsod.imaging.audit import audit_pairs
 from mmrsod.imaging.bands import check_bands
-from mmrsod.imaging.layouts import benchmark_named
-from mmrsod.imaging.pairing import files_by_class, stems_repeat
+from mmrsod.imaging.folders import list_class_files, match_benchmark, stems_repeat
 from mmrsod.utils.errors import UserError, check_choice, raise_together, some_of
 from mmrsod.utils.run_log import warn
 from mmrsod.utils.threads import map_in_threads
 
-# Configs must name mmseg's loaders, because its inference APIs look for those very names.
-# Its mask loader would take all foreground of a 0/255 file for `ignore_index`.
-_READERS = {"LoadImageFromFile": "LoadSODImage", "LoadAnnotations": "LoadSODMask"}
-# The values of their arguments that ask for what our readers do anyway.
+# Configs must name mmseg's loaders, because its inference APIs look for those exact names. The
+# dataset replaces them, since mmseg would read the foreground of a 0/255 mask as `ignore_index`.
+_OUR_LOADERS = {"LoadImageFromFile": "LoadSODImage", "LoadAnnotations": "LoadSODMask"}
+# Arguments of mmseg's loaders, with the values that match what our loaders do anyway.
 _HARMLESS_ARGUMENTS: dict[str, tuple[object, ...]] = dict(
     color_type=("color",),
     imdecode_backend=("cv2", "pillow"),
@@ -34,33 +33,36 @@ _HARMLESS_ARGUMENTS: dict[str, tuple[object, ...]] = dict(
 )
 
 
-def _with_our_reader(step: Any) -> Any:
-    if not (isinstance(step, dict) and step["type"] in _READERS):
-        return step
-    ours = dict(type=_READERS[step["type"]])
-    for name, value in step.items():
-        if name == "to_float32" and step["type"] == "LoadImageFromFile":
-            ours[name] = value
+def _replace_mmseg_loader(transform: Any) -> Any:
+    """Return our loader's config in place of mmseg's. Other transforms are unchanged."""
+    if not (isinstance(transform, dict) and transform["type"] in _OUR_LOADERS):
+        return transform
+    replacement = dict(type=_OUR_LOADERS[transform["type"]])
+    for name, value in transform.items():
+        if name == "to_float32" and transform["type"] == "LoadImageFromFile":
+            replacement[name] = value
         elif name != "type" and value not in _HARMLESS_ARGUMENTS.get(name, ()):
             raise UserError(
-                f"{step['type']}({name}={value!r}) has no meaning in a saliency dataset, which "
+                f"{transform['type']}({name}={value!r}) has no meaning in a saliency dataset, which "
                 "reads every image as three bands and every mask as two classes. Remove it."
             )
-    return ours
+    return replacement
 
 
 @DATASETS.register_module()
 class SODDataset(BaseSegDataset):
-    """Images and masks, paired by stem and all decoded once when the dataset is built.
+    """Images and masks, paired by file stem. All files are checked when the dataset is built.
 
     Args:
         data_root: A folder in one of the known layouts, unless `data_prefix` is given.
         data_prefix: `img_path` and `seg_map_path`: any two folders, relative to `data_root`.
-        split: `train`, `test`, or `val`: the part of the training folders that `train` leaves out.
-        val_fraction: How much that is. Give `train` and `val` the same value. With 0 for either,
-            `mmrsod train` trains on every image and does not validate.
-        bands: The images' red, green and blue bands, or one band, counted from 1.
-        in_memory: Hold them decoded, at 4 bytes a pixel, which loader processes share on Linux.
+        split: `train`, `val` or `test`. `val` is held out from the training folders.
+        val_fraction: The fraction of the training images to hold out. Use the same value for
+            `train` and `val`. If either is 0, `mmrsod train` uses all images and does not validate.
+        pipeline: The transforms. mmseg's two loaders are replaced by mmrsod's.
+        bands: The images' red, green and blue bands, or one band, by_count from 1.
+        in_memory: Keep all images and masks decoded in memory, at 4 bytes per pixel. On Linux
+            the data loader's workers share them.
         kwargs: As for any mmseg dataset.
     """
 
@@ -92,18 +94,21 @@ class SODDataset(BaseSegDataset):
         if data_prefix and set(data_prefix) != {"img_path", "seg_map_path"}:
             raise UserError(f"data_prefix needs img_path and seg_map_path, not {data_prefix}.")
         check_bands(bands)
-        self.split, self.val_fraction, self.bands = split, val_fraction, bands
+
+        self.split = split
+        self.val_fraction = val_fraction
+        self.bands = bands
         self.source_split = "test" if split == "test" else "train"
         root = Path(data_root or ".").expanduser()
-        self.image_dir, self.mask_dir = (
-            (root / data_prefix["img_path"], root / data_prefix["seg_map_path"])
-            if data_prefix
-            else find_split(root, self.source_split)
-        )
-        if facts := self._facts_for_outputs():
-            kwargs["metainfo"] = dict(kwargs.get("metainfo") or {}, **facts)
-        steps = [_with_our_reader(step) for step in pipeline]
-        super().__init__(data_root=str(root), pipeline=steps, **kwargs)
+        if data_prefix:
+            self.image_dir = root / data_prefix["img_path"]
+            self.mask_dir = root / data_prefix["seg_map_path"]
+        else:
+            self.image_dir, self.mask_dir = find_split(root, self.source_split)
+        if metainfo := self._extra_metainfo():
+            kwargs["metainfo"] = dict(kwargs.get("metainfo") or {}, **metainfo)
+        transforms = [_replace_mmseg_loader(transform) for transform in pipeline]
+        super().__init__(data_root=str(root), pipeline=transforms, **kwargs)
         self._decoded: list[Results] = []
         if in_memory:
             self._decoded = map_in_threads(self._decode, range(len(self)), "Reading into memory")
@@ -116,31 +121,33 @@ class SODDataset(BaseSegDataset):
             return super().prepare_data(idx)
         return self.pipeline(self.get_data_info(idx) | {DECODED: self._decoded[idx]})
 
-    def _facts_for_outputs(self) -> dict[str, Any]:
-        """For the metric and the hooks, which read the images again and name files after them."""
-        facts: dict[str, Any] = dict(bands=list(self.bands)) if self.bands else {}
-        # Training sets write nothing, and can be joined only if their metainfo is the same.
+    def _extra_metainfo(self) -> dict[str, Any]:
+        """Return what the metric and the hooks need to reread images and to name output files."""
+        metainfo: dict[str, Any] = dict(bands=list(self.bands)) if self.bands else {}
+        # Training sets have no outputs, and can be concatenated only if their metainfo is equal.
         if self.split != "train":
-            images, masks = files_by_class(self.image_dir), files_by_class(self.mask_dir)
+            images, masks = list_class_files(self.image_dir), list_class_files(self.mask_dir)
             if images or masks:
                 roots = [str(self.image_dir), str(self.mask_dir)]
-                facts |= dict(class_roots=roots, stems_repeat=stems_repeat(images))
-        return facts
+                metainfo |= dict(class_roots=roots, stems_repeat=stems_repeat(images))
+        return metainfo
 
     def find_pairs(self) -> list[Pair]:
-        pairs, _, lone_masks, errors = pair_folders(self.image_dir, self.mask_dir)
+        """Pair all images with their masks, before any are held out."""
+        pairs, _, unpaired_masks, errors = pair_folders(self.image_dir, self.mask_dir)
         raise_together(errors)
-        if lone_masks:
-            names = some_of([mask.name for mask in lone_masks])
-            message = f"Masks in {self.mask_dir} without an image are left out: {names}"
-            warn(message)
+        if unpaired_masks:
+            names = some_of([mask.name for mask in unpaired_masks])
+            warn(f"Masks in {self.mask_dir} without an image are left out: {names}")
         return pairs
 
     def load_data_list(self) -> list[dict[str, Any]]:
+        """List the samples of this split, after checking that every file can be read."""
         pairs = self.find_pairs()
         if self.split != "test" and self.val_fraction:
-            held_out = self._held_out([pair.stem for pair in pairs])
-            pairs = [pair for pair in pairs if (pair.stem in held_out) == (self.split == "val")]
+            held_out = self._choose_validation_stems([pair.stem for pair in pairs])
+            is_val = self.split == "val"
+            pairs = [pair for pair in pairs if (pair.stem in held_out) == is_val]
         print_log(f"Checking the {len(pairs)} {self.split} pairs in {self.image_dir}", "current")
         audit = audit_pairs(pairs, self.split, self.bands)
         raise_together(audit.errors)
@@ -151,8 +158,11 @@ class SODDataset(BaseSegDataset):
             for _, image, mask in pairs
         ]
 
-    def _held_out(self, stems: list[str]) -> set[str]:
-        """Choose by a hash of the stem: the same on every machine, and a copy with its original."""
+    def _choose_validation_stems(self, stems: list[str]) -> set[str]:
+        """Choose the validation images by a hash of the stem, which is the same on any machine.
+
+        An offline-augmented copy always goes to the same split as its original.
+        """
         copies = offline_copies(stems)
         originals = sorted(
             set(stems) - set(copies),
@@ -169,7 +179,10 @@ class SODDataset(BaseSegDataset):
 
 
 class BenchmarkDataset(SODDataset):
-    """A public benchmark, whose official counts are known."""
+    """A public benchmark. It takes the arguments of `SODDataset`, with `data/NAME` as the root.
+
+    It skips offline-augmented copies, and warns if a split does not have its official size.
+    """
 
     NAME: ClassVar[str]
 
@@ -178,45 +191,51 @@ class BenchmarkDataset(SODDataset):
 
     def find_pairs(self) -> list[Pair]:
         pairs = super().find_pairs()
-        # The recipes flip and turn as they go; with the copies an epoch would be eight epochs.
+        # The pipelines flip and rotate on the fly; with the copies an epoch would be eight epochs.
         if self.source_split == "train" and (copies := offline_copies([p.stem for p in pairs])):
             warn(
-                f"Leaving out {len(copies)} flipped and turned copies among the {len(pairs)} "
+                f"Leaving out {len(copies)} flipped and rotated copies among the {len(pairs)} "
                 f"images in {self.image_dir}. SODDataset would keep them."
             )
             pairs = [pair for pair in pairs if pair.stem not in copies]
         if len(pairs) != BENCHMARKS[self.NAME][self.source_split]:
-            name = self._benchmark_in_folder(len(pairs))
+            name = self._identify_benchmark(len(pairs))
             if len(pairs) != (official := BENCHMARKS[name][self.source_split]):
                 warn(
                     f"{self.image_dir} has {len(pairs)} images, but {name}'s official "
-                    f"{self.source_split} split has {official}. Scores will not compare with "
-                    "papers'."
+                    f"{self.source_split} split has {official}. Scores will not be comparable "
+                    "with published ones."
                 )
         return pairs
 
-    def _benchmark_in_folder(self, count: int) -> str:
-        """Identify the data by its folder's name, or else by its count.
+    def _identify_benchmark(self, count: int) -> str:
+        """Identify the benchmark by its folder's name, or else by its number of images.
 
         A config for one benchmark is often pointed at another's folder.
         """
-        folders = "/".join(self.image_dir.absolute().parts[-3:])  # a layout is up to two deep
+        folders = "/".join(self.image_dir.absolute().parts[-3:])  # a layout adds at most two
         words = re.findall(r"ORSI?[\W_]?4199|E?ORSSD", folders, re.IGNORECASE)
-        named = [name for word in reversed(words) if (name := benchmark_named(word))]
-        counted = [name for name in BENCHMARKS if BENCHMARKS[name][self.source_split] == count]
-        return [*named, *counted, self.NAME][0]
+        by_name = [name for word in reversed(words) if (name := match_benchmark(word))]
+        by_count = [name for name in BENCHMARKS if BENCHMARKS[name][self.source_split] == count]
+        return [*by_name, *by_count, self.NAME][0]
 
 
 @DATASETS.register_module()
 class ORSSDDataset(BenchmarkDataset):
+    """ORSSD (Li et al., 2019): 600 training and 200 test images."""
+
     NAME = "ORSSD"
 
 
 @DATASETS.register_module()
 class EORSSDDataset(BenchmarkDataset):
+    """EORSSD (Zhang et al., 2021): 1400 training and 600 test images."""
+
     NAME = "EORSSD"
 
 
 @DATASETS.register_module()
 class ORSI4199Dataset(BenchmarkDataset):
+    """ORSI-4199 (Tu et al., 2022): 2000 training and 2199 test images."""
+
     NAME = "ORSI-4199"

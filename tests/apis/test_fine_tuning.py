@@ -20,8 +20,7 @@ from support import mmrsod
 from mmrsod import UserError, train
 from mmrsod.apis.object_views import choose_object_view
 from mmrsod.datasets import ObjectCropDataset, RandomFadeObjects, object_crops
-from mmrsod.datasets.crop_sources import CropSource
-from mmrsod.datasets.crops import Crop
+from mmrsod.datasets.cropping import Crop, CropSource
 from mmrsod.formats.model_file import read_model_spec
 from mmrsod.imaging.labels import LabelledImage
 from mmrsod.imaging.labels.holding_out import hold_out, objects_in_area
@@ -160,7 +159,7 @@ def test_no_held_out_object_is_trained_on(count):
 
 
 def test_crops_stay_within_the_area_of_a_scene_read_by_windows(monkeypatch):
-    monkeypatch.setattr(object_crops, "_CACHED_PIXELS", 0)
+    monkeypatch.setattr(object_crops, "MAX_CACHED_PIXELS", 0)
     write_scene()
     write_vectors("labels.geojson", SQUARES[:5])
     write_vectors("area.geojson", [shapely.box(0, 0, 60, 300)])
@@ -213,7 +212,7 @@ def test_a_scene_is_its_own_unlabelled_ground_less_what_is_held_out(model_file, 
     assert "mean_teacher" in torch.load("run/iter_3.pth")
     tile = read_model_spec(Path("run/model.safetensors")).defaults.tile
     (held_out,) = hold_out([truth], 0.15, tile)[1]
-    (source,) = built[0]._sources
+    (source,) = built[0].sources
     assert source.area.area == pytest.approx(300**2 - held_out.area.area, rel=0.01)
     assert built[0].zooms["scene"] == pytest.approx(0.5, rel=0.01)  # 1 m in pixels of 2 m
 

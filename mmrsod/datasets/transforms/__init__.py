@@ -1,1 +1,1 @@
-"""Steps for a pipeline."""
+"""Transforms for mmseg data pipelines."""

@@ -1,4 +1,4 @@
-"""mmrsod's image and mask readers as pipeline steps."""
+"""Transforms that load images and masks through mmrsod's reader."""
 
 from typing import Any
 
@@ -7,17 +7,19 @@ from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 from numpy.typing import NDArray
 
-from mmrsod.imaging import load_image, load_mask, masks
+from mmrsod.imaging import load_image, load_mask
+from mmrsod.imaging.masks import IGNORE_INDEX
 
 Results = dict[str, Any]
-DECODED = "decoded"  # what these steps gave earlier, from a dataset that holds it in memory
-IGNORE_INDEX = masks.IGNORE_INDEX
-_IMAGE_FACTS = {"img_shape", "ori_shape", "ori_valid"}
+DECODED = "decoded"  # the key under which an in-memory dataset passes these loaders' results
+_IMAGE_METADATA_KEYS = {"img_shape", "ori_shape", "ori_valid"}
 
 
 @TRANSFORMS.register_module()
 class LoadSODImage(BaseTransform):
-    """Reads `img_path` as BGR, the order that mmseg's transforms and inference APIs expect.
+    """Load `img_path` as BGR, the order that mmseg's transforms and inference APIs expect.
+
+    If the image has nodata, its validity mask is added as `ori_valid`.
 
     Args:
         to_float32: As in mmcv's `LoadImageFromFile`. The values stay 0 to 255.
@@ -29,8 +31,8 @@ class LoadSODImage(BaseTransform):
     def transform(self, results: Results) -> Results:
         dtype = np.float32 if self.to_float32 else np.uint8
         if decoded := results.get(DECODED):
-            facts = {key: decoded[key] for key in decoded.keys() & _IMAGE_FACTS}
-            return results | facts | dict(img=decoded["img"].astype(dtype))
+            metadata = {key: decoded[key] for key in decoded.keys() & _IMAGE_METADATA_KEYS}
+            return results | metadata | dict(img=decoded["img"].astype(dtype))
         rgb, valid = load_image(results["img_path"], results.get("bands"))
         results["img"] = np.array(rgb[:, :, ::-1], dtype, order="C")
         results["img_shape"] = results["ori_shape"] = valid.shape
@@ -41,20 +43,22 @@ class LoadSODImage(BaseTransform):
 
 @TRANSFORMS.register_module()
 class LoadSODMask(BaseTransform):
-    """Reads `seg_map_path` as 0 and 1, with 255 where the mask or its image has no data.
+    """Load `seg_map_path` as 0 and 1, with 255 where the mask or its image has no data.
 
-    mmseg's inference APIs give no path, and get no mask.
+    Without that key, as in mmseg's inference APIs, it does nothing.
     """
 
     def transform(self, results: Results) -> Results:
         if "seg_map_path" in results:
-            decoded = results.get(DECODED)
-            results["gt_seg_map"] = decoded["gt_seg_map"].copy() if decoded else _labels(results)
+            if decoded := results.get(DECODED):
+                results["gt_seg_map"] = decoded["gt_seg_map"].copy()
+            else:
+                results["gt_seg_map"] = _load_labels(results)
             results.setdefault("seg_fields", []).append("gt_seg_map")
         return results
 
 
-def _labels(results: Results) -> NDArray[np.uint8]:
+def _load_labels(results: Results) -> NDArray[np.uint8]:
     foreground, valid = load_mask(results["seg_map_path"], results.get("img_path"))
     labels = foreground.astype(np.uint8)
     labels[~(valid & results.get("ori_valid", True))] = IGNORE_INDEX

@@ -1,4 +1,4 @@
-"""Labels between 0 and 1, which mmseg's own steps would round. For one-channel heads only."""
+"""Transforms that keep labels between 0 and 1, which mmseg would round. For one-channel heads."""
 
 from collections.abc import Callable
 
@@ -10,22 +10,26 @@ from mmseg.registry import TRANSFORMS
 from numpy.typing import NDArray
 from PIL import Image
 
-from mmrsod.datasets.transforms.loading import IGNORE_INDEX, Results
+from mmrsod.datasets.transforms.loading import Results
+from mmrsod.imaging.masks import IGNORE_INDEX
 
 
 def resample_labels(labels: NDArray, resample: Callable[[NDArray], NDArray]) -> NDArray:
-    """Interpolate among the labels that count. A pixel made mostly of ignored ones is ignored."""
-    counts = labels != IGNORE_INDEX
-    if counts.all():
+    """Interpolate labels with `resample`, without blending in the ignore index.
+
+    An output pixel is ignored if it is made mostly of ignored pixels.
+    """
+    valid = labels != IGNORE_INDEX
+    if valid.all():
         return resample(labels).clip(0, 1)
-    weight = resample(counts.astype(labels.dtype))
-    soft = resample(labels * counts) / np.maximum(weight, 0.5)
+    weight = resample(valid.astype(labels.dtype))
+    soft = resample(labels * valid) / np.maximum(weight, 0.5)
     return np.where(weight > 0.5, soft.clip(0, 1), np.float32(IGNORE_INDEX))
 
 
 @TRANSFORMS.register_module()
 class SoftResize(Resize):
-    """`Resize`, with the mask interpolated bilinearly."""
+    """Resize like mmseg's `Resize`, with the same arguments, but interpolate masks bilinearly."""
 
     def _resize_seg(self, results: Results) -> None:
         def resize(labels: NDArray) -> NDArray:
@@ -38,7 +42,7 @@ class SoftResize(Resize):
 
 @TRANSFORMS.register_module()
 class PackSoftSegInputs(PackSegInputs):
-    """`PackSegInputs`, without the cast of labels to integers."""
+    """Pack like mmseg's `PackSegInputs`, with the same arguments, but keep labels as floats."""
 
     def transform(self, results: Results) -> Results:
         packed: Results = super().transform(results)
