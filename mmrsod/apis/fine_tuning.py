@@ -31,8 +31,8 @@ from mmrsod.labels.dataset import hold_out, labelled_area, objects_in_area
 from mmrsod.predict.in_memory import find_in_image
 from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
 from mmrsod.scoring.objects import ObjectCounts, match_objects
-from mmrsod.utils.digests import find_copies
 from mmrsod.utils.errors import UserError, count_of
+from mmrsod.utils.files import find_copies
 from mmrsod.utils.outputs import check_file, write_file
 from mmrsod.utils.progress import with_progress
 from mmrsod.utils.run_log import warn

@@ -19,8 +19,8 @@ from mmrsod.datasets.unlabelled import weak_augmentation
 from mmrsod.imaging.folders import find_images
 from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.imaging.sources import open_raster
-from mmrsod.utils.digests import digest_of_file, digest_of_values
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.files import digest_of_file, digest_of_values
 from mmrsod.utils.threads import map_in_threads
 
 if TYPE_CHECKING:

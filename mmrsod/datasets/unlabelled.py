@@ -14,8 +14,8 @@ from mmrsod.imaging import load_image
 from mmrsod.imaging.duplicates import Fingerprint, fingerprint, repeats_any
 from mmrsod.imaging.folders import find_images
 from mmrsod.imaging.masks import IGNORE_INDEX
-from mmrsod.utils.digests import digest_of_values
 from mmrsod.utils.errors import UserError, count_of, raise_together
+from mmrsod.utils.files import digest_of_values
 from mmrsod.utils.run_log import warn
 from mmrsod.utils.threads import map_in_threads
 

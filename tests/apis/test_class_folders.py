@@ -11,7 +11,7 @@ from support import TINY, listing, mmrsod
 from mmrsod import UserError, evaluate
 from mmrsod.apis import export
 from mmrsod.imaging import list_images
-from mmrsod.imaging.labels import read_labels
+from mmrsod.labels import read_labels
 
 STEMS = ["lake_0", "lake_1", "lake_2", "ship_0", "ship_1"]
 

@@ -22,8 +22,8 @@ from mmrsod.apis.object_views import choose_object_view
 from mmrsod.datasets import ObjectCropDataset, RandomFadeObjects, object_crops
 from mmrsod.datasets.cropping import Crop, CropSource
 from mmrsod.formats.model_file import read_model_spec
-from mmrsod.imaging.labels import LabelledImage
-from mmrsod.imaging.labels.holding_out import hold_out, objects_in_area
+from mmrsod.labels import LabelledImage
+from mmrsod.labels.dataset import hold_out, objects_in_area
 from mmrsod.models import NarrowGapSampler, SoftIoULoss
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")

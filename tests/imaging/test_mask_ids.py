@@ -17,9 +17,9 @@ from mmrsod import UserError
 from mmrsod.cli.main import main
 from mmrsod.imaging import Pair, load_mask, read_mask
 from mmrsod.imaging.audit import audit_pairs
-from mmrsod.imaging.labels import read_labels
 from mmrsod.imaging.masks import decode_if_mask, load_pair
 from mmrsod.imaging.sources import open_raster
+from mmrsod.labels import read_labels
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
