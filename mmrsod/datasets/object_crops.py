@@ -158,7 +158,8 @@ class ObjectCropDataset(_CropDataset):
         from mmrsod.labels import read_labels
         from mmrsod.labels.dataset import hold_out
 
-        labelled = read_labels(labels, find_images(images), classes, area, crowds).images
+        paths = find_images(images)
+        labelled = read_labels(labels, paths, classes, area, crowds, for_training=True).images
         training, _ = hold_out(labelled, held_out, block)
         super().__init__(training, bands, zoom, side, on_objects, pipeline)
         if not self._sources_with_objects:

@@ -10,6 +10,7 @@ from mmengine.logging import print_log
 from mmseg.datasets import BaseSegDataset
 from mmseg.registry import DATASETS
 
+from mmrsod.datasets.input_size_check import check_input_size_is_applied
 from mmrsod.datasets.transforms.loading import DECODED, LoadSODImage, LoadSODMask, Results
 from mmrsod.imaging import BENCHMARKS, Pair, find_split, offline_copies, pair_folders
 from mmrsod.imaging.audit import audit_pairs
@@ -43,8 +44,8 @@ def _replace_mmseg_loader(transform: Any) -> Any:
             replacement[name] = value
         elif name != "type" and value not in _HARMLESS_ARGUMENTS.get(name, ()):
             raise UserError(
-                f"{transform['type']}({name}={value!r}) has no meaning in a saliency dataset, which "
-                "reads every image as three bands and every mask as two classes. Remove it."
+                f"{transform['type']}({name}={value!r}) has no meaning in a saliency dataset, "
+                "which reads every image as three bands and every mask as two classes. Remove it."
             )
     return replacement
 
@@ -81,6 +82,7 @@ class SODDataset(BaseSegDataset):
         in_memory: bool = False,
         **kwargs: Any,
     ) -> None:
+        check_input_size_is_applied()
         check_choice("split", split, ("train", "val", "test"))
         if not (isinstance(val_fraction, int | float) and 0 <= val_fraction < 1):
             raise UserError(f"val_fraction must be at least 0 and under 1, not {val_fraction!r}.")

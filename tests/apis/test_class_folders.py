@@ -30,7 +30,8 @@ def nested(data, tmp_path_factory):
 def test_check_counts_each_class(nested, capsys):
     assert mmrsod("check", nested) == 0
     printed = capsys.readouterr().out
-    assert "20 images, 20 masks" in printed and "subfolders  lake: 3, ship: 2" in printed
+    assert "20 images, 20 masks" in printed
+    assert "subfolders  lake: 3, ship: 2" in printed
     assert "ignored" not in printed
 
 
@@ -38,7 +39,8 @@ def test_training_reads_every_class(nested, tmp_path):
     options = "--cfg-options", "train_cfg.max_epochs=1", "train_dataloader.dataset.indices=4"
     assert mmrsod("train", TINY, "--data-root", nested, "--work-dir", tmp_path, *options) == 0
     log = next(tmp_path.glob("*/*.log")).read_text()
-    assert "Checking the 16 train pairs" in log and "Checking the 4 val pairs" in log
+    assert "Checking the 16 train pairs" in log
+    assert "Checking the 4 val pairs" in log
 
 
 def test_test_and_predict_write_maps_that_eval_pairs(data, nested, trained, model_file, tmp_path):
@@ -71,8 +73,10 @@ def test_each_class_has_areas_of_its_own(nested, model_file, tmp_path):
     flags = "--model", model_file, "--area", tmp_path / "areas", "--out", tmp_path / "maps"
     mmrsod("predict", nested / "test-images", *flags)
     lake, ship = (np.array(Image.open(tmp_path / f"maps/{n}_0.png")) for n in ("lake", "ship"))
-    assert lake[:, :30].any() and not lake[:, 30:].any()
-    assert ship[:, 30:].any() and not ship[:, :30].any()
+    assert lake[:, :30].any()
+    assert not lake[:, 30:].any()
+    assert ship[:, 30:].any()
+    assert not ship[:, :30].any()
 
 
 def test_calibration_takes_every_class(nested, model_file, tmp_path, monkeypatch):

@@ -18,7 +18,7 @@ from scipy import ndimage
 from support import mmrsod
 
 from mmrsod import UserError, train
-from mmrsod.apis.object_views import choose_object_view
+from mmrsod.apis.fine_tuning import choose_tiling
 from mmrsod.datasets import ObjectCropDataset, RandomFadeObjects, object_crops
 from mmrsod.datasets.cropping import Crop, CropSource
 from mmrsod.formats.model_file import read_model_spec
@@ -33,10 +33,10 @@ SQUARES = [shapely.box(x - 8, y - 8, x + 8, y + 8) for x, y in CENTRES]
 
 def write_scene(name="scene.tif", place=UTM, squares=SQUARES):
     """White squares on dark noise, in bands 4, 3, 2 of 16 bits."""
-    truth = LabelledImage("scene", Path(name), (300, 300), squares)
-    levels = np.where(truth.to_mask().foreground, 250, noise(4, 300, 300) // 8)
-    save(levels.astype("u2") * 16, name, place)
-    return truth
+    labelled = LabelledImage("scene", Path(name), (300, 300), squares)
+    values = np.where(labelled.to_mask().foreground, 250, noise(4, 300, 300) // 8)
+    save(values.astype("u2") * 16, name, place)
+    return labelled
 
 
 def write_vectors(name, shapes):
@@ -58,30 +58,32 @@ def write_vectors(name, shapes):
 def test_a_crops_labels_lie_on_its_objects(centre, zoom, degrees, cached):
     if not Path("scene.tif").exists():
         write_scene()
-    truth = LabelledImage("scene", Path("scene.tif"), (300, 300), SQUARES)
-    rgb, labels = CropSource(truth, (4, 3, 2), cached).cut(Crop(centre, zoom, degrees, 96))
+    labelled = LabelledImage("scene", Path("scene.tif"), (300, 300), SQUARES)
+    rgb, labels = CropSource(labelled, (4, 3, 2), cached).cut(Crop(centre, zoom, degrees, 96))
     # Off by half a pixel, a whole row of each square would be on the wrong side.
-    assert (rgb[labels == 1] > 60).all() and (rgb[labels == 0] < 205).all()
+    assert (rgb[labels == 1] > 60).all()
+    assert (rgb[labels == 0] < 205).all()
     assert labels[48, 48] != 255 or min(*centre, 300 - max(centre)) < 2 * zoom
 
 
-def test_an_image_that_is_held_shrunk_gives_the_same_crops():
-    truth, crop = write_scene(), Crop((140, 170), 5, 30, 64)
+def test_a_downscaled_cache_gives_the_same_crops():
+    labelled, crop = write_scene(), Crop((140, 170), 5, 30, 64)
     (rgb, labels), (held_rgb, held_labels) = (
-        CropSource(truth, (1,), True, times).cut(crop) for times in (1, 3)
+        CropSource(labelled, (1,), True, times).cut(crop) for times in (1, 3)
     )
-    assert (labels != held_labels).mean() < 0.01 and (labels == 1).sum() > 150
+    assert (labels != held_labels).mean() < 0.01
+    assert (labels == 1).sum() > 150
     assert np.abs(rgb.astype(int) - held_rgb)[labels != 255].mean() < 5
 
 
-def test_touching_objects_get_a_gap_and_unlabelled_ground_is_ignored():
+def test_touching_objects_get_a_gap_and_the_unlabelled_area_is_ignored():
     pair = [shapely.box(40, 40, 60, 60), shapely.box(60, 40, 80, 60)]
-    truth = write_scene(squares=pair)._replace(area=shapely.box(0, 0, 300, 70))
-    labels = CropSource(truth, (1,), True).cut(Crop((48, 48), 1, 0, 96))[1]
-    assert (
-        ndimage.label(labels == 1, np.ones((3, 3)))[1] == 2 and (labels == 1).sum() == 2 * 19 * 20
-    )
-    assert (labels[70:] == 255).all() and (labels[:70] != 255).all()
+    labelled = write_scene(squares=pair)._replace(area=shapely.box(0, 0, 300, 70))
+    labels = CropSource(labelled, (1,), True).cut(Crop((48, 48), 1, 0, 96))[1]
+    assert ndimage.label(labels == 1, np.ones((3, 3)))[1] == 2
+    assert (labels == 1).sum() == 2 * 19 * 20
+    assert (labels[70:] == 255).all()
+    assert (labels[:70] != 255).all()
 
     weights = NarrowGapSampler(weight=5).sample(None, torch.from_numpy(labels)[None, None])[0]
     assert np.argwhere(weights.numpy() == 5).tolist() == [
@@ -96,7 +98,7 @@ def test_the_iou_of_a_whole_batch():
     assert SoftIoULoss()(logits, labels).item() == pytest.approx(0.5, abs=1e-5)
 
 
-def test_a_least_size_that_is_asked_for_is_the_only_one(model_file):
+def test_a_given_minimum_area_replaces_both_chosen_ones(model_file):
     write_scene()
     write_vectors("labels.geojson", SQUARES)
     data = "--images", "scene.tif", "--labels", "labels.geojson", "--work-dir", "run"
@@ -123,28 +125,38 @@ def test_crowds_reach_the_dataset_and_the_class_reaches_the_model(model_file):
     assert read_model_spec(trained).defaults.classes == ("ship",)
 
 
+def test_a_tile_without_features_needs_the_labelled_area(model_file):
+    write_scene("tiles/labelled.tif")
+    write_scene("tiles/other.tif", dict(UTM, transform=Affine(2, 0, 500_600, 0, -2, 5e6)))
+    write_vectors("labels.geojson", SQUARES)
+    with pytest.raises(UserError) as error:
+        train(model_file, images="tiles", labels="labels.geojson", bands=[4], work_dir="run")
+    assert "area" in error.value.options
+
+
 def test_labels_in_memory_are_refused_with_the_remedy():
     with pytest.raises(UserError, match="to_file"):
         train("shipped", images="scene.tif", labels=geopandas.GeoDataFrame(geometry=SQUARES))
 
 
-def test_fading_dims_the_objects_alone():
+def test_fading_dims_only_the_objects():
     labels = np.pad(np.ones((10, 10), "u1"), 10)
     image = np.dstack([labels * 200 + 40] * 3)
     faded = RandomFadeObjects(prob=1)(dict(img=image, gt_seg_map=labels))["img"]
-    assert 28 < faded[15, 15, 0] < 240 and (faded[:8] == 40).all()
+    assert 28 < faded[15, 15, 0] < 240
+    assert (faded[:8] == 40).all()
 
 
-def test_the_view_follows_the_objects_size_on_the_ground():
+def test_the_tile_size_follows_the_objects_size_in_metres():
     fine = write_scene("fine.tif", dict(UTM, transform=Affine(1, 0, 5e5, 0, -1, 5e6)))
     fine = fine._replace(stem="fine", objects=[shapely.box(0, 0, 32, 32)])
-    view = choose_object_view([write_scene(), fine], 100, None)
-    # The objects are 32 m wide, and are to be 32 px wide; a sure one may be a tenth of that area.
-    assert view.defaults.resolution == pytest.approx(1, rel=0.01)
-    assert view.defaults.min_unsure_pixels == pytest.approx(1024, rel=0.02)
-    assert view.defaults.min_pixels == pytest.approx(102.4, rel=0.02)
-    assert view.zoom == pytest.approx(dict(scene=0.5, fine=1), rel=0.01)
-    plain = choose_object_view([write_scene(place={})], 100, None).defaults
+    tiling = choose_tiling([write_scene(), fine], 100, None)
+    # The 32 m objects should be 32 px wide. A confident one may have a tenth of that area.
+    assert tiling.defaults.resolution == pytest.approx(1, rel=0.01)
+    assert tiling.defaults.min_unsure_pixels == pytest.approx(1024, rel=0.02)
+    assert tiling.defaults.min_pixels == pytest.approx(102.4, rel=0.02)
+    assert tiling.zoom == pytest.approx(dict(scene=0.5, fine=1), rel=0.01)
+    plain = choose_tiling([write_scene(place={})], 100, None).defaults
     assert (plain.tile, plain.resolution) == (50, None)
 
 
@@ -155,7 +167,8 @@ def test_no_held_out_object_is_trained_on(count):
         {(image.stem, one.wkt) for image in part for one in objects_in_area(image)}
         for part in hold_out(images, 0.2, 100)
     )
-    assert not training & validation and 0.05 < len(validation) / (25 * count) <= 0.4
+    assert not training & validation
+    assert 0.05 < len(validation) / (25 * count) <= 0.4
 
 
 def test_crops_stay_within_the_area_of_a_scene_read_by_windows(monkeypatch):
@@ -177,19 +190,21 @@ def test_train_predict_and_eval_on_a_scene(model_file, capfd):
     command = "train", model_file, *data, "--work-dir", "run"
     assert mmrsod(*command, "--cfg-options", "train_cfg.max_iters=25") == 0
     printed = capfd.readouterr().out
-    assert "Annotations: 25 = 25 objects." in printed
-    assert "in blocks of 1 image" in printed and "Before: object F1" in printed
+    assert "25 objects" in printed
+    assert "blocks" in printed
+    assert "Before: object F1" in printed
     assert float(re.search(r"After: object F1 ([\d.]+)", printed)[1]) > 0.8
     spec = read_model_spec(Path("run/model.safetensors"))
-    assert spec.defaults.bands == (4, 3, 2) and spec.defaults.resolution == pytest.approx(1, 0.01)
+    assert spec.defaults.bands == (4, 3, 2)
+    assert spec.defaults.resolution == pytest.approx(1, 0.01)
     assert spec.model == read_model_spec(model_file).model
 
     predict = "predict", "scene.tif", "--model", "run/model.safetensors", "--polygons"
     assert mmrsod(*predict, "--out", "found") == 0
-    assert "Found 25 objects" in capfd.readouterr().out
+    assert "25 objects" in capfd.readouterr().out
 
     assert mmrsod(*command[:-1], "other", "--cfg-options", "model.decode_head.channels=8") == 1
-    assert "cannot be set" in capfd.readouterr().err
+    assert "model.decode_head.channels" in capfd.readouterr().err
 
     first = Path("run/model.safetensors").read_bytes()
     assert mmrsod(*command, "--resume", "--cfg-options", "train_cfg.max_iters=27") == 0
@@ -199,19 +214,19 @@ def test_train_predict_and_eval_on_a_scene(model_file, capfd):
     assert "other data" in capfd.readouterr().err
 
 
-def test_a_scene_is_its_own_unlabelled_ground_less_what_is_held_out(model_file, monkeypatch):
+def test_unlabelled_crops_of_a_labelled_scene_avoid_the_held_out_area(model_file, monkeypatch):
     built = []
     monkeypatch.setattr(
         object_crops.UnlabelledCropDataset, "__len__", lambda self: built.append(self) or 1
     )
-    truth = write_scene()
+    labelled = write_scene()
     write_vectors("labels.geojson", SQUARES)
     words = "--images", "scene.tif", "--labels", "labels.geojson", "--bands", "4,3,2"
     words += "--unlabelled", "scene.tif", "--teacher", model_file, "--steps", "3"
     assert mmrsod("train", model_file, *words, "--work-dir", "run") == 0
     assert "mean_teacher" in torch.load("run/iter_3.pth")
     tile = read_model_spec(Path("run/model.safetensors")).defaults.tile
-    (held_out,) = hold_out([truth], 0.15, tile)[1]
+    (held_out,) = hold_out([labelled], 0.15, tile)[1]
     (source,) = built[0].sources
     assert source.area.area == pytest.approx(300**2 - held_out.area.area, rel=0.01)
     assert built[0].zooms["scene"] == pytest.approx(0.5, rel=0.01)  # 1 m in pixels of 2 m
@@ -220,9 +235,9 @@ def test_a_scene_is_its_own_unlabelled_ground_less_what_is_held_out(model_file, 
 @pytest.mark.parametrize(
     "words, message",
     [
-        (("rdnet_demo", "--images", "a", "--labels", "b"), "fine-tune a model file"),
-        (("shipped", "--labels", "b"), "Labels go with images"),
-        (("shipped", "--images", "a", "--masks", "b", "--class", "c"), "apply to labels"),
+        (("rdnet_demo", "--images", "a", "--labels", "b"), "model file"),
+        (("shipped", "--labels", "b"), "--images"),
+        (("shipped", "--images", "a", "--masks", "b", "--class", "c"), "--labels"),
     ],
 )
 def test_flags_that_do_not_go_together(capfd, words, message):

@@ -47,7 +47,8 @@ def test_what_lies_under_nodata_changes_no_metric(seed, protocol):
     for name in set(found) - {"S", "wF"}:
         assert found[name] == pytest.approx(in_a_row[name]), name
     perfect = metrics(mask * np.uint8(255), mask, protocol, valid)
-    assert perfect["S"] == pytest.approx(1) and perfect["wF"] == pytest.approx(1)
+    assert perfect["S"] == pytest.approx(1)
+    assert perfect["wF"] == pytest.approx(1)
 
     valid[:], valid[3:25, 6:] = False, True
     cropped = metrics(saliency[3:25, 6:], mask[3:25, 6:], protocol)
@@ -74,12 +75,13 @@ def test_an_image_of_nothing_but_nodata_is_left_out_and_named(capsys):
     for stem in "ab":
         save(TRUTH * np.uint8(255), f"maps/{stem}.tif")
     assert mmrsod("eval", "--gt", "gt", "--pred", "maps") == 0
-    assert "left out: b" in (out := capsys.readouterr().out) and "1 images" in out
+    assert "left out: b" in (out := capsys.readouterr().out)
+    assert "1 images" in out
 
 
-@pytest.mark.parametrize("objects, ground, nodata", [(255, 0, 255), (1, -9999, -9999)])
-def test_nodata_that_takes_a_whole_class_is_refused(capsys, objects, ground, nodata):
-    save(np.where(TRUTH, objects, ground).astype("i2"), "gt/a.tif", nodata=nodata)
+@pytest.mark.parametrize("objects, background, nodata", [(255, 0, 255), (1, -9999, -9999)])
+def test_nodata_that_takes_a_whole_class_is_refused(capsys, objects, background, nodata):
+    save(np.where(TRUTH, objects, background).astype("i2"), "gt/a.tif", nodata=nodata)
     save(TRUTH * np.uint8(255), "maps/a.tif")
     assert mmrsod("eval", "--gt", "gt", "--pred", "maps") == 1
     assert "declared as nodata" in capsys.readouterr().err
@@ -100,21 +102,21 @@ def test_a_second_input_does_not_replace_the_first(capsys):
 
 
 @pytest.mark.parametrize(
-    "steps",
+    "transforms",
     [
         [SoftResize(scale=(40, 50))],
         [RandomView((40, 40), prob=1)],
         [SoftResize(scale=(40, 40)), RandomMosaicView(prob=1)],
     ],
 )
-def test_soft_steps_keep_ignored_labels_apart(steps):
+def test_soft_transforms_do_not_blend_in_the_ignore_index(transforms):
     np.random.seed(0)
     seen = []
     for _ in range(10):
         labels = np.where(GAPS, 255, 1).astype("u1")
         results = dict(img=LEVELS.transpose(1, 2, 0), gt_seg_map=labels, seg_fields=["gt_seg_map"])
-        for step in steps:
-            results = step(results)
+        for transform in transforms:
+            results = transform(results)
         seen.append(results["gt_seg_map"])
     assert np.unique(seen).tolist() == [1, 255]
 
@@ -154,12 +156,14 @@ def test_check_and_train_refuse_the_same_data(capfd, labels, folders, message):
     assert mmrsod("check", *folders) == 1
     assert message in capfd.readouterr().out
     assert mmrsod("train", TINY, *folders, "--work-dir", "run") == 1
-    assert message in capfd.readouterr().err and not list(Path().glob("run/*.pth"))
+    assert message in capfd.readouterr().err
+    assert not list(Path().glob("run/*.pth"))
 
 
 def test_the_loaders_arguments_are_honoured_or_refused():
     write_chips(TRUTH, count=1)
     image = dataset(dict(type="LoadImageFromFile", to_float32=True, color_type="color"))[0]["img"]
-    assert image.dtype == np.float32 and np.array_equal(image, LEVELS[::-1].transpose(1, 2, 0))
+    assert image.dtype == np.float32
+    assert np.array_equal(image, LEVELS[::-1].transpose(1, 2, 0))
     with pytest.raises(UserError, match="color_type='grayscale'"):
         dataset(dict(type="LoadImageFromFile", color_type="grayscale"))

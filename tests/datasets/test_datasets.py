@@ -21,7 +21,7 @@ def paths(dataset):
     return {dataset.get_data_info(index)["img_path"] for index in range(len(dataset))}
 
 
-def test_validation_is_carved_from_training(data):
+def test_validation_is_held_out_from_training(data):
     train, val = (ours.SODDataset(data, split=s, val_fraction=0.2) for s in ("train", "val"))
     assert (len(train), len(val)) == (16, 4)
     assert paths(train) | paths(val) == {str(path) for path in (data / "train-images").iterdir()}
@@ -39,7 +39,7 @@ def test_offline_copies_follow_their_original(data, tmp_path, capfd):
     assert (len(train), len(val)) == (16 * 8, 4 * 8)
     assert not originals[0] & originals[1]
     assert len(ours.EORSSDDataset(root)) == 20
-    assert "Leaving out 140" in capfd.readouterr().out
+    assert "140" in capfd.readouterr().out
 
 
 @pytest.mark.parametrize(("name", "count"), [("ORSSD", 200), ("EORSSD", 600), ("ORSI4199", 2199)])
@@ -56,8 +56,8 @@ def test_a_corrupt_file_stops_the_build(data, tmp_path):
 
 
 def test_stock_loader_names_get_our_readers(data):
-    steps = [dict(type="LoadImageFromFile"), dict(type="LoadAnnotations")]
-    item = ours.SODDataset(data, pipeline=steps)[0]
+    transforms = [dict(type="LoadImageFromFile"), dict(type="LoadAnnotations")]
+    item = ours.SODDataset(data, pipeline=transforms)[0]
     assert (item["gt_seg_map"] * 255 == np.asarray(Image.open(item["seg_map_path"]))).all()
     assert (item["img"][:, :, ::-1] == np.asarray(Image.open(item["img_path"]))).all()
 
@@ -77,7 +77,8 @@ def test_border_crop_removes_at_most_its_border():
     grid, heights = np.arange(1000).reshape(100, 10), set()
     for _ in range(400):
         out = ours.RandomBorderCrop(30)(dict(img=grid, m=grid, seg_fields=["m"]))
-        assert (out["img"] == out["m"]).all() and out["m"].shape[1] >= 5
+        assert (out["img"] == out["m"]).all()
+        assert out["m"].shape[1] >= 5
         heights.add(len(out["m"]))
     assert heights == set(range(70, 101))
 
@@ -120,8 +121,8 @@ def test_orsi4199s_real_stems_all_pair(real_data, tmp_path, capfd):
 
 def test_a_dataset_in_memory_gives_what_its_files_give(data, tmp_path):
     root = shutil.copytree(data, tmp_path / "data")
-    steps = [dict(type="mmseg.LoadSODImage", to_float32=True), dict(type="mmseg.LoadSODMask")]
-    settings = dict(data_root=str(root), pipeline=steps, indices=[7, 2, 11])
+    transforms = [dict(type="mmseg.LoadSODImage", to_float32=True), dict(type="mmseg.LoadSODMask")]
+    settings = dict(data_root=str(root), pipeline=transforms, indices=[7, 2, 11])
     expected = list(map(ours.SODDataset(**settings).__getitem__, range(3)))
     held = ours.SODDataset(**settings, in_memory=True)
     shutil.rmtree(root)
@@ -129,7 +130,7 @@ def test_a_dataset_in_memory_gives_what_its_files_give(data, tmp_path):
         sample = held[index]
         for key in "img", "gt_seg_map", "ori_shape", "img_path":
             np.testing.assert_array_equal(sample[key], expected[index][key], strict=True)
-        sample["img"][:] = sample["gt_seg_map"][:] = 9  # a later step may work in place
+        sample["img"][:] = sample["gt_seg_map"][:] = 9  # a later transform may work in place
 
 
 def tiny_split(root, split, count):

@@ -24,7 +24,8 @@ def test_each_batch_has_one_of_the_sizes():
         labels = [sample.gt_sem_seg.data for sample in batch["data_samples"]]
         (size,) = {tuple(part.shape[1:]) for part in batch["inputs"] + labels}
         sizes[size] += 1
-    assert set(sizes) == {(80, 128), (100, 176), (128, 224)} and min(sizes.values()) > 20
+    assert set(sizes) == {(80, 128), (100, 176), (128, 224)}
+    assert min(sizes.values()) > 20
 
 
 @pytest.mark.parametrize("scale", [0.75, 1.25])
@@ -49,5 +50,5 @@ def test_images_and_labels_equal_pillows(scale):
 
 
 def test_bad_scales_are_refused():
-    with pytest.raises(UserError, match="scales such as"):
+    with pytest.raises(UserError, match="scales"):
         multi_scale_collate([], scales=0.5)

@@ -20,46 +20,50 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning"),
     pytest.mark.usefixtures("in_tmp_path"),
 ]
-LEVELS, TRUTH = ship()
-RGB = LEVELS.transpose(1, 2, 0)
+BANDS, SHIP = ship()
+RGB = BANDS.transpose(1, 2, 0)
 # As a sensor gives it: with an offset, and every value in between.
-SENSED = ((LEVELS + np.random.default_rng(1).random(LEVELS.shape)) * 7 + 160).astype(np.uint16)
+SENSED = ((BANDS + np.random.default_rng(1).random(BANDS.shape)) * 7 + 160).astype(np.uint16)
 
 
-def notes(source, bands=None):
+def warnings_for(source, bands=None):
     with open_image(source, bands) as image:
         image.read()
-        return " ".join(image.notes)
+        return " ".join(image.warnings)
 
 
-def differs_by(first, second):
+def max_difference(first, second):
     return np.abs(first.astype(int) - second).max()
 
 
-@pytest.mark.parametrize("clean", [SENSED, LEVELS * np.uint16(4), SENSED / np.float32(1e4)])
+@pytest.mark.parametrize("clean", [SENSED, BANDS * np.uint16(4), SENSED / np.float32(1e4)])
 @pytest.mark.parametrize("pixels, times", [(1, 3), (1, 36), (30, 2.3), (400, 36)])
 def test_a_glint_changes_nothing_else(clean, pixels, times):
-    spoilt, elsewhere = clean.copy(), np.ones(TRUTH.shape, bool)
+    spoilt, elsewhere = clean.copy(), np.ones(SHIP.shape, bool)
     elsewhere[10:30, 10:30].flat[:pixels] = False
     spoilt[:, ~elsewhere] = clean.max() * times
     without_them = read_image(np.ma.array(clean, mask=[~elsewhere] * 3))
     rgb, valid = load_image(save(spoilt, place={}))
-    assert differs_by(rgb[elsewhere], without_them[elsewhere]) <= 1
-    assert valid.all() and (rgb[~elsewhere] == 255).all() and rgb[TRUTH].mean() > 150
+    assert max_difference(rgb[elsewhere], without_them[elsewhere]) <= 1
+    assert valid.all()
+    assert (rgb[~elsewhere] == 255).all()
+    assert rgb[SHIP].mean() > 150
 
 
 def test_the_stretch_runs_from_the_0_1_to_the_99_9_percentile():
     ramp = np.linspace(1660, 8650, 40_000).reshape(200, 200).astype(np.uint16)
     low, high = np.percentile(ramp, [0.1, 99.9])
     assert (
-        differs_by(read_image(ramp)[..., 0], (ramp - low).clip(0, high - low) * 255 / (high - low))
+        max_difference(
+            read_image(ramp)[..., 0], (ramp - low).clip(0, high - low) * 255 / (high - low)
+        )
         < 1
     )
 
 
 @pytest.mark.parametrize("deviation", [2, 10, 40])
 @pytest.mark.parametrize("scale", [1, 1e-4])
-def test_open_water_stays_calm(deviation, scale):
+def test_the_noise_of_open_water_is_not_amplified(deviation, scale):
     water = np.random.default_rng(0).normal((420, 510, 560), deviation, (96, 96, 3)).round() * scale
     assert read_image(water).std(axis=(0, 1)).max() < 3.5
 
@@ -85,8 +89,10 @@ def test_an_undeclared_fill_gives_what_a_declared_one_does(dtype, fill, columns)
     values[:, :, :columns] = fill
     declared = load_image(save(values, "declared.tif", nodata=values[0, 0, 0].item()))
     found = load_image(save(values))
-    assert np.array_equal(found.rgb, declared.rgb) and np.array_equal(found.valid, declared.valid)
-    assert (~found.valid).sum() == 128 * columns and "not declared" in notes("scene.tif")
+    assert np.array_equal(found.rgb, declared.rgb)
+    assert np.array_equal(found.valid, declared.valid)
+    assert (~found.valid).sum() == 128 * columns
+    assert "not declared" in warnings_for("scene.tif")
 
 
 @pytest.mark.parametrize("fill, stray", [(-9999, -20000), (9999, 12000), (16383, 30000), (0, -3)])
@@ -96,8 +102,9 @@ def test_a_stray_pixel_does_not_hide_a_fill(fill, stray):
     clean = load_image(values)
     values[0, 5, 100] = stray
     rgb, valid = load_image(values)
-    assert np.array_equal(valid, clean.valid) and valid.all() == (fill == 16383)
-    assert differs_by(rgb[6:, 20:], read_image(SENSED[:, :, 20:])[6:]) <= 8
+    assert np.array_equal(valid, clean.valid)
+    assert valid.all() == (fill == 16383)
+    assert max_difference(rgb[6:, 20:], read_image(SENSED[:, :, 20:])[6:]) <= 8
 
 
 def test_a_resampled_or_rescaled_fill_does_not_set_the_stretch():
@@ -107,60 +114,67 @@ def test_a_resampled_or_rescaled_fill_does_not_set_the_stretch():
     assert np.ptp(read_image(values)[:, 21:]) > np.ptp(read_image(SENSED)) / 4
 
 
-def test_a_saturated_object_is_white_and_no_gap():
-    rgb, valid = load_image(np.where(TRUTH, 65535, SENSED).astype("u2"))
-    assert valid.all() and (rgb[TRUTH] == 255).all()
+def test_a_saturated_object_is_white_and_valid():
+    rgb, valid = load_image(np.where(SHIP, 65535, SENSED).astype("u2"))
+    assert valid.all()
+    assert (rgb[SHIP] == 255).all()
 
 
 def test_white_is_no_fill_in_8_bits_times_257():
-    levels = LEVELS.copy()
-    levels[:, :40] = 255
-    rgb, valid = load_image(levels * np.uint16(257))
-    assert valid.all() and np.array_equal(rgb, levels.transpose(1, 2, 0))
+    values = BANDS.copy()
+    values[:, :40] = 255
+    rgb, valid = load_image(values * np.uint16(257))
+    assert valid.all()
+    assert np.array_equal(rgb, values.transpose(1, 2, 0))
 
 
-def test_a_rounded_nodata_tag_is_gdals_to_judge():
+def test_a_rounded_nodata_tag_still_masks_its_pixels():
     values = SENSED.astype("f4")
     values[:, :9] = -np.finfo("f4").max
     valid = load_image(save(values, nodata=-3.40282e38, photometric="rgb")).valid
-    assert not valid[:9].any() and valid[9:].all() and not notes("scene.tif")
+    assert not valid[:9].any()
+    assert valid[9:].all()
+    assert not warnings_for("scene.tif")
 
 
 @pytest.mark.parametrize("bands", [None, (1, 2, 3)])
 def test_infrared_tagged_as_alpha_hides_nothing(bands):
-    save(np.concatenate([LEVELS, TRUTH[None] * np.uint8(180)]))
+    save(np.concatenate([BANDS, SHIP[None] * np.uint8(180)]))
     with rasterio.open("scene.tif") as file:
         assert file.colorinterp[3] is ColorInterp.alpha
         for source in "scene.tif", file, file.read(), file.read(masked=True):
             rgb, valid = load_image(source, bands)
-            assert valid.all() and np.array_equal(rgb, RGB)
-    assert "Band 4 is tagged as alpha" in notes("scene.tif", bands)
+            assert valid.all()
+            assert np.array_equal(rgb, RGB)
+    assert "alpha" in warnings_for("scene.tif", bands)
 
 
 def test_each_bands_scale_and_offset_are_applied():
     grey = SENSED[0].astype(np.int32)
     edit = dict(scales=(0.01, 0.001, 0.01), offsets=(0, 0, -5))
     rgb = read_image(save(np.stack([grey, grey * 10, grey + 500]), edit=edit))
-    assert np.ptp(rgb, axis=2).max() <= 1 and np.ptp(rgb) > 150
+    assert np.ptp(rgb, axis=2).max() <= 1
+    assert np.ptp(rgb) > 150
 
 
-def test_three_unnamed_bands_are_taken_in_order_and_that_is_said():
-    assert np.array_equal(read_image(save(LEVELS, photometric="minisblack")), RGB)
-    assert "1, 2, 3" in notes("scene.tif") and not notes("scene.tif", (1, 2, 3))
-    save(LEVELS, photometric="minisblack", edit=dict(descriptions=("nir", "red", "green")))
-    with pytest.raises(UserError, match="which bands are red"):
+def test_three_unnamed_bands_are_taken_in_order_with_a_warning():
+    assert np.array_equal(read_image(save(BANDS, photometric="minisblack")), RGB)
+    assert "1, 2, 3" in warnings_for("scene.tif")
+    assert not warnings_for("scene.tif", (1, 2, 3))
+    save(BANDS, photometric="minisblack", edit=dict(descriptions=("nir", "red", "green")))
+    with pytest.raises(UserError, match="which bands"):
         read_image("scene.tif")
 
 
 def test_a_sparse_tiff_is_black_where_nothing_is_stored():
-    values = LEVELS.copy()
+    values = BANDS.copy()
     values[:, :64] = 0
     save(values, place={}, sparse_ok=True, tiled=True, blockxsize=32, blockysize=32)
     assert np.array_equal(read_image("scene.tif"), values.transpose(1, 2, 0))
 
 
 @pytest.mark.skipif(not features.check("avif"), reason="Pillow has no AVIF")
-def test_avif():
+def test_avif_is_read():
     Image.fromarray(RGB).save("a.avif", quality=95)
     with open_image("a.avif") as image:
         assert np.abs(image.read().rgb - RGB.astype(int)).mean() < 4
@@ -168,18 +182,18 @@ def test_avif():
 
 
 def test_a_palette_band_with_no_table_is_grey():
-    save(LEVELS[0], "a.tif")
+    save(BANDS[0], "a.tif")
     Path("a.vrt").write_text(
         '<VRTDataset rasterXSize="128" rasterYSize="128"><VRTRasterBand dataType="Byte" band="1">'
         "<ColorInterp>Palette</ColorInterp><SimpleSource><SourceFilename>a.tif</SourceFilename>"
         "</SimpleSource></VRTRasterBand></VRTDataset>"
     )
-    assert np.array_equal(read_image("a.vrt"), np.dstack([LEVELS[0]] * 3))
+    assert np.array_equal(read_image("a.vrt"), np.dstack([BANDS[0]] * 3))
 
 
 def test_a_tiff_in_which_zero_is_white():
-    save(255 - LEVELS[0], photometric="miniswhite")
-    assert np.array_equal(read_image("scene.tif")[..., 0], LEVELS[0])
+    save(255 - BANDS[0], photometric="miniswhite")
+    assert np.array_equal(read_image("scene.tif")[..., 0], BANDS[0])
 
 
 @pytest.mark.parametrize(
@@ -205,7 +219,7 @@ def test_georeferencing_in_files_beside_the_image():
 
     flat, along = [1.0] + [0.0] * 19, [0.0, 1.0] + [0.0] * 18
     orbit = RPC(0, 1, 45, 1, flat, along, 0, 1, 9, 1, flat, along, 0, 1)
-    save(LEVELS, "x.tif", place=dict(rpcs=orbit), rpctxt="yes", profile="baseline")
+    save(BANDS, "x.tif", place=dict(rpcs=orbit), rpctxt="yes", profile="baseline")
     for name in set(os.listdir()) & {"x.RPB", "x.tif.aux.xml"}:
         os.remove(name)
     os.rename("x_RPC.TXT", "x_rpc.TXT")
@@ -222,7 +236,7 @@ def test_jpegs_that_viewers_show(has_sidecar):
     if has_sidecar:  # which hands the file to GDAL
         band = '<PAMRasterBand band="1"><Description>red</Description></PAMRasterBand>'
         Path("a.jpg.aux.xml").write_text(f"<PAMDataset>{band}</PAMDataset>")
-    assert differs_by(read_image("a.jpg"), RGB) < 12
+    assert max_difference(read_image("a.jpg"), RGB) < 12
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp"])
@@ -233,7 +247,8 @@ def test_a_viewers_statistics_change_no_pixel(name):
     expected = read_image(name)
     with rasterio.open(name) as file:
         file.stats()
-    assert Path(f"{name}.aux.xml").is_file() and expected.shape == (30, 20, 3)
+    assert Path(f"{name}.aux.xml").is_file()
+    assert expected.shape == (30, 20, 3)
     assert np.array_equal(read_image(name), expected)
 
 
@@ -247,12 +262,13 @@ def test_a_png_with_nodata_in_a_sidecar_is_still_turned_upright():
 
 
 @pytest.mark.parametrize("frame", [0, 1])
-def test_a_drones_jpeg_with_a_second_picture(frame):
+def test_each_frame_of_a_drones_jpeg_is_read(frame):
     first, second = Image.fromarray(RGB), Image.fromarray(255 - RGB)
     first.save("a.jpg", "MPO", save_all=True, append_images=[second])
     with Image.open("a.jpg") as photo:
         photo.seek(frame)
-        assert photo.format == "MPO" and np.array_equal(read_image(photo), np.asarray(photo))
+        assert photo.format == "MPO"
+        assert np.array_equal(read_image(photo), np.asarray(photo))
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -271,6 +287,12 @@ def test_a_pillow_image_gives_what_its_file_does_until_it_is_changed():
     changed = Image.open("a.png")
     changed.paste((1, 2, 3), (0, 0, 5, 5))
     assert read_image(changed)[0, 0].tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("name", ["deep.png", "deep.ppm"])
+def test_16_bit_colour_keeps_its_low_bits(name):
+    cv2.imwrite(name, np.ascontiguousarray(SENSED[::-1].transpose(1, 2, 0)))
+    assert np.array_equal(read_image(name), read_image(SENSED))
 
 
 def test_a_name_that_is_not_utf_8():

@@ -175,28 +175,29 @@ def iou(found, truth):
 
 
 @pytest.mark.parametrize("quality", [10, 50, 75, 95, 100])
-@pytest.mark.parametrize("level", [100, 128, 255])
-def test_jpeg_noise_is_not_ids(quality, level):
-    write(SHIP * np.uint8(level), "m.jpg", quality=quality)
+@pytest.mark.parametrize("value", [100, 128, 255])
+def test_jpeg_noise_is_not_ids(quality, value):
+    write(SHIP * np.uint8(value), "m.jpg", quality=quality)
     with Image.open("m.jpg") as file:
         file.save("m.png")
-    assert iou(read_mask("m.jpg"), SHIP) > 0.9 and iou(read_mask("m.png"), SHIP) > 0.9
+    assert iou(read_mask("m.jpg"), SHIP) > 0.9
+    assert iou(read_mask("m.png"), SHIP) > 0.9
 
 
 @pytest.mark.parametrize("sigma", [0.5, 1, 4])
 @pytest.mark.parametrize("zoom", [1, 2, 3])
 @pytest.mark.parametrize("shape", [SHIP, squares([1] * 50, 8, 16) > 0], ids=["ship", "squares"])
 def test_anti_aliased_edges_are_not_ids(sigma, zoom, shape):
-    levels = cv2.GaussianBlur(shape * np.uint8(255), (0, 0), sigma if shape is SHIP else sigma / 3)
-    levels = levels.repeat(zoom, 0).repeat(zoom, 1)
-    assert np.array_equal(read_mask(write(levels)), levels > 128)
+    values = cv2.GaussianBlur(shape * np.uint8(255), (0, 0), sigma if shape is SHIP else sigma / 3)
+    values = values.repeat(zoom, 0).repeat(zoom, 1)
+    assert np.array_equal(read_mask(write(values)), values > 128)
 
 
 def test_a_widely_blurred_small_object_is_not_a_grey_class():
     shapes = np.pad(SHIP, 40) * np.uint8(255)
     shapes[20:34, 20:34] = 255
-    levels = cv2.GaussianBlur(shapes, (0, 0), 7)
-    assert np.array_equal(read_mask(write(levels)), levels > 128)
+    values = cv2.GaussianBlur(shapes, (0, 0), 7)
+    assert np.array_equal(read_mask(write(values)), values > 128)
 
 
 def test_a_soft_edge_in_a_quantised_palette_is_not_ids():
@@ -206,9 +207,9 @@ def test_a_soft_edge_in_a_quantised_palette_is_not_ids():
 
 
 def test_specks_do_not_turn_white_into_the_ignore_index():
-    levels = SHIP * np.uint8(255)
-    levels[3, 5:60:10], levels[9:11, 9:11] = 1, 1
-    assert np.array_equal(read_mask(write(levels)), SHIP)
+    values = SHIP * np.uint8(255)
+    values[3, 5:60:10], values[9:11, 9:11] = 1, 1
+    assert np.array_equal(read_mask(write(values)), SHIP)
 
 
 @pytest.mark.parametrize("values", [[1, 2, 3], [80, 255], VOC[[1, 8, 16]]])
@@ -229,7 +230,7 @@ GRID = UTM["transform"]
 
 
 def on_other_grid(case, name):
-    """The ground of `TRUTH`, in other pixels."""
+    """Save the mask `TRUTH` on another grid that covers the same area."""
     values, crs, grid = TRUTH * np.uint8(255), UTM["crs"], GRID
     if case == "shifted":
         values, grid = np.pad(values, ((3, 0), (7, 2))), GRID * Affine.translation(-7, -3)
@@ -263,9 +264,11 @@ def on_other_grid(case, name):
 def test_a_mask_is_resampled_to_the_grid_of_its_image_or_map(case):
     image, mask = save(noise(3, 40, 60), "images/a.tif"), on_other_grid(case, "gt/a.tif")
     foreground, valid = load_pair(image, mask, None)[1]
-    assert np.array_equal(foreground, TRUTH) and valid.all()
+    assert np.array_equal(foreground, TRUTH)
+    assert valid.all()
     audit = audit_pairs([Pair("a", Path(image), Path(mask))], "train", None)
-    assert not audit.errors and audit.samples[0].share == 0.1
+    assert not audit.errors
+    assert audit.samples[0].share == 0.1
     (found,) = read_labels("gt", {"a": Path(image)}).images[0].objects
     assert found.bounds == (8, 4, 28, 16)
 
@@ -286,7 +289,7 @@ def test_training_ignores_nodata_and_what_the_mask_does_not_cover():
     assert np.array_equal(sample["gt_seg_map"], expected)
 
 
-def test_a_mask_of_other_ground_is_refused():
+def test_a_mask_of_another_place_is_refused():
     image, mask = save(TRUTH * np.uint8(255), "maps/a.tif"), on_other_grid("far", "gt/a.tif")
     with pytest.raises(UserError, match="does not overlap"):
         load_pair(image, mask, None)

@@ -12,13 +12,13 @@ from mmrsod.imaging import load_mask, read_mask
 from mmrsod.imaging.released_maps import load_map
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
-LEVELS, TRUTH = ship()
-GAPS = np.indices(TRUTH.shape).sum(axis=0) < 50
+BANDS, SHIP = ship()
+GAPS = np.indices(SHIP.shape).sum(axis=0) < 50
 
 
-def painted(ground, paint, soft=False):
-    share = cv2.GaussianBlur(TRUTH * 1.0, (5, 5), 0.8) if soft else TRUTH * 1.0
-    mixed = share[..., None] * paint + (1 - share[..., None]) * ground
+def painted(background, paint, soft=False):
+    share = cv2.GaussianBlur(SHIP * 1.0, (5, 5), 0.8) if soft else SHIP * 1.0
+    mixed = share[..., None] * paint + (1 - share[..., None]) * background
     return Image.fromarray(mixed.round().astype(np.uint8))
 
 
@@ -36,22 +36,25 @@ def painted(ground, paint, soft=False):
     ],
 )
 def test_declared_nodata_is_neither_object_nor_background(dtype, one, nodata):
-    save(np.where(GAPS, nodata, TRUTH * one).astype(dtype), nodata=nodata)
+    save(np.where(GAPS, nodata, SHIP * one).astype(dtype), nodata=nodata)
     foreground, valid = load_mask("scene.tif")
-    assert np.array_equal(foreground, TRUTH) and np.array_equal(valid, ~GAPS)
+    assert np.array_equal(foreground, SHIP)
+    assert np.array_equal(valid, ~GAPS)
 
 
 def test_nodata_of_zero_is_the_background():
-    foreground, valid = load_mask(save(TRUTH.astype("u1"), nodata=0))
-    assert np.array_equal(foreground, TRUTH) and valid.all()
+    foreground, valid = load_mask(save(SHIP.astype("u1"), nodata=0))
+    assert np.array_equal(foreground, SHIP)
+    assert valid.all()
     assert load_map("scene.tif").valid.all()
 
 
-@pytest.mark.parametrize("truth", [TRUTH, TRUTH & False])
-def test_a_warped_masks_alpha_is_nodata(truth):
-    save(np.stack([truth, ~GAPS]) * np.uint8(255), alpha="yes")
+@pytest.mark.parametrize("mask", [SHIP, SHIP & False])
+def test_a_warped_masks_alpha_is_nodata(mask):
+    save(np.stack([mask, ~GAPS]) * np.uint8(255), alpha="yes")
     foreground, valid = load_mask("scene.tif")
-    assert np.array_equal(foreground, truth) and np.array_equal(valid, ~GAPS)
+    assert np.array_equal(foreground, mask)
+    assert np.array_equal(valid, ~GAPS)
 
 
 @pytest.mark.parametrize("one, fill", [(1, 254), (255, 65535), (1, 3e38)])
@@ -64,8 +67,8 @@ def test_a_small_object_beside_an_undeclared_fill_is_not_inverted(one, fill):
 
 @pytest.mark.parametrize("one", [1, 255, 65535])
 def test_16_bit_rgb(one):
-    cv2.imwrite("m.png", np.dstack([TRUTH] * 3) * np.uint16(one))
-    assert np.array_equal(read_mask("m.png"), TRUTH)
+    cv2.imwrite("m.png", np.dstack([SHIP] * 3) * np.uint16(one))
+    assert np.array_equal(read_mask("m.png"), SHIP)
 
 
 @pytest.mark.parametrize("paint", [(128, 0, 0), (139, 0, 0), (100, 0, 0), (0, 100, 0), (0, 0, 128)])
@@ -73,35 +76,35 @@ def test_16_bit_rgb(one):
 def test_dark_paint_with_soft_edges(paint, name, soft):
     painted((0, 0, 0), paint, soft).save(name, quality=90)
     found = read_mask(name)
-    assert (found & TRUTH).sum() / (found | TRUTH).sum() > 0.94
+    assert (found & SHIP).sum() / (found | SHIP).sum() > 0.94
 
 
-@pytest.mark.parametrize("ground", [(255, 255, 255), (0, 0, 255), (0, 200, 0)])
+@pytest.mark.parametrize("background", [(255, 255, 255), (0, 0, 255), (0, 200, 0)])
 @pytest.mark.parametrize("paint", [(255, 0, 0), (100, 0, 0)])
 @pytest.mark.parametrize("soft", [False, True])
-def test_paint_on_another_colour_gets_a_message(ground, paint, soft):
-    painted(ground, paint, soft).save("m.png")
+def test_a_colour_on_another_colour_is_refused(background, paint, soft):
+    painted(background, paint, soft).save("m.png")
     with pytest.raises(UserError, match=r"m\.png is ambiguous"):
         read_mask("m.png")
 
 
-@pytest.mark.parametrize("truth", [TRUTH, ~TRUTH, TRUTH & False])
-def test_a_mask_that_matplotlib_saved(truth):
-    imsave("m.png", truth)
-    assert np.array_equal(read_mask("m.png"), truth)
+@pytest.mark.parametrize("mask", [SHIP, ~SHIP, SHIP & False])
+def test_a_mask_that_matplotlib_saved(mask):
+    imsave("m.png", mask)
+    assert np.array_equal(read_mask("m.png"), mask)
 
 
-def test_an_image_is_no_mask():
+def test_an_image_given_as_a_mask_is_refused():
     with pytest.raises(UserError, match="swapped"):
-        read_mask(save(LEVELS))
+        read_mask(save(BANDS))
 
 
 def test_a_probability_just_past_one_is_still_a_probability():
-    assert load_map(np.array([[0, 0.2, 1.0000002]], "f4")).levels.tolist() == [[0, 51, 255]]
+    assert load_map(np.array([[0, 0.2, 1.0000002]], "f4")).values.tolist() == [[0, 51, 255]]
 
 
 def test_a_maps_scale_and_nodata():
-    stored = np.where(GAPS, 255, np.where(TRUTH, 254, 127)).astype("u1")
-    levels, valid = load_map(save(stored, nodata=255, edit=dict(scales=(1 / 254,))))
+    stored = np.where(GAPS, 255, np.where(SHIP, 254, 127)).astype("u1")
+    values, valid = load_map(save(stored, nodata=255, edit=dict(scales=(1 / 254,))))
     assert np.array_equal(valid, ~GAPS)
-    assert np.array_equal(levels, np.where(GAPS, 0, np.where(TRUTH, 255, 128)))
+    assert np.array_equal(values, np.where(GAPS, 0, np.where(SHIP, 255, 128)))

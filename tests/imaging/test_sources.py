@@ -1,5 +1,6 @@
 """One image, however it is stored and handed over, gives one input and one map."""
 
+import functools
 import os
 
 import numpy as np
@@ -32,10 +33,14 @@ LAYOUTS = [
 
 @pytest.fixture(scope="module")
 def predictor_for(model_file):
-    predictors = {}
-    return lambda bands: (
-        predictors.get(bands) or predictors.setdefault(bands, Predictor(model_file, bands=bands))
-    )
+    return functools.cache(lambda bands: Predictor(model_file, bands=bands))
+
+
+@functools.cache
+def reference(predictor, is_deep, has_gaps):
+    """Return the model's input and output for the plain array."""
+    array = np.ma.array(SENSED if is_deep else LEVELS, mask=[GAPS & has_gaps] * 3)
+    return read_image(array), predictor(array)
 
 
 @settings(max_examples=150)
@@ -55,8 +60,7 @@ def test_any_storage_gives_the_same_map_by_path_as_an_array_and_in_training(
     assume(gaps != "nan" or dtype[0] == "f")
     assume(gaps != "alpha" or (max(order) == 3 and dtype in ("u1", "u2")))
     image, hidden = SENSED if is_deep else LEVELS, GAPS & bool(gaps)
-    reference = np.ma.array(image, mask=[hidden] * 3)
-    expected_rgb, expected = read_image(reference), predictor_for(None)(reference)
+    expected_rgb, expected = reference(predictor_for(None), is_deep, bool(gaps))
     if not is_deep:
         assert np.array_equal(expected_rgb, (LEVELS * ~hidden).transpose(1, 2, 0))
 
@@ -75,13 +79,14 @@ def test_any_storage_gives_the_same_map_by_path_as_an_array_and_in_training(
 
     predictor = predictor_for(order)
     by_path = predictor(path)
+    np.testing.assert_allclose(by_path, expected, atol=2e-3 * is_deep)
     with rasterio.open(path) as file:
         masked = file.read(masked=True)
         for source in path, file, masked, np.moveaxis(masked, 0, 2):
-            # A stretch in another unit can round a value on the edge of a level the other way.
+            # A stretch in another unit can round a value halfway between integers the other way.
             assert np.abs(read_image(source, order) - expected_rgb.astype(int)).max() <= is_deep
-            np.testing.assert_allclose(found := predictor(source), expected, atol=2e-3 * is_deep)
-            assert np.array_equal(found, by_path, equal_nan=True)
+            if source is not path:
+                assert np.array_equal(predictor(source), by_path, equal_nan=True)
 
     mask = save(TRUTH.astype("u1"), folder / "mask.tif", place)
     sample = LoadSODMask()(LoadSODImage()(dict(img_path=path, seg_map_path=mask, bands=order)))

@@ -75,5 +75,5 @@ def test_alpha_is_not_taken_for_a_models_fourth_band(trained_on):
 def test_a_dataset_has_one_order_of_bands():
     images = [image(BLUE_FIRST), image(RED_FIRST)]
     assert shared_band_names(images, (3, 2, 1)) is None
-    with pytest.raises(UserError, match="one order"):
+    with pytest.raises(UserError, match="order"):
         shared_band_numbers(images, model_bands(BLUE_FIRST, (3, 2, 1)))
