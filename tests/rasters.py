@@ -10,8 +10,8 @@ from rasterio.enums import ColorInterp
 from rasterio.transform import Affine
 
 from mmrsod.backends.base import Backend
-from mmrsod.predict.files import predict_files
 from mmrsod.predict.options import OutputOptions, Tiling
+from mmrsod.predict.run import predict_files
 
 UTM = dict(crs="EPSG:32633", transform=Affine(2, 0, 500_000, 0, -2, 5_000_000))
 

@@ -34,12 +34,12 @@ from mmrsod.imaging.folders import find_images
 from mmrsod.imaging.sources import open_raster
 from mmrsod.labels import LabelledImage, read_labels
 from mmrsod.labels.dataset import hold_out, labelled_area, objects_in_area
-from mmrsod.predict.in_memory import find_in_image
+from mmrsod.outputs import check_file, write_file
+from mmrsod.predict.inference import predict_objects
 from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
 from mmrsod.scoring.object_metrics import ObjectCounts, match_objects
 from mmrsod.utils.errors import UserError, count_of
 from mmrsod.utils.files import find_copies
-from mmrsod.utils.outputs import check_file, write_file
 from mmrsod.utils.progress import with_progress
 from mmrsod.utils.run_log import warn
 
@@ -216,7 +216,7 @@ class ObjectFineTuning:
             if area is not None:
                 area = area.buffer(margin, join_style="mitre")
             with open_image(labelled.path, self._defaults.bands) as image:
-                objects = find_in_image(backend, image, Tiling(), OutputOptions(), area)
+                objects = predict_objects(backend, image, Tiling(), OutputOptions(), area)
             polygons = [found.pixels for found in objects]
             scores = [found.mean_probability for found in objects]
             counts += match_objects(polygons, scores, labelled)
