@@ -42,6 +42,14 @@ _READ_ELSEWHERE = ("test_pipeline", "tta_pipeline", "tta_model", "head_losses")
 # Variables that are common in other projects' configs, and that ours do not read.
 _FOREIGN_SIZES = ("crop_size", "img_size", "image_size", "img_scale", "scale", "size")
 _FOREIGN_SETTINGS = ("lr", "batch_size", "max_epochs", "max_iters", "num_workers")
+# mmseg accepts any key in a model's own `train_cfg` and `test_cfg`, but reads none of these.
+_MISPLACED_KEYS = {
+    "model.train_cfg.max_epochs": "train_cfg.max_epochs",
+    "model.train_cfg.max_iters": "train_cfg.max_iters",
+    "model.train_cfg.val_interval": "train_cfg.val_interval",
+    "model.train_cfg.val_begin": "train_cfg.val_begin",
+    "model.test_cfg.threshold": "predict_cfg.threshold",
+}
 
 _PIPELINE_KEY = re.compile(r"\w+_dataloader\..*?pipeline\b|test_pipeline\b|tta_pipeline\b")
 _MINIMUM_COUNTS = {  # by a pattern for the dotted key
@@ -213,6 +221,9 @@ def check_settings_are_used(
     unused = _unused_variables(files[0], children=[]) if len(files) > 1 else set()
     _check_sizes_are_used(cfg, unused | {key.partition(".")[0] for key in options})
     for key in options:
+        if meant := _proper_key(key, cfg):
+            message = f"Setting {key} changes nothing in {cfg.filename}. Did you mean {meant}?"
+            raise UserError(message, "cfg_options")
         if not _is_read(key, cfg, names_in_file):
             raise _unread_error(key, cfg, "cfg_options")
     for name in _FOREIGN_SETTINGS:
@@ -266,6 +277,14 @@ def _check_sizes_are_used(cfg: Config, unused: Collection[str]) -> None:
 
 def _scales_in(part: Any) -> list[Any]:
     return [value for key, value in dotted_items(part) if key.endswith(".scale")]
+
+
+def _proper_key(key: str, cfg: Config) -> str | None:
+    """Return the key that was meant, if an option has a real setting's name in the wrong place."""
+    # The runner uses a top-level data_preprocessor only for a model that has none.
+    if key.partition(".")[0] == "data_preprocessor" and "data_preprocessor" in cfg.model:
+        return f"model.{key}"
+    return _MISPLACED_KEYS.get(key)
 
 
 def _is_read(key: str, cfg: Config, names_in_file: Collection[str]) -> bool:

@@ -26,6 +26,9 @@ GRAPH = REPO / "tests/stored/rdnet_format1.onnx"
         ("val_fraction", "train_dataloader.dataset.val_fraction"),
         ("train_dataloder.batch_size", "train_dataloader.batch_size"),
         ("folders.val_fraction", "train_dataloader.dataset.val_fraction"),  # a recipe's variable
+        ("data_preprocessor.mean", "model.data_preprocessor.mean"),
+        ("model.train_cfg.max_epochs", "train_cfg.max_epochs"),
+        ("model.test_cfg.threshold", "predict_cfg.threshold"),
     ],
 )
 def test_an_option_that_reaches_nothing_names_the_key_that_was_meant(key, meant):
