@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
+        """Import the API on first use, so that `import mmrsod` needs no torch."""
         if name not in __all__:
             raise AttributeError(f"module 'mmrsod' has no attribute {name!r}")
         from mmrsod import apis

@@ -1,3 +1,5 @@
+"""Makes `python -m mmrsod` the same as the `mmrsod` command."""
+
 from mmrsod.cli.main import main
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What each command does, callable from Python. Each is imported when it is first used."""
+"""The Python function behind each command. Each one is imported when it is first used."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

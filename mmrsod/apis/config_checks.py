@@ -77,17 +77,17 @@ def config_files(cfg: Config) -> list[ConfigFile]:
     # `cfg.text` has each file's path on the line before its content. mmengine keeps no other list.
     lines = cfg.text.splitlines()
     paths = [line for line in lines if os.path.isabs(line) and os.path.isfile(line)]
-    return [_parse_names(Path(path)) for path in reversed(paths or [cfg.filename])]
+    return [parse_config_file(Path(path)) for path in reversed(paths or [cfg.filename])]
 
 
-def _parse_names(path: Path) -> ConfigFile:
+def parse_config_file(path: Path) -> ConfigFile:
     """Find the names that a config file assigns, and those that its other statements use."""
     if path.suffix != ".py":
         return ConfigFile(path, set(mmengine.load(path)), set())
     file = ConfigFile(path, set(), set())
     try:
         statements = ast.parse(path.read_bytes()).body
-    except SyntaxError:  # mmengine's {{$VARIABLE:default}} is not Python
+    except (SyntaxError, ValueError):  # mmengine's {{$VARIABLE:default}} is not Python
         return file
     for statement in statements:
         targets: list[ast.expr] = []

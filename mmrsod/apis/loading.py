@@ -1,16 +1,15 @@
-"""Builds a model and chooses what runs it. Imports torch only if it must."""
+"""Loads a model and chooses the backend that runs it. torch is imported only if it is needed."""
 
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mmrsod.apis.arguments import refuse_empty_strings
 from mmrsod.backends.base import Backend, RuntimeOptions
 from mmrsod.formats.graph_metadata import is_graph
 from mmrsod.formats.model_file import read_arrays, read_unchecked_spec
 from mmrsod.formats.model_spec import ModelSpec
-from mmrsod.utils.errors import UserError
+from mmrsod.utils.errors import UserError, refuse_empty_strings
 from mmrsod.zoo import is_model_file, model_path
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 def open_backend(
     model: str | Path, checkpoint: str | Path | None, options: RuntimeOptions
 ) -> Backend:
-    """The fastest backend that can run this model on this device."""
+    """Return the fastest backend that can run this model on the device in `options`."""
     from mmrsod.backends.choosing import backend_of, built_in_backend
 
     refuse_empty_strings(model=model, checkpoint=checkpoint, device=options.device)
@@ -42,7 +41,14 @@ def load_model(
     random_if_none: bool = False,
     cfg_options: Mapping[str, Any] | None = None,
 ) -> "LoadedModel":
-    """`name` is a model file or a config. A `checkpoint` gives its weights and settings."""
+    """Build a model in PyTorch and load its weights.
+
+    Args:
+        name: A config, a model file or a name in the model zoo.
+        checkpoint: Gives the weights and the settings that they were trained with.
+        random_if_none: Give a config without a checkpoint seeded random weights, as for timing.
+        cfg_options: Overrides for the config, by dotted key.
+    """
     import torch
 
     from mmrsod.apis.configs import read_config
@@ -54,15 +60,15 @@ def load_model(
     checkpoint = model_path(checkpoint) if checkpoint else None
     given = (checkpoint, read_checkpoint(checkpoint)) if checkpoint else None
     cfg = read_config(name, cfg_options, checkpoint=given)
-    checkpoint = checkpoint or cfg.get("model_file")
-    if not (checkpoint or random_if_none):
+    weights_file = checkpoint or cfg.get("model_file")
+    if not (weights_file or random_if_none):
         message = f"{name} is a config, which holds no weights. Add a checkpoint."
         raise UserError(message, "checkpoint")
     spec = ModelSpec.of(cfg)
-    if not checkpoint:
+    if weights_file:
+        content = given[1] if given else read_checkpoint(weights_file)
+        segmentor = load_segmentor(spec, name, content, weights_file)
+    else:
         torch.manual_seed(0)
         segmentor = build_segmentor(spec, name)
-    else:
-        content = given[1] if given else read_checkpoint(checkpoint)
-        segmentor = load_segmentor(spec, name, content, checkpoint)
-    return LoadedModel(str(name), segmentor.eval(), spec, cfg, is_trained=bool(checkpoint))
+    return LoadedModel(str(name), segmentor.eval(), spec, cfg, is_trained=bool(weights_file))

@@ -1,7 +1,6 @@
-"""The config of a training or test run, pointed at the user's folders."""
+"""Prepares the config of a training or test run: its folder, its data and its recorded settings."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,18 +11,18 @@ from mmseg.registry import DATASETS
 
 import mmrsod.datasets
 import mmrsod.evaluation  # noqa: F401
+from mmrsod.apis.config_checks import parse_config_file
 from mmrsod.apis.configs import read_config
 from mmrsod.engine.safeguards import check_is_runnable, leaf_datasets
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.checkpoint import Checkpoint
 from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.formats.trained_settings import SPEC_IN_FILE, config_spec_json
-from mmrsod.imaging.band_names import shared_band_names, shared_band_numbers
-from mmrsod.imaging.bands import check_bands
-from mmrsod.imaging.pairing import list_images
+from mmrsod.imaging.bands import check_bands, shared_band_names, shared_band_numbers
+from mmrsod.imaging.folders import list_images
 from mmrsod.utils.errors import UserError
 
-_LOADERS = ("train_dataloader", "val_dataloader", "test_dataloader")
+_DATALOADERS = ("train_dataloader", "val_dataloader", "test_dataloader")
 
 
 def read_run_config(
@@ -36,22 +35,26 @@ def read_run_config(
     on_objects: bool = False,
     checkpoint: tuple[Path, Checkpoint] | None = None,
 ) -> Config:
-    """Without `work_dir`, the run goes in `subfolder` of the config's own."""
+    """Read a config with `read_config`, and set the run's folder and launcher.
+
+    Without `work_dir`, the run goes in `subfolder` of the config's own work folder.
+    """
     cfg = read_config(config, cfg_options, on_objects, checkpoint)
     check_is_runnable(cfg)
     cfg.launcher = launcher or ("pytorch" if "TORCHELASTIC_RUN_ID" in os.environ else "none")
     if compile:
         cfg.custom_hooks = [*(cfg.get("custom_hooks") or ()), dict(type="CompileHook")]
-    default = Path(cfg.get("work_dir") or Path("work_dirs", Path(cfg.filename).stem))
-    cfg.work_dir = str(Path(work_dir or default / subfolder).expanduser())
-    _check_no_config_is_replaced(Path(cfg.work_dir, Path(cfg.filename).name))
-    for loader in filter(None, map(cfg.get, _LOADERS)):
+    default_dir = Path(cfg.get("work_dir") or Path("work_dirs", Path(cfg.filename).stem))
+    cfg.work_dir = str(Path(work_dir or default_dir / subfolder).expanduser())
+    _check_no_config_is_overwritten(Path(cfg.work_dir, Path(cfg.filename).name))
+    for loader in _dataloaders(cfg):
         if not loader.get("num_workers"):
-            loader.persistent_workers = False
+            loader.persistent_workers = False  # torch refuses them without workers
     return cfg
 
 
 def check_is_whole_config(cfg: Config, *keys: str) -> None:
+    """Refuse a config that lacks any of these top-level settings."""
     if missing := [key for key in keys if cfg.get(key) is None]:
         raise UserError(
             f"{cfg.filename} has no {' or '.join(missing)}. Give a whole config, not one of its "
@@ -59,11 +62,15 @@ def check_is_whole_config(cfg: Config, *keys: str) -> None:
         )
 
 
-def _check_no_config_is_replaced(copy: Path) -> None:
-    """The runner stores its config, flattened, under the original's name."""
-    text = copy.read_text(errors="replace") if copy.is_file() else None
-    if text is not None and (re.search(r"^_base_", text, re.M) or "launcher" not in text):
-        raise UserError(f"The run's record would replace {copy}. Use another folder.", "work_dir")
+def _check_no_config_is_overwritten(dump: Path) -> None:
+    """Refuse to let the runner dump its config over any file but an earlier run's dump."""
+    if not dump.is_file():
+        return
+    file = parse_config_file(dump)
+    if file.assigns("_base_") or not file.assigns("launcher"):  # a dump has no bases
+        raise UserError(
+            f"The run's copy of its config would replace {dump}. Use another folder.", "work_dir"
+        )
 
 
 def point_at_data(
@@ -74,12 +81,16 @@ def point_at_data(
     bands: Sequence[int] | None,
     is_trained: bool = False,
 ) -> None:
-    """Without `bands`, datasets get the model's own, found by name if it `is_trained` already."""
+    """Give every dataset in the config the user's folders and bands.
+
+    Without `bands`, the datasets get the model's own. If the model `is_trained` already, those are
+    looked up by their names in the images.
+    """
     if bool(images) != bool(masks):
         raise UserError("A folder of images and one of masks go together.", "images", "masks")
     check_bands(bands)
-    own = defaults_of(cfg).model_bands
-    for loader in filter(None, map(cfg.get, _LOADERS)):
+    model_bands = defaults_of(cfg).model_bands
+    for loader in _dataloaders(cfg):
         datasets = list(leaf_datasets(loader.dataset))
         if (data_root or images) and len({dataset.get("data_root") for dataset in datasets}) > 1:
             raise UserError("This config joins several datasets. Set their folders in it.")
@@ -92,34 +103,40 @@ def point_at_data(
                 )
             if bands is not None:
                 dataset.bands = [int(band) for band in bands]
-            elif own and tuple(dataset.get("bands") or own) == own:
-                dataset.bands = shared_band_numbers(_images_of(dataset) if is_trained else (), own)
+            elif model_bands and tuple(dataset.get("bands") or model_bands) == model_bands:
+                paths = _image_paths(dataset) if is_trained else ()
+                dataset.bands = shared_band_numbers(paths, model_bands)
 
 
 def defaults_of(cfg: Config) -> PredictDefaults:
+    """Return the config's validated `predict_cfg`."""
     return PredictDefaults.from_dict(cfg.get(predict_defaults.KEY), cfg.filename)
 
 
 def record_bands(cfg: Config) -> None:
-    """Put the training images' bands, with their names, among the model's own settings."""
+    """Store the training images' bands, with their names, in the config's `predict_cfg`."""
     dataset = next(leaf_datasets(cfg.train_dataloader.dataset))
     if bands := dataset.get("bands"):
         check_bands(bands)
-        names = shared_band_names(_images_of(dataset), bands)
+        names = shared_band_names(_image_paths(dataset), bands)
         defaults = defaults_of(cfg)._replace(bands=tuple(bands), band_names=names)
         cfg[predict_defaults.KEY] = defaults.to_dict()
 
 
 def record_spec_in_file(cfg: Config, config: str | Path, on_objects: bool) -> None:
-    """Note what the config says without this run's options, so that checkpoints can repeat them."""
-    with suppress(UserError):  # it may be valid only with them
+    """Store what the config says without this run's options, so checkpoints can repeat them."""
+    with suppress(UserError):  # the config may be valid only with the options
         in_file = config_spec_json(read_config(config, on_objects=on_objects))
         if in_file and in_file != config_spec_json(cfg):
-            cfg.setdefault(SPEC_IN_FILE, in_file)  # a run's stored config has that of its original
+            cfg.setdefault(SPEC_IN_FILE, in_file)  # a run's dumped config keeps its original's
 
 
-def _images_of(dataset: Any) -> list[Path]:
-    """Return the images of a saliency dataset's config, and none for any other."""
+def _dataloaders(cfg: Config) -> list[Any]:
+    return [cfg[name] for name in _DATALOADERS if cfg.get(name)]
+
+
+def _image_paths(dataset: Any) -> list[Path]:
+    """Return the images of a saliency dataset's config, and none for any other dataset."""
     try:
         settings = dict(dataset, pipeline=[], lazy_init=True, in_memory=False)
         folder = DATASETS.build(settings).image_dir

@@ -1,4 +1,4 @@
-"""`mmrsod.test`"""
+"""Scores a checkpoint on a config's test split: `mmrsod.test`."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -7,7 +7,6 @@ from typing import Any
 
 from mmengine.config import Config
 
-from mmrsod.apis.arguments import refuse_empty_strings
 from mmrsod.apis.loading import load_model
 from mmrsod.apis.runs import check_is_whole_config, defaults_of, point_at_data, read_run_config
 from mmrsod.apis.tiled_test_loop import TiledTestLoop
@@ -15,7 +14,7 @@ from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.choosing import backend_of
 from mmrsod.engine.launch import open_runner
 from mmrsod.formats.checkpoint import read_checkpoint
-from mmrsod.utils.errors import UserError
+from mmrsod.utils.errors import UserError, refuse_empty_strings
 from mmrsod.utils.outputs import check_file, write_json
 from mmrsod.zoo import model_path
 
@@ -40,9 +39,9 @@ def test(
     launcher: str | None = None,
     verbose: bool = False,
 ) -> dict[str, float]:
-    """Score a checkpoint on the test split, and return its metrics by name.
+    """Score a checkpoint on the test split.
 
-    The maps are those of `predict`, with the bands and the tiles that the weights came with.
+    The maps are those of `predict`, with the bands and the tile size that the weights came with.
     The arguments that are not listed are those of `train`.
 
     Args:
@@ -52,6 +51,9 @@ def test(
         tta: Average the four flips.
         show_dir: A folder in which to draw each image with its mask, map and errors.
         show_features: Modules, such as `neck.2`, whose feature maps are drawn there too.
+
+    Returns:
+        The metrics by name, such as `S` and `MAE`.
     """
     refuse_empty_strings(config=config, checkpoint=checkpoint, data_root=data_root, images=images)
     refuse_empty_strings(masks=masks, work_dir=work_dir, out=out, json=json, show_dir=show_dir)
@@ -67,18 +69,20 @@ def test(
     checkpoint = model_path(checkpoint) if checkpoint else None
     given = (checkpoint, read_checkpoint(checkpoint)) if checkpoint else None
     # A subfolder, to keep a test's log and config apart from the training run's.
-    cfg = read_run_config(config, cfg_options, work_dir, "test", compile, launcher, False, given)
-    del given
+    cfg = read_run_config(
+        config, cfg_options, work_dir, "test", compile, launcher, checkpoint=given
+    )
+    del given  # frees the weights, which the runner loads again
     check_is_whole_config(cfg, "test_dataloader", "test_cfg", "test_evaluator")
     point_at_data(cfg, data_root, images, masks, bands, is_trained=True)
-    cfg.load_from, cfg.resume = str(checkpoint) if checkpoint else cfg.get("model_file"), False
+    cfg.load_from = str(checkpoint) if checkpoint else cfg.get("model_file")
+    cfg.resume = False
     if not cfg.load_from:
         raise UserError(f"{config} is a config, which holds no weights. Add a checkpoint.")
     if may_tile := _scores_saliency(cfg):
         cfg.test_cfg.type = TiledTestLoop.__name__
     if out:
-        evaluator = cfg.test_evaluator
-        (evaluator[0] if isinstance(evaluator, list) else evaluator).output_dir = str(out)
+        _metrics_of(cfg)[0].output_dir = str(out)
     if show_dir:
         cfg.setdefault("default_hooks", {})["visualization"] = dict(
             type="SODPictureHook", draw=True, out_dir=str(show_dir), features=show_features
@@ -101,12 +105,15 @@ def test(
     return metrics
 
 
+def _metrics_of(cfg: Config) -> Sequence[Any]:
+    evaluator = cfg.test_evaluator
+    return evaluator if isinstance(evaluator, list | tuple) else [evaluator]
+
+
 def _scores_saliency(cfg: Config) -> bool:
     """Return whether the config tests with the stock loop and `SODMetric`."""
-    evaluator = cfg.test_evaluator
-    metrics = evaluator if isinstance(evaluator, list | tuple) else [evaluator]
     is_stock = cfg.test_cfg.get("type", "TestLoop") in ("TestLoop", TiledTestLoop.__name__)
-    return is_stock and any(metric.get("type") == "SODMetric" for metric in metrics)
+    return is_stock and any(metric.get("type") == "SODMetric" for metric in _metrics_of(cfg))
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # or pytest collects it wherever it is imported

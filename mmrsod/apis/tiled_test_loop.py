@@ -34,6 +34,7 @@ class TiledTestLoop(TestLoop):
 
     @torch.no_grad()
     def run_iter(self, idx: int, data_batch: Any) -> None:
+        """Test one batch as `TestLoop` does, but replace the maps of the images that need tiles."""
         self.runner.call_hook("before_test_iter", batch_idx=idx, data_batch=data_batch)
         with autocast(enabled=self.fp16):
             outputs = self.runner.model.test_step(data_batch)
@@ -45,10 +46,11 @@ class TiledTestLoop(TestLoop):
         )
 
     def _predict_in_tiles(self, sample: SegDataSample) -> None:
-        has_own_view = self.defaults.tile or self.defaults.resolution
+        """Replace the sample's prediction if `predict` would take its image in tiles."""
+        has_own_tiling = self.defaults.tile or self.defaults.resolution
         with open_image(sample.img_path, self.evaluator.dataset_meta.get("bands")) as image:
             is_small_photo = max(image.shape) <= _MAX_BENCHMARK_SIDE and not image.raster.is_scene
-            if not self.load_backend or (is_small_photo and not has_own_view):
+            if not self.load_backend or (is_small_photo and not has_own_tiling):
                 return
             backend = self.load_backend()
             if not choose_view(backend, image, Tiling()).tile:

@@ -1,4 +1,4 @@
-"""`mmrsod.train`"""
+"""Trains a config, or fine-tunes a model file: `mmrsod.train`."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,6 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from mmrsod.apis.arguments import refuse_empty_strings
 from mmrsod.apis.configs import has_shared_work_dir
 from mmrsod.apis.precision import choose_precision
 from mmrsod.apis.runs import (
@@ -22,9 +21,9 @@ from mmrsod.engine.fitting.fitted_schedule_hook import fit_schedule
 from mmrsod.engine.fitting.step_plan import StepPlan
 from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
 from mmrsod.engine.launch import open_runner
-from mmrsod.imaging.label_files import check_label_paths
+from mmrsod.labels.formats import check_label_paths
 from mmrsod.utils.durations import seconds_of
-from mmrsod.utils.errors import UserError
+from mmrsod.utils.errors import UserError, refuse_empty_strings
 from mmrsod.zoo import is_model_file
 
 
@@ -51,15 +50,12 @@ def train(
     launcher: str | None = None,
     verbose: bool = False,
 ) -> Path:
-    """Train a config, or fine-tune a model file, and return the checkpoint to use.
-
-    That is the best on validation if the config keeps one, and otherwise the last. With `labels`,
-    it is a model file that remembers how to view its images.
+    """Train a config, or fine-tune a model file.
 
     Args:
         config: A config file, a shipped config's name, a `.safetensors` model file, or `shipped`.
         data_root: One dataset's folder.
-        images, masks: Or any two folders, whose files pair by stem.
+        images, masks: In place of `data_root`, any two folders, whose files pair by stem.
         labels: In place of `masks`, objects in any format of `read_labels`. Then `images` may be
             one scene, and `config` is a model file.
         classes, area: The labels' classes to find, and polygons within which they are complete.
@@ -67,16 +63,20 @@ def train(
         bands: The images' red, green and blue bands, or one band, counted from 1.
         teachers: Model files whose maps and features the model learns from, beside its labels.
         unlabelled: A folder of more images to learn from; with `labels`, perhaps one scene.
-        work_dir: By default under `work_dirs`.
+        work_dir: The run's folder; by default one under `work_dirs`.
         cfg_options: Overrides, such as `{"train_cfg.max_epochs": 20}`.
         time_limit: Seconds, or text such as `1h30m`. If the config would take longer, its whole
-            schedule is fitted into fewer steps, which `steps.txt` in `work_dir` records.
-        steps: Or fit it to so many steps, or to such a record.
+            schedule is scaled to fewer steps, which `steps.txt` in `work_dir` records.
+        steps: In place of a time limit, the number of steps, or the line in such a record.
         resume: Continue the run in `work_dir`.
         amp: Mixed precision: float16 on a GPU, bfloat16 on a CPU.
         compile: Use `torch.compile`, which takes minutes to start.
         launcher: `pytorch`, `slurm`, `mpi` or `none`; by default `pytorch` under torchrun.
         verbose: Print the whole log, which otherwise goes only to its file.
+
+    Returns:
+        The best checkpoint on validation if the config keeps one, and otherwise the last. With
+        `labels`, a model file, which also stores the tile size that suits the objects.
     """
     refuse_empty_strings(config=config, data_root=data_root, images=images, masks=masks)
     refuse_empty_strings(labels=labels, classes=classes, area=area, teachers=teachers)
@@ -130,8 +130,9 @@ def train(
 def read_length(
     steps: int | str | None, time_limit: float | str | None
 ) -> tuple[StepPlan | None, float | None]:
-    """The plan, or else the deadline by `time.monotonic`."""
+    """Parse a run's length into a plan of steps or a `time.monotonic` deadline."""
     if time_limit is not None and steps is not None:
         raise UserError("Give a time limit or the steps, not both.", "time_limit", "steps")
     plan = None if steps is None else StepPlan.parse(steps)
-    return plan, None if time_limit is None else monotonic() + seconds_of(time_limit)
+    deadline = None if time_limit is None else monotonic() + seconds_of(time_limit)
+    return plan, deadline

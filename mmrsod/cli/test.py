@@ -1,14 +1,15 @@
-"""`mmrsod test`"""
+"""The `mmrsod test` command."""
 
 import argparse
 from pathlib import Path
 
-from mmrsod.cli._arguments import add_run_arguments, run_arguments
+from mmrsod.cli.arguments import add_run_arguments, run_arguments
 from mmrsod.utils.memory import keep_freed_memory, starting_up
 from mmrsod.utils.processes import rank_and_count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's flags."""
     add_run_arguments(parser)
     parser.add_argument(
         "checkpoint", nargs="?", help="a .pth file from train or convert; a model file needs none"
@@ -27,12 +28,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Test a model, and print where the results are."""
     with starting_up():
         from mmrsod.apis.testing import test
 
     keep_freed_memory()
     test(**run_arguments(args))
-    if not rank_and_count()[0]:
-        for kind, place in ("Maps", args.out), ("Sheets", args.show_dir), ("Metrics", args.json):
-            if place:
-                print(f"{kind}: {place}")
+    rank, _ = rank_and_count()
+    results = dict(Maps=args.out, Sheets=args.show_dir, Metrics=args.json)
+    for kind, path in results.items():
+        if path and rank == 0:
+            print(f"{kind}: {path}")

@@ -1,19 +1,19 @@
-"""`mmrsod train`"""
+"""The `mmrsod train` command."""
 
 import argparse
 import shlex
 from pathlib import Path
 from time import monotonic
 
-from mmrsod.cli._arguments import add_run_arguments, run_arguments
-from mmrsod.cli._labels import add_label_arguments
 from mmrsod.cli._time_limit import add_time_arguments, time_left
+from mmrsod.cli.arguments import add_label_arguments, add_run_arguments, run_arguments
 from mmrsod.utils.memory import keep_freed_memory, starting_up
 from mmrsod.utils.processes import rank_and_count
 from mmrsod.zoo import is_model_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's flags."""
     add_run_arguments(parser)
     parser.add_argument(
         "--labels",
@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Train a model, and print the checkpoint to use and a command that uses it."""
     started = monotonic()
     with starting_up():
         from mmrsod.apis.training import train
@@ -43,17 +44,19 @@ def run(args: argparse.Namespace) -> None:
     keep_freed_memory()
     args.time_limit = time_left(args.time_limit, started)
     checkpoint = train(**run_arguments(args))
-    if not rank_and_count()[0]:
+    rank, _ = rank_and_count()
+    if rank == 0:
         kind = "model" if args.labels else "checkpoint"
         print(f"The {kind} to use is {checkpoint}, with the run's log beside it. Next:")
         print(f"  {shlex.join(_next_command(args, checkpoint))}")
 
 
 def _next_command(args: argparse.Namespace, checkpoint: Path) -> list[str]:
+    """Return the command that a user is likely to run after this training."""
     if args.labels:
         model = ["--model", str(checkpoint)]
         return ["mmrsod", "predict", "IMAGES", *model, "--out", "found", "--polygons", "--report"]
-    # Two folders have no test split.
+    # Two plain folders have no test split to score.
     if is_model_file(args.config) or args.images:
         model = ["--model", args.config, "--checkpoint", str(checkpoint)]
         return ["mmrsod", "predict", "IMAGES", *model, "--out", "maps", "--overlay"]

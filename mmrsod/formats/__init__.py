@@ -1,1 +1,1 @@
-"""What checkpoints, model files and graphs hold, and reading them without running code."""
+"""Defines what checkpoints, model files and graphs hold, and reads them without running code."""

@@ -1,4 +1,7 @@
-"""Low-rank adapters in a state dict: `NAME.lora_up` and `NAME.lora_down` beside `NAME.weight`."""
+"""Merges and matches the low-rank adapters (LoRA) in a state dict.
+
+An adapter is `NAME.lora_up` and `NAME.lora_down`, beside the `NAME.weight` that it adapts.
+"""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a checkpoint file holds, and reading one without running code."""
+"""Reads checkpoints without running code, and compares their weights with a model's."""
 
 import pickle
 from collections.abc import Mapping
@@ -12,25 +12,27 @@ from mmengine.runner import CheckpointLoader
 from torch import Tensor, nn
 
 from mmrsod.formats.model_file import read_spec_json
+from mmrsod.formats.versions import LATEST_VERSIONS, check_format_version
 from mmrsod.utils.errors import UserError, first_line, some_of
 
-FORMAT_VERSION = 1
-# Weights from before `Renormalize` lack its state, and then it changes nothing.
-_OPTIONAL = ("num_batches_tracked", "renormalize.scale", "renormalize.shift")
+FORMAT_VERSION = LATEST_VERSIONS["checkpoint"]
 FORMAT_KEY = "mmrsod_format"  # in `meta`
 SPEC = "mmrsod_spec"  # in `meta`: the model's settings, as the JSON of a model file
+# Older weights lack the buffers of `Renormalize`, whose initial values change nothing.
+_OPTIONAL_WEIGHTS = ("num_batches_tracked", "renormalize.scale", "renormalize.shift")
 
 Checkpoint = dict[str, Any]
 
 
 def to_builtin_types(value: Any) -> Any:
-    """The same data in the types that `torch.load(weights_only=True)` accepts."""
+    """Convert data to the types that `torch.load(weights_only=True)` accepts."""
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if isinstance(value, Mapping):
         return {to_builtin_types(key): to_builtin_types(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
-        return (tuple if isinstance(value, tuple) else list)(map(to_builtin_types, value))
+        items = [to_builtin_types(item) for item in value]
+        return tuple(items) if isinstance(value, tuple) else items
     if isinstance(value, Path):
         return str(value)
     if value is None or isinstance(value, Tensor | bool | int | float | str):
@@ -47,8 +49,9 @@ def load_weights_only(path: str | Path) -> dict[str, Any]:
         raise UserError(f"{path} is not a file. Give a checkpoint on this machine.")
     try:
         if path.suffix.lower() == ".safetensors":
-            weights, text = safetensors.torch.load_file(path), read_spec_json(path)
-            return dict(meta={SPEC: text} if text else {}, state_dict=weights)
+            weights = safetensors.torch.load_file(path)
+            spec_json = read_spec_json(path)
+            return dict(meta={SPEC: spec_json} if spec_json else {}, state_dict=weights)
         content = torch.load(path, map_location="cpu", weights_only=True)
     except pickle.UnpicklingError as error:
         raise UserError(
@@ -63,45 +66,55 @@ def load_weights_only(path: str | Path) -> dict[str, Any]:
 
 
 def read_checkpoint(path: str | Path) -> Checkpoint:
+    """Load a checkpoint or a model file safely, and check its format version."""
     checkpoint = load_weights_only(path)
     version = checkpoint.get("meta", {}).get(FORMAT_KEY, FORMAT_VERSION)
-    if version != FORMAT_VERSION:
-        raise UserError(
-            f"{path} has checkpoint format {version}, but this release reads {FORMAT_VERSION}. "
-            "Upgrade mmrsod."
-        )
+    check_format_version("checkpoint", version, path)
     return checkpoint
 
 
 @CheckpointLoader.register_scheme(prefixes=r"(?i).*\.safetensors$")
 def _load_safetensors(filename: str, map_location: object = None) -> Checkpoint:
-    """Lets a model file stand wherever mmengine takes a checkpoint."""
+    """Let a model file stand wherever mmengine takes a checkpoint, as in `load_from`.
+
+    The registration holds for the whole process, because mmengine's runner and mmseg's `init_model`
+    take no loader as an argument. mmengine has no loader of its own for this suffix.
+    """
     return read_checkpoint(filename)
 
 
 def weights_of(checkpoint: Checkpoint) -> dict[str, Any]:
-    """The weights as mmengine finds them: wrapped or bare, with or without DDP's prefix."""
+    """Return the state dict of a whole or a bare checkpoint, without DDP's `module.` prefix."""
     weights = checkpoint.get("state_dict", checkpoint)
     return {str(name).removeprefix("module."): value for name, value in weights.items()}
 
 
 def state_dict_mismatches(model: nn.Module, weights: dict[str, Any], only: str = "") -> str:
-    """Say how the weights named `only...` differ from the model's; empty if they fit exactly."""
-    ours, theirs = (
-        {
-            name: tuple(getattr(value, "shape", ()))
-            for name, value in state.items()
-            if name.startswith(only) and not name.endswith(_OPTIONAL)
-        }
-        for state in (model.state_dict(), weights)
-    )
-    faults = {
-        "missing": [name for name in ours if name not in theirs],
-        "not in the model": [name for name in theirs if name not in ours],
+    """Describe how the weights differ from the model's. Return "" if they fit exactly.
+
+    Args:
+        model: The model that is to load them.
+        weights: A state dict.
+        only: Compare only the weights whose names start with this.
+    """
+    expected = _shapes(model.state_dict(), only)
+    found = _shapes(weights, only)
+    mismatches = {
+        "missing": [name for name in expected if name not in found],
+        "not in the model": [name for name in found if name not in expected],
         "other shape": [
-            f"{name} {theirs[name]} instead of {shape}"
-            for name, shape in ours.items()
-            if theirs.get(name, shape) != shape
+            f"{name} {found[name]} instead of {shape}"
+            for name, shape in expected.items()
+            if found.get(name, shape) != shape
         ],
     }
-    return "\n".join(f"  {fault}: {some_of(names, 2)}" for fault, names in faults.items() if names)
+    lines = [f"  {kind}: {some_of(names, 2)}" for kind, names in mismatches.items() if names]
+    return "\n".join(lines)
+
+
+def _shapes(weights: Mapping[str, Any], prefix: str) -> dict[str, tuple[int, ...]]:
+    return {
+        name: tuple(getattr(value, "shape", ()))
+        for name, value in weights.items()
+        if name.startswith(prefix) and not name.endswith(_OPTIONAL_WEIGHTS)
+    }

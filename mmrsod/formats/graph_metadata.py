@@ -1,4 +1,4 @@
-"""What an exported graph records about itself, beside its layers."""
+"""The metadata of an exported ONNX or OpenVINO graph: how to prepare its input, and its cost."""
 
 import json
 from collections.abc import Sequence
@@ -6,17 +6,84 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mmrsod.formats import predict_defaults
-from mmrsod.formats.predict_defaults import PredictDefaults, stored_with
+from mmrsod.formats.predict_defaults import PredictDefaults
+from mmrsod.formats.versions import check_format_version, versioned_defaults
 from mmrsod.utils.errors import UserError, first_line
 
-FORMAT_VERSIONS = 1, 2, 3, 4
-KEY = "mmrsod"
-INPUT, OUTPUT = "image", "saliency"
+GRAPH_SUFFIXES = (".onnx", ".xml")
+KEY = "mmrsod"  # of the JSON among the graph's properties
+INPUT, OUTPUT = "image", "saliency"  # the names of the graph's tensors
 BACKENDS = ("pillow", "cv2")
 INTERPOLATIONS = ("nearest", "bilinear", "bicubic", "area", "lanczos", "box", "hamming")
-_IN_BOTH_BACKENDS = ("nearest", "bilinear", "bicubic", "lanczos")
+_INTERPOLATIONS_OF_BOTH_BACKENDS = ("nearest", "bilinear", "bicubic", "lanczos")
 _MAX_SIDE = 8192
-GRAPH_SUFFIXES = (".onnx", ".xml")
+
+
+class GraphMetadata(NamedTuple):
+    """What a graph records beside its layers.
+
+    Attributes:
+        height, width: The size of the graph's input.
+        backend, interpolation: The library and the method that resize an image to that size.
+        align_corners: How the output is resized to the image's size.
+        costs: The parameters and GMAC of each module.
+        defaults: The model's `predict_cfg`.
+    """
+
+    height: int
+    width: int
+    backend: str
+    interpolation: str
+    align_corners: bool
+    costs: dict[str, tuple[int, float]]
+    defaults: PredictDefaults = PredictDefaults()
+
+    @classmethod
+    def of_steps(cls, transforms: Sequence[dict[str, Any]]) -> "GraphMetadata | None":
+        """Describe test transforms that only resize to one size. Return None for any others."""
+        if len(transforms) != 1:
+            return None
+        arguments = dict(transforms[0])
+        kind = arguments.pop("type", None)
+        scale = arguments.pop("scale", None)
+        keep_ratio = arguments.pop("keep_ratio", False)
+        backend = arguments.pop("backend", "cv2")
+        interpolation = arguments.pop("interpolation", "bilinear")
+        if kind not in ("Resize", "SoftResize") or keep_ratio or arguments:
+            return None
+        if backend not in BACKENDS or interpolation not in _INTERPOLATIONS_OF_BOTH_BACKENDS:
+            return None
+        sides = scale if isinstance(scale, tuple | list) else (scale, scale)
+        if len(sides) != 2 or not all(map(_is_side, sides)):
+            return None
+        width, height = map(int, sides)
+        return cls(height, width, backend, interpolation, align_corners=False, costs={})
+
+    def to_json(self) -> str:
+        """Return the text that a graph stores under `KEY`."""
+        fields = self._asdict()
+        return json.dumps(versioned_defaults(fields.pop("defaults")) | fields)
+
+    @classmethod
+    def from_json(cls, text: str | None, path: Path) -> "GraphMetadata":
+        """Parse and validate the text that the graph at `path` stores, or None if it has none."""
+        if text is None:
+            raise UserError(
+                f"{path} does not say how to prepare its images. Make one with mmrsod export."
+            )
+        try:
+            fields = json.loads(text)
+            check_format_version("graph", fields.pop("format"), path)
+            defaults = PredictDefaults.from_dict(fields.pop(predict_defaults.KEY, None), path)
+            metadata = cls(**fields, defaults=defaults)
+            if not (_is_side(metadata.height) and _is_side(metadata.width)):
+                raise ValueError(f"its input is not 1 to {_MAX_SIDE} pixels a side")
+            if metadata.backend not in BACKENDS or metadata.interpolation not in INTERPOLATIONS:
+                raise ValueError("its way of resizing is unknown")
+            costs = {name: (int(cost[0]), float(cost[1])) for name, cost in metadata.costs.items()}
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise unreadable_graph_error(path, error) from error
+        return metadata._replace(costs=costs)
 
 
 def is_graph(model: str | Path) -> bool:
@@ -24,70 +91,16 @@ def is_graph(model: str | Path) -> bool:
     return Path(model).suffix.lower() in GRAPH_SUFFIXES
 
 
-class GraphMetadata(NamedTuple):
-    height: int
-    width: int
-    backend: str  # the library that resizes an image to that size
-    interpolation: str
-    align_corners: bool  # in resizing the result to the image's size
-    costs: dict[str, tuple[int, float]]  # parameters and GMAC, by module
-    defaults: PredictDefaults = PredictDefaults()
-
-    @classmethod
-    def of_steps(cls, steps: Sequence[dict[str, Any]]) -> "GraphMetadata | None":
-        """For a test pipeline that only resizes to one size, and None for any other."""
-        if len(steps) != 1:
-            return None
-        step: dict[str, Any] = dict(keep_ratio=False, backend="cv2", interpolation="bilinear")
-        step |= steps[0]
-        kind, scale = step.pop("type", None), step.pop("scale", None)
-        sides = scale[::-1] if isinstance(scale, tuple | list) else (scale, scale)
-        if kind not in ("Resize", "SoftResize") or step.pop("keep_ratio") or len(sides) != 2:
-            return None
-        backend, interpolation = step.pop("backend"), step.pop("interpolation")
-        is_known = backend in BACKENDS and interpolation in _IN_BOTH_BACKENDS and not step
-        if not (is_known and _are_sides(sides)):
-            return None
-        return cls(sides[0], sides[1], backend, interpolation, align_corners=False, costs={})
-
-    def to_json(self) -> str:
-        fields = self._asdict()
-        return json.dumps(stored_with(fields.pop("defaults")) | fields)
-
-    @classmethod
-    def from_json(cls, text: str | None, path: Path) -> "GraphMetadata":
-        if text is None:
-            raise UserError(
-                f"{path} does not say how to prepare its images. Make one with mmrsod export."
-            )
-        try:
-            fields = json.loads(text)
-            if (version := fields.pop("format")) not in FORMAT_VERSIONS:
-                raise UserError(
-                    f"{path} has graph format {version!r:.20}, but this release reads "
-                    f"up to {FORMAT_VERSIONS[-1]}. Upgrade mmrsod."
-                )
-            defaults = PredictDefaults.from_dict(fields.pop(predict_defaults.KEY, None), path)
-            notes = cls(**fields, defaults=defaults)
-            if not _are_sides(notes[:2]):
-                raise ValueError(f"its input is not 1 to {_MAX_SIDE} pixels a side")
-            if notes.backend not in BACKENDS or notes.interpolation not in INTERPOLATIONS:
-                raise ValueError("its way of resizing is unknown")
-            costs = {name: (int(cost[0]), float(cost[1])) for name, cost in notes.costs.items()}
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise unreadable(path, error) from error
-        return notes._replace(costs=costs)
-
-
-def _are_sides(sides: Sequence[Any]) -> bool:
-    return all(
-        isinstance(side, int) and not isinstance(side, bool) and 0 < side <= _MAX_SIDE
-        for side in sides
-    )
-
-
-def unreadable(path: Path, error: Exception) -> UserError:
+def unreadable_graph_error(path: Path, error: Exception) -> UserError:
+    """Return the error to raise when a runtime or the metadata parser rejects a graph."""
     return UserError(
         f"{path} is cut short, damaged or not an exported model ({first_line(error)}). Copy or "
         "export it again."
     )
+
+
+def _is_side(value: Any) -> bool:
+    return isinstance(value, int) and not isinstance(value, bool) and 0 < value <= _MAX_SIDE
+
+
+unreadable = unreadable_graph_error  # SHIM

@@ -1,36 +1,40 @@
 """The settings that rebuild a model, and the check that makes a stranger's settings safe to build.
 
-To mmengine a config is a program: a dotted `type` imports and calls anything, and some parts
-unpickle the file that an argument names.
+To mmengine a config is a program: a dotted `type` imports and calls anything, and some
+components unpickle the file that an argument names.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.nested import walk
 
 if TYPE_CHECKING:  # mmengine imports torch, which a model on the built-in graph does without
     from mmengine.config import Config
 
+# The transforms at the ends of a test pipeline, which are not part of a spec.
 READ_AND_PACK = (
     *("LoadImageFromFile", "LoadSODImage", "LoadAnnotations", "LoadSODMask"),
     *("PackSegInputs", "PackSoftSegInputs", "CheckedPackSegInputs"),
 )
-_PIXEL_STEPS = (
+# The transforms that a spec may hold.
+_IMAGE_TRANSFORMS = (
     *("Resize", "SoftResize", "ResizeToMultiple", "ResizeShortestEdge"),
     *("AdjustGamma", "CLAHE", "Rerange", "RGB2Gray"),
 )
 _TRAINING_ONLY = ("init_cfg", "sampler", "pretrained", "adapter_rank")
-_FETCH_BY_DEFAULT = ("TimmEncoder", "TIMMBackbone")
+_DOWNLOAD_BY_DEFAULT = ("TimmEncoder", "TIMMBackbone")
 
 _WORD = re.compile(r"[A-Za-z0-9][\w+-]*|", re.ASCII)
 _DOTTED_WORDS = re.compile(r"[A-Za-z0-9][\w.-]*", re.ASCII)
 _NAMES_A_FILE = re.compile("path|file|dir|checkpoint|ckpt|pretrained|class_weight")
-# The libraries also register tokenizers, hub clients and the like. These hold plain layers.
+# These libraries also register tokenizers, hub clients and the like. Only the packages that the
+# pattern matches hold plain layers.
 _LIBRARIES = ("mmseg.", "mmpretrain.", "mmcv.", "mmengine.")
 _LAYER_PACKAGES = re.compile(
     r"mmseg\.models\.(?!text_encoder|backbones\.vpd)"
@@ -40,13 +44,22 @@ _LAYER_PACKAGES = re.compile(
 
 
 class ModelSpec(NamedTuple):
+    """Everything but the weights that is needed to predict with a model.
+
+    Attributes:
+        model: The config of the segmentor.
+        steps: The test pipeline's transforms between loading and packing. The name is the key
+            under which files store them.
+        defaults: The model's `predict_cfg`.
+    """
+
     model: dict[str, Any]
-    steps: list[dict[str, Any]]  # what the test pipeline does between reading and packing
+    steps: list[dict[str, Any]]
     defaults: PredictDefaults = PredictDefaults()
 
     @classmethod
     def of(cls, cfg: "Config") -> "ModelSpec":
-        """A config's model, with no source of initial weights."""
+        """Return a config's spec, without any source of initial weights."""
         settings = cfg.to_dict()
         if settings.get("test_dataloader"):
             pipeline = dataset_with_pipeline(settings["test_dataloader"]["dataset"])["pipeline"]
@@ -56,36 +69,42 @@ class ModelSpec(NamedTuple):
             raise UserError(f"{cfg.filename} has no test_dataloader to say how to resize images.")
         if settings.get("data_preprocessor"):  # as mmengine's runner does
             settings["model"].setdefault("data_preprocessor", settings["data_preprocessor"])
-        steps = [step for step in pipeline if step["type"] not in READ_AND_PACK]
+        transforms = [one for one in pipeline if one["type"] not in READ_AND_PACK]
         defaults = PredictDefaults.from_dict(settings.get(predict_defaults.KEY), cfg.filename)
-        return cls(_without_sources(settings["model"]), _without_sources(steps), defaults)
+        return cls(_without_sources(settings["model"]), _without_sources(transforms), defaults)
 
     def check(self, source: object) -> None:
-        """Allow registered layers, numbers and bare words, and nothing that names a file."""
+        """Refuse anything but registered layers, numbers and bare words that name no file.
+
+        Args:
+            source: The file that the spec came from, for messages.
+        """
         PredictDefaults.from_dict(self.defaults.to_dict(), source)
-        for step in self.steps:
-            if step.get("type") not in _PIXEL_STEPS:
+        for transform in self.steps:
+            if transform.get("type") not in _IMAGE_TRANSFORMS:
                 raise UserError(
-                    f"{source} has the step {step.get('type')!r}, but a model file may hold only "
-                    f"{', '.join(_PIXEL_STEPS)}."
+                    f"{source} has the transform {transform.get('type')!r}, but a model file may "
+                    f"hold only {', '.join(_IMAGE_TRANSFORMS)}."
                 )
-        arguments = [{k: v for k, v in step.items() if k != "type"} for step in self.steps]
-        settings = list(_settings("model", [self.model, *arguments]))
-        for key, value in settings:
+        transform_arguments = [
+            {key: value for key, value in transform.items() if key != "type"}
+            for transform in self.steps
+        ]
+        types = []
+        for path, value in walk([self.model, *transform_arguments], path=("model",)):
+            key = [part for part in path if isinstance(part, str)][-1]  # an item has its list's
             if not (_WORD.fullmatch(key) and _is_harmless(key, value)):
                 shown = f"{key!r:.80}: {value!r:.80}"
                 raise UserError(f"{source} has a setting that a model file may not hold ({shown}).")
-        # TIMMBackbone looks its `norm_layer` up in the registry too.
-        names = [value for key, value in settings if key == "type"]
-        names += [
-            part["norm_layer"]
-            for _, part in settings
-            if isinstance(part, Mapping) and "TIMM" in part.get("type", "") and "norm_layer" in part
-        ]
-        if any(str(name).startswith("mmpretrain.") for name in names):
+            if key == "type":
+                types.append(value)
+            is_timm = isinstance(value, Mapping) and "TIMM" in str(value.get("type"))
+            if is_timm and "norm_layer" in value:  # TIMMBackbone looks it up in the registry too
+                types.append(str(value["norm_layer"]))
+        if any(name.startswith("mmpretrain.") for name in types):
             import_module("mmpretrain.models")
-        for name in names:
-            _check_part(str(name), source)
+        for name in types:
+            _check_component(name, source)
 
 
 def dataset_with_pipeline(dataset: Any) -> Any:
@@ -96,6 +115,7 @@ def dataset_with_pipeline(dataset: Any) -> Any:
 
 
 def _without_sources(value: Any) -> Any:
+    """Return a copy of a config without its training-only settings and the files that it names."""
     if isinstance(value, list | tuple):
         return type(value)(map(_without_sources, value))
     if not isinstance(value, Mapping):
@@ -106,27 +126,18 @@ def _without_sources(value: Any) -> Any:
         if key not in _TRAINING_ONLY and not (isinstance(item, str) and _NAMES_A_FILE.search(key))
     }
     # Bases such as `mmseg::...` add a scope, which mmengine imports. A prefix says the same.
-    if (scope := kept.pop("_scope_", "mmseg")) != "mmseg" and "." not in kept.get("type", "."):
+    scope = kept.pop("_scope_", "mmseg")
+    if scope != "mmseg" and "type" in kept and "." not in kept["type"]:
         kept["type"] = f"{scope}.{kept['type']}"
-    return kept | dict(pretrained=False) if _fetches_by_default(value) else kept
+    return kept | dict(pretrained=False) if _downloads_by_default(value) else kept
 
 
-def _fetches_by_default(part: Mapping[str, Any]) -> bool:
-    return str(part.get("type")).endswith(_FETCH_BY_DEFAULT)
-
-
-def _settings(key: str, value: Any) -> Iterator[tuple[str, Any]]:
-    """Every value at any depth, with the key that it stands under."""
-    yield key, value
-    if isinstance(value, Mapping):
-        for inner_key, item in value.items():
-            yield from _settings(str(inner_key), item)
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from _settings(key, item)
+def _downloads_by_default(part: Mapping[str, Any]) -> bool:
+    return str(part.get("type")).endswith(_DOWNLOAD_BY_DEFAULT)
 
 
 def _is_harmless(key: str, value: Any) -> bool:
+    """Return whether a setting can neither run code nor open a file. Its items are not examined."""
     if key in _TRAINING_ONLY:
         return value is False
     if key == "type" and not isinstance(value, str):
@@ -134,7 +145,7 @@ def _is_harmless(key: str, value: Any) -> bool:
     if isinstance(value, list | tuple):
         return not any(map(_is_named_pair, value))  # which `dict()` would turn into settings
     if isinstance(value, Mapping):
-        return not _fetches_by_default(value) or "pretrained" in value
+        return not _downloads_by_default(value) or "pretrained" in value
     if isinstance(value, str):
         pattern = _DOTTED_WORDS if key in ("type", "model_name") else _WORD
         return bool(pattern.fullmatch(value)) and not _NAMES_A_FILE.search(key)
@@ -145,18 +156,19 @@ def _is_named_pair(item: Any) -> bool:
     return isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[0], str)
 
 
-def _check_part(name: str, source: object) -> None:
+def _check_component(name: str, source: object) -> None:
+    """Refuse a `type` that is not a registered layer."""
     from mmengine.registry import MODELS as SHARED_MODELS
 
     # Not `Registry.get`, which falls back on importing the name.
     bare = name.removeprefix("mmpretrain.").removeprefix("mmseg.")
     registries = [SHARED_MODELS, *SHARED_MODELS.children.values()]
-    homes = [each.module_dict[bare].__module__ for each in registries if bare in each.module_dict]
-    if not homes:
+    modules = [one.module_dict[bare].__module__ for one in registries if bare in one.module_dict]
+    if not modules:
         raise UserError(
-            f"{source} needs the part {name!r}, which is not registered. If it is your own, use "
-            "its config with a checkpoint, or import its module before making a Predictor. "
+            f"{source} needs the component {name!r}, which is not registered. If it is your own, "
+            "use its config with a checkpoint, or import its module before making a Predictor. "
             "For a teacher, name that module in the student's custom_imports."
         )
-    if any(home.startswith(_LIBRARIES) and not _LAYER_PACKAGES.match(home) for home in homes):
-        raise UserError(f"{source} has the part {name!r}, which a model file may not hold.")
+    if any(one.startswith(_LIBRARIES) and not _LAYER_PACKAGES.match(one) for one in modules):
+        raise UserError(f"{source} has the component {name!r}, which a model file may not hold.")

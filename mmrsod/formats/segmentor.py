@@ -1,4 +1,4 @@
-"""Builds the segmentor that a spec describes, with no download."""
+"""Builds the segmentor that a `ModelSpec` describes, without downloading anything."""
 
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from mmrsod.utils.errors import UserError, first_line
 
 
 def build_segmentor(spec: ModelSpec, name: str | Path) -> Any:
+    """Build the segmentor with random weights. `name` is the spec's file, for messages."""
     try:
         with DefaultScope.overwrite_default_scope("mmseg"):
             return MODELS.build(ConfigDict(spec.model))
@@ -26,7 +27,10 @@ def build_segmentor(spec: ModelSpec, name: str | Path) -> Any:
 def load_segmentor(
     spec: ModelSpec, name: str | Path, checkpoint: Checkpoint, source: object
 ) -> Any:
-    """`name` is where the spec came from, and `source` the checkpoint."""
+    """Build the segmentor and load a checkpoint that fits it exactly.
+
+    `name` and `source` are the files of the spec and of the checkpoint, for messages.
+    """
     weights = merge_adapters(weights_of(checkpoint))  # a spec has no adapters
     segmentor = build_segmentor(spec, name)
     if mismatches := state_dict_mismatches(segmentor, weights):

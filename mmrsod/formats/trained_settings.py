@@ -20,12 +20,16 @@ if TYPE_CHECKING:
 
 SPEC_IN_FILE = "mmrsod_spec_in_file"  # in `meta`, and in the run's config
 _NORMALISATION = ("mean", "std", "bgr_to_rgb", "rgb_to_bgr")
-_NONE = PredictDefaults()
 _ABSENT = object()
 
 
 class TrainedSettings(NamedTuple):
-    """Not yet checked, so not safe to build from."""
+    """A checkpoint's settings. They are not yet checked, so they are not safe to build from.
+
+    Attributes:
+        spec: The settings that the run trained with.
+        spec_in_file: Those of its config file alone, if the run's options changed any.
+    """
 
     spec: ModelSpec
     spec_in_file: ModelSpec | None
@@ -45,7 +49,7 @@ def settings_meta(cfg: "Config") -> dict[str, str]:
 
 
 def read_trained_settings(checkpoint: Checkpoint, path: Path) -> TrainedSettings | None:
-    """Return None for a checkpoint that holds no settings, such as one of an earlier release."""
+    """Return a checkpoint's settings, or None for one without them, such as 0.1.0's."""
     meta = checkpoint.get("meta", {})
     if SPEC not in meta:
         return None
@@ -55,32 +59,41 @@ def read_trained_settings(checkpoint: Checkpoint, path: Path) -> TrainedSettings
 
 def with_trained_settings(current: ModelSpec, trained: TrainedSettings) -> ModelSpec:
     """Return a config's spec with the run's settings, except where the config has changed since."""
-    spec, in_file = trained.spec, trained.spec_in_file or trained.spec._replace(defaults=_NONE)
-    model = _merge(current.model, in_file.model, spec.model)
-    ours, theirs = model.get("data_preprocessor"), spec.model.get("data_preprocessor")
-    if isinstance(ours, dict) and isinstance(theirs, dict):  # no other normalisation can be right
-        kept = {key: value for key, value in ours.items() if key not in _NORMALISATION}
-        taken = {key: value for key, value in theirs.items() if key in _NORMALISATION}
-        model = model | dict(data_preprocessor=kept | taken)
+    spec = trained.spec
+    # `train` itself adds to the defaults, so without a record they count as the run's own.
+    in_file = trained.spec_in_file or spec._replace(defaults=PredictDefaults())
+    model = _with_normalisation_of(spec.model, _merge(current.model, in_file.model, spec.model))
+    transforms = _merge(current.steps, in_file.steps, spec.steps)
     defaults = PredictDefaults(*map(_choose, current.defaults, in_file.defaults, spec.defaults))
     if defaults.bands != spec.defaults.bands:
         defaults = defaults._replace(band_names=current.defaults.band_names)
-    return ModelSpec(model, _merge(current.steps, in_file.steps, spec.steps), defaults)
+    return ModelSpec(model, transforms, defaults)
+
+
+def _with_normalisation_of(trained: dict[str, Any], model: dict[str, Any]) -> dict[str, Any]:
+    """Give a model the input normalisation of its weights, since no other can be right."""
+    current, original = model.get("data_preprocessor"), trained.get("data_preprocessor")
+    if not (isinstance(current, dict) and isinstance(original, dict)):
+        return model
+    others = {key: value for key, value in current.items() if key not in _NORMALISATION}
+    normalisation = {key: value for key, value in original.items() if key in _NORMALISATION}
+    return model | dict(data_preprocessor=others | normalisation)
 
 
 def differing_settings(one: ModelSpec, other: ModelSpec) -> list[str]:
     """Return the dotted keys of the layers, transforms and bands that differ."""
-    ours, theirs = (
-        {
-            key: value
-            for key, value in dotted_items(
-                dict(model=spec.model, test_pipeline=spec.steps, bands=spec.defaults.bands)
-            )
-            if not any(True for _ in dotted_items(value))  # only the leaves
-        }
-        for spec in (one, other)
-    )
-    return [key for key in ours | theirs if _as_lists(ours.get(key)) != _as_lists(theirs.get(key))]
+    first, second = _leaf_settings(one), _leaf_settings(other)
+    return [key for key in first | second if first.get(key) != second.get(key)]
+
+
+def _leaf_settings(spec: ModelSpec) -> dict[str, Any]:
+    """Return the settings that hold no further settings, by dotted key, with tuples as lists."""
+    settings = dict(model=spec.model, test_pipeline=spec.steps, bands=spec.defaults.bands)
+    return {
+        key: _as_lists(value)
+        for key, value in dotted_items(settings)
+        if not any(dotted_items(value))
+    }
 
 
 def check_resumes_with_trained_settings(cfg: "Config", checkpoint: Checkpoint, path: Path) -> None:
@@ -98,6 +111,7 @@ def check_resumes_with_trained_settings(cfg: "Config", checkpoint: Checkpoint, p
 
 
 def _choose(current: Any, in_file: Any, trained: Any) -> Any:
+    """Return the run's value, unless the config has been changed since the run."""
     return trained if current == in_file else current
 
 
@@ -109,8 +123,8 @@ def _merge(current: Any, in_file: Any, trained: Any) -> Any:
             key: _merge(*(one.get(key, _ABSENT) for one in versions)) for key in current | trained
         }
         return {key: value for key, value in merged.items() if value is not _ABSENT}
-    is_list_of_parts = all(isinstance(one, list) and len(one) == len(current) for one in versions)
-    if is_list_of_parts and all(isinstance(part, dict) for part in current):
+    are_matching_lists = all(isinstance(one, list) and len(one) == len(current) for one in versions)
+    if are_matching_lists and all(isinstance(part, dict) for part in current):
         return list(map(_merge, *versions))
     return _choose(*versions)
 

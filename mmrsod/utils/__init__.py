@@ -1,1 +1,1 @@
-"""Files, locks, threads, progress and errors. Knows nothing of images or models."""
+"""Utilities for errors, files, threads and progress. They know nothing of images or models."""

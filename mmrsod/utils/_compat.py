@@ -1,4 +1,9 @@
-"""The only place that works round third-party packaging. Importing mmrsod applies it."""
+"""Everything that importing mmrsod changes in the process.
+
+It supplies a stand-in for the compiled ops that mmcv-lite lacks, explains an mmcv version that
+mmseg refuses, turns off telemetry, and hides four warnings. The first two are import hooks, because
+they must act when mmseg is imported, and most commands never import it.
+"""
 
 import os
 import re
@@ -14,6 +19,7 @@ from mmrsod.utils.errors import UserError
 
 
 def _absent_op(name: str) -> Callable[..., NoReturn]:
+    """Return a stand-in for one compiled op, which raises only if it is called."""
     if name.startswith("__"):
         raise AttributeError(name)
 
@@ -47,7 +53,7 @@ def _has_onedl_mmseg() -> bool:
 
 
 class _MmcvCheck:
-    """Runs just before mmseg is imported, whose own assertion asks only for a newer mmcv."""
+    """Checks mmcv's version just before mmseg does, whose message always asks for a newer one."""
 
     def find_spec(self, name: str, path: object, target: object = None) -> None:
         if name != "mmseg":

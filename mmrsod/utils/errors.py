@@ -1,12 +1,14 @@
-"""The error that commands show without a traceback."""
+"""`UserError`, which commands show without a traceback, and helpers for writing messages."""
 
 from collections.abc import Collection, Iterable, Sequence
 
 
 class UserError(Exception):
-    """Something the user can put right. The message names the cause and the remedy.
+    """An error that the user can put right.
 
-    `options` are the arguments that put it right, which a command shows as its own flags.
+    Args:
+        message: The cause and the remedy.
+        options: The names of the arguments that put it right. A command shows them as its flags.
     """
 
     def __init__(self, message: str, *options: str) -> None:
@@ -15,7 +17,8 @@ class UserError(Exception):
 
 
 def count_of(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    """Return the number with its noun, as in "1 image" and "2 images"."""
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def some_of(names: list[str], limit: int = 5) -> str:
@@ -24,28 +27,43 @@ def some_of(names: list[str], limit: int = 5) -> str:
     return ", ".join(names[:limit]) + rest
 
 
-def group_notes(notes: Iterable[tuple[str, str]]) -> list[str]:
-    """From pairs of a file's name and a note, one line for each note."""
-    names_by_note: dict[str, list[str]] = {}
-    for name, note in notes:
-        names_by_note.setdefault(note, []).append(name)
-    return [f"{some_of(names)}: {note}" for note, names in names_by_note.items()]
+def group_warnings(warnings: Iterable[tuple[str, str]]) -> list[str]:
+    """Turn pairs of a file name and a warning into one line for each distinct warning."""
+    names_by_warning: dict[str, list[str]] = {}
+    for name, warning in warnings:
+        names_by_warning.setdefault(warning, []).append(name)
+    return [f"{some_of(names)}: {warning}" for warning, names in names_by_warning.items()]
+
+
+group_notes = group_warnings  # SHIM
 
 
 def raise_together(errors: Sequence[UserError], limit: int = 3) -> None:
-    """Show the first few and count the rest."""
+    """Raise one error that shows the first few of `errors` and counts the rest, if any."""
     if errors:
         lines = [str(error) for error in errors[:limit]]
         if len(errors) > limit:
-            lines.append(f"There are {len(errors) - limit} more faults.")
+            lines.append(f"There are {len(errors) - limit} more errors.")
         raise UserError("\n".join(lines), *errors[0].options)
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    """Refuse an argument whose value is not one of `choices`."""
     if value not in choices:
         raise UserError(f"{name}={value!r} is unknown. Use {' or '.join(map(repr, choices))}.")
 
 
+def refuse_empty_strings(**arguments: object) -> None:
+    """Refuse any argument that is, or holds, an empty string.
+
+    That is usually an unset variable, and would be taken for "none" or "the current folder".
+    """
+    for name, value in arguments.items():
+        items = value if isinstance(value, list | tuple) else [value]
+        if any(isinstance(item, str) and not item.strip() for item in items):
+            raise UserError(f"{name} is an empty string. Give a value, or leave it out.", name)
+
+
 def first_line(error: BaseException) -> str:
-    """A library's reason, without the paragraphs of advice that follow it."""
+    """Return a library's error message without the paragraphs of advice that follow it."""
     return (str(error).strip() or type(error).__name__).splitlines()[0][:300]

@@ -1,4 +1,8 @@
-"""Tunes the process's use of memory, which only a command may do: a library shares its process."""
+"""Tunes malloc and the garbage collector for the whole process.
+
+Only the command line and our own worker processes call these. The Python API never does, because it
+shares its process with the user's program.
+"""
 
 import ctypes
 import gc
@@ -10,7 +14,7 @@ from contextlib import contextmanager
 
 
 def keep_freed_memory() -> None:
-    """Have glibc reuse large blocks. Otherwise each big tensor is mapped and zeroed anew."""
+    """Make glibc reuse large blocks. Otherwise each big tensor is mapped and zeroed again."""
     if platform.libc_ver()[0] == "glibc" and "MALLOC_MMAP_MAX_" not in os.environ:
         trim_threshold, mmap_max, arena_max = -1, -4, -8  # from malloc.h
         libc = ctypes.CDLL(None)
@@ -21,7 +25,10 @@ def keep_freed_memory() -> None:
 
 @contextmanager
 def starting_up() -> Iterator[None]:
-    """Imports make a million lasting objects, which the collector would search again and again."""
+    """Pause the garbage collector while torch and mmseg are imported, then freeze their objects.
+
+    The imports create about a million permanent objects, which it would search again and again.
+    """
     if "torch" in sys.modules:  # a later command in one process; freezing would keep its garbage
         yield
         return

@@ -1,4 +1,4 @@
-"""Shows how far long work has come: a bar on a terminal, and a line now and then elsewhere."""
+"""Shows progress: a bar on a terminal, and an occasional line of text elsewhere."""
 
 import io
 import sys
@@ -9,7 +9,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 
-_LEAST_SECONDS_BETWEEN_LINES = 10
+_MIN_SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
@@ -33,13 +33,22 @@ def escaping_stdout() -> Iterator[None]:
 
 @contextmanager
 def progress(total: int, doing: str, done: int = 0) -> Iterator[Callable[..., None]]:
-    """Yield a function that takes how many are done, a remark, and the total if it changes."""
+    """Show the progress of a task on stderr.
+
+    Args:
+        total: The number of items.
+        doing: The task's label, such as "Scoring".
+        done: The number of items that are finished already.
+
+    Yields:
+        A function `update(done, remark, total=total)`. The remark is shown after the label.
+    """
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.markup import escape
         from rich.progress import Progress
 
-        # rich would send the output that it redirects to its own stream, which is not a pipe's.
+        # Redirect stdout only on a terminal, or rich would send a pipe's output to stderr.
         console = Console(stderr=True)
         with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
             task = bar.add_task(escape(doing), total=total, completed=done)
@@ -50,17 +59,18 @@ def progress(total: int, doing: str, done: int = 0) -> Iterator[Callable[..., No
 
     started = printed = time.monotonic()
 
-    def print_now_and_then(done: int, remark: str, total: int = total) -> None:
+    def print_occasionally(done: int, remark: str, total: int = total) -> None:
         nonlocal printed
         now = time.monotonic()
-        if now - printed > max(_LEAST_SECONDS_BETWEEN_LINES, (now - started) / 4):
+        if now - printed > max(_MIN_SECONDS_BETWEEN_LINES, (now - started) / 4):
             print(f"{doing}: {done} of {total}{remark}", file=sys.stderr)
             printed = now
 
-    yield print_now_and_then
+    yield print_occasionally
 
 
 def with_progress(items: Iterable[Item], total: int, doing: str) -> Iterator[Item]:
+    """Yield the items, and show how many of `total` have been reached."""
     with progress(total, doing) as update:
         for done, item in enumerate(items, 1):
             update(done, "")

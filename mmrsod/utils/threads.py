@@ -1,4 +1,4 @@
-"""The one thread pool, and how many cores there are for it."""
+"""Runs work in a pool of threads, and counts the cores that are available for it."""
 
 import math
 import os
@@ -41,10 +41,12 @@ def cpu_quota(root: Path = Path("/")) -> int | None:
 
 
 def _read_quota(cgroup: Path) -> int | None:
+    """Return the CPU quota in one cgroup's folder, which may be of version 1 or 2."""
     version_2, version_1 = ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
     for names in version_2, version_1:
         try:
-            quota, period = map(int, " ".join((cgroup / n).read_text() for n in names).split())
+            text = " ".join((cgroup / name).read_text() for name in names)
+            quota, period = map(int, text.split())
         except (OSError, ValueError):  # the other version, or a quota of "max"
             continue
         if quota > 0 and period > 0:
@@ -53,17 +55,21 @@ def _read_quota(cgroup: Path) -> int | None:
 
 
 def _cores() -> int:
+    """Return the number of cores that this process may run on, within its CPU quota."""
     visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(filter(None, (visible, cpu_quota())), default=1)
 
 
 def worker_count() -> int:
-    """For work on files."""
+    """Return the number of threads for reading and writing files."""
     return min(_cores(), _MAX_WORKERS)
 
 
 def usable_cores() -> int:
-    """For a network. As in torch, `OMP_NUM_THREADS` lowers it, and torchrun sets that."""
+    """Return the number of threads for running a network.
+
+    As in torch, `OMP_NUM_THREADS` lowers it, and torchrun sets that variable.
+    """
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return min(int(asked) or 1, _cores()) if asked.isdecimal() else _cores()
 
@@ -75,7 +81,10 @@ def map_lazily(
     initializer: Callable[[], None] | None = None,
     ahead: int = 2,
 ) -> Generator[Result, None, None]:
-    """Yield `work(item)` in order, holding `ahead` items per thread. An error cancels the rest."""
+    """Yield `work(item)` for each item, in order, from a pool of threads.
+
+    At most `ahead` items per thread are in progress or waiting. An error cancels the rest.
+    """
     pool = ThreadPoolExecutor(threads, initializer=initializer)
     try:
         pending: deque[Future[Result]] = deque()
@@ -92,14 +101,14 @@ def map_lazily(
 def map_in_threads(
     work: Callable[[Item], Result], items: Sequence[Item], doing: str
 ) -> list[Result]:
-    """For work on many files, with a progress bar."""
+    """Return `work(item)` for each item, showing progress under the label `doing`."""
     return list(iterate_in_threads(work, items, doing))
 
 
 def iterate_in_threads(
     work: Callable[[Item], Result], items: Sequence[Item], doing: str
 ) -> Generator[Result, None, None]:
-    """As `map_in_threads`, for results that need not all be held."""
+    """Yield the results of `map_in_threads` one by one, so that they need not all be held."""
     results = map_lazily(work, items, worker_count(), ahead=32)
     with closing(results):
         yield from with_progress(results, len(items), doing)

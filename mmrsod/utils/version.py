@@ -1,3 +1,3 @@
-"""The release, for modules that must not import the package's top level."""
+"""The version number, for the modules that must not import the package's top level."""
 
 __version__ = "0.2.0"

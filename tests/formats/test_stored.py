@@ -10,13 +10,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from safetensors import safe_open
 from support import REPO, TINY, TINY_DCPNET, mmrsod
 
 from mmrsod import Predictor
-from mmrsod.utils.version import __version__
+from mmrsod.apis.loading import open_backend
+from mmrsod.backends.base import RuntimeOptions
 
 STORED = REPO / "tests/stored"
+
+
+def stored_defaults(model):
+    return open_backend(model, None, RuntimeOptions()).defaults
 
 
 @pytest.mark.parametrize(
@@ -40,15 +46,16 @@ def test_it_gives_the_same_map(model, checkpoint, result):
 def test_later_formats_give_their_own_settings(version, unsure, suffix):
     model, then = STORED / f"rdnet_format{version}{suffix}", np.load(STORED / "results.npz")
     predictor, image = Predictor(model), np.tile(then["picture"], (2, 2, 1))
-    assert predictor._backend.defaults == (48, 0.5, (3, 2, 1), 0.4, 6, unsure, None, None)
+    assert stored_defaults(model) == (48, 0.5, (3, 2, 1), 0.4, 6, unsure, None, None, None)
     as_told = Predictor(STORED / "rdnet_format1.onnx", tile=48)(image[:, :, ::-1])
     assert predictor(image) == pytest.approx(as_told, abs=1e-4)
 
 
 @pytest.mark.parametrize("suffix", [".safetensors", ".onnx"])
 def test_format_4_gives_its_classes_and_band_names(suffix):
-    predictor, then = Predictor(STORED / f"rdnet_format4{suffix}"), np.load(STORED / "results.npz")
-    assert predictor._backend.defaults.to_dict() == dict(
+    model, then = STORED / f"rdnet_format4{suffix}", np.load(STORED / "results.npz")
+    predictor = Predictor(model)
+    assert stored_defaults(model).to_dict() == dict(
         bands=(4, 3, 2), band_names=("nir", "red", "green"), classes=("ship", "油罐 'a/b'")
     )
     image = np.dstack([then["picture"][:, :, :1], then["picture"][:, :, ::-1]])
@@ -56,24 +63,27 @@ def test_format_4_gives_its_classes_and_band_names(suffix):
     assert predictor(as_rasterio_reads_it) == pytest.approx(then["rdnet"], abs=1e-4)
 
 
-def test_a_stored_result_folder_is_recognised_and_reused(tmp_path, monkeypatch):
-    def contents():
-        return {path: path.read_bytes() for path in maps}
+def test_a_stored_result_folder_is_recognised_as_ours(tmp_path, monkeypatch):
+    def pixels(path):
+        with Image.open(path) as image:
+            return np.array(image)
 
     monkeypatch.chdir(shutil.copytree(STORED / "results_format1", tmp_path / "moved"))
     maps = [path for path in Path("found").rglob("*") if path.suffix in (".png", ".tif")]
-    before, files = contents(), [path.stat().st_ino for path in maps]
+    before = {path: pixels(path) for path in maps}
     model = "--model", STORED / "rdnet_format1.onnx"
     command = "predict", "images", "--out", "found", *model, "--mask", "--polygons"
     assert mmrsod(*command, "--threshold", 0.3, "--skip-existing") == 0
-    assert len(maps) == 4 and contents() == before
-    if __version__ == "0.1.0":  # another release predicts anew
-        assert [path.stat().st_ino for path in maps] == files
+    # They were written by 0.1.0, so they are replaced, and with the same pixels.
+    assert len(maps) == 4
+    for path in maps:
+        np.testing.assert_array_equal(pixels(path), before[path])
+    contents = {path: path.read_bytes() for path in maps}
     assert mmrsod("objects", "found") == 0
     assert len(Path("found/objects.csv").read_text().splitlines()) == 1 + 2
     # Only files that are known to be mmrsod's own are replaced.
     assert mmrsod(*command, "--threshold", 0.6) == 0
-    assert all(content != before[path] for path, content in contents().items())
+    assert all(path.read_bytes() != contents[path] for path in maps)
 
 
 def test_export_writes_the_earliest_format_that_holds_the_settings(tmp_path):
