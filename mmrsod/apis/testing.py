@@ -12,10 +12,10 @@ from mmrsod.apis.runs import check_is_whole_config, defaults_of, point_at_data, 
 from mmrsod.apis.tiled_test_loop import TiledTestLoop
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.choosing import backend_of
-from mmrsod.engine.launch import open_runner
+from mmrsod.engine.runner import open_runner
 from mmrsod.formats.checkpoint import read_checkpoint
+from mmrsod.outputs import check_file, write_json
 from mmrsod.utils.errors import UserError, refuse_empty_strings
-from mmrsod.utils.outputs import check_file, write_json
 from mmrsod.zoo import model_path
 
 

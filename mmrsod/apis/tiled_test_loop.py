@@ -13,9 +13,9 @@ from mmseg.structures import SegDataSample
 from mmrsod.backends.base import Backend
 from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.imaging.images import open_image
-from mmrsod.predict.in_memory import predict_array
+from mmrsod.predict.inference import predict_array
 from mmrsod.predict.options import Tiling
-from mmrsod.predict.views import choose_view
+from mmrsod.predict.tiling import plan_tiles
 
 _MAX_BENCHMARK_SIDE = 2304  # the benchmarks' photos are up to 2146 pixels wide
 
@@ -53,7 +53,7 @@ class TiledTestLoop(TestLoop):
             if not self.load_backend or (is_small_photo and not has_own_tiling):
                 return
             backend = self.load_backend()
-            if not choose_view(backend, image, Tiling()).tile:
+            if not plan_tiles(backend, image, Tiling()).tile:
                 return
             probability = torch.from_numpy(np.nan_to_num(predict_array(backend, image, Tiling())))
         # With one channel, mmseg's `seg_logits` are probabilities.

@@ -7,7 +7,6 @@ from time import monotonic
 from typing import Any
 
 from mmrsod.apis.configs import has_shared_work_dir
-from mmrsod.apis.precision import choose_precision
 from mmrsod.apis.runs import (
     check_is_whole_config,
     defaults_of,
@@ -16,13 +15,17 @@ from mmrsod.apis.runs import (
     record_bands,
     record_spec_in_file,
 )
-from mmrsod.apis.teaching import add_teachers, add_unlabelled, whole_unlabelled_images
-from mmrsod.engine.fitting.fitted_schedule_hook import fit_schedule
-from mmrsod.engine.fitting.step_plan import StepPlan
+from mmrsod.apis.training_options import (
+    add_teachers,
+    add_unlabelled,
+    choose_precision,
+    whole_unlabelled_images,
+)
 from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
-from mmrsod.engine.launch import open_runner
+from mmrsod.engine.runner import open_runner
+from mmrsod.engine.time_budget import StepPlan, apply_time_budget
 from mmrsod.labels.formats import check_label_paths
-from mmrsod.utils.durations import seconds_of
+from mmrsod.utils.durations import parse_duration
 from mmrsod.utils.errors import UserError, refuse_empty_strings
 from mmrsod.zoo import is_model_file
 
@@ -122,7 +125,7 @@ def train(
     with open_runner(cfg, training=True, numbered=numbered, verbose=verbose) as runner:
         if fine_tuning:
             return fine_tuning.run(runner, plan, deadline)
-        fit_schedule(runner, plan, deadline)
+        apply_time_budget(runner, plan, deadline)
         runner.train()
         return final_checkpoint(runner)
 
@@ -134,5 +137,5 @@ def read_length(
     if time_limit is not None and steps is not None:
         raise UserError("Give a time limit or the steps, not both.", "time_limit", "steps")
     plan = None if steps is None else StepPlan.parse(steps)
-    deadline = None if time_limit is None else monotonic() + seconds_of(time_limit)
+    deadline = None if time_limit is None else monotonic() + parse_duration(time_limit)
     return plan, deadline

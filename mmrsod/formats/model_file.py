@@ -14,8 +14,8 @@ from mmrsod.formats import predict_defaults
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.formats.versions import check_format_version, versioned_defaults
+from mmrsod.outputs import create_new_files
 from mmrsod.utils.errors import UserError, first_line
-from mmrsod.utils.outputs import creating
 
 if TYPE_CHECKING:  # reading needs no torch
     from torch import Tensor
@@ -29,7 +29,7 @@ def write_model_file(
     path: Path, spec: ModelSpec, weights: dict[str, "Tensor"], half: bool = False
 ) -> None:
     """Write a model file. The arguments are those of `model_file_bytes`."""
-    with creating(path) as drafts:
+    with create_new_files(path) as drafts:
         drafts.write(path.name, model_file_bytes(spec, weights, half))
 
 

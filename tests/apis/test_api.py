@@ -68,7 +68,7 @@ def test_a_file_that_breaks_under_a_loaders_worker_gets_its_own_message(data):
                 path.write_bytes(b"")
 
     from mmrsod.apis.runs import point_at_data, read_run_config
-    from mmrsod.engine.launch import open_runner
+    from mmrsod.engine.runner import open_runner
 
     cfg = read_run_config(TINY, {"train_dataloader.num_workers": 1}, "run")
     point_at_data(cfg, shutil.copytree(data, "data"), None, None, None)

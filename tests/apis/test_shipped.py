@@ -12,8 +12,8 @@ from support import mmrsod
 from mmrsod import Predictor, config_path
 from mmrsod.apis.loading import load_model
 from mmrsod.formats.model_spec import ModelSpec
-from mmrsod.utils.shipped import SHIPPED_MODEL
 from mmrsod.visualization.synthetic import draw_scene
+from mmrsod.zoo import SHIPPED_MODEL
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from PIL import Image
 from support import TINY, logged_scores, mmrsod
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from mmrsod.engine.feature_maps import FeatureRecorder, heat_map
+from mmrsod.engine.hooks.visualization_hook import FeatureRecorder, heat_map
 from mmrsod.evaluation import SODMetric
 from mmrsod.models import FCENeck
 
