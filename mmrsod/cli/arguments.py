@@ -4,9 +4,11 @@ import argparse
 import os
 import re
 from collections.abc import Sequence
+from time import monotonic
 from typing import Any
 
 from mmrsod.labels.formats import CROWDS
+from mmrsod.utils.durations import MIN_SECONDS, parse_duration
 from mmrsod.utils.errors import UserError
 
 _INPUT_FLAGS = {
@@ -21,6 +23,7 @@ _INPUT_FLAGS = {
     "--model",
 }
 _FLAG_NAMES = dict(classes="class", teachers="teacher")  # where they differ from the argument's
+_EXIT_SECONDS = 2.0  # allowed for Python's own start, and for its unloading of torch
 
 
 class _StoreInputOnce(argparse.Action):
@@ -172,3 +175,25 @@ def run_arguments(args: argparse.Namespace) -> dict[str, Any]:
     # torch.distributed.launch passes the rank as a flag, and mmengine reads it from here.
     os.environ.setdefault("LOCAL_RANK", str(arguments.pop("local_rank")))
     return arguments
+
+
+def add_time_arguments(parser: argparse.ArgumentParser, covers: str) -> None:
+    """Add both flags. `covers` says in the help what must end within the limit."""
+    parser.add_argument(
+        "--time-limit",
+        metavar="TIME",
+        help=f"shorten the schedule so that {covers} within, say, 90s, 45m or 1h30m",
+    )
+    parser.add_argument(
+        "--steps",
+        metavar="N",
+        help="or run the schedule in N steps, or as recorded in a run's steps.txt",
+    )
+
+
+def time_left(limit: str | None, started: float) -> float | None:
+    """Return the seconds left of a limit that counts from the command's start, imports and all."""
+    if limit is None:
+        return None
+    elapsed = monotonic() - started
+    return max(parse_duration(limit) - elapsed - _EXIT_SECONDS, MIN_SECONDS)

@@ -5,8 +5,13 @@ import shlex
 from pathlib import Path
 from time import monotonic
 
-from mmrsod.cli._time_limit import add_time_arguments, time_left
-from mmrsod.cli.arguments import add_label_arguments, add_run_arguments, run_arguments
+from mmrsod.cli.arguments import (
+    add_label_arguments,
+    add_run_arguments,
+    add_time_arguments,
+    run_arguments,
+    time_left,
+)
 from mmrsod.utils.memory import keep_freed_memory, starting_up
 from mmrsod.utils.processes import rank_and_count
 from mmrsod.zoo import is_model_file

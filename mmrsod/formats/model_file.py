@@ -58,7 +58,7 @@ def spec_to_json(spec: ModelSpec) -> str:
 
 
 def spec_from_json(text: str, path: Path) -> ModelSpec:
-    """Parse what `spec_to_json` wrote. Call `checked_spec` on the result before building from it."""
+    """Parse what `spec_to_json` wrote. Pass the result to `checked_spec` before building it."""
     with _reporting_damage(path):
         settings = json.loads(text, object_hook=_restore_tuple)
         check_format_version("model", settings["format"], path)

@@ -45,8 +45,9 @@ def test_it_holds_its_score(real_data, predictor, tmp_path):
     folders = "--gt", real_data / "EORSSD/test-labels", "--pred", f"ours={tmp_path / 'maps'}"
     assert mmrsod("eval", *folders, "--json", tmp_path / "scores.json") == 0
     scores = json.loads((tmp_path / "scores.json").read_text())["methods"]["ours"]
-    assert scores["S"] >= 0.9208 and scores["MAE"] <= 0.0080  # the floor for any shipped weights
-    assert scores["S"] == pytest.approx(0.9255, abs=2e-4)  # as docs/model.md states
+    assert scores["S"] >= 0.9208  # the limits for any shipped weights
+    assert scores["MAE"] <= 0.0080
+    assert scores["S"] == pytest.approx(0.9255, abs=2e-4)  # as docs/model_zoo.md states
     assert scores["MAE"] == pytest.approx(0.0077, abs=1e-4)
 
 

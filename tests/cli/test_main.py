@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from rasters import noise, predict_all
-from support import mmrsod
+from rasters import noise
+from support import REPO, mmrsod
 
 from mmrsod.cli.main import COMMANDS
 
@@ -51,7 +51,8 @@ def use_cp1252(monkeypatch):
 def test_a_name_that_stdout_cannot_encode_loses_no_table(monkeypatch):
     stdout = use_cp1252(monkeypatch)
     Image.fromarray(noise(8, 8, 3)).save("港口.png")
-    predict_all(["港口.png"], outputs=dict(polygons="geojson"))  # as from Python
+    model = "--model", REPO / "tests/stored/rdnet_format1.onnx"
+    assert mmrsod("predict", "港口.png", "--out", "out", "--polygons", *model) == 0
     assert "港口.png" in Path("out/objects.csv").read_text("utf-8")
     assert rb"\u6e2f\u53e3.png" in stdout.buffer.getvalue()
     assert stdout.errors == "strict"

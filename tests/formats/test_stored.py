@@ -19,6 +19,8 @@ from mmrsod.apis.loading import open_backend
 from mmrsod.backends.base import RuntimeOptions
 
 STORED = REPO / "tests/stored"
+GRAPH = STORED / "rdnet_format1.onnx"
+PREDICT = "predict", "images", "--out", "found", "--model", GRAPH, "--mask", "--polygons"
 
 
 def stored_defaults(model):
@@ -63,6 +65,15 @@ def test_format_4_gives_its_classes_and_band_names(suffix):
     assert predictor(as_rasterio_reads_it) == pytest.approx(then["rdnet"], abs=1e-4)
 
 
+def test_a_stored_result_folder_is_up_to_date_for_its_own_version(tmp_path, monkeypatch):
+    monkeypatch.setattr("mmrsod.predict.jobs.__version__", "0.1.0")
+    monkeypatch.chdir(shutil.copytree(STORED / "results_format1", tmp_path / "moved"))
+    maps = [Path("found/photo.png"), Path("found/scene.tif")]
+    inodes = [path.stat().st_ino for path in maps]
+    assert mmrsod(*PREDICT, "--threshold", 0.3, "--skip-existing") == 0
+    assert [path.stat().st_ino for path in maps] == inodes
+
+
 def test_a_stored_result_folder_is_recognised_as_ours(tmp_path, monkeypatch):
     def pixels(path):
         with Image.open(path) as image:
@@ -71,9 +82,7 @@ def test_a_stored_result_folder_is_recognised_as_ours(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(STORED / "results_format1", tmp_path / "moved"))
     maps = [path for path in Path("found").rglob("*") if path.suffix in (".png", ".tif")]
     before = {path: pixels(path) for path in maps}
-    model = "--model", STORED / "rdnet_format1.onnx"
-    command = "predict", "images", "--out", "found", *model, "--mask", "--polygons"
-    assert mmrsod(*command, "--threshold", 0.3, "--skip-existing") == 0
+    assert mmrsod(*PREDICT, "--threshold", 0.3, "--skip-existing") == 0
     # They were written by 0.1.0, so they are replaced, and with the same pixels.
     assert len(maps) == 4
     for path in maps:
@@ -82,7 +91,7 @@ def test_a_stored_result_folder_is_recognised_as_ours(tmp_path, monkeypatch):
     assert mmrsod("objects", "found") == 0
     assert len(Path("found/objects.csv").read_text().splitlines()) == 1 + 2
     # Only files that are known to be mmrsod's own are replaced.
-    assert mmrsod(*command, "--threshold", 0.6) == 0
+    assert mmrsod(*PREDICT, "--threshold", 0.6) == 0
     assert all(path.read_bytes() != contents[path] for path in maps)
 
 
