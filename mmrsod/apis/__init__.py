@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from mmrsod.apis.exporting import convert as convert
     from mmrsod.apis.exporting import export as export
     from mmrsod.apis.predicting import Predictor as Predictor
-    from mmrsod.apis.predicting import objects
+    from mmrsod.apis.predicting import objects as objects
     from mmrsod.apis.reproducing import reproduce as reproduce
     from mmrsod.apis.testing import test as test
     from mmrsod.apis.training import train as train

@@ -8,19 +8,23 @@ from typing import Any
 
 from mmengine.config import Config
 from mmseg.registry import DATASETS
+from PIL import Image
 
-import mmrsod.datasets
 import mmrsod.evaluation  # noqa: F401
 from mmrsod.apis.config_checks import parse_config_file
 from mmrsod.apis.configs import read_config
+from mmrsod.datasets.sod import BenchmarkDataset
 from mmrsod.engine.safeguards import check_is_runnable, leaf_datasets
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.checkpoint import Checkpoint
-from mmrsod.formats.predict_defaults import PredictDefaults
+from mmrsod.formats.predict_defaults import MAX_CHIP_SIDE, PredictDefaults
 from mmrsod.formats.trained_settings import SPEC_IN_FILE, config_spec_json
 from mmrsod.imaging.bands import check_bands, shared_band_names, shared_band_numbers
 from mmrsod.imaging.folders import list_images
+from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.errors import UserError
+from mmrsod.utils.nested import dotted_items
+from mmrsod.utils.threads import map_in_threads
 
 _DATALOADERS = ("train_dataloader", "val_dataloader", "test_dataloader")
 
@@ -121,6 +125,40 @@ def record_bands(cfg: Config) -> None:
         names = shared_band_names(_image_paths(dataset), bands)
         defaults = defaults_of(cfg)._replace(bands=tuple(bands), band_names=names)
         cfg[predict_defaults.KEY] = defaults.to_dict()
+
+
+def record_whole_size(cfg: Config) -> None:
+    """Store the longest side of the training images in `predict_cfg`, if they are seen whole.
+
+    Otherwise `predict` and `test` would cut such large images into tiles, at another scale.
+    """
+    defaults = defaults_of(cfg)
+    is_cropped = any(key.endswith(".crop_size") for key, _ in dotted_items(cfg.train_dataloader))
+    if defaults.tile or defaults.resolution or is_cropped:
+        return
+    datasets = [one for one in leaf_datasets(cfg.train_dataloader.dataset) if not is_benchmark(one)]
+    paths = [path for dataset in datasets for path in _image_paths(dataset)]
+    longest = max(map_in_threads(_longest_side, paths, "Measuring images"), default=0)
+    if longest > max(MAX_CHIP_SIDE, defaults.whole_up_to or 0):
+        cfg[predict_defaults.KEY] = defaults._replace(whole_up_to=longest).to_dict()
+
+
+def is_benchmark(dataset: Any) -> bool:
+    """Return whether a dataset's config names a public benchmark, in that benchmark's layout."""
+    kind = DATASETS.get(dataset["type"]) if isinstance(dataset.get("type"), str) else None
+    is_named = isinstance(kind, type) and issubclass(kind, BenchmarkDataset)
+    return is_named and not dataset.get("data_prefix")
+
+
+def _longest_side(path: Path) -> int:
+    """Return an image's longest side from its header, or 0 if the file cannot be read."""
+    # `open_raster` would decode a photo's pixels too.
+    with suppress(OSError, ValueError, Image.DecompressionBombError):
+        with Image.open(path, formats=("JPEG", "PNG")) as photo:
+            return max(photo.size)
+    with suppress(UserError), open_raster(path) as raster:  # the dataset reports damaged files
+        return max(raster.shape[-2:])
+    return 0
 
 
 def record_spec_in_file(cfg: Config, config: str | Path, on_objects: bool) -> None:

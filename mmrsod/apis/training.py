@@ -14,6 +14,7 @@ from mmrsod.apis.runs import (
     read_run_config,
     record_bands,
     record_spec_in_file,
+    record_whole_size,
 )
 from mmrsod.apis.training_options import (
     add_teachers,
@@ -106,6 +107,8 @@ def train(
     else:
         point_at_data(cfg, data_root, images, masks, bands, is_trained=is_model_file(config))
         record_bands(cfg)
+        if "predict_cfg.whole_up_to" not in (cfg_options or {}):
+            record_whole_size(cfg)
         if tile := defaults_of(cfg).tile:
             print(
                 f"This model predicts in tiles of {tile} px, but is trained on whole images here. "

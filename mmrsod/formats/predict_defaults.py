@@ -10,6 +10,7 @@ from mmrsod.utils.errors import UserError
 
 KEY = "predict_cfg"  # in a config, a model file and a graph's metadata
 MIN_TILE, MAX_TILE = 32, 4096
+MAX_CHIP_SIDE = 1024  # any image up to this size is predicted whole, whatever `whole_up_to` is
 
 
 class PredictDefaults(NamedTuple):

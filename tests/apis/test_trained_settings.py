@@ -128,6 +128,19 @@ def test_a_large_scene_is_tested_in_the_tiles_that_predict_takes():
     assert abs(error).max() < 0.51
 
 
+def test_a_model_trained_on_large_chips_sees_them_whole():
+    for folder in FOLDERS:
+        Path(folder).mkdir()
+    for name in "abc":
+        scene = save(noise(3, 5, 138).repeat(8, 1).repeat(8, 2), f"images/{name}.tif")
+        Image.new("L", (1104, 40), 255).save(f"masks/{name}.png")
+    checkpoint = train(MODEL_FILE, **FOLDERS, work_dir="run", cfg_options=ONE_STEP)
+    whole = Predictor(MODEL_FILE, checkpoint, tile="whole")(scene)
+    assert np.array_equal(Predictor(MODEL_FILE, checkpoint)(scene), whole)
+    test(MODEL_FILE, checkpoint, **FOLDERS, out="maps")
+    assert np.asarray(Image.open("maps/c.png")) == pytest.approx(whole * 255, abs=0.51)
+
+
 def test_export_stores_other_bands_without_the_earlier_names():
     export(STORED / "rdnet_format4.safetensors", "m.safetensors", bands=[2])
     defaults = read_model_spec(Path("m.safetensors")).defaults
