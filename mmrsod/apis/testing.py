@@ -8,11 +8,18 @@ from typing import Any
 from mmengine.config import Config
 
 from mmrsod.apis.loading import load_model
-from mmrsod.apis.runs import check_is_whole_config, defaults_of, point_at_data, read_run_config
+from mmrsod.apis.runs import (
+    check_is_whole_config,
+    defaults_of,
+    is_benchmark,
+    point_at_data,
+    read_run_config,
+)
 from mmrsod.apis.tiled_test_loop import TiledTestLoop
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.choosing import backend_of
 from mmrsod.engine.runner import open_runner
+from mmrsod.engine.safeguards import leaf_datasets
 from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.outputs import check_file, write_json
 from mmrsod.utils.errors import UserError, refuse_empty_strings
@@ -96,6 +103,8 @@ def test(
         if may_tile:
             options = RuntimeOptions(tta=tta, amp=amp, compile=compile)
             runner.test_loop.defaults = defaults_of(cfg)
+            datasets = leaf_datasets(cfg.test_dataloader.dataset)
+            runner.test_loop.is_benchmark = all(map(is_benchmark, datasets))
             runner.test_loop.load_backend = cache(
                 lambda: backend_of(load_model(config, checkpoint, False, cfg_options), options)
             )

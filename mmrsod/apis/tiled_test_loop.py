@@ -11,7 +11,7 @@ from mmseg.registry import LOOPS
 from mmseg.structures import SegDataSample
 
 from mmrsod.backends.base import Backend
-from mmrsod.formats.predict_defaults import PredictDefaults
+from mmrsod.formats.predict_defaults import MAX_CHIP_SIDE, PredictDefaults
 from mmrsod.imaging.images import open_image
 from mmrsod.predict.inference import predict_array
 from mmrsod.predict.options import Tiling
@@ -24,12 +24,13 @@ _MAX_BENCHMARK_SIDE = 2304  # the benchmarks' photos are up to 2146 pixels wide
 class TiledTestLoop(TestLoop):
     """mmengine's test loop, but an image that `predict` takes in tiles gets that map.
 
-    Unless the model has a tile size of its own, a photo of the benchmarks' size is always seen
-    whole, as in the papers.
+    Unless the model has a tile size of its own, a public benchmark's photos are always seen whole,
+    as in the papers.
     """
 
     # Set once the runner has built the loop. The backend is loaded only if an image needs it.
     defaults = PredictDefaults()
+    is_benchmark = False
     load_backend: Callable[[], Backend] | None = None
 
     @torch.no_grad()
@@ -49,8 +50,10 @@ class TiledTestLoop(TestLoop):
         """Replace the sample's prediction if `predict` would take its image in tiles."""
         has_own_tiling = self.defaults.tile or self.defaults.resolution
         with open_image(sample.img_path, self.evaluator.dataset_meta.get("bands")) as image:
-            is_small_photo = max(image.shape) <= _MAX_BENCHMARK_SIDE and not image.raster.is_scene
-            if not self.load_backend or (is_small_photo and not has_own_tiling):
+            is_benchmark_photo = self.is_benchmark and not image.raster.is_scene
+            max_whole_side = _MAX_BENCHMARK_SIDE if is_benchmark_photo else MAX_CHIP_SIDE
+            is_whole = max(image.shape) <= max_whole_side and not has_own_tiling
+            if is_whole or not self.load_backend:
                 return
             backend = self.load_backend()
             if not plan_tiles(backend, image, Tiling()).tile:

@@ -128,6 +128,23 @@ def test_a_large_scene_is_tested_in_the_tiles_that_predict_takes():
     assert abs(error).max() < 0.51
 
 
+def test_a_large_photo_is_tested_as_predict_takes_it_unless_it_is_a_benchmarks():
+    for folder in "test-images", "test-labels":
+        Path(folder).mkdir()
+    photo = "test-images/a.png"
+    Image.fromarray(noise(5, 138, 3).repeat(8, 0).repeat(8, 1)).save(photo)
+    Image.new("L", (1104, 40), 255).save("test-labels/a.png")
+    # Nothing passes this threshold, so predict finds no large subject, and takes tiles.
+    export(MODEL_FILE, model := "m.safetensors", cfg_options={"predict_cfg.threshold": 0.9999})
+    tiled, whole = Predictor(model)(photo), Predictor(model, tile="whole")(photo)
+    assert abs(tiled - whole).max() > 0.01
+    for dataset, expected in ("SODDataset", tiled), ("ORSSDDataset", whole):
+        test(
+            model, data_root=".", out=dataset, cfg_options={"test_dataloader.dataset.type": dataset}
+        )
+        assert np.asarray(Image.open(f"{dataset}/a.png")) == pytest.approx(expected * 255, abs=0.51)
+
+
 def test_a_model_trained_on_large_chips_sees_them_whole():
     for folder in FOLDERS:
         Path(folder).mkdir()
