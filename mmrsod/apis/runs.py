@@ -153,11 +153,11 @@ def is_benchmark(dataset: Any) -> bool:
 def _longest_side(path: Path) -> int:
     """Return an image's longest side from its header, or 0 if the file cannot be read."""
     # `open_raster` would decode a photo's pixels too.
-    with suppress(OSError, ValueError, Image.DecompressionBombError):
-        with Image.open(path, formats=("JPEG", "PNG")) as photo:
-            return max(photo.size)
+    pillow_errors = OSError, ValueError, Image.DecompressionBombError
+    with suppress(*pillow_errors), Image.open(path, formats=("JPEG", "PNG")) as photo:
+        return max(photo.size)
     with suppress(UserError), open_raster(path) as raster:  # the dataset reports damaged files
-        return max(raster.shape[-2:])
+        return max(raster.shape)
     return 0
 
 

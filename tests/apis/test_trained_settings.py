@@ -150,7 +150,7 @@ def test_a_model_trained_on_large_chips_sees_them_whole():
         Path(folder).mkdir()
     for name in "abc":
         scene = save(noise(3, 5, 138).repeat(8, 1).repeat(8, 2), f"images/{name}.tif")
-        Image.new("L", (1104, 40), 255).save(f"masks/{name}.png")
+        Image.fromarray(np.tri(40, 1104, 300, np.uint8) * 255).save(f"masks/{name}.png")
     checkpoint = train(MODEL_FILE, **FOLDERS, work_dir="run", cfg_options=ONE_STEP)
     whole = Predictor(MODEL_FILE, checkpoint, tile="whole")(scene)
     assert np.array_equal(Predictor(MODEL_FILE, checkpoint)(scene), whole)
