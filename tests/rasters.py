@@ -37,16 +37,16 @@ def noise(*size):
 
 
 def ship(side=128):
-    """A drawn sea with one ship, C x H x W, and the ship's mask."""
+    """Return a C x H x W image of a sea with one ship, and the ship's mask."""
     y, x = np.mgrid[:side, :side] - side // 2
-    truth = (y * 16 / side) ** 2 + (x * 6.4 / side) ** 2 < 1
+    mask = (y * 16 / side) ** 2 + (x * 6.4 / side) ** 2 < 1
     image = np.random.default_rng(0).normal((30, 60, 80), 3, (side, side, 3))
-    image[truth] = 200, 195, 185
-    return image.astype(np.uint8).transpose(2, 0, 1), truth
+    image[mask] = 200, 195, 185
+    return image.astype(np.uint8).transpose(2, 0, 1), mask
 
 
 def save(values, name="scene.tif", place=UTM, edit=None, **options):
-    """`edit` sets attributes of the open file, such as `scales`."""
+    """Write a raster and return its name. `edit` sets attributes of the file, such as `scales`."""
     values = values[None] if values.ndim == 2 else values
     count, height, width = values.shape
     size = dict(count=count, height=height, width=width, dtype=values.dtype)
@@ -77,5 +77,5 @@ def predict(name="scene.tif", backend=None, outputs=None, **settings):
         return (file.read(1, masked=True) * scale).filled(np.nan)
 
 
-def close_to(levels, tolerance=0.002):
-    return pytest.approx(levels / 255, abs=tolerance, nan_ok=True)
+def close_to(values, tolerance=0.002):
+    return pytest.approx(values / 255, abs=tolerance, nan_ok=True)

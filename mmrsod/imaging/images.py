@@ -83,7 +83,6 @@ class ImageReader:
         self.shape = raster.shape
         self.indexes, warning = choose_bands(raster, bands)
         self.warnings = [warning] if warning else []
-        self.notes = self.warnings  # TEMPORARY
         self._bands = [raster.bands[index - 1] for index in self.indexes]
         self._uses_palette = raster.palette is not None and set(self.indexes) == {1}
         # The stretch cancels a positive scale and an offset that all bands share.

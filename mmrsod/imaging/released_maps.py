@@ -24,10 +24,6 @@ class SaliencyMap(NamedTuple):
     values: NDArray[np.uint8]  # 0 at nodata
     valid: NDArray[np.bool_]
 
-    @property  # TEMPORARY
-    def levels(self) -> NDArray[np.uint8]:  # TEMPORARY
-        return self.values  # TEMPORARY
-
 
 def read_map(source: Source) -> NDArray[np.uint8]:
     """Read a saliency map as 8-bit grey.

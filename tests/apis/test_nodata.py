@@ -15,12 +15,12 @@ from mmrsod.datasets import RandomMosaicView, RandomView, SODDataset, SoftResize
 from mmrsod.scoring import score_map, summarise
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
-LEVELS, TRUTH = ship(64)
-GAPS = np.indices(TRUTH.shape).sum(axis=0) < 30
+BANDS, SHIP = ship(64)
+GAPS = np.indices(SHIP.shape).sum(axis=0) < 30
 FOLDERS = "--images", "images", "--masks", "masks"
 
 
-def write_chips(labels, image=LEVELS, count=6, **options):
+def write_chips(labels, image=BANDS, count=6, **options):
     for index in range(count):
         save(image, f"images/{index}.tif")
         save(labels.astype("u1"), f"masks/{index}.tif", **options)
@@ -56,9 +56,9 @@ def test_what_lies_under_nodata_changes_no_metric(seed, protocol):
 
 
 def test_eval_ignores_the_nodata_of_predicts_own_files(capsys):
-    save(np.where(GAPS, 0, LEVELS), nodata=0)
+    save(np.where(GAPS, 0, BANDS), nodata=0)
     predict(outputs=dict(mask=True))
-    save(TRUTH.astype("u1"), "gt/scene.tif")
+    save(SHIP.astype("u1"), "gt/scene.tif")
     for size in (), ("--size", 48):
         command = "eval", "--pred", "out", "out/masks", "--iou", "--json", "a.json", *size
         for gt in "gt", "out/masks":
@@ -70,10 +70,10 @@ def test_eval_ignores_the_nodata_of_predicts_own_files(capsys):
 
 
 def test_an_image_of_nothing_but_nodata_is_left_out_and_named(capsys):
-    save(TRUTH.astype("u1"), "gt/a.tif")
+    save(SHIP.astype("u1"), "gt/a.tif")
     save(np.full((64, 64), 255, "u1"), "gt/b.tif", nodata=255)
     for stem in "ab":
-        save(TRUTH * np.uint8(255), f"maps/{stem}.tif")
+        save(SHIP * np.uint8(255), f"maps/{stem}.tif")
     assert mmrsod("eval", "--gt", "gt", "--pred", "maps") == 0
     assert "left out: b" in (out := capsys.readouterr().out)
     assert "1 images" in out
@@ -81,16 +81,16 @@ def test_an_image_of_nothing_but_nodata_is_left_out_and_named(capsys):
 
 @pytest.mark.parametrize("objects, background, nodata", [(255, 0, 255), (1, -9999, -9999)])
 def test_nodata_that_takes_a_whole_class_is_refused(capsys, objects, background, nodata):
-    save(np.where(TRUTH, objects, background).astype("i2"), "gt/a.tif", nodata=nodata)
-    save(TRUTH * np.uint8(255), "maps/a.tif")
+    save(np.where(SHIP, objects, background).astype("i2"), "gt/a.tif", nodata=nodata)
+    save(SHIP * np.uint8(255), "maps/a.tif")
     assert mmrsod("eval", "--gt", "gt", "--pred", "maps") == 1
     assert "declared as nodata" in capsys.readouterr().err
 
 
 def test_all_methods_are_scored_on_the_same_pixels():
-    save(TRUTH.astype("u1"), "gt/a.tif")
+    save(SHIP.astype("u1"), "gt/a.tif")
     for method, nodata in ("tagged", 255), ("untagged", None):
-        save(np.where(GAPS, 255, LEVELS[0]), f"{method}/a.tif", nodata=nodata)
+        save(np.where(GAPS, 255, BANDS[0]), f"{method}/a.tif", nodata=nodata)
     methods = evaluate("gt", ["tagged", "untagged"])
     assert methods["tagged"] == methods["untagged"]
 
@@ -114,7 +114,7 @@ def test_soft_transforms_do_not_blend_in_the_ignore_index(transforms):
     seen = []
     for _ in range(10):
         labels = np.where(GAPS, 255, 1).astype("u1")
-        results = dict(img=LEVELS.transpose(1, 2, 0), gt_seg_map=labels, seg_fields=["gt_seg_map"])
+        results = dict(img=BANDS.transpose(1, 2, 0), gt_seg_map=labels, seg_fields=["gt_seg_map"])
         for transform in transforms:
             results = transform(results)
         seen.append(results["gt_seg_map"])
@@ -122,8 +122,8 @@ def test_soft_transforms_do_not_blend_in_the_ignore_index(transforms):
 
 
 def test_training_and_testing_on_chips_of_many_bands_with_nodata(capfd):
-    image = np.concatenate([LEVELS, LEVELS[::-1]]) * np.uint16(12)
-    write_chips(np.where(GAPS, 255, TRUTH), image, nodata=255)
+    image = np.concatenate([BANDS, BANDS[::-1]]) * np.uint16(12)
+    write_chips(np.where(GAPS, 255, SHIP), image, nodata=255)
     assert mmrsod("check", *FOLDERS) == 1
     assert "See --bands." in capfd.readouterr().out
     assert mmrsod("check", *FOLDERS, "--bands", "6,5,4") == 0
@@ -146,9 +146,9 @@ def test_training_and_testing_on_chips_of_many_bands_with_nodata(capfd):
 @pytest.mark.parametrize(
     "labels, folders, message",
     [
-        (TRUTH & False, FOLDERS, "is empty"),
-        (TRUTH | True, FOLDERS, "is all foreground"),
-        (TRUTH, ("--images", "masks", "--masks", "images"), "swapped"),
+        (SHIP & False, FOLDERS, "is empty"),
+        (SHIP | True, FOLDERS, "is all foreground"),
+        (SHIP, ("--images", "masks", "--masks", "images"), "swapped"),
     ],
 )
 def test_check_and_train_refuse_the_same_data(capfd, labels, folders, message):
@@ -161,9 +161,9 @@ def test_check_and_train_refuse_the_same_data(capfd, labels, folders, message):
 
 
 def test_the_loaders_arguments_are_honoured_or_refused():
-    write_chips(TRUTH, count=1)
+    write_chips(SHIP, count=1)
     image = dataset(dict(type="LoadImageFromFile", to_float32=True, color_type="color"))[0]["img"]
     assert image.dtype == np.float32
-    assert np.array_equal(image, LEVELS[::-1].transpose(1, 2, 0))
+    assert np.array_equal(image, BANDS[::-1].transpose(1, 2, 0))
     with pytest.raises(UserError, match="color_type='grayscale'"):
         dataset(dict(type="LoadImageFromFile", color_type="grayscale"))

@@ -16,9 +16,9 @@ from mmrsod.datasets import LoadSODImage, LoadSODMask
 from mmrsod.imaging import read_image
 
 pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
-LEVELS, TRUTH = ship(64)
-SENSED = ((LEVELS + np.random.default_rng(1).random(LEVELS.shape)) * 7 + 160).astype(np.uint16)
-GAPS = np.indices(TRUTH.shape).sum(axis=0) < 25
+BANDS, SHIP = ship(64)
+SENSED = ((BANDS + np.random.default_rng(1).random(BANDS.shape)) * 7 + 160).astype(np.uint16)
+GAPS = np.indices(SHIP.shape).sum(axis=0) < 25
 # The type, what the values are multiplied by, and a fill that is usual in it.
 TYPES = [("u1", 1, 0), ("u2", 1, 65535), ("u2", 16, 65535), ("i2", 1, -9999), ("i4", 1000, -9999)]
 TYPES += [("u4", 257, 2**32 - 1), ("i8", 1, -9999), ("f4", 1 / 256, -9999), ("f8", 1 / 4096, 1e20)]
@@ -39,7 +39,7 @@ def predictor_for(model_file):
 @functools.cache
 def reference(predictor, is_deep, has_gaps):
     """Return the model's input and output for the plain array."""
-    array = np.ma.array(SENSED if is_deep else LEVELS, mask=[GAPS & has_gaps] * 3)
+    array = np.ma.array(SENSED if is_deep else BANDS, mask=[GAPS & has_gaps] * 3)
     return read_image(array), predictor(array)
 
 
@@ -59,12 +59,12 @@ def test_any_storage_gives_the_same_map_by_path_as_an_array_and_in_training(
     assume(dtype != "u1" or not (is_deep or gaps == "undeclared"))
     assume(gaps != "nan" or dtype[0] == "f")
     assume(gaps != "alpha" or (max(order) == 3 and dtype in ("u1", "u2")))
-    image, hidden = SENSED if is_deep else LEVELS, GAPS & bool(gaps)
+    image, hidden = SENSED if is_deep else BANDS, GAPS & bool(gaps)
     expected_rgb, expected = reference(predictor_for(None), is_deep, bool(gaps))
     if not is_deep:
-        assert np.array_equal(expected_rgb, (LEVELS * ~hidden).transpose(1, 2, 0))
+        assert np.array_equal(expected_rgb, (BANDS * ~hidden).transpose(1, 2, 0))
 
-    values = np.full((max(order), *TRUTH.shape), 77, dtype)
+    values = np.full((max(order), *SHIP.shape), 77, dtype)
     values[np.array(order) - 1] = image.astype("f8") * gain
     values[:, hidden] = np.nan if gaps == "nan" else fill
     options = dict(layout, photometric="minisblack", nodata=fill if gaps == "declared" else None)
@@ -88,10 +88,10 @@ def test_any_storage_gives_the_same_map_by_path_as_an_array_and_in_training(
             if source is not path:
                 assert np.array_equal(predictor(source), by_path, equal_nan=True)
 
-    mask = save(TRUTH.astype("u1"), folder / "mask.tif", place)
+    mask = save(SHIP.astype("u1"), folder / "mask.tif", place)
     sample = LoadSODMask()(LoadSODImage()(dict(img_path=path, seg_map_path=mask, bands=order)))
     assert np.array_equal(sample["img"][:, :, ::-1], read_image(os.fspath(path), order))
-    assert np.array_equal(sample["gt_seg_map"], np.where(hidden, 255, TRUTH))
+    assert np.array_equal(sample["gt_seg_map"], np.where(hidden, 255, SHIP))
 
 
 def test_a_large_scene_is_tiled_as_an_array_too(tmp_path, predictor_for):
