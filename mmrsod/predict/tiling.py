@@ -14,7 +14,7 @@ from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.predict.options import DEFAULT_TILE, Tiling
 from mmrsod.utils.errors import UserError
 
-# Up to this size, any image is taken for a chip like those that models are trained on.
+# Up to this size, or a model's larger `whole_up_to`, any image is taken for a chip.
 _MAX_CHIP_SIDE = 1024
 # A photo that is both longer and more elongated than this is a strip, which is always tiled.
 _MAX_PHOTO_SIDE, _MAX_PHOTO_ASPECT = 4096, 3
@@ -76,11 +76,13 @@ def plan_tiles(backend: Backend, image: ImageReader, tiling: Tiling) -> TilePlan
 
 
 def _is_best_predicted_whole(backend: Backend, image: ImageReader) -> bool:
-    """Return whether the image is a small chip, or a photo of a large subject."""
+    """Return whether the image is a chip of a size that models train on, or a photo of a large subject."""
     short, long = sorted(image.shape)
-    if long <= _MAX_CHIP_SIDE:
+    if short * long > MAX_PIXELS:
+        return False
+    if long <= max(_MAX_CHIP_SIDE, backend.defaults.whole_up_to or 0):
         return True
-    if image.raster.is_scene or short * long > MAX_PIXELS:
+    if image.raster.is_scene:
         return False
     is_strip = long > max(_MAX_PHOTO_SIDE, _MAX_PHOTO_ASPECT * short)
     return not is_strip and _has_large_object(backend, image)

@@ -48,6 +48,17 @@ def test_a_photo_is_predicted_whole_and_a_strip_or_a_scene_in_tiles(shape, is_sc
         assert plan_tiles(model(tile=64), image, Tiling("whole")).tile is None
 
 
+@pytest.mark.parametrize(
+    "whole_up_to, side, is_whole", [(1200, 1200, True), (1200, 1201, False), (500, 1024, True)]
+)
+def test_a_scene_is_predicted_whole_up_to_the_size_that_training_saw_whole(
+    whole_up_to, side, is_whole
+):
+    backend = model(whole_up_to=whole_up_to)
+    predict(save(noise(3, 40, side)), backend, tile=None)
+    assert (backend.tiles[0].shape[:2] == (40, side)) == is_whole
+
+
 class Shrinking(Redness):
     """Loses small objects in a large image, as a network does."""
 
