@@ -22,7 +22,7 @@ from mmrsod.predict.results import Listener, raise_failures
 from mmrsod.predict.run import predict_files
 from mmrsod.predict.vectorize import vectorize_maps
 from mmrsod.utils.errors import UserError, check_choice
-from mmrsod.utils.shipped import SHIPPED
+from mmrsod.zoo import SHIPPED
 
 if TYPE_CHECKING:
     from mmrsod.geo.objects import Objects

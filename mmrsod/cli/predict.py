@@ -18,7 +18,7 @@ from mmrsod.predict.results import (
 )
 from mmrsod.utils.errors import UserError, count_of, some_of
 from mmrsod.utils.memory import keep_freed_memory, starting_up
-from mmrsod.utils.shipped import SHIPPED
+from mmrsod.zoo import SHIPPED
 
 if TYPE_CHECKING:
     from mmrsod.apis import Predictor

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,14 +13,7 @@ from rasterio.windows import Window
 from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.geo.raster_files import MAX_VALUE, NODATA
 from mmrsod.imaging.maps import is_written_by_mmrsod, to_uint8
-from mmrsod.imaging.masks import (
-    IGNORE_INDEX,
-    MAX_CLASSES,
-    AmbiguousMaskError,
-    MaskIds,
-    are_indices,
-    decode_mask,
-)
+from mmrsod.imaging.masks import MAX_CLASSES, decode_if_mask
 from mmrsod.imaging.rasters import MAX_PIXELS, Raster, iter_windows, window_shape
 from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.errors import UserError
@@ -49,77 +43,90 @@ def quantize(probability: NDArray[np.float32], scale: int) -> NDArray[np.uint8]:
 def objects_of_map(
     path: Path, object_filter: ObjectFilter, scratch: Path | None = None
 ) -> "Objects":
-    """Find the objects in a stored map, or in a binary or indexed mask.
+    """Find the objects in a stored 8-bit map. `scratch` is a folder for temporary files."""
+    with open_raster(path) as raster:
+        scale = MAX_VALUE if _has_geotiff_scale(raster) else 255
+        return _threshold(raster, scale, object_filter, scratch)
 
-    `scratch` is a folder for temporary files.
-    """
-    from mmrsod.geo.geometry import trace_ids
-    from mmrsod.geo.polygons import find_objects, measure_polygons
-    from mmrsod.geo.transform import transformer_for  # pyproj and shapely are slow to import
+
+def objects_of_mask(
+    path: Path, object_filter: ObjectFilter, scratch: Path | None = None
+) -> "Objects":
+    """Find the objects in a binary or indexed mask, each with a probability of 1."""
+    from mmrsod.geo.geometry import trace_ids  # pyproj and shapely are slow to import
+    from mmrsod.geo.polygons import measure_polygons
+    from mmrsod.geo.transform import transformer_for
 
     with open_raster(path) as raster:
-        transformer = transformer_for(raster)
-        scale, mask = _detect_encoding(path, raster)
-        if mask is not None:
-            polygons = [part for parts in trace_ids(mask).values() for part in parts]
-            return measure_polygons(polygons, raster.shape, transformer, object_filter)
-        windows = _read_windows(raster)
-        return find_objects(windows, scale, raster.shape, transformer, object_filter, scratch)
-
-
-def _detect_encoding(path: Path, raster: Raster) -> tuple[int, MaskIds | None]:
-    """Return the value of probability 1, and the object ids if the file must be read as a mask."""
-    band = raster.bands[0]
-    scale = MAX_VALUE if np.isclose(band.scale, 1 / MAX_VALUE) else 255
-    is_8_bit_grey = len(raster.bands) == 1 and band.dtype == np.uint8 and raster.palette is None
-    if not is_8_bit_grey:
-        mask = _read_as_mask(raster)
+        if _is_8_bit_grey(raster):
+            values = _distinct_values(raster)
+            if np.count_nonzero(values) <= 1:  # read by windows, so that it may be of any size
+                return _threshold(raster, max(int(values[-1]), 1), object_filter, scratch)
+        mask = decode_if_mask(raster)
         if mask is None:
             raise UserError(
                 f"{path} is not a map, which has one band of 8-bit probabilities, nor a binary "
                 "or indexed mask."
             )
-        return scale, mask
-
-    is_own_map = scale == MAX_VALUE or (band.nodata != NODATA and is_written_by_mmrsod(path))
-    if is_own_map:
-        return scale, None
-    values = _nonzero_values(raster)
-    if not _may_be_ids(values):
-        return scale, None
-    if len(values) == 1:  # a binary mask is read by windows like a map, so it may be of any size
-        return int(values[0]), None
-    if math.prod(raster.shape) > MAX_PIXELS and values[-1] > MAX_CLASSES:
-        return scale, None
-    return scale, _read_as_mask(raster)
+        polygons = [part for parts in trace_ids(mask).values() for part in parts]
+        return measure_polygons(polygons, raster.shape, transformer_for(raster), object_filter)
 
 
-def _nonzero_values(raster: Raster) -> NDArray[np.intp]:
-    """Return the distinct values other than 0 in an 8-bit raster, in ascending order."""
+def _threshold(
+    raster: Raster, scale: int, object_filter: ObjectFilter, scratch: Path | None
+) -> "Objects":
+    """Find the objects in a raster whose value `scale` stands for a probability of 1."""
+    from mmrsod.geo.polygons import find_objects
+    from mmrsod.geo.transform import transformer_for
+
+    windows, transformer = _read_windows(raster), transformer_for(raster)
+    return find_objects(windows, scale, raster.shape, transformer, object_filter, scratch)
+
+
+class RasterKind(Enum):
+    """What a file's own content says about whether it is a saliency map or a mask."""
+
+    MAP = auto()
+    MASK = auto()  # or neither: in any case it cannot be read as a map
+    LIKELY_MASK = auto()  # 8-bit grey with flat regions, which a very faint map may also have
+    EITHER = auto()  # only 0 and 255, which give the same objects both ways
+
+
+def detect_kind(path: Path) -> RasterKind:
+    """Return whether a file, which any program may have written, is a map or a mask."""
+    with open_raster(path) as raster:
+        if not _is_8_bit_grey(raster):
+            return RasterKind.MASK
+        if _has_geotiff_scale(raster):
+            return RasterKind.MAP
+        if is_written_by_mmrsod(path):  # our GeoTIFF masks are 0 and 1, with nodata and no scale
+            return RasterKind.MASK if raster.bands[0].nodata == NODATA else RasterKind.MAP
+
+        values = _distinct_values(raster).tolist()
+        if set(values) <= {0, 255}:
+            return RasterKind.EITHER
+        if values == [1] or (len(values) == 2 and values[0] == 0):
+            return RasterKind.LIKELY_MASK
+        if math.prod(raster.shape) > MAX_PIXELS and values[-1] > MAX_CLASSES:
+            return RasterKind.MAP  # only a map can be read at this size
+        return RasterKind.MAP if decode_if_mask(raster) is None else RasterKind.LIKELY_MASK
+
+
+def _is_8_bit_grey(raster: Raster) -> bool:
+    return len(raster.bands) == 1 and raster.bands[0].dtype == np.uint8 and raster.palette is None
+
+
+def _has_geotiff_scale(raster: Raster) -> bool:
+    """Return whether the band's scale is that of the GeoTIFF maps that `predict` writes."""
+    return bool(np.isclose(raster.bands[0].scale, 1 / MAX_VALUE))
+
+
+def _distinct_values(raster: Raster) -> NDArray[np.intp]:
+    """Return the distinct values of an 8-bit raster, in ascending order."""
     counts = np.zeros(256, np.int64)
     for _, values in _read_windows(raster):
         counts += np.bincount(values.ravel(), minlength=256)
-    return np.flatnonzero(counts[1:]) + 1
-
-
-def _may_be_ids(values: NDArray[np.intp]) -> bool:
-    """Return whether these may be object ids. Values spread over the range are probabilities."""
-    ids = values[values != IGNORE_INDEX]
-    return bool(ids.size and (are_indices(ids) or values[-1] < 128))
-
-
-def _read_as_mask(raster: Raster) -> MaskIds | None:
-    """Read a mask's ids, or return None if it has smooth shades, as a saliency map does."""
-    try:
-        mask = decode_mask(raster)
-    except AmbiguousMaskError:
-        return None
-    if mask.kind == "indexed" and mask.ids.max() > 1:
-        # A faint map has flat regions too, but its neighbouring pixels differ by at most 1.
-        differences = (np.diff(mask.ids.astype(np.int32), axis=axis) for axis in (0, 1))
-        has_sharp_edges = any((np.abs(difference) > 1).any() for difference in differences)
-        return mask if has_sharp_edges else None
-    return None if mask.kind == "soft" else mask
+    return np.flatnonzero(counts)
 
 
 def _read_windows(raster: Raster) -> Iterator[tuple[Window, NDArray[np.uint8]]]:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from mmrsod.geo.object_filter import MIN_AREA_FIELDS, ObjectFilter
-from mmrsod.geo.stored_maps import objects_of_map
+from mmrsod.geo.stored_maps import RasterKind, detect_kind, objects_of_map, objects_of_mask
 from mmrsod.imaging.folders import images_by_stem
 from mmrsod.imaging.maps import is_written_by_mmrsod, read_software_tag
 from mmrsod.imaging.sources import open_raster
@@ -33,7 +33,7 @@ from mmrsod.predict.summary import (
     write_summary,
 )
 from mmrsod.predict.writers import write_polygon_files
-from mmrsod.utils.errors import UserError
+from mmrsod.utils.errors import UserError, some_of
 from mmrsod.utils.files import digest_of_file, digest_of_location
 from mmrsod.utils.progress import with_progress
 
@@ -49,10 +49,15 @@ def vectorize_maps(
     results: dict[Path, PredictResult] = {}
     with OutputFolder(folder, paths) as output:
         check_summary(output, options)
-        with_stems = zip(paths, output_stems(paths), strict=True)
-        for path, stem in with_progress(with_stems, len(paths), "Maps"):
+        kinds = {}
+        for path in with_progress(paths, len(paths), "Inspecting maps"):
             with recording_failure(path, results, listener):
-                results[path] = _vectorize_map(path, stem, output, options)
+                kinds[path] = detect_kind(path)
+        masks = _choose_masks(kinds, listener)
+        stems = dict(zip(paths, output_stems(paths), strict=True))
+        for path in with_progress(kinds, len(kinds), "Maps"):
+            with recording_failure(path, results, listener):
+                results[path] = _vectorize_map(path, stems[path], path in masks, output, options)
         announce_results(results, listener)
         write_summary(output, results, options, listener)
     return results
@@ -68,8 +73,28 @@ def _find_maps(maps: Path) -> list[Path]:
     return [path for path in paths if is_written_by_mmrsod(path)] or paths
 
 
+def _choose_masks(kinds: dict[Path, RasterKind], listener: Listener) -> set[Path]:
+    """Return the files to read as masks, and tell the user where that is a guess.
+
+    A faint map may look like a mask, so one real map makes all doubtful files maps.
+    """
+    maps = [path for path, kind in kinds.items() if kind is RasterKind.MAP]
+    masks = [path for path, kind in kinds.items() if kind is RasterKind.MASK]
+    doubtful = [path for path, kind in kinds.items() if kind is RasterKind.LIKELY_MASK]
+    names = some_of([path.name for path in doubtful])
+    if doubtful and maps:
+        listener.warn(
+            f"{names}: Read as probabilities despite their flat regions, because {maps[0].name} "
+            "is a saliency map. If they are masks, give them a folder of their own."
+        )
+        return set(masks)
+    if doubtful:
+        listener.warn(f"{names}: Read as masks, so every region is an object at any threshold.")
+    return {*masks, *doubtful}
+
+
 def _vectorize_map(
-    path: Path, stem: str, output: OutputFolder, options: OutputOptions
+    path: Path, stem: str, is_mask: bool, output: OutputFolder, options: OutputOptions
 ) -> PredictResult:
     """Write one map's polygon files. Both its record and its Software tag may be missing."""
     tag = parse_software_tag(read_software_tag(path))
@@ -106,10 +131,11 @@ def _vectorize_map(
     if any(name not in files for name in output.outdated_files(record)):
         warnings.append("Its earlier mask, overlay or polygons are outdated, and were removed.")
 
+    find_objects = objects_of_mask if is_mask else objects_of_map
     with output.staging(record) as staging:
         detections = Detections(
             source=source_name(image, stem),
-            objects=objects_of_map(path, object_filter, staging.folder),
+            objects=find_objects(path, object_filter, staging.folder),
             object_filter=object_filter,
             record=record,
             image=image if has_image else path,
