@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.apis.arguments import refuse_empty_strings
 from mmrsod.backends.base import Backend, RuntimeOptions
 from mmrsod.imaging.images import ImageReader, open_image
 from mmrsod.imaging.rasters import MAX_PIXELS
@@ -21,7 +20,7 @@ from mmrsod.predict.options import POLYGON_FORMATS, OutputOptions, Tiling
 from mmrsod.predict.results import Listener, raise_failures
 from mmrsod.predict.run import predict_files
 from mmrsod.predict.vectorize import vectorize_maps
-from mmrsod.utils.errors import UserError, check_choice
+from mmrsod.utils.errors import UserError, check_choice, refuse_empty_strings
 from mmrsod.zoo import SHIPPED
 
 if TYPE_CHECKING:

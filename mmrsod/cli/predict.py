@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mmrsod.cli._arguments import add_bands_argument, add_speed_arguments, with_flags
+from mmrsod.cli.arguments import add_bands_argument, add_speed_arguments, with_flags
 from mmrsod.predict.options import DEFAULT_TILE, POLYGON_FORMATS, Tiling
 from mmrsod.predict.results import (
     Detections,

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.outputs import Record
-from mmrsod.utils.errors import UserError, first_line, group_notes
+from mmrsod.utils.errors import UserError, first_line, group_warnings
 
 if TYPE_CHECKING:
     from mmrsod.geo.objects import Objects
@@ -113,7 +113,7 @@ def announce_results(results: Mapping[Path, PredictResult], listener: Listener) 
         for path, result in results.items()
         for warning in result.warnings
     )
-    for line in group_notes(warnings):
+    for line in group_warnings(warnings):
         listener.warn(line)
     listener.inputs_done(results)
 

@@ -8,17 +8,15 @@ from numpy.typing import NDArray
 from rasterio.windows import Window
 
 from mmrsod.backends.base import Backend
-from mmrsod.formats.predict_defaults import MAX_TILE, MIN_TILE
+from mmrsod.formats.predict_defaults import MAX_CHIP_SIDE, MAX_TILE, MIN_TILE
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.predict.options import DEFAULT_TILE, Tiling
 from mmrsod.utils.errors import UserError
 
-# Up to this size, or a model's larger `whole_up_to`, any image is taken for a chip.
-_MAX_CHIP_SIDE = 1024
 # A photo that is both longer and more elongated than this is a strip, which is always tiled.
 _MAX_PHOTO_SIDE, _MAX_PHOTO_ASPECT = 4096, 3
-# Any other photo may be framed around its subject, as in the benchmarks, or be a survey.
+# Any other large photo may be framed around its subject, as in the benchmarks, or be a survey.
 _MAX_FRAMED_SIDE = 4 * DEFAULT_TILE  # the benchmarks' images are up to 2146 pixels wide
 _MIN_SUBJECT_FRACTION = 0.0005  # of the photo's area: about 8 x 8 pixels at an input size of 352
 _MAX_BLOCK_PIXELS = 4096 * 4096  # GDAL decodes a block whole
@@ -76,11 +74,11 @@ def plan_tiles(backend: Backend, image: ImageReader, tiling: Tiling) -> TilePlan
 
 
 def _is_best_predicted_whole(backend: Backend, image: ImageReader) -> bool:
-    """Return whether the image is a chip of a size that models train on, or a photo of a large subject."""
+    """Return whether the image is a chip of a training size, or a photo of a large subject."""
     short, long = sorted(image.shape)
     if short * long > MAX_PIXELS:
         return False
-    if long <= max(_MAX_CHIP_SIDE, backend.defaults.whole_up_to or 0):
+    if long <= max(MAX_CHIP_SIDE, backend.defaults.whole_up_to or 0):
         return True
     if image.raster.is_scene:
         return False

@@ -9,7 +9,7 @@ from PIL import Image
 from rasters import UTM, Redness, close_to, noise, predict, save
 
 from mmrsod import UserError
-from mmrsod.export.calibration import calibration_views
+from mmrsod.export.int8 import read_calibration_images
 from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.imaging import open_image
 from mmrsod.predict.inference import predict_objects
@@ -140,9 +140,11 @@ def test_wrong_settings_are_refused(values):
 
 def test_int8_is_calibrated_at_the_models_tile_size():
     paths = [save(noise(3, 80, 90)), save(noise(3, 20, 30), "small.png", place={})]
-    shapes = [rgb.shape[:2] for rgb in calibration_views(model(tile=40, resolution=1), paths, None)]
+    shapes = [
+        rgb.shape[:2] for rgb in read_calibration_images(model(tile=40, resolution=1), paths, None)
+    ]
     assert shapes == [(50, 50)] * 4 + [(40, 40)]
-    assert [rgb.shape[:2] for rgb in calibration_views(model(), paths, None)] == [
+    assert [rgb.shape[:2] for rgb in read_calibration_images(model(), paths, None)] == [
         (80, 90),
         (20, 30),
     ]
