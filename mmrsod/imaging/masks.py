@@ -160,8 +160,8 @@ def _has_sharp_edges(ids: NDArray) -> bool:
         differs = first != second
         high = np.maximum(first[differs], second[differs])
         low = np.minimum(first[differs], second[differs])
-        edges += np.count_nonzero(high > 1)  # an edge between 0 and 1 is evidence of neither
-        jumps += np.count_nonzero(high - low > 1)
+        edges += int((high > 1).sum())  # an edge between 0 and 1 is evidence of neither
+        jumps += int((high - low > 1).sum())
     return bool(jumps > edges / 3)
 
 
@@ -366,7 +366,8 @@ def _has_flat_regions(
 
     # A pixel is in a flat region if it is part of a 2 x 2 block of its value.
     is_same = neighbours == centres
-    is_flat = sliding_window_view(is_same, (2, 2), (1, 2)).all(axis=(3, 4)).any(axis=(1, 2))
+    blocks = is_same[:, :-1, :-1] & is_same[:, :-1, 1:] & is_same[:, 1:, :-1] & is_same[:, 1:, 1:]
+    is_flat = blocks.any(axis=(1, 2))
     if may_be_thin:
         is_flat |= (is_same | (neighbours == 0)).all(axis=(1, 2))
     if may_be_upscaled:
