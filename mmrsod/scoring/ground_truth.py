@@ -1,13 +1,17 @@
 """Finds a dataset's ground truth and each method's maps of it, and loads them image by image."""
 
 import math
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mmrsod.imaging.folders import find_images, list_images
-from mmrsod.imaging.grids import Grid, get_grid, resample
+from mmrsod.imaging.grids import Grid, get_grid, is_same_grid, resample
 from mmrsod.imaging.masks import MaskIds, decode_mask
 from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.imaging.released_maps import SaliencyMap, find_maps, load_map
@@ -20,6 +24,10 @@ if TYPE_CHECKING:  # slow to import, and not needed for a folder of masks
     from mmrsod.labels import LabelledImage
 
 GroundTruth: TypeAlias = "Path | LabelledImage"  # a mask file, or one image's labels
+
+_PLAIN_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp")  # georeferenced only by a file beside them
+_COVERAGE_SIZE = 512  # extents are compared on a grid of this many cells a side
+_COVERAGE_TOLERANCE = 0.01  # of the area; grids of other resolutions end in other places
 
 
 @dataclass(frozen=True)
@@ -93,6 +101,9 @@ def find_dataset(
                 "the masks.",
                 "images",
             )
+    # Opening each of a benchmark's PNG masks once more would slow scoring down noticeably.
+    if ground_truth is not files or _may_be_georeferenced(files.values()):
+        warnings += _check_extents(ground_truth, files, maps)
     return EvalDataset(name, ground_truth, files, maps, image_files, warnings)
 
 
@@ -115,6 +126,84 @@ def _find_method_folders(
         if method not in existing
     ]
     return existing, warnings
+
+
+def _may_be_georeferenced(files: Iterable[Path]) -> bool:
+    """Tell whether the files' folders hold anything but plain images, such as world files."""
+    folders = {path.parent for path in files}
+    names = (name.lower() for folder in folders for name in os.listdir(folder))
+    return not all(name.endswith(_PLAIN_SUFFIXES) for name in names)
+
+
+def _check_extents(
+    ground_truth: Mapping[str, GroundTruth],
+    label_files: Mapping[str, Path],
+    maps: Mapping[str, Mapping[str, Path]],
+) -> list[str]:
+    """Refuse georeferenced maps of an image that cover different areas.
+
+    All methods are scored on the same pixels, so one cropped map would change the others' scores.
+
+    Returns:
+        A warning if the maps agree, but cover only part of their masks.
+    """
+    partly_covered = []
+    for stem, labels in ground_truth.items():
+        label_grid = read_grid(labels if isinstance(labels, Path) else labels.path)
+        if label_grid is None:
+            continue
+        # A map that is not georeferenced is taken to cover the same area as the labels.
+        grids = [read_grid(paths[stem]) or label_grid for paths in maps.values()]
+        file = label_files.get(stem)
+        mask_grid = read_grid(file) if file and is_mask_file(file) else None
+        if mask_grid:
+            share = _common_coverage(grids, mask_grid)
+            if share < 1 - _COVERAGE_TOLERANCE:
+                partly_covered.append(f"{stem} ({share:.0%})")
+        else:  # vector labels have no extent of their own
+            for grid in grids:
+                _common_coverage(grids, grid)
+    if not partly_covered:
+        return []
+    return [
+        f"The maps cover only part of the mask for {some_of(partly_covered)}. The rest is not "
+        "scored, and objects there do not count as missed."
+    ]
+
+
+def _common_coverage(grids: Sequence[Grid], target: Grid) -> float:
+    """Return the fraction of `target` that the grids cover. Raise if they cover different parts."""
+    first, *others = (_coverage(grid, target) for grid in grids)
+    for grid, covered in zip(grids[1:], others, strict=True):
+        if (covered != first).mean() > _COVERAGE_TOLERANCE:
+            raise UserError(
+                f"The methods' maps cover different parts of {target.name}: {grids[0].name} covers "
+                f"{first.mean():.0%}, and {grid.name} covers {covered.mean():.0%}. Crop them to "
+                "the same area, or score each method by itself.",
+                "pred",
+            )
+    return float(first.mean())
+
+
+def _coverage(grid: Grid, target: Grid) -> NDArray[np.bool_]:
+    """Return a coarse mask of the part of `target` that lies inside `grid`."""
+    everywhere = np.ones((_COVERAGE_SIZE, _COVERAGE_SIZE), bool)
+    if is_same_grid(grid, target):
+        return everywhere
+    _, covered = resample(everywhere, everywhere, _coarsen(grid), _coarsen(target))
+    return covered
+
+
+def _coarsen(grid: Grid) -> Grid:
+    """Return a grid of the same extent whose size does not depend on the scene's."""
+    from rasterio.transform import Affine, from_gcps  # slow to import
+
+    height, width = grid.shape
+    x_scale, y_scale = width / _COVERAGE_SIZE, height / _COVERAGE_SIZE
+    a, b, c, d, e, f = (grid.georeference.transform or from_gcps(grid.georeference.gcps))[:6]
+    transform = Affine(a * x_scale, b * y_scale, c, d * x_scale, e * y_scale, f)
+    georeference = grid.georeference._replace(transform=transform, gcps=())
+    return Grid(grid.name, (_COVERAGE_SIZE, _COVERAGE_SIZE), georeference)
 
 
 def load_mask_and_maps(

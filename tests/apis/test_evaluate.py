@@ -4,7 +4,9 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import rasters
 from PIL import Image
+from rasterio.transform import Affine
 from scoring import per_pixel
 from scoring.generated import make_maps, make_masks, save
 
@@ -76,6 +78,49 @@ def test_maps_of_another_size(tmp_path, capsys):
     assert "0000_Net_R.png" in error
     assert "a size resizes" in error
     assert "matlab" in error
+
+
+@pytest.fixture
+def scene():
+    """A georeferenced mask with two objects. Two methods find the left one; one map is cropped."""
+    mask = np.zeros((40, 120), np.uint8)
+    mask[10:20, 10:20] = mask[10:20, 90:100] = 255
+    rasters.save(mask, "gt/a.tif")
+    rasters.save(mask[:, :60], "cropped/a.tif")
+    rasters.save(mask * (np.arange(120) < 60), "full/a.tif")
+    return mask
+
+
+@pytest.mark.parametrize("objects", [False, True])
+@pytest.mark.parametrize("methods", [["cropped", "full"], ["full", "cropped"]])
+def test_maps_of_different_extents_are_refused(scene, methods, objects):
+    with pytest.raises(UserError, match=r"cropped.a\.tif covers 50%"):
+        evaluate("gt", methods, objects=objects)
+
+
+def test_maps_of_different_extents_are_refused_with_vector_labels(scene):
+    ring = [(500_020, 4_999_980), (500_040, 4_999_980), (500_040, 4_999_960), (500_020, 4_999_980)]
+    feature = dict(type="Feature", properties={}, geometry=dict(type="Polygon", coordinates=[ring]))
+    crs = dict(type="name", properties=dict(name="EPSG:32633"))
+    with open("labels.geojson", "w") as file:
+        json.dump(dict(type="FeatureCollection", crs=crs, features=[feature]), file)
+    with pytest.raises(UserError, match=r"cropped.a\.tif covers 50%"):
+        evaluate("labels.geojson", ["cropped", "full"])
+
+
+@pytest.mark.parametrize("objects", [False, True])
+def test_a_map_of_part_of_its_mask_is_scored_there_with_a_warning(scene, objects, capsys):
+    assert evaluate("gt", "cropped", iou=True, objects=objects)["IoU"] == 1
+    assert "a (50%)" in capsys.readouterr().err
+
+
+def test_maps_that_cover_the_whole_mask_may_have_any_grid(scene, capsys):
+    coarse = rasters.UTM | dict(transform=Affine(4, 0, 500_000, 0, -4, 5_000_000))
+    rasters.save(np.pad(scene[::2, ::2], (0, 9)), "wider/a.tif", coarse)
+    for methods in ["full", "wider"], ["wider", "full"]:
+        metrics = evaluate("gt", methods, iou=True)
+        assert (metrics["full"]["IoU"], metrics["wider"]["IoU"]) == (0.5, 1)
+    assert "cover" not in capsys.readouterr().err
 
 
 def touch(folder, names):
