@@ -5,8 +5,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mmrsod.cli._arguments import add_bands_argument
-from mmrsod.cli._labels import add_label_arguments
+from mmrsod.cli.arguments import add_bands_argument, add_label_arguments
 from mmrsod.scoring import EXTRAS, METRICS, PROTOCOLS
 from mmrsod.scoring.groups import SIZE_BIN_EDGES
 from mmrsod.scoring.table_formats import to_text

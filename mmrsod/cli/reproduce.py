@@ -4,8 +4,7 @@ import argparse
 from functools import partial
 from time import monotonic
 
-from mmrsod.cli._arguments import add_run_arguments, run_arguments
-from mmrsod.cli._time_limit import add_time_arguments, time_left
+from mmrsod.cli.arguments import add_run_arguments, add_time_arguments, run_arguments, time_left
 from mmrsod.scoring import METRICS
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.memory import keep_freed_memory, starting_up
