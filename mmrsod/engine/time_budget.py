@@ -39,7 +39,10 @@ _RESERVE_SHARE, _RESERVE_SECONDS = 0.01, 1.0  # of the time, for the last checkp
 _MIN_SCORING_SECONDS = 0.03  # for each validation image, on the CPU however fast the device is
 
 _SECONDS_PER_RATE = 1e-6  # to compute one learning rate of one parameter group
-_MAX_SCHEDULER_SHARE, _MAX_SCHEDULER_SECONDS = 0.25, 120.0
+# The schedulers' time counts as part of each step's. That ends on time while they take at most a
+# quarter of the limit. Some seconds are always allowed, so that a short limit gives a trial run.
+_MAX_SCHEDULER_SHARE, _MIN_SCHEDULER_ALLOWANCE = 0.25, 20.0
+_MIN_SCHEDULER_ALLOWANCE_WITH_STEPS = 120.0  # seconds, or else one second for each step
 
 
 class Change(NamedTuple):
@@ -235,18 +238,20 @@ class TimeBudgetHook(Hook):
     def _check_schedule_length(self, schedulers: list[Any], groups: int) -> None:
         """Refuse a schedule so long that computing its learning rates would use up the budget."""
         if self._deadline:
-            allowed_seconds = _MAX_SCHEDULER_SHARE * (self._deadline - monotonic())
+            limit = self._deadline - monotonic()
+            allowed_seconds = max(_MAX_SCHEDULER_SHARE * limit, _MIN_SCHEDULER_ALLOWANCE)
         elif self._requested:
-            allowed_seconds = self._requested.changes[-1].total  # a second for each step
+            total = self._requested.changes[-1].total
+            allowed_seconds = max(total, _MIN_SCHEDULER_ALLOWANCE_WITH_STEPS)
         else:
             return  # the run passed this check before it was interrupted
         steps = self._config_steps
         scheduler_steps = sum(min(s.end, steps) - s.begin for s in schedulers if not s.by_epoch)
         seconds = _SECONDS_PER_RATE * (steps + groups * max(scheduler_steps, 0))
-        if seconds > max(allowed_seconds, _MAX_SCHEDULER_SECONDS):
+        if seconds > allowed_seconds:
             raise UserError(
                 f"Computing the learning rates of this config's {steps:,} steps would alone take "
-                f"about {seconds:,.0f} s. Lower train_cfg's maximum.",
+                f"about {seconds:,.0f} s. Lower train_cfg's maximum, or allow more time.",
                 "cfg_options",
             )
 

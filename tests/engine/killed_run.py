@@ -3,12 +3,18 @@
 Each run is forked from this process, which spares it the imports. Its exit code is printed.
 """
 
+import gc
 import json
 import os
 import signal
 import sys
 from pathlib import Path
 
+import matplotlib.backends.backend_agg
+import matplotlib.figure  # noqa: F401  # each run's visualizer would import these
+import mmengine.config.config
+import mmengine.runner.runner
+import torch._dynamo  # noqa: F401  # each run's optimiser would import it
 from mmengine.fileio import LocalBackend
 from mmengine.hooks import IterTimerHook
 
@@ -40,6 +46,11 @@ def step_and_die(self, runner, *args, **kwargs):
 
 
 LocalBackend.put, Path.replace, IterTimerHook._after_iter = put_half, replace_and_die, step_and_die
+# As in conftest.py: skip what takes seconds in each run and has no bearing on checkpoints.
+mmengine.config.config.FormatCode = lambda text, **_: (text, False)
+mmengine.runner.runner.collect_env = dict
+gc.collect = lambda generation=2: 0
+gc.freeze()
 for line in sys.stdin:
     moment, *flags = json.loads(line)
     kind, _, when = moment.partition(":")

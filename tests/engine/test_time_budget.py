@@ -139,6 +139,8 @@ def test_a_run_of_varying_speed_finishes_its_schedule_on_time(
 def test_a_schedule_too_long_to_run_through_is_refused(fit, tmp_path):
     with pytest.raises(UserError, match="40,000,000,000 steps"):
         fit(tmp_path, {"train_cfg.max_epochs": 10**10}, time_limit="1h")
+    with pytest.raises(UserError, match="20,000,000 steps"):  # about a minute of learning rates
+        fit(tmp_path, {"train_cfg.max_epochs": 5 * 10**6}, time_limit="60s")
 
 
 def test_a_limit_never_lengthens_a_run(fit, trained, tmp_path):
