@@ -175,7 +175,8 @@ class Console(Listener):
 def run(args: argparse.Namespace) -> int:
     """Call `Predictor.write` or `Predictor.try_tiles`, and return 1 if an input failed."""
     predictor, console = _create_predictor(args), Console()
-    shared = dict(filter_arguments(args), area=args.area, distributed=True, listener=console)
+    shared = filter_arguments(args)
+    shared.update(area=args.area, distributed=True, listener=console)
     with suppress(FailedInputsError):  # the console has printed each failure
         if args.try_tiles:
             predictor.try_tiles(args.inputs, args.out, **shared)

@@ -58,8 +58,6 @@ class ObjectFilter:
         """
         return self.threshold + 0.8 * (1 - self.threshold)
 
-    sure = confidence_threshold  # until geo/polygons.py has switched
-
     @property
     def min_areas(self) -> dict[str, float]:
         """The minimum areas that are not zero, by field name."""

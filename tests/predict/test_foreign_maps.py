@@ -5,9 +5,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+import rasterio
 from PIL import Image
+from rasters import save
 
 from mmrsod import apis
+from mmrsod.imaging.maps import read_software_tag
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
@@ -49,3 +52,18 @@ def test_one_real_map_makes_its_neighbours_maps(capsys):
     real = cv2.GaussianBlur(squares([255]), (0, 0), 2)
     assert count_objects(a=np.minimum(faint_map(), 1), b=real) == [0, 1]
     assert "b.png" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("options", [dict(bigtiff="yes"), dict(bigtiff="no", endianness="big")])
+def test_the_software_tag_is_read_as_gdal_wrote_it(options):
+    path = Path(save(squares([1]), **options))
+    assert read_software_tag(path) == ""
+    with rasterio.open(path, "r+") as file:
+        file.update_tags(TIFFTAG_SOFTWARE="some program")
+    assert read_software_tag(path) == "some program"
+
+
+@pytest.mark.parametrize("content", [b"", b"II*", b"\x89PNG\r\n\x1a\n\0", b"Written by mmrsod"])
+def test_a_broken_file_has_no_software_tag(content):
+    Path("a.png").write_bytes(content)
+    assert read_software_tag(Path("a.png")) == ""
