@@ -13,7 +13,7 @@ from mmseg.registry import DATASETS
 from PIL import Image
 from support import REPO, build_model, logged_scores, mmrsod
 
-from mmrsod.apis.runs import leaf_datasets
+from mmrsod.engine.safeguards import leaf_datasets
 
 CONFIGS = sorted(p for p in (REPO / "configs").rglob("*.py") if "_base_" not in p.parts)
 SHALLOW = {
@@ -102,7 +102,8 @@ def take_step(path, root):
     optimiser.backward(loss)
     idle = [name for name, weight in model.named_parameters() if weight.grad is None]
     frozen = [name for name, weight in model.named_parameters() if not weight.requires_grad]
-    assert idle == frozen and bool(frozen) == bool(cfg.model.backbone.get("frozen_levels"))
+    assert idle == frozen
+    assert bool(frozen) == bool(cfg.model.backbone.get("frozen_levels"))
     before = model.decode_head.conv_seg.weight.clone()
     optimiser.step()
     assert not torch.equal(model.decode_head.conv_seg.weight, before)
@@ -170,7 +171,8 @@ def test_the_papers_recipes():
     assert dcpnet.optim_wrapper.optimizer == dict(type="Adam", lr=1e-4)
     assert (dcpnet.train_dataloader.batch_size, dcpnet.train_dataloader.dataset.times) == (8, 8)
     assert (dcpnet.train_cfg.max_epochs, dcpnet.param_scheduler[0].milestones) == (90, [75])
-    assert "val_dataloader" not in rdnet and "val_dataloader" not in dcpnet
+    assert "val_dataloader" not in rdnet
+    assert "val_dataloader" not in dcpnet
 
 
 def test_the_small_recipes_size_and_mobilevits_normalisation():

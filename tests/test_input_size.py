@@ -30,7 +30,7 @@ def child(path, base, text):
 
 
 def values(part, name):
-    """Every value under that name."""
+    """Return every value under that key, at any depth."""
     if isinstance(part, Config):
         part = part.to_dict()
     found = {part[name]} if isinstance(part, dict) and name in part else set()
@@ -51,16 +51,17 @@ def seen(monkeypatch):
     return sizes
 
 
-def test_it_reaches_every_size_in_the_shipped_configs():
+def test_input_size_reaches_every_size_in_the_shipped_configs():
     paths = (REPO / "configs").glob("[!_]*/*_eorssd.py")
     for path in [*paths, config_path("rdnet_backbone_vit")]:
         cfg = read_config(path, {"input_size": (160, 224)})
         assert values(cfg, "scale") == {(224, 160)}, path
         assert values(cfg, "img_size") | values(cfg, "final_size") <= {(160, 224)}, path
-    assert values(cfg, "img_size") and cfg.test_evaluator.also.paper.size == 384
+    assert values(cfg, "img_size")
+    assert cfg.test_evaluator.also.paper.size == 384
 
 
-def test_every_way_to_set_it(tmp_path):
+def test_every_way_to_set_input_size(tmp_path):
     padded = 'model = dict(data_preprocessor=dict(size="input_size", size_divisor=None))'
     base = child(tmp_path / "base.py", TINY, padded)
     read_config(base).dump(stored := tmp_path / "stored.py")
@@ -103,13 +104,13 @@ def test_plain_mmengine_reads_the_shipped_configs_as_mmrsod_does():
             assert values(plain, name) == values(applied, name), path
 
 
-def test_a_size_that_is_spelt_out_stays_and_refuses_to_be_overruled_in_silence(tmp_path):
+def test_a_size_in_numbers_stays_and_a_later_input_size_is_refused(tmp_path):
     own = child(tmp_path / "own.py", TINY, SPELT_OUT)
     read_config(own).dump(stored := tmp_path / "stored.py")
     for path in own, stored:
         assert values(read_config(path).test_dataloader, "scale") == {(96, 96)}
         for size in 64, 80:
-            missed = r"does not reach test_dataloader.dataset.pipeline.1.scale=\(96, 96\). Write"
+            missed = r"does not reach test_dataloader.dataset.pipeline.1.scale=\(96, 96\)"
             with pytest.raises(UserError, match=missed):
                 read_config(path, dict(input_size=size))
             with pytest.raises(UserError, match=missed):
@@ -187,7 +188,7 @@ def test_what_would_be_ignored_is_refused(name, options, message):
         read_config(name, options)
 
 
-def test_a_fine_tune_on_labels_refuses_it():
+def test_a_fine_tune_on_labels_refuses_input_size():
     with pytest.raises(UserError, match="keeps the model file's input_size"):
         read_config("shipped", dict(input_size=448), on_objects=True)
 

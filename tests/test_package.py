@@ -19,13 +19,15 @@ def test_the_linter_sees_an_upward_import(tmp_path, line):
     shutil.copy(REPO / "pyproject.toml", tmp_path)
     (tmp_path / "mmrsod/models/necks/new.py").write_text(line)
     done = run(Path(sys.executable).with_name("lint-imports"), cwd=tmp_path, check=False)
-    assert done.returncode and "mmrsod.models.necks.new -> mmrsod" in done.stdout
+    assert done.returncode
+    assert "mmrsod.models.necks.new -> mmrsod" in done.stdout
 
 
 @pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)])
 def test_help_imports_no_torch(command):
     done = run("-X", "importtime", "-m", "mmrsod", *command, "--help")
-    assert "usage: mmrsod" in done.stdout and "torch" not in done.stderr
+    assert "usage: mmrsod" in done.stdout
+    assert "torch" not in done.stderr
 
 
 def test_a_misspelt_config_gets_a_suggestion(capfd):
@@ -41,14 +43,17 @@ def test_an_mmcv_that_mmseg_refuses_gets_one_line(tmp_path, version):
     )
     done = run("-c", program, "export", "shipped", "--out", tmp_path / "x.safetensors", check=False)
     (line,) = done.stderr.splitlines()
-    assert done.returncode == 1 and f"is {version}" in line and "'mmcv-lite>=2.1,<2.2'" in line
+    assert done.returncode == 1
+    assert f"is {version}" in line
+    assert "'mmcv-lite>=2.1,<2.2'" in line
 
 
 def test_the_manual_installs_the_versions_that_the_package_asks_for():
     required = (REPO / "pyproject.toml").read_text()
-    (command,) = re.findall(r"--no-deps \.\n(.*?)```", (REPO / "docs/install.md").read_text(), re.S)
+    (command,) = re.findall(r"--no-deps \.\n(.*?)```", (REPO / "docs/index.md").read_text(), re.S)
     packages = command.replace("'", "").replace("\\", "").split()[3:]
-    assert len(packages) > 10 and [name for name in packages if f'"{name}"' not in required] == []
+    assert len(packages) > 10
+    assert [name for name in packages if f'"{name}"' not in required] == []
 
 
 def test_the_wheel_runs_the_demo_offline_outside_the_checkout(tmp_path):

@@ -1,4 +1,5 @@
-# The recipe for `mmrsod train FILE.safetensors`. The file supplies the model and its input size.
+# The config behind `mmrsod train FILE.safetensors`. The model file supplies the model and its input
+# size.
 _base_ = ["datasets/eorssd_cpu.py", "schedules/cosine_10e.py", "default_runtime.py"]
 
 train_pipeline = [
@@ -9,8 +10,8 @@ train_pipeline = [
     dict(type="RandomFlipTurn"),
     dict(type="PackSegInputs"),
 ]
-# Validation is on the base's twentieth, which the shipped model and our other recipes hold out too.
-# A larger share of the same folder would hold images that the model was trained on.
+# Validation uses the same 5% that the shipped model and our other configs hold out. A larger share
+# of the same folder would include images that the model was trained on.
 folders = dict(type="SODDataset")
 train_dataloader = dict(dataset=dict(folders, pipeline=train_pipeline))
 val_dataloader = dict(dataset=folders)

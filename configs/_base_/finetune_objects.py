@@ -1,5 +1,6 @@
-# The recipe for `mmrsod train FILE.safetensors --labels ...`. The file supplies the model, and the
-# labels the view. For objects too large for these crops, they grow and the steps become fewer.
+# The config behind `mmrsod train FILE.safetensors --labels ...`. The model file supplies the model,
+# and the size of the labelled objects decides the tile size. If the objects are too large for these
+# crops, the crops are enlarged and the number of steps is reduced.
 _base_ = ["default_runtime.py"]
 
 train_dataloader = dict(
@@ -20,7 +21,8 @@ train_dataloader = dict(
         ],
     ),
 )
-# For a head with one channel. Over the batch, since many a crop holds no object.
+# The losses for a head with one output channel. The IoU is taken over the whole batch, because many
+# crops hold no object.
 head_losses = dict(
     loss_decode=[
         dict(type="BCELoss", loss_weight=3.0),

@@ -1,3 +1,4 @@
+# DCPNet on EORSSD, trained as in its paper.
 _base_ = [
     "../_base_/models/dcpnet_pvt_r50.py",
     "../_base_/datasets/eorssd.py",
@@ -14,7 +15,7 @@ train_pipeline = [
     dict(type="PackSoftSegInputs"),
 ]
 
-# The paper's epoch shows every image in eight flips and turns.
+# The paper's epoch shows every image in all eight flips and rotations.
 train_dataloader = dict(
     batch_size=8,
     dataset=dict(

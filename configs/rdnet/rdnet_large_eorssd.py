@@ -1,4 +1,5 @@
-# The whole of RDNet on ConvNeXt-T, in one stage on a GPU. It also teaches rdnet_small_distilled.
+# The complete RDNet on ConvNeXt-T, trained in one stage on a GPU. It is also the teacher of
+# rdnet_small_distilled_eorssd.
 _base_ = [
     "../_base_/models/rdnet_swin.py",
     "../_base_/datasets/eorssd_gpu.py",

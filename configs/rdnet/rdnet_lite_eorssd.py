@@ -1,3 +1,4 @@
+# RDNet on MobileNetV3, with a short schedule for a CPU.
 _base_ = [
     "../_base_/models/rdnet_lite.py",
     "../_base_/datasets/eorssd_cpu.py",

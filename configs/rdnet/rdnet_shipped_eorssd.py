@@ -1,4 +1,5 @@
-# The shipped model and its first stage: RPL and RDNet's head over every level of a small backbone.
+# The shipped model, and the first stage of its training: RPL and RDNet's head on all the feature
+# levels of a small backbone.
 _base_ = "rdnet_lite_eorssd.py"
 
 rpl = dict(type="RPLNeck", in_channels=(112, 320), channels=96, proportion=None)

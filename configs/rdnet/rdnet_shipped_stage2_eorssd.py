@@ -1,4 +1,5 @@
-# The shipped model's second stage, which adds mosaics. Give load_from the first stage's best.
+# The second stage of the shipped model's training, which adds mosaics. Set load_from to the first
+# stage's best checkpoint.
 _base_ = "rdnet_shipped_eorssd.py"
 
 # The cross entropy counts an error by its area, as MAE does; the IoU favours small objects.

@@ -1,4 +1,5 @@
-# The shipped model's third stage, on milder views. Give load_from the mean of the first two.
+# The third stage of the shipped model's training, with milder augmentation. Set load_from to the
+# average of the first two stages' weights.
 _base_ = "rdnet_shipped_eorssd.py"
 
 train_pipeline = [

@@ -1,5 +1,5 @@
-# The shipped model's last stage, a long one that adds MAE to the loss. Give load_from the third's.
-# Run it in two processes, for batches of 16.
+# The last stage of the shipped model's training, a long one that adds MAE to the loss. Set
+# load_from to the third stage's checkpoint. Run it in two processes, for batches of 16.
 _base_ = "rdnet_shipped_eorssd.py"
 
 mae = dict(type="MAELoss", loss_weight=4.0)

@@ -3,7 +3,7 @@ _base_ = "rdnet_small_eorssd.py"
 
 rpl = dict(_base_.rpl, in_channels=(128, 640))
 model = dict(
-    # Its weights were trained on levels from 0 to 1, with no mean taken off.
+    # Its weights were trained on values from 0 to 1, with no mean subtracted.
     data_preprocessor=dict(mean=[0.0, 0.0, 0.0], std=[255.0, 255.0, 255.0]),
     backbone=dict(model_name="mobilevit_s.cvnets_in1k", renormalize=False, drop_path_rate=0.1),
     neck=[rpl],

@@ -1,3 +1,4 @@
+# RDNet on EORSSD, trained as in its paper.
 _base_ = [
     "../_base_/models/rdnet_swin.py",
     "../_base_/datasets/eorssd.py",

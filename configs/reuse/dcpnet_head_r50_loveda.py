@@ -1,4 +1,5 @@
-# DCPNet's head in the same place. FWBM narrows the deepest map for the first deconvolution.
+# DCPNet's head on a stock ResNet, for LoveDA. FWBM reduces the channels of the deepest feature map
+# for the first deconvolution.
 _base_ = "rdnet_head_r50_loveda.py"
 
 model = dict(

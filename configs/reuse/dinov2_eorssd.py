@@ -1,5 +1,5 @@
-# A frozen DINOv2 under a pyramid neck, trained the usual ways: the structure loss, side outputs,
-# edges, and several scales.
+# A frozen DINOv2 with a pyramid neck, trained with the field's usual techniques: the structure
+# loss, deep supervision, an edge loss and multi-scale training.
 _base_ = [
     "../_base_/datasets/eorssd_cpu.py",
     "../_base_/schedules/cosine_10e.py",
@@ -36,7 +36,7 @@ model = dict(
 )
 
 train_dataloader = dict(collate_fn=dict(type="multi_scale_collate", divisor=14))
-# The backbone's rate matters once frozen_levels is lowered.
+# The backbone's learning rate matters only if frozen_levels is lowered.
 optim_wrapper = dict(
     paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.01), conv_seg=dict(lr_mult=5)))
 )

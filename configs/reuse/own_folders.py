@@ -9,6 +9,6 @@ train = dict(
 test = dict(train, data_prefix=dict(img_path="holdout/frames", seg_map_path="holdout/outlines"))
 
 train_dataloader = dict(dataset=train)
-val_dataloader = dict(dataset=train)  # the twentieth that training leaves out
+val_dataloader = dict(dataset=train)  # the 5% that training holds out
 test_dataloader = dict(dataset=test)
 test_evaluator = dict(also=None)

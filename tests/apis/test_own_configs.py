@@ -24,13 +24,13 @@ def child(path, base, *lines):
 def test_a_resize_that_changes_nothing_is_refused(tmp_path, base, line):
     config = child(tmp_path / "child.py", config_path(base), line)
     for path in (config, child(tmp_path / "grandchild.py", config, "# the same pipelines")):
-        with pytest.raises(UserError, match="Setting resize changes nothing"):
+        with pytest.raises(UserError, match="resize changes nothing"):
             read_config(path)
 
 
 @pytest.mark.parametrize("name", ["rdnet_lite_eorssd", "shipped"])
-def test_so_is_one_among_the_options(name):
-    with pytest.raises(UserError, match="Setting resize changes nothing"):
+def test_a_resize_option_is_refused(name):
+    with pytest.raises(UserError, match="resize changes nothing"):
         read_config(name, {"resize.scale": (96, 96)})
 
 
@@ -45,7 +45,8 @@ def test_a_size_that_reaches_a_pipeline_is_accepted(tmp_path):
 
 def test_every_shipped_config_is_accepted():
     paths = [path for path in (REPO / "configs").glob("[!_]*/*.py")]
-    assert len(paths) > 15 and all("model" in read_config(path) for path in paths)
+    assert len(paths) > 15
+    assert all("model" in read_config(path) for path in paths)
 
 
 @pytest.fixture
@@ -98,10 +99,16 @@ def test_our_head_and_data_train_on_a_stock_model_base(data, tmp_path, capfd):
 
 
 def test_a_named_part_that_reaches_no_list_is_refused(tmp_path):
-    with pytest.raises(UserError, match="Setting dad alone"):
+    with pytest.raises(UserError, match="dad alone"):
         read_config(TINY, {"dad.extractor": False})
-    with pytest.raises(UserError, match="Setting dad alone"):
+    with pytest.raises(UserError, match="dad alone"):
         read_config(child(tmp_path / "own.py", TINY, "dad = dict(extractor=False)"))
+
+
+def test_a_variable_that_a_child_uses_is_accepted(tmp_path):
+    parent = child(tmp_path / "parent.py", TINY, "dad = dict(extractor=False)")
+    necks = "model = dict(neck=[_base_.rpl, _base_.fce, _base_.dad])"
+    assert read_config(child(tmp_path / "child.py", parent, necks)).model.neck[2].extractor is False
 
 
 def test_two_packages_of_one_name_are_not_confused(package, tmp_path):
@@ -113,7 +120,7 @@ def test_two_packages_of_one_name_are_not_confused(package, tmp_path):
         read_config(child(tmp_path / "other/own.py", TINY, line))
 
 
-def test_a_fault_in_a_custom_import_gives_its_line(package):
+def test_an_error_in_a_custom_import_gives_its_line(package):
     (package / "losses.py").write_text("\nnn.Conv2d")
     line = "custom_imports = dict(imports='my_parts.losses')"
     with pytest.raises(UserError, match=r"NameError.*losses\.py, line 2"):

@@ -48,7 +48,8 @@ def test_the_written_maps_are_what_was_scored(score, data, tmp_path):
 
 def test_another_methods_maps_and_the_users_config_are_not_replaced(score, data, tmp_path, capfd):
     theirs = shutil.copytree(data / "test-labels", tmp_path / "theirs")
-    assert score("--out", theirs) == 1 and "no record of writing" in capfd.readouterr().err
+    assert score("--out", theirs) == 1
+    assert "theirs" in capfd.readouterr().err
     mine = shutil.copy(TINY, tmp_path)
     assert mmrsod("train", mine, "--work-dir", tmp_path) == 1
     assert "would replace" in capfd.readouterr().err

@@ -16,6 +16,7 @@ from support import REPO, TINY, mmrsod
 from mmrsod import Predictor, UserError, test, train
 from mmrsod.apis import export
 from mmrsod.apis.configs import read_config
+from mmrsod.apis.loading import load_model
 from mmrsod.formats.model_file import read_model_spec
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
@@ -68,8 +69,9 @@ def test_every_command_gives_the_trained_models_map(source, chosen):
     )
     # The reference has bare weights and the run's own config, and is told the rest.
     torch.save(torch.load(checkpoint)["state_dict"], "bare.pth")
-    told = Predictor(*Path("run").glob("*.py"), "bare.pth", tile=options.get("predict_cfg.tile"))
-    told._backend.defaults = type(told._backend.defaults)()
+    (stored,) = Path("run").glob("*.py")
+    Path("bare.py").write_text(f"{stored.read_text()}\npredict_cfg = None")
+    told = Predictor("bare.py", "bare.pth", tile=options.get("predict_cfg.tile"))
     expected = told(np.dstack([values[band - 1] for band in bands or (1, 2, 3)]))
     assert np.ptp(expected) > 1e-3
 
@@ -203,7 +205,7 @@ def test_a_run_with_what_no_model_file_may_hold_still_predicts():
     write_chips()
     option = {"model.decode_head.loss_decode.0.loss_name": "loss of mine"}
     checkpoint = train(TINY, **FOLDERS, bands=[4], work_dir="run", cfg_options=option | ONE_STEP)
-    assert Predictor(TINY, checkpoint)._backend.defaults.bands == (4,)
+    assert load_model(TINY, checkpoint).spec.defaults.bands == (4,)
 
 
 def test_class_names_stay_data_in_a_runs_stored_config():

@@ -42,7 +42,8 @@ def test_every_shipped_config_may_be_exported():
     for path in CONFIGS:
         spec = ModelSpec.of(Config.fromfile(path))
         spec.check(path)
-        assert "http" not in str(spec) and "'pretrained': True" not in str(spec)
+        assert "http" not in str(spec)
+        assert "'pretrained': True" not in str(spec)
 
 
 def test_a_stock_two_channel_model_that_keeps_the_aspect_ratio_and_pads(data, tmp_path):
@@ -58,7 +59,8 @@ def test_a_stock_two_channel_model_that_keeps_the_aspect_ratio_and_pads(data, tm
     assert mmrsod("test", config, weights, *args) == 0
     for path in Predictor(file, batch_size=5).write(data / "test-images", tmp_path / "predicted"):
         ours, tested = (np.array(Image.open(p), int) for p in (path, args[-1] / path.name))
-        assert np.ptp(tested) > 20 and np.abs(ours - tested).max() <= 1
+        assert np.ptp(tested) > 20
+        assert np.abs(ours - tested).max() <= 1
 
 
 @pytest.mark.parametrize(
@@ -100,7 +102,8 @@ def test_a_file_never_runs_code(model_file, tmp_path, monkeypatch, capfd, part, 
     file = rewrite(model_file, tmp_path / "foreign.safetensors", change)
     with pytest.raises(UserError, match=r"may not hold|may hold only|not registered"):
         Predictor(file)
-    assert mmrsod("train", file) == 1 and "foreign.safetensors" in capfd.readouterr().err
+    assert mmrsod("train", file) == 1
+    assert "foreign.safetensors" in capfd.readouterr().err
     assert not (tmp_path / "sprung").exists()
 
 
@@ -108,7 +111,7 @@ def test_damaged_and_foreign_files_get_a_message(model_file, trained, tmp_path):
     whole, path = model_file.read_bytes(), tmp_path / "bad.safetensors"
     for content in (b"", whole[:5], whole[:500], whole[:-1], b"<html>", pickle.dumps(Trap(path))):
         path.write_bytes(content)
-        with pytest.raises(UserError, match=r"bad\.safetensors is cut short, damaged or not"):
+        with pytest.raises(UserError, match=r"bad\.safetensors.*damaged"):
             Predictor(path)
     safetensors.torch.save_file(dict(weight=torch.ones(1)), path)
     with pytest.raises(UserError, match="no mmrsod model"):

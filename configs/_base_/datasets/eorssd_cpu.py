@@ -1,4 +1,5 @@
-# Smaller images, no loader processes, and a twentieth of the training split for validation.
+# EORSSD for a CPU: smaller images and no dataloader workers. 5% of the training split is held out
+# for validation.
 _base_ = "eorssd.py"
 
 input_size = 288

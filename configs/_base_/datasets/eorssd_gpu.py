@@ -1,4 +1,5 @@
-# Strong augmentation, and epochs of ten passes, so that a fast device seldom waits between them.
+# EORSSD for a GPU, with strong augmentation. An epoch is ten passes over the images, so that the
+# GPU seldom waits for the dataloader to restart.
 _base_ = "eorssd_cpu.py"
 
 input_size = 448

@@ -1,4 +1,5 @@
-# Slots: 0-3 the transformer's fused stages, 4 the CNN's last. FWBM leaves its result in 3.
+# DCPNet as in its paper. The backbone returns five feature maps (slots): 0 to 3 are the
+# transformer's fused stages, and 4 is the CNN's last stage. FWBM writes its output to slot 3.
 fwbm = dict(type="FWBMNeck", in_index=(3, 4), in_channels=(512, 2048), channels=512)
 model = dict(
     type="EncoderDecoder",

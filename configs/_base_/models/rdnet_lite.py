@@ -1,6 +1,7 @@
+# RDNet on MobileNetV3, small enough to train on a CPU.
 _base_ = "rdnet_swin.py"
 
-# MobileNetV3's own five levels start at stride 2, so the finest one is kept narrow.
+# MobileNetV3's five feature levels start at stride 2, so the finest one gets few channels.
 rpl = dict(type="RPLNeck", in_index=(3, 4), in_channels=(112, 960), channels=64)
 fce = dict(type="FCENeck", in_index=(1, 2), in_channels=(24, 40), channels=32)
 dad = dict(type="DADNeck", in_index=0, in_channels=16, channels=16)

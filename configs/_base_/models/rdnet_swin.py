@@ -1,5 +1,6 @@
-# Slots: 0 the stem, 1-4 the stages. The necks leave F^P in 0, F^W in 1 and F^A in 3.
-# A child changes a neck by its name here, and then lists the necks again in `model`.
+# RDNet as in its paper. The backbone returns five feature maps (slots): 0 is the stem, and 1 to 4
+# are the stages. The necks write F^P to slot 0, F^W to slot 1 and F^A to slot 3. To change a neck
+# in a child config, redefine its variable, and then list the necks again in `model`.
 rpl = dict(type="RPLNeck", in_index=(3, 4), in_channels=(512, 1024), channels=64)
 fce = dict(type="FCENeck", in_index=(1, 2), in_channels=(128, 256), channels=64)
 dad = dict(type="DADNeck", in_index=0, in_channels=128, channels=64)

@@ -1,4 +1,4 @@
-# For the stock models in reuse/: SegFormer's optimiser, counted in epochs.
+# SegFormer's optimiser, with a schedule counted in epochs. The stock models in reuse/ use it.
 optim_wrapper = dict(
     type="OptimWrapper",
     optimizer=dict(type="AdamW", lr=6e-4, weight_decay=0.01),

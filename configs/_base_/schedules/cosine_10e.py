@@ -1,4 +1,4 @@
-# For a few epochs on a CPU. The cosine ends with training, whatever max_epochs is.
+# A short schedule for a CPU. The cosine decay ends with training, whatever max_epochs is.
 optim_wrapper = dict(
     type="OptimWrapper",
     optimizer=dict(type="AdamW", lr=2e-3, weight_decay=0.01, fused=True),

@@ -1,4 +1,5 @@
-# With eorssd_gpu.py, 400 passes over the images. `--time-limit` fits the same curve into fewer.
+# A long schedule for a GPU: with eorssd_gpu.py, 400 passes over the images. `--time-limit` scales
+# the same learning rate curve to fewer steps.
 _base_ = "cosine_10e.py"
 
 optim_wrapper = dict(

@@ -1,3 +1,4 @@
+# The optimiser and schedule of the DCPNet paper.
 optim_wrapper = dict(
     type="OptimWrapper",
     optimizer=dict(type="Adam", lr=1e-4),

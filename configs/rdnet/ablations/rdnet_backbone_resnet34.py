@@ -1,4 +1,4 @@
-# Table VII. mmpretrain's ResNet keeps its stem to itself, so stage 1 serves as F1 and F2.
+# Table VII. mmpretrain's ResNet does not return its stem, so stage 1 serves as both F1 and F2.
 _base_ = "../rdnet_swin_eorssd.py"
 
 zoo = "https://download.openmmlab.com/mmclassification/v0/"
