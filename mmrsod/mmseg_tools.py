@@ -50,8 +50,14 @@ def _plain_config(argument: str, folder: Path) -> str:
             return config_path(argument)
     if not (path.is_file() and path.suffix == ".py"):
         return argument
-    from mmrsod.apis.configs import read_config  # slow to import
+    # These are slow to import.
+    from mmengine.config import Config
 
+    from mmrsod.apis.configs import read_config
+
+    settings = Config.fromfile(path, import_custom_modules=False)
+    if "input_size" not in settings or "model" not in settings:
+        return argument
     read_config(path).dump(folder / path.name)  # with `input_size` applied
     return str(folder / path.name)
 

@@ -20,19 +20,19 @@ def open_backend(
     model: str | Path, checkpoint: str | Path | None, options: RuntimeOptions
 ) -> Backend:
     """Return the fastest backend that can run this model on the device in `options`."""
-    from mmrsod.backends.choosing import backend_of, built_in_backend
+    from mmrsod.backends.selection import select_backend, try_built_in_backend
 
     refuse_empty_strings(model=model, checkpoint=checkpoint, device=options.device)
     if is_graph(model):
-        from mmrsod.backends.exported import ExportedBackend
+        from mmrsod.backends.graph import ExportedBackend
 
         return ExportedBackend(model_path(model), checkpoint, options)
     if is_model_file(model) and not checkpoint:
         path = model_path(model)
         spec = read_unchecked_spec(path)
-        if backend := built_in_backend(str(model), spec, partial(read_arrays, path), options):
+        if backend := try_built_in_backend(str(model), spec, partial(read_arrays, path), options):
             return backend
-    return backend_of(load_model(model, checkpoint), options)
+    return select_backend(load_model(model, checkpoint), options)
 
 
 def load_model(

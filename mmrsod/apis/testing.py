@@ -17,7 +17,7 @@ from mmrsod.apis.runs import (
 )
 from mmrsod.apis.tiled_test_loop import TiledTestLoop
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.backends.choosing import backend_of
+from mmrsod.backends.selection import select_backend
 from mmrsod.engine.runner import open_runner
 from mmrsod.engine.safeguards import leaf_datasets
 from mmrsod.formats.checkpoint import read_checkpoint
@@ -106,7 +106,7 @@ def test(
             datasets = leaf_datasets(cfg.test_dataloader.dataset)
             runner.test_loop.is_benchmark = all(map(is_benchmark, datasets))
             runner.test_loop.load_backend = cache(
-                lambda: backend_of(load_model(config, checkpoint, False, cfg_options), options)
+                lambda: select_backend(load_model(config, checkpoint, False, cfg_options), options)
             )
         metrics = {name: float(value) for name, value in runner.test().items()}
         if json and runner.rank == 0:
