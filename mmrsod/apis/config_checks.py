@@ -347,5 +347,6 @@ def check_counts(cfg: Config) -> None:
         for pattern, minimum in _MINIMUM_COUNTS.items():
             if not re.fullmatch(pattern, key):
                 continue
-            if not (isinstance(value, Real) and float(value).is_integer() and value >= minimum):
+            is_whole = isinstance(value, Real) and float(value).is_integer()
+            if not is_whole or value < minimum:
                 raise UserError(f"{key} must be a whole number, {minimum} or more, not {value!r}.")

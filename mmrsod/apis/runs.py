@@ -176,7 +176,7 @@ def _dataloaders(cfg: Config) -> list[Any]:
 def _image_paths(dataset: Any) -> list[Path]:
     """Return the images of a saliency dataset's config, and none for any other dataset."""
     try:
-        settings = dict(dataset, pipeline=[], lazy_init=True, in_memory=False)
+        settings: dict[str, Any] = dict(dataset, pipeline=[], lazy_init=True, in_memory=False)
         folder = DATASETS.build(settings).image_dir
     except (KeyError, TypeError, AttributeError):  # the runner reports a config's mistakes
         return []
