@@ -26,7 +26,7 @@ from mmrsod.imaging.images import open_image
 from mmrsod.imaging.rasters import iter_windows
 from mmrsod.labels.formats import check_label_paths
 from mmrsod.scoring.groups import bin_names, size_bin
-from mmrsod.utils.errors import UserError, count_of, group_notes, some_of
+from mmrsod.utils.errors import UserError, count_of, group_warnings, some_of
 from mmrsod.utils.threads import map_in_threads
 
 _WINDOW_SIDE = 4096
@@ -119,7 +119,7 @@ def _check_labels(
             image_warnings += [(path.name, warning) for warning in result]
     if not any(image.objects for image in dataset.images):
         errors.append(UserError(f"{labels} has no object on these images. Label some."))
-    return CheckReport(summary, errors, dataset.notes + group_notes(image_warnings))
+    return CheckReport(summary, errors, dataset.notes + group_warnings(image_warnings))
 
 
 def _decode_image(path: Path, bands: Sequence[int] | None) -> list[str] | UserError:

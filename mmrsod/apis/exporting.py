@@ -6,14 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mmrsod.apis.arguments import refuse_empty_strings
 from mmrsod.apis.loading import load_model
 from mmrsod.backends.runtimes import packages_for_export, require_packages
 from mmrsod.formats.graph_metadata import GRAPH_SUFFIXES
 from mmrsod.imaging import list_images
 from mmrsod.imaging.bands import check_bands
 from mmrsod.outputs import create_new_files, refuse_existing
-from mmrsod.utils.errors import UserError, check_choice
+from mmrsod.utils.errors import UserError, check_choice, refuse_empty_strings
 
 _CALIBRATION_IMAGES = 100
 

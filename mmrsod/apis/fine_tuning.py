@@ -17,10 +17,9 @@ from mmengine.runner import Runner
 
 from mmrsod.apis.loading import load_model
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.backends.choosing import backend_of
 from mmrsod.backends.devices import cpu_has_bfloat16
-from mmrsod.backends.eager import EagerBackend
-from mmrsod.backends.pytorch import LoadedModel
+from mmrsod.backends.pytorch import EagerBackend, LoadedModel
+from mmrsod.backends.selection import select_backend
 from mmrsod.engine.distributed import on_main_process
 from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
 from mmrsod.engine.time_budget import StepPlan, apply_time_budget
@@ -208,7 +207,7 @@ class ObjectFineTuning:
 
     def _log_score(self, when: str, model: LoadedModel) -> None:
         """Log the object F1 on the held-out labels, as `predict` and `eval` would measure it."""
-        backend = backend_of(model, RuntimeOptions())
+        backend = select_backend(model, RuntimeOptions())
         margin = math.ceil((self._defaults.tile or 0) / 4)  # keeps objects on a block's edge whole
         counts = ObjectCounts()
         for labelled in with_progress(self._validation, len(self._validation), "Scoring"):

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.devices import cuda_device_count
-from mmrsod.formats.graph_metadata import INPUT, KEY, OUTPUT, GraphMetadata, unreadable
+from mmrsod.formats.graph_metadata import INPUT, KEY, OUTPUT, GraphMetadata, unreadable_graph_error
 from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.processes import local_rank
 from mmrsod.utils.threads import usable_cores
@@ -177,7 +177,7 @@ class OnnxRuntime:
                 str(self._path), options, providers, read_config_from_model=0
             )
         except Exception as error:  # ONNX Runtime's errors have no common base class
-            raise unreadable(self._path, error) from error
+            raise unreadable_graph_error(self._path, error) from error
 
     def _start_session(self, options: Any) -> RunGraph:
         session = self._open_session(self._providers, options)
@@ -217,7 +217,7 @@ class OpenVinoRuntime:
             self.metadata = GraphMetadata.from_json(text, path)
         except RuntimeError as error:
             reason = str(error).strip().splitlines()[-1]  # the others name OpenVINO's source files
-            raise unreadable(path, RuntimeError(reason)) from error
+            raise unreadable_graph_error(path, RuntimeError(reason)) from error
         # By default OpenVINO uses bfloat16 wherever the CPU has it.
         self._precision = {} if options.amp else dict(INFERENCE_PRECISION_HINT="f32")
 

@@ -3,8 +3,7 @@
 import argparse
 
 from mmrsod.apis.checking import check
-from mmrsod.cli._arguments import add_bands_argument, with_flags
-from mmrsod.cli._labels import add_label_arguments
+from mmrsod.cli.arguments import add_bands_argument, add_label_arguments, with_flags
 from mmrsod.utils.errors import count_of
 
 _MAX_SHOWN = 20

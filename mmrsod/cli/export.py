@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from mmrsod.apis.exporting import export
-from mmrsod.cli._arguments import add_bands_argument, add_config_options, with_config_options
+from mmrsod.cli.arguments import add_bands_argument, add_config_options, with_config_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -101,6 +101,3 @@ def unreadable_graph_error(path: Path, error: Exception) -> UserError:
 
 def _is_side(value: Any) -> bool:
     return isinstance(value, int) and not isinstance(value, bool) and 0 < value <= _MAX_SIDE
-
-
-unreadable = unreadable_graph_error  # SHIM

@@ -131,6 +131,3 @@ def _mean_inside(polygon: shapely.Polygon, map_file: DatasetReader) -> float:
         inside = pixels_inside(polygon, window)
         total += int(map_file.read(1, window=window)[inside].sum(dtype=np.int64))
     return total / polygon.area
-
-
-objects_of_polygons = measure_polygons  # SHIM

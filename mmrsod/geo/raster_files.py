@@ -180,6 +180,3 @@ def _verify_png_end(path: Path) -> None:
         file.seek(-8, 2)
         if file.read(4) != b"IEND":
             raise OSError("it is truncated")
-
-
-CERTAIN = MAX_VALUE  # SHIM

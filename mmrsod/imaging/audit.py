@@ -14,7 +14,7 @@ from mmrsod.imaging.mask_values import luminance, read_layers
 from mmrsod.imaging.masks import Mask, UseOf255, check_use_of_255, decode_mask
 from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import open_raster
-from mmrsod.utils.errors import UserError, group_notes
+from mmrsod.utils.errors import UserError, group_warnings
 from mmrsod.utils.threads import map_in_threads
 
 _ALL_FOREGROUND = 0.99  # a mask with more foreground than this has no real background
@@ -58,7 +58,7 @@ def audit_pairs(
         lambda pair: _read_sample(pair, bands, describe), pairs, f"Reading {split}"
     )
     errors = [error for sample in samples for error in sample.errors]
-    warnings = group_notes(
+    warnings = group_warnings(
         (sample.pair.image.name, warning) for sample in samples for warning in sample.warnings
     )
     try:

@@ -226,6 +226,3 @@ def _read_vrt_sources(file: Path) -> list[str]:
             return []
         text = os.fsdecode(head + stream.read())
     return [html.unescape(source) for source in _VRT_SOURCE.findall(text)]
-
-
-reason_of = gdal_error_message  # SHIM

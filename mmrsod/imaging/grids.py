@@ -118,6 +118,3 @@ def _warp(values: NDArray, source: Grid, target: Grid) -> NDArray:
             f"({gdal_error_message(error)}). Check that they belong together, and the CRS of each."
         ) from error
     return result
-
-
-grid_of = get_grid  # SHIM

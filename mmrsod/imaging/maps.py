@@ -100,8 +100,3 @@ def read_software_tag(path: Path) -> str:
 def is_written_by_mmrsod(path: Path) -> bool:
     """Return whether mmrsod wrote this image, whether or not it has been edited since."""
     return read_software_tag(path).startswith(SOFTWARE_TAG)
-
-
-MARK = SOFTWARE_TAG  # SHIM
-is_marked = is_written_by_mmrsod  # SHIM
-to_levels = to_uint8  # SHIM

@@ -390,7 +390,3 @@ def _sample_pixels(ids: NDArray, values: NDArray) -> tuple[NDArray, NDArray]:
     quantiles = (np.arange(_SAMPLES_PER_VALUE) + 0.5) / _SAMPLES_PER_VALUE
     picked = starts[:, None] + ((ends - starts)[:, None] * quantiles).astype(np.intp)
     return np.divmod(positions[order[picked]], ids.shape[1])
-
-
-load_ids = load_mask_ids  # SHIM
-ids_of = decode_mask  # SHIM

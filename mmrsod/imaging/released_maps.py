@@ -127,6 +127,3 @@ def _group_stems_by_suffix(names: Collection[str], stems: set[str]) -> dict[str,
             if stem in stems and not splits_a_word:
                 stems_by_suffix[suffix].append(stem)
     return stems_by_suffix
-
-
-map_of = decode_map  # SHIM

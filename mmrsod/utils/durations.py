@@ -26,7 +26,3 @@ def parse_duration(limit: float | str) -> float:
             f"A time limit is like 90s, 45m, 1h30m or 1:30:00, not {limit!r:.40}.", "time_limit"
         )
     return seconds
-
-
-LEAST_SECONDS = MIN_SECONDS  # SHIM
-seconds_of = parse_duration  # SHIM

@@ -35,9 +35,6 @@ def group_warnings(warnings: Iterable[tuple[str, str]]) -> list[str]:
     return [f"{some_of(names)}: {warning}" for warning, names in names_by_warning.items()]
 
 
-group_notes = group_warnings  # SHIM
-
-
 def raise_together(errors: Sequence[UserError], limit: int = 3) -> None:
     """Raise one error that shows the first few of `errors` and counts the rest, if any."""
     if errors:

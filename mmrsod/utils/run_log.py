@@ -27,6 +27,3 @@ def keep_terminal_quiet(logger: logging.Logger, level: int) -> None:
         if not isinstance(handler, logging.FileHandler):
             handler.addFilter(is_shown)
             handler.setFormatter(logging.Formatter())
-
-
-tell = log_to_terminal  # SHIM

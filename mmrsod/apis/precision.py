@@ -1,1 +1,0 @@
-from mmrsod.apis.training_options import choose_precision as choose_precision  # SHIM  # noqa  # fmt: skip

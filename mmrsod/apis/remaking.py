@@ -1,1 +1,0 @@
-from mmrsod.apis.predicting import objects as objects  # SHIM  # noqa  # fmt: skip

@@ -1,1 +1,0 @@
-from mmrsod.backends.pytorch import EagerBackend as EagerBackend  # SHIM  # noqa  # fmt: skip

@@ -1,1 +1,0 @@
-from mmrsod.backends.graph import ExportedBackend as ExportedBackend  # SHIM  # noqa  # fmt: skip

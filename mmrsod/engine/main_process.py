@@ -1,1 +1,0 @@
-from mmrsod.engine.distributed import on_main_process as on_main_process  # SHIM  # noqa  # fmt: skip

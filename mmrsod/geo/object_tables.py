@@ -1,1 +1,0 @@
-from mmrsod.geo.object_files import encode_csv as as_csv  # SHIM  # noqa  # fmt: skip

@@ -1,1 +1,0 @@
-from mmrsod.predict.tiling import tile_offsets as spans  # SHIM  # noqa  # fmt: skip

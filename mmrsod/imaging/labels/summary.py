@@ -1,1 +1,0 @@
-from mmrsod.labels.dataset import describe_labels as describe_labels  # SHIM  # noqa  # fmt: skip

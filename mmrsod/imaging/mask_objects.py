@@ -1,1 +1,0 @@
-from mmrsod.geo.geometry import trace_ids as trace_ids  # SHIM  # noqa  # fmt: skip

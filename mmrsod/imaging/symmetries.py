@@ -1,1 +1,0 @@
-from mmrsod.imaging.images import flips_and_rotations as eight_views  # SHIM  # noqa  # fmt: skip

@@ -1,1 +1,0 @@
-from rasterio.windows import subdivide as grid_windows  # SHIM  # noqa  # fmt: skip

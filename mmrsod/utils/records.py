@@ -1,1 +1,0 @@
-from mmrsod.outputs import plan_record as Result  # SHIM  # noqa  # fmt: skip

@@ -1,1 +1,0 @@
-from mmrsod.visualization.drawing import draw_outlines as draw_outlines  # SHIM  # noqa  # fmt: skip

@@ -1,1 +1,0 @@
-from mmrsod.visualization.drawing import draw_overlay as draw_overlay  # SHIM  # noqa  # fmt: skip
