@@ -1,12 +1,25 @@
 """The settings that decide which regions of a saliency map count as objects."""
 
 import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from mmrsod.utils.errors import UserError
+from mmrsod.utils.errors import UserError, count_of
+
+if TYPE_CHECKING:
+    from mmrsod.geo.objects import Objects
 
 # The fields that a map stores in its Software tag, so that vectorizing it finds the same objects.
 MIN_AREA_FIELDS = ("min_area", "min_pixels", "min_unsure_pixels")
+# The filters that remove objects, in the order in which they apply.
+_DESCRIPTIONS = dict(
+    min_pixels="The model's minimum area of {size} px",
+    min_area="The minimum area of {size} {area_unit}",
+    min_width="The minimum width of {size} {unit}",
+    min_unsure_pixels="The model's minimum area of {size} px for a probability under {confident:g}",
+)
 
 
 @dataclass(frozen=True)
@@ -62,3 +75,33 @@ class ObjectFilter:
     def min_areas(self) -> dict[str, float]:
         """The minimum areas that are not zero, by field name."""
         return {name: getattr(self, name) for name in MIN_AREA_FIELDS if getattr(self, name)}
+
+    @property
+    def changes_objects(self) -> bool:
+        """Whether the objects may differ from the regions of the thresholded map."""
+        return bool(self.min_areas or self.min_width or self.min_hole)
+
+
+def describe_filters(results: Iterable[tuple[ObjectFilter, "Objects"]]) -> list[str]:
+    """Return a sentence for each filter that applied to any image, with how many it removed.
+
+    For example: `The minimum area of 50 m2 removed 310 objects.` A size that differs between
+    the images is given as a range.
+    """
+    sizes: dict[tuple[str, str], list[float]] = defaultdict(list)
+    removed: Counter[tuple[str, str]] = Counter()
+    for object_filter, objects in results:
+        words = dict(unit="m", area_unit="m2") if objects.crs else dict(unit="px", area_unit="px")
+        confident = object_filter.confidence_threshold
+        for name, description in _DESCRIPTIONS.items():
+            if size := getattr(object_filter, name):
+                key = name, description.format(size="{}", confident=confident, **words)
+                sizes[key].append(size)
+                removed[key] += objects.removed.get(name, 0)
+
+    sentences = []
+    for key in sorted(sizes, key=lambda key: list(_DESCRIPTIONS).index(key[0])):
+        ends = dict.fromkeys(f"{end(sizes[key]):.10g}" for end in (min, max))
+        subject = key[1].format(" to ".join(ends))
+        sentences.append(f"{subject} removed {count_of(removed[key], 'object')}.")
+    return sentences

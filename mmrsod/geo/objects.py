@@ -6,7 +6,7 @@ a column of objects.csv and a field of the GeoJSON and GeoPackage layers.
 
 import math
 from collections import namedtuple
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, cast, overload
 
@@ -105,13 +105,19 @@ class Objects(Sequence[SalientObject]):
     Attributes:
         crs: The CRS of each object's `geometry`, or None if that is in pixels.
         shape: The image's height and width.
+        removed: How many objects each filter left out, by its field name in `ObjectFilter`.
     """
 
     def __init__(
-        self, items: Iterable[SalientObject], crs: CRS | None, shape: tuple[int, int]
+        self,
+        items: Iterable[SalientObject],
+        crs: CRS | None,
+        shape: tuple[int, int],
+        removed: Mapping[str, int] | None = None,
     ) -> None:
         self._items = list(items)
         self.crs, self.shape = crs, shape
+        self.removed = dict(removed or {})
 
     def __len__(self) -> int:
         return len(self._items)

@@ -4,7 +4,8 @@ The map is kept on disk, so it may be of any size, and objects stay whole across
 """
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -57,15 +58,14 @@ def find_objects(
         map_draft.verify()
         mask_draft.verify()
 
-        objects = []
         with open_quietly(mask_draft.path) as mask_file, open_quietly(map_draft.path) as map_file:
-            for outline in _filter_by_size(_trace_file(mask_file), transformer, object_filter):
-                mean_value = _mean_inside(outline.pixels, map_file)
-                outline.mean_probability = round(mean_value / max_value, 4)
-                is_confident = outline.mean_probability >= object_filter.confidence_threshold
-                if is_confident or outline.pixels.area >= object_filter.min_unsure_pixels:
-                    objects.append(outline.to_object(object_filter.simplify))
-    return Objects(objects, transformer.crs if transformer else None, shape)
+            return measure_polygons(
+                _trace_file(mask_file),
+                shape,
+                transformer,
+                object_filter,
+                lambda polygon: round(_mean_inside(polygon, map_file) / max_value, 4),
+            )
 
 
 def measure_polygons(
@@ -73,11 +73,33 @@ def measure_polygons(
     shape: tuple[int, int],
     transformer: PixelTransformer | None,
     object_filter: ObjectFilter,
+    mean_probability: Callable[[shapely.Polygon], float] = lambda polygon: 1.0,
 ) -> Objects:
-    """Filter and measure polygons in pixels whose probability is 1, such as those of a mask."""
-    outlines = _filter_by_size(polygons, transformer, object_filter)
-    objects = [outline.to_object(object_filter.simplify) for outline in outlines]
-    return Objects(objects, transformer.crs if transformer else None, shape)
+    """Filter and measure polygons in pixels, and count those that each filter removes.
+
+    An object that fails several filters is counted under the first of them.
+    """
+    if object_filter.min_hole:
+        polygons = _fill_holes(polygons, transformer, object_filter.min_hole)
+    objects = []
+    removed: Counter[str] = Counter()
+    for polygon in polygons:
+        if polygon.area < object_filter.min_pixels:
+            removed["min_pixels"] += 1
+            continue
+        outline = Outline(polygon, transformer)
+        if outline.area < object_filter.min_area:
+            removed["min_area"] += 1
+        elif not outline.fits_disc(object_filter.min_width):
+            removed["min_width"] += 1
+        else:
+            outline.mean_probability = mean_probability(polygon)
+            is_confident = outline.mean_probability >= object_filter.confidence_threshold
+            if is_confident or polygon.area >= object_filter.min_unsure_pixels:
+                objects.append(outline.to_object(object_filter.simplify))
+            else:
+                removed["min_unsure_pixels"] += 1
+    return Objects(objects, transformer.crs if transformer else None, shape, removed)
 
 
 def _trace_file(mask: DatasetReader) -> list[shapely.Polygon]:
@@ -85,22 +107,6 @@ def _trace_file(mask: DatasetReader) -> list[shapely.Polygon]:
     band = rasterio.band(mask, 1)
     shapes = features.shapes(band, mask=band, connectivity=4)
     return [shapely.geometry.shape(outline) for outline, _ in shapes]
-
-
-def _filter_by_size(
-    polygons: list[shapely.Polygon],
-    transformer: PixelTransformer | None,
-    object_filter: ObjectFilter,
-) -> Iterator[Outline]:
-    """Fill small holes, and then yield the outlines that are large and wide enough."""
-    if object_filter.min_hole:
-        polygons = _fill_holes(polygons, transformer, object_filter.min_hole)
-    for polygon in polygons:
-        if polygon.area < object_filter.min_pixels:
-            continue
-        outline = Outline(polygon, transformer)
-        if outline.area >= object_filter.min_area and outline.fits_disc(object_filter.min_width):
-            yield outline
 
 
 def _fill_holes(

@@ -1,6 +1,6 @@
 """Converts between an image's pixels, its CRS, and longitude and latitude."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pyproj
@@ -131,8 +131,24 @@ class PixelTransformer:
 
 
 def transformer_for(raster: Raster) -> PixelTransformer | None:
-    """Return a raster's transformer, or None if it is not georeferenced in a CRS."""
+    """Return a raster's transformer, or None if its pixels cannot be located on Earth.
+
+    That is so without a CRS, with a local (engineering) CRS or another planet's, and with only
+    RPCs. The objects of such a raster are measured and written in pixels.
+    """
     georeference = raster.georeference
-    if georeference and georeference.crs and is_georeferenced(georeference):
-        return PixelTransformer(georeference, raster.shape, raster.name)
-    return None
+    if not (georeference and georeference.crs and is_georeferenced(georeference)):
+        return None
+    if not _is_on_earth(georeference.crs.to_wkt()):
+        return None
+    return PixelTransformer(georeference, raster.shape, raster.name)
+
+
+@lru_cache
+def _is_on_earth(wkt: str) -> bool:
+    """Return whether a CRS can be converted to longitude and latitude."""
+    try:
+        pyproj.Transformer.from_crs(wkt, 4326)
+    except pyproj.exceptions.ProjError:
+        return False
+    return True

@@ -13,8 +13,8 @@ from rasterio.windows import Window
 
 from mmrsod.geo.objects import SalientObject
 from mmrsod.imaging.images import ImageReader, open_image
+from mmrsod.predict.overlays import read_preview
 from mmrsod.predict.results import Detections, PredictResult
-from mmrsod.predict.writers import read_preview
 from mmrsod.utils.errors import count_of, some_of
 from mmrsod.utils.progress import with_progress
 from mmrsod.utils.version import __version__
@@ -57,7 +57,7 @@ def _draw_section(detections: Detections) -> dict[str, Any]:
     with open_image(detections.image, detections.bands) as image:
         height, width = image.shape
         step = math.ceil(max(image.shape) / (2 * _OVERLAY_SIDE))
-        preview = read_preview(image, step)
+        preview = read_preview(image.raster, lambda window: image.read(window).rgb, step)
         outlines = (each.pixels for each in objects)
         side = min(_OVERLAY_SIDE, max(image.shape))
         overlay = draw_outlines(preview, (0, 0, width, height), outlines, side)

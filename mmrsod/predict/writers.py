@@ -11,17 +11,16 @@ from rasterio.windows import Window
 
 from mmrsod.geo.raster_files import NODATA, RasterDraft
 from mmrsod.geo.stored_maps import probability_scale, quantize
-from mmrsod.imaging.images import ImageReader, read_image
+from mmrsod.imaging.images import read_image
 from mmrsod.imaging.maps import encode_png
-from mmrsod.imaging.rasters import MAX_PIXELS, iter_windows, window_shape
+from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.outputs import StagingDir
 from mmrsod.predict.jobs import LABELME_FOLDER, Job, format_software_tag, relative_path
+from mmrsod.predict.overlays import encode_overlay
 from mmrsod.predict.results import Detections
-from mmrsod.visualization.drawing import draw_overlay
 
 ProbabilityWindows = Iterable[tuple[Window, NDArray[np.float32]]]
 
-_MAX_SCENE_OVERLAY_SIDE = 2048
 _LABELME_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp")  # it garbles or refuses many TIFFs
 
 
@@ -32,43 +31,38 @@ def write_rasters(job: Job, windows: ProbabilityWindows, staging: StagingDir) ->
     """
     tag = format_software_tag(job.record, job.object_filter)
     cutoff = job.object_filter.threshold * probability_scale(job.image.raster)
-    if job.image.raster.georeference or math.prod(job.image.shape) > MAX_PIXELS:
-        step = math.ceil(max(job.image.shape) / _MAX_SCENE_OVERLAY_SIDE)
-        preview, max_value = _write_with_gdal(job, windows, staging, tag, cutoff, step)
-    else:
-        step = 1
-        preview = _write_with_pillow(job, windows, staging, tag, cutoff)
-        max_value = int(preview.max())
+    is_streamed = job.image.raster.georeference or math.prod(job.image.shape) > MAX_PIXELS
+    write = _write_with_gdal if is_streamed else _write_with_pillow
+    max_value = write(job, windows, staging, tag, cutoff)
     if job.overlay_name:
-        overlay = draw_overlay(read_preview(job.image, step), preview, preview > cutoff)
-        staging.write(job.overlay_name, encode_png(overlay, tag))
+        overlay = encode_overlay(job.image, staging.path(job.map_name), job.object_filter, tag)
+        staging.write(job.overlay_name, overlay)
     return max_value > cutoff
 
 
 def _write_with_pillow(
     job: Job, windows: ProbabilityWindows, staging: StagingDir, tag: str, cutoff: float
-) -> NDArray[np.uint8]:
-    """Write the map and mask of a photo that fits in memory, and return the map."""
+) -> int:
+    """Write the map and mask of a photo that fits in memory. Return the map's maximum value."""
     values = np.empty(job.image.shape, np.uint8)
     for window, probability in windows:
         values[window.toslices()] = quantize(probability, 255)
     staging.write(job.map_name, encode_png(values, tag))
     if job.mask_name:
         staging.write(job.mask_name, encode_png((values > cutoff) * np.uint8(255), tag))
-    return values
+    return int(values.max())
 
 
 def _write_with_gdal(
-    job: Job, windows: ProbabilityWindows, staging: StagingDir, tag: str, cutoff: float, step: int
-) -> tuple[NDArray[np.uint8], int]:
+    job: Job, windows: ProbabilityWindows, staging: StagingDir, tag: str, cutoff: float
+) -> int:
     """Write the map and mask window by window: as COGs, or as PNGs without a georeference.
 
     Returns:
-        Every `step`th pixel of the map, and the map's maximum value.
+        The map's maximum value.
     """
     shape, georeference = job.image.shape, job.image.raster.georeference
     scale = probability_scale(job.image.raster)
-    preview = np.zeros(_preview_shape(shape, step), np.uint8)
     max_value = 0
 
     drafts = {}
@@ -82,7 +76,6 @@ def _write_with_gdal(
         for window, probability in windows:
             values = quantize(probability, scale)
             max_value = max(max_value, int(values.max()))
-            _paste_into_preview(preview, values, window, step)
 
             layers = {job.map_name: values}
             if job.mask_name:  # 0 or 1 in a GeoTIFF, and 0 or 255 in a PNG
@@ -98,26 +91,7 @@ def _write_with_gdal(
         draft.path.unlink()  # vectorizing needs the disk space
         if georeference:  # GDAL stores a CRS there if GeoTIFF's own keys cannot express it
             staging.add_sidecar(name, ".aux.xml")
-    return preview, max_value
-
-
-def read_preview(image: ImageReader, step: int) -> NDArray[np.uint8]:
-    """Read every `step`th pixel of an image, in the RGB values that the model saw."""
-    preview = np.zeros((*_preview_shape(image.shape, step), 3), np.uint8)
-    for window in iter_windows(image.shape, *window_shape(image.raster)):
-        _paste_into_preview(preview, image.read(window).rgb, window, step)
-    return preview
-
-
-def _preview_shape(shape: tuple[int, int], step: int) -> tuple[int, int]:
-    return math.ceil(shape[0] / step), math.ceil(shape[1] / step)
-
-
-def _paste_into_preview(preview: NDArray, values: NDArray, window: Window, step: int) -> None:
-    """Copy the window's pixels whose row and column are multiples of `step` into the preview."""
-    sample = values[-window.row_off % step :: step, -window.col_off % step :: step]
-    top, left = _preview_shape((window.row_off, window.col_off), step)
-    preview[top : top + sample.shape[0], left : left + sample.shape[1]] = sample
+    return max_value
 
 
 def write_polygon_files(detections: Detections, staging: StagingDir, out: Path) -> None:

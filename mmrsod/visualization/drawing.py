@@ -4,7 +4,7 @@ SciPy, shapely and matplotlib are imported where they are used: they are slow to
 runs draw nothing.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -18,6 +18,7 @@ Panel: TypeAlias = tuple[str, NDArray[np.uint8]]  # a caption and an image
 
 _TINT_COLOUR = (255, 0, 64)
 _OUTLINE_COLOUR = (255, 255, 0)
+_EDGE_COLOUR = (0, 0, 0)  # beside each outline, since yellow does not show on white
 _OVERLAY_OPACITY = 0.45
 _NODATA_GREY = 96
 _PANEL_SIZE = 384
@@ -38,7 +39,9 @@ def draw_overlay(
     tint = np.array(_TINT_COLOUR, np.float32)
     overlay[tinted] = (image[tinted] * (1 - opacity) + tint * opacity).round()
     thickness = max(max(objects.shape) // 1000, 1)
-    overlay[binary_dilation(objects, iterations=thickness) & ~objects] = _OUTLINE_COLOUR
+    outlined = binary_dilation(objects, iterations=thickness)
+    overlay[binary_dilation(outlined, iterations=thickness) & ~outlined] = _EDGE_COLOUR
+    overlay[outlined & ~objects] = _OUTLINE_COLOUR
     return overlay
 
 
@@ -69,15 +72,23 @@ def draw_outlines(
     outlines = []
     # Largest first, so that a polygon inside another's hole is drawn after the hole.
     for polygon in sorted(polygons, key=lambda polygon: -polygon.envelope.area):
-        for index, ring in enumerate(shapely.get_rings(polygon)):
+        for ring, is_hole in _rings(polygon):
             points = ((shapely.get_coordinates(ring) - origin) * scale).ravel().tolist()
-            is_hole = index > 0
             ImageDraw.Draw(opacity).polygon(points, 0 if is_hole else round(255 * tint))
             outlines.append(points)
     image.paste(_TINT_COLOUR, mask=opacity)
-    for points in outlines:
-        ImageDraw.Draw(image).line(points, _OUTLINE_COLOUR)
+    draw = ImageDraw.Draw(image)
+    for colour, thickness in (_EDGE_COLOUR, 3), (_OUTLINE_COLOUR, 1):
+        for points in outlines:
+            draw.line(points, colour, thickness)
     return image
+
+
+def _rings(geometry: "shapely.Geometry") -> Iterator[tuple["shapely.LinearRing", bool]]:
+    """Yield each ring of a Polygon or MultiPolygon, and whether it is a hole."""
+    for polygon in getattr(geometry, "geoms", [geometry]):
+        yield polygon.exterior, False
+        yield from ((ring, True) for ring in polygon.interiors)
 
 
 def draw_error_map(

@@ -1,0 +1,101 @@
+"""Draws an input's overlay from its stored map, and reads images at a reduced size."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from rasterio.windows import Window, subdivide
+
+from mmrsod.geo.object_filter import ObjectFilter
+from mmrsod.geo.stored_maps import objects_of_map, probability_scale
+from mmrsod.imaging.images import ImageReader
+from mmrsod.imaging.maps import encode_png
+from mmrsod.imaging.rasters import MAX_PIXELS, Raster, window_shape
+from mmrsod.imaging.sources import open_raster
+from mmrsod.visualization.drawing import draw_overlay
+
+if TYPE_CHECKING:
+    from mmrsod.geo.objects import Objects
+
+_MAX_SCENE_OVERLAY_SIDE = 2048
+
+
+def encode_overlay(
+    image: ImageReader,
+    map_path: Path,
+    object_filter: ObjectFilter,
+    tag: str,
+    objects: "Objects | None" = None,
+) -> bytes:
+    """Return a PNG of the image, with the objects that are counted tinted and outlined.
+
+    Args:
+        image: The input.
+        map_path: Its stored map.
+        object_filter: Decides what is counted.
+        tag: The PNG's Software tag.
+        objects: The objects that pass the filter, if the caller has already found them.
+    """
+    is_reduced = image.raster.georeference or math.prod(image.shape) > MAX_PIXELS
+    step = math.ceil(max(image.shape) / _MAX_SCENE_OVERLAY_SIDE) if is_reduced else 1
+    with open_raster(map_path) as raster:
+        saliency = read_preview(raster, lambda part: np.multiply(*raster.read([1], part))[0], step)
+    if objects is None and object_filter.changes_objects:
+        objects = objects_of_map(map_path, object_filter)
+
+    if objects is None:  # the mask is the same, and much faster
+        counted = saliency > object_filter.threshold * probability_scale(image.raster)
+    else:
+        counted = _rasterize(objects, saliency.shape, step)
+    if object_filter.changes_objects:  # a region that was removed must not look like an object
+        saliency = saliency * counted
+    rgb = read_preview(image.raster, lambda part: image.read(part).rgb, step)
+    return encode_png(draw_overlay(rgb, saliency, counted), tag)
+
+
+def _rasterize(objects: "Objects", shape: tuple[int, ...], step: int) -> NDArray[np.bool_]:
+    """Return a mask of the objects, reduced by `step`. Even the smallest object keeps a pixel."""
+    import shapely  # slow to import
+
+    from mmrsod.geo.geometry import rasterize
+
+    outlines = shapely.transform([each.pixels for each in objects], lambda points: points / step)
+    mask = rasterize(list(outlines), Window(0, 0, shape[1], shape[0]))
+    columns, rows = shapely.get_coordinates(shapely.point_on_surface(outlines)).astype(int).T
+    mask[rows.clip(0, shape[0] - 1), columns.clip(0, shape[1] - 1)] = True
+    return mask
+
+
+def read_preview(
+    raster: Raster,
+    read: Callable[[Window], NDArray[np.uint8]],
+    step: int,
+    extent: Window | None = None,
+) -> NDArray[np.uint8]:
+    """Read a raster window by window, and average each square of `step` x `step` pixels.
+
+    Args:
+        raster: Decides which windows are efficient to read.
+        read: Returns a window's grey or RGB values.
+        step: The factor by which the sides shrink.
+        extent: The part to read. The default is the whole raster.
+    """
+    extent = extent or Window(0, 0, raster.shape[1], raster.shape[0])
+    shape = math.ceil(extent.height / step), math.ceil(extent.width / step)
+    height, width = (math.ceil(side / step) * step for side in window_shape(raster))
+    preview = None
+    for window in subdivide(extent, height, width):
+        values = read(window)
+        if step > 1:
+            values = np.asarray(Image.fromarray(values).reduce(step))
+        if preview is None:
+            preview = np.empty(shape + values.shape[2:], np.uint8)
+        top = (window.row_off - extent.row_off) // step
+        left = (window.col_off - extent.col_off) // step
+        preview[top : top + values.shape[0], left : left + values.shape[1]] = values
+    assert preview is not None
+    return preview
