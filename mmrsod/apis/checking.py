@@ -104,7 +104,8 @@ def _check_labels(
     bands: Sequence[int] | None,
 ) -> CheckReport:
     """Read labels as training does, and decode the images that they cover."""
-    from mmrsod.labels.dataset import describe_labels  # shapely and pyogrio are slow to import
+    # shapely and pyogrio are slow to import.
+    from mmrsod.labels.dataset import describe_labels, objects_in_area
     from mmrsod.labels.reading import read_labels
 
     dataset = read_labels(labels, find_images(images), classes, area, crowds, for_training=True)
@@ -117,8 +118,8 @@ def _check_labels(
             errors.append(result)
         else:
             image_warnings += [(path.name, warning) for warning in result]
-    if not any(image.objects for image in dataset.images):
-        errors.append(UserError(f"{labels} has no object on these images. Label some."))
+    if not any(map(objects_in_area, dataset.images)):
+        errors.append(UserError("No object lies in the labelled part of these images. Label some."))
     return CheckReport(summary, errors, dataset.notes + group_warnings(image_warnings))
 
 

@@ -3,6 +3,7 @@
 The size of the objects decides the tile size, which is stored with the new weights.
 """
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -32,8 +33,8 @@ from mmrsod.imaging.bands import shared_band_names, shared_band_numbers
 from mmrsod.imaging.folders import find_images
 from mmrsod.imaging.sources import open_raster
 from mmrsod.labels import LabelledImage, read_labels
-from mmrsod.labels.dataset import hold_out, labelled_area, objects_in_area
-from mmrsod.outputs import check_file, write_file
+from mmrsod.labels.dataset import MIN_SCORED_OBJECTS, hold_out, labelled_area, objects_in_area
+from mmrsod.outputs import check_file, write_file, write_json
 from mmrsod.predict.inference import predict_objects
 from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
 from mmrsod.scoring.object_metrics import ObjectCounts, match_objects
@@ -43,6 +44,11 @@ from mmrsod.utils.progress import with_progress
 from mmrsod.utils.run_log import warn
 
 MODEL_FILE = "model.safetensors"
+SCORE_FILE = "held_out.json"
+
+# A run has failed if its F1 on the held-out labels is below the first, or fell by the second.
+_MIN_F1 = 0.2
+_MAX_F1_DROP = 0.1
 
 _TARGET_OBJECT_SIDE = 32  # in input pixels: the side of a square with the median object's area
 _MIN_ZOOM = 0.25  # image pixels per input pixel; magnifying further shows no more detail
@@ -102,6 +108,7 @@ class ObjectFineTuning:
         if crowds:  # a run that was started before this key existed must still resume
             dataset.crowds = crowds
         _enlarge_crops(cfg, cfg_options, tiling.min_crop_side)
+        self._wants_score = bool(dataset.held_out)
         self._training, self._validation = hold_out(
             self._labels.images, dataset.held_out, dataset.block
         )
@@ -166,17 +173,18 @@ class ObjectFineTuning:
         """Train, score the held-out labels before and after, and return the new model file."""
         out = Path(runner.work_dir, MODEL_FILE)
         started = monotonic()
-        on_main_process(lambda: self._before_training(out))
+        before = on_main_process(lambda: self._before_training(out))
         scoring_seconds = monotonic() - started  # reserve as long again for the final scoring
         apply_time_budget(runner, steps, deadline and deadline - scoring_seconds)
         runner.train()
         checkpoint = final_checkpoint(runner)
-        on_main_process(lambda: self._after_training(checkpoint, out))
+        on_main_process(lambda: self._after_training(checkpoint, out, before))
         return out
 
-    def _before_training(self, out: Path) -> None:
+    def _before_training(self, out: Path) -> ObjectCounts | None:
         """Check that the result can be written, describe the run, and score the initial model."""
         check_file(out)
+        check_file(out.with_name(SCORE_FILE))
         for warning in self._labels.notes:
             warn(warning)
         warn(f"Annotations: {self._labels.counts}.")
@@ -186,27 +194,33 @@ class ObjectFineTuning:
 
         training = f"Training on {_describe(self._training)}"
         if not self._validation:
-            warn(f"{training}. Nothing is held out, so there is no score.")
-            return
+            reason = "Too few can be held out" if self._wants_score else "Nothing is held out"
+            warn(f"{training}. {reason}, so there is no score.")
+            return None
         training_stems = {image.stem for image in self._training}
         in_blocks = any(image.stem in training_stems for image in self._validation)
         warn(f"{training}; holding out {_describe(self._validation, in_blocks)}.")
-        self._log_score("Before", self._load_model(None))
+        return self._score("Before", self._load_model(None))
 
-    def _after_training(self, checkpoint: Path, out: Path) -> None:
-        """Save the model file, and score it."""
+    def _after_training(self, checkpoint: Path, out: Path, before: ObjectCounts | None) -> None:
+        """Save the model file, score it, and record whether the run failed."""
         model = self._load_model(checkpoint)
         write_file(out, model_file_bytes(model.spec, model.segmentor.state_dict()))
-        if self._validation:
-            self._log_score("After", model)
+        record: dict[str, object] = dict(failed=False)
+        if before is not None:
+            after = self._score("After", model)
+            if reason := explain_failure(before, after):
+                warn(f"The fine-tune failed: {reason}.")
+            record = dict(failed=bool(reason), before=before._asdict(), after=after._asdict())
+        write_json(out.with_name(SCORE_FILE), record)
 
     def _load_model(self, checkpoint: Path | None) -> LoadedModel:
         """Load the original or the checkpoint's weights, with this run's prediction settings."""
         model = load_model(self._model_file, checkpoint)
         return model._replace(spec=self._spec._replace(defaults=self._defaults))
 
-    def _log_score(self, when: str, model: LoadedModel) -> None:
-        """Log the object F1 on the held-out labels, as `predict` and `eval` would measure it."""
+    def _score(self, when: str, model: LoadedModel) -> ObjectCounts:
+        """Score the held-out labels as `predict` and `eval` would, and log the object F1."""
         backend = select_backend(model, RuntimeOptions())
         margin = math.ceil((self._defaults.tile or 0) / 4)  # keeps objects on a block's edge whole
         counts = ObjectCounts()
@@ -219,10 +233,29 @@ class ObjectFineTuning:
             polygons = [found.pixels for found in objects]
             scores = [found.mean_probability for found in objects]
             counts += match_objects(polygons, scores, labelled)
+        total = counts.true + counts.missed
         warn(
-            f"{when}: object F1 {counts.metrics()['F1']:.3f} on the held-out labels "
+            f"{when}: object F1 {counts.metrics()['F1']:.3f} on "
+            f"{count_of(total, 'held-out object')} "
             f"({counts.true} found, {counts.missed} missed, {counts.false} false)"
+            + (", which are too few to rely on" if total < MIN_SCORED_OBJECTS else "")
         )
+        return counts
+
+
+def explain_failure(before: ObjectCounts, after: ObjectCounts) -> str | None:
+    """Return why these counts on the held-out labels show a failed run, or None if they do not."""
+    old, new = before.metrics()["F1"], after.metrics()["F1"]
+    if new < _MIN_F1:
+        return f"its F1 of {new:.3f} is too low to count objects with"
+    if new < old - _MAX_F1_DROP:
+        return f"the F1 fell from {old:.3f} to {new:.3f}"
+    return None
+
+
+def has_failed(model_file: Path) -> bool:
+    """Return whether the run that wrote this model file failed on its held-out labels."""
+    return json.loads(model_file.with_name(SCORE_FILE).read_bytes())["failed"]
 
 
 def _read_overrides(cfg_options: Mapping[str, Any]) -> PredictDefaults:

@@ -50,10 +50,20 @@ def run(args: argparse.Namespace) -> None:
     args.time_limit = time_left(args.time_limit, started)
     checkpoint = train(**run_arguments(args))
     rank, _ = rank_and_count()
-    if rank == 0:
-        kind = "model" if args.labels else "checkpoint"
-        print(f"The {kind} to use is {checkpoint}, with the run's log beside it. Next:")
-        print(f"  {shlex.join(_next_command(args, checkpoint))}")
+    if rank > 0:
+        return
+    if args.labels:
+        from mmrsod.apis.fine_tuning import has_failed
+
+        if has_failed(checkpoint):
+            print(
+                f"Do not count objects with {checkpoint}. Check the labels with mmrsod check, and "
+                "that every object in their area is labelled. Then label more, or train longer."
+            )
+            return
+    kind = "model" if args.labels else "checkpoint"
+    print(f"The {kind} to use is {checkpoint}, with the run's log beside it. Next:")
+    print(f"  {shlex.join(_next_command(args, checkpoint))}")
 
 
 def _next_command(args: argparse.Namespace, checkpoint: Path) -> list[str]:

@@ -15,19 +15,29 @@ from rasterio.windows import Window
 from mmrsod.geo.geometry import image_box, rasterize
 from mmrsod.imaging.masks import Mask
 from mmrsod.imaging.rasters import check_fits_in_memory
+from mmrsod.imaging.sources import open_raster
 from mmrsod.labels.counts import AnnotationCounts
-from mmrsod.utils.errors import some_of
+from mmrsod.utils.errors import UserError, some_of
+
+WHOLE_AREA = "all"  # as the labelled area, says that every image is labelled completely
 
 _TOUCHING_DISTANCE = 0.5  # pixels; any closer, and there may be no background in between
 _CLOSE_DISTANCE = 3  # pixels; people leave such a gap when they outline things that touch
 
 # Validation data is chosen in units: whole images, or square blocks of them.
 Unit = TypeVar("Unit")
+Bounds = tuple[int, int, int, int]
 _MIN_UNITS = 4  # with fewer that have objects, all are needed for training
 _MAX_VALIDATION_UNITS = 12  # more would be slow to score, and are of more use for training
 _MAX_OVERSHOOT = 1.25  # of the fraction of objects that is held out
 _MIN_BLOCKS_PER_SIDE = 4
 _MAX_BLOCKS_PER_SIDE = 16  # a larger image would be slow to score whole
+MIN_SCORED_OBJECTS = 5  # an F1 on fewer says nothing
+_WANTED_SCORED_OBJECTS = 10
+_MAX_SCORED_SHARE = 1 / 3  # of the objects, when more are held out in order to reach that number
+
+_MIN_LABELLED_SHARE = 0.5  # of a scene; labels that span less may be unfinished
+_MAX_CHIP_SIDE = 2048  # a larger georeferenced image is a scene, even among many others
 
 
 class LabelledImage(NamedTuple):
@@ -90,10 +100,37 @@ def objects_in_area(image: LabelledImage) -> list[shapely.Geometry]:
     return [outline for outline in image.objects if area.intersects(outline.point_on_surface())]
 
 
+def check_labels_span_scenes(images: Sequence[LabelledImage]) -> None:
+    """Raise UserError if a scene's objects all lie in one part of it. Call it if no area is given.
+
+    The labels cannot tell whether the rest is empty or was never labelled. Sets of photos or chips
+    are not checked, since each of those is labelled as a whole.
+    """
+    for image in images:
+        is_scene = len(images) < _MIN_UNITS or max(image.shape) > _MAX_CHIP_SIDE
+        if not is_scene or len(image.objects) < 3:  # fewer span no area, however they lie
+            continue
+        with open_raster(image.path) as raster:
+            if len(images) > 1 and not raster.georeference:
+                continue
+        hull = shapely.GeometryCollection(image.objects).convex_hull
+        spacing = math.sqrt(hull.area / len(image.objects))
+        area = labelled_area(image)
+        share = hull.buffer(spacing / 2).intersection(area).area / area.area
+        if share < _MIN_LABELLED_SHARE:
+            raise UserError(
+                f"The labels span only {max(share, 0.01):.0%} of {image.path}, and the rest would "
+                "be learned as background. Give the area in which every object is labelled, as a "
+                f"file of polygons, or as '{WHOLE_AREA}' if the rest has no objects.",
+                "area",
+            )
+
+
 def describe_labels(labels: Labels) -> Iterator[str]:
     """Yield the lines that `check` prints: the objects' number and sizes, and how many touch."""
     images = labels.images
-    empty = [image.stem for image in images if not image.objects]
+    by_image = [objects_in_area(image) for image in images]
+    empty = [image.stem for image, objects in zip(images, by_image, strict=True) if not objects]
     without_objects = f", {len(empty)} without objects ({some_of(empty)})" if empty else ""
     yield f"images      {len(images)}{without_objects}"
     yield f"classes     {', '.join(labels.classes) or 'not named'}"
@@ -103,7 +140,6 @@ def describe_labels(labels: Labels) -> Iterator[str]:
         yield f"labelled    {labelled_pixels / all_pixels:.1%} of the pixels; the rest is ignored"
     yield f"annotations {labels.counts}"
 
-    by_image = [objects_in_area(image) for image in images]
     areas = [outline.area for objects in by_image for outline in objects]
     yield f"objects     {len(areas)}, at most {max(map(len, by_image))} in an image"
     if areas:
@@ -129,7 +165,8 @@ def hold_out(
     """Split images into a training and a validation set, the same way on every machine.
 
     Whole images are held out if there are enough small ones. Otherwise blocks are, and an image
-    may be in both sets, with labelled areas that do not overlap.
+    may be in both sets, with labelled areas that do not overlap. Blocks hold at least
+    `MIN_SCORED_OBJECTS` objects, or else nothing is held out.
 
     Args:
         images: The labelled images.
@@ -151,10 +188,7 @@ def hold_out(
 def _hold_out_blocks(
     images: Sequence[LabelledImage], share: float, block: int
 ) -> tuple[list[LabelledImage], list[LabelledImage]]:
-    counts = Counter(
-        (image.stem, bounds) for image in images for bounds in _block_of_each_object(image, block)
-    )
-    chosen = _choose_units(counts, share)
+    chosen = _choose_blocks(images, share, block) if share else []
     training, validation = [], []
     for image in images:
         if boxes := [shapely.box(*bounds) for stem, bounds in chosen if stem == image.stem]:
@@ -164,6 +198,32 @@ def _hold_out_blocks(
             image = image._replace(area=area.difference(held_out))
         training.append(image)
     return training, validation
+
+
+def _choose_blocks(
+    images: Sequence[LabelledImage], share: float, block: int
+) -> list[tuple[str, Bounds]]:
+    """Return the stem and bounds of blocks that hold enough objects for a score, if any do."""
+    best: list[tuple[str, Bounds]] = []
+    most = MIN_SCORED_OBJECTS - 1
+    for divisor in 1, 2, 4, 8:  # objects that lie together need smaller blocks
+        counts = Counter(
+            (image.stem, bounds)
+            for image in images
+            for bounds in _block_of_each_object(image, block, divisor)
+        )
+        chosen = _choose_units(counts, share)
+        held_out = sum(counts[unit] for unit in chosen)
+        limit = max(_MAX_SCORED_SHARE, _MAX_OVERSHOOT * share) * counts.total()
+        for unit in sorted(counts.keys() - chosen, key=_stable_hash):
+            if held_out < _WANTED_SCORED_OBJECTS and held_out + counts[unit] <= limit:
+                chosen.append(unit)
+                held_out += counts[unit]
+        if most < held_out <= limit:
+            best, most = chosen, held_out
+        if most >= _WANTED_SCORED_OBJECTS:
+            break
+    return best
 
 
 def _choose_units(object_counts: Mapping[Unit, int], share: float) -> list[Unit]:
@@ -184,14 +244,14 @@ def _stable_hash(unit: object) -> bytes:
     return hashlib.sha256(ascii(unit).encode()).digest()
 
 
-def _block_of_each_object(image: LabelledImage, max_side: int) -> list[tuple[int, int, int, int]]:
+def _block_of_each_object(image: LabelledImage, max_side: int, divisor: int) -> list[Bounds]:
     """Return, for each object, the bounds of the block in which it lies."""
     objects = objects_in_area(image)
     if not objects:
         return []
     left, top, right, bottom = labelled_area(image).bounds
     extent = max(right - left, bottom - top)
-    side = max(min(max_side, round(extent / _MIN_BLOCKS_PER_SIDE)), 1)
+    side = max(min(max_side, round(extent / _MIN_BLOCKS_PER_SIDE)) // divisor, 1)
     points = shapely.get_coordinates(shapely.point_on_surface(objects))
     corners = (points // side * side).astype(int).tolist()
     return [(x, y, x + side, y + side) for x, y in corners]
@@ -200,6 +260,12 @@ def _block_of_each_object(image: LabelledImage, max_side: int) -> list[tuple[int
 def _keep_objects_whole(blocks: shapely.Geometry, image: LabelledImage) -> shapely.Geometry:
     """Adjust the blocks' border, so that each object is entirely inside or entirely outside."""
     overlapping = [outline for outline in image.objects if blocks.intersects(outline)]
-    inside = [item for item in overlapping if blocks.intersects(item.point_on_surface())]
-    outside = [item for item in overlapping if not blocks.intersects(item.point_on_surface())]
+    inside, outside = [], []
+    for outline in overlapping:
+        # By the pixel's centre, so that a point on a block's edge lies in only one block.
+        x, y = np.floor(outline.point_on_surface().coords[0]) + 0.5
+        if shapely.contains_xy(blocks, x, y):
+            inside.append(outline)
+        else:
+            outside.append(outline)
     return shapely.union_all([blocks.difference(shapely.union_all(outside)), *inside])

@@ -19,7 +19,7 @@ from mmrsod.labels.annotations import (
 )
 from mmrsod.labels.classes import choose_classes, warn_of_other_spellings, warn_of_similar_classes
 from mmrsod.labels.counts import SortedAnnotations, Use, count_uses, warn_of_changes
-from mmrsod.labels.dataset import LabelledImage, Labels
+from mmrsod.labels.dataset import WHOLE_AREA, LabelledImage, Labels, check_labels_span_scenes
 from mmrsod.labels.formats import (
     CROWDS,
     LabelFile,
@@ -49,11 +49,11 @@ def read_labels(
         classes: The classes that count as objects, by name or as `FIELD=VALUE`. Required if the
             labels have several classes.
         area: A vector file, or a folder of them, with polygons within which every object is
-            labelled.
+            labelled; or `all` if every image is labelled completely.
         crowds: What COCO's `iscrowd=1` marks: `objects`, or regions to `ignore`. Required if the
             file does not tell.
-        for_training: Require `area` if a vector file has no feature on some of the images. Without
-            this, those images are all background, with a warning.
+        for_training: Require `area` if a vector file has no feature on some of the images, or
+            if a scene's labels lie in one part of it. Without this, the rest is background.
 
     Returns:
         The labelled images in the order of `images`, with warnings and the annotations' counts.
@@ -61,15 +61,18 @@ def read_labels(
     check_label_paths(labels=labels, area=area)
     if crowds is not None:
         check_choice("crowds", crowds, CROWDS)
+    may_be_unfinished = area is None
+    if str(area) == WHOLE_AREA:
+        area = None
     path = Path(labels).expanduser()
     dataset = _read_annotations(path, images, classes, crowds)
     warnings = list(dataset.warnings)
-    if dataset.assumed_empty and area is None:
+    if dataset.assumed_empty and may_be_unfinished:
         empty = _list_stems(dataset.assumed_empty)
         if for_training:
             raise UserError(
                 f"{path} has no feature on {empty}, which may be background or not labelled yet. "
-                "Give the area in which every object is labelled.",
+                f"Give the area in which every object is labelled, or '{WHOLE_AREA}'.",
                 "area",
             )
         warnings.append(
@@ -106,6 +109,8 @@ def read_labels(
         labelled.append(LabelledImage(stem, images[stem], image.shape, outlines, own_area))
     if not labelled:
         raise _nothing_labelled_error(path, area)
+    if for_training and may_be_unfinished:
+        check_labels_span_scenes(labelled)
 
     skipped = Counter(dataset.skipped)
     for image_annotations in dataset.images.values():

@@ -18,13 +18,14 @@ from scipy import ndimage
 from support import mmrsod
 
 from mmrsod import UserError, train
-from mmrsod.apis.fine_tuning import choose_tiling
+from mmrsod.apis.fine_tuning import choose_tiling, explain_failure
 from mmrsod.datasets import ObjectCropDataset, RandomFadeObjects, object_crops
 from mmrsod.datasets.cropping import Crop, CropSource
 from mmrsod.formats.model_file import read_model_spec
 from mmrsod.labels import LabelledImage
 from mmrsod.labels.dataset import hold_out, objects_in_area
 from mmrsod.models import NarrowGapSampler, SoftIoULoss
+from mmrsod.scoring.object_metrics import ObjectCounts
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 CENTRES = [(x, y) for x in range(30, 300, 60) for y in range(30, 300, 60)]
@@ -139,6 +140,17 @@ def test_labels_in_memory_are_refused_with_the_remedy():
         train("shipped", images="scene.tif", labels=geopandas.GeoDataFrame(geometry=SQUARES))
 
 
+def test_a_scene_labelled_in_one_corner_needs_the_labelled_area(model_file):
+    write_scene()
+    write_vectors("labels.geojson", [one for one in SQUARES if max(one.bounds) < 160])
+    data = dict(images="scene.tif", labels="labels.geojson", bands=[4], work_dir="run", steps=1)
+    with pytest.raises(UserError) as error:
+        train(model_file, **data)
+    assert error.value.options == ("area",)
+    assert not Path("run").exists()
+    assert train(model_file, **data, area="all").is_file()
+
+
 def test_fading_dims_only_the_objects():
     labels = np.pad(np.ones((10, 10), "u1"), 10)
     image = np.dstack([labels * 200 + 40] * 3)
@@ -171,6 +183,44 @@ def test_no_held_out_object_is_trained_on(count):
     assert 0.05 < len(validation) / (25 * count) <= 0.4
 
 
+@pytest.mark.parametrize("spread", [100, 400, 2000])
+@pytest.mark.parametrize("count, fewest, most", [(9, 0, 0), (23, 5, 7), (50, 10, 16)])
+def test_one_scene_holds_out_enough_objects_for_a_score_or_none(spread, count, fewest, most):
+    corners = np.random.default_rng(count).uniform(0, spread, (count, 2))
+    scene = LabelledImage("a", Path(), (2000, 2000), list(shapely.box(*corners.T, *corners.T + 2)))
+    training, validation = (
+        sum(len(objects_in_area(image)) for image in part) for part in hold_out([scene], 0.15, 200)
+    )
+    assert fewest <= validation <= most
+    assert training + validation == count
+
+
+def test_the_held_out_images_of_a_dataset_stay_the_same():
+    images = [LabelledImage(f"{n:03}", Path(), (300, 300), SQUARES[:1]) for n in range(20)]
+    assert [image.stem for image in hold_out(images, 0.15, 100)[1]] == ["000", "009", "016"]
+
+
+def test_a_run_fails_if_it_finds_little_or_gets_clearly_worse():
+    poor, good, best = ObjectCounts(1, 30, 9), ObjectCounts(9, 0, 1), ObjectCounts(10, 0, 0)
+    assert explain_failure(poor, poor)
+    assert explain_failure(best, ObjectCounts(5, 0, 5))
+    assert not explain_failure(best, good)
+    assert not explain_failure(poor, good)
+
+
+def test_a_failed_run_says_so_and_does_not_recommend_its_model(model_file, capfd):
+    write_scene(squares=[])  # nothing shows where the labels are
+    write_vectors("labels.geojson", SQUARES)
+    data = "--images", "scene.tif", "--labels", "labels.geojson", "--bands", 4
+    mmrsod("train", model_file, *data, "--steps", 1, "--work-dir", "run")
+    printed = capfd.readouterr().out
+    assert "failed" in printed
+    assert "to use" not in printed
+    record = json.loads(Path("run/held_out.json").read_text())
+    assert record["failed"]
+    assert f"on {record['after']['true'] + record['after']['missed']} held-out objects" in printed
+
+
 def test_crops_stay_within_the_area_of_a_scene_read_by_windows(monkeypatch):
     monkeypatch.setattr(object_crops, "MAX_CACHED_PIXELS", 0)
     write_scene()
@@ -192,6 +242,7 @@ def test_train_predict_and_eval_on_a_scene(model_file, capfd):
     printed = capfd.readouterr().out
     assert "25 objects" in printed
     assert "blocks" in printed
+    assert "The model to use" in printed
     assert "Before: object F1" in printed
     assert float(re.search(r"After: object F1 ([\d.]+)", printed)[1]) > 0.8
     spec = read_model_spec(Path("run/model.safetensors"))

@@ -159,6 +159,35 @@ def test_check(capsys):
     assert mmrsod(*command, "--class", "ship", "--bands", "4") == 1
 
 
+def test_check_asks_for_the_area_of_a_scene_and_counts_only_within_it():
+    def write(name, boxes):
+        shapes = geopandas.GeoSeries([shapely.box(*box) for box in boxes], crs=UTM["crs"])
+        shapes.affine_transform(UTM["transform"].to_shapely()).to_file(name)
+
+    save(np.zeros((200, 200), np.uint8))
+    write("gt.gpkg", [(x, y, x + 9, y + 9) for x in (10, 40, 70) for y in (10, 40, 70)])
+    write("left.gpkg", [(0, 0, 30, 200)])
+    write("right.gpkg", [(100, 0, 200, 200)])
+    data = dict(images="scene.tif", labels="gt.gpkg")
+    with pytest.raises(UserError) as raised:
+        check(**data)
+    assert raised.value.options == ("area",)
+    for area, count in ("all", 9), ("left.gpkg", 3), ("right.gpkg", 0):
+        report = check(**data, area=area)
+        assert f"objects {count}," in " ".join(report.summary.split())
+        assert ("without objects" in report.summary) == bool(report.errors) == (not count)
+
+
+def test_photos_whose_objects_lie_together_need_no_area():
+    mask = np.zeros((200, 200), np.uint8)
+    mask[:9, :9] = mask[:9, 20:29] = mask[20:29, :9] = 255
+    for folder in "photos", "outlines":
+        Path(folder).mkdir()
+        for stem in "ab":
+            Image.fromarray(mask).save(f"{folder}/{stem}.png")
+    assert not check(images="photos", labels="outlines").errors
+
+
 def test_outlines_traced_from_masks_do_not_replace_them():
     before = evaluate("masks", "found", objects=True)
     assert mmrsod("objects", "masks", "--min-area", "150") == 0  # drops one of the two objects
