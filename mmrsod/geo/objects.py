@@ -106,6 +106,7 @@ class Objects(Sequence[SalientObject]):
         crs: The CRS of each object's `geometry`, or None if that is in pixels.
         shape: The image's height and width.
         removed: How many objects each filter left out, by its field name in `ObjectFilter`.
+        numbers: Each object's feature id. They have gaps if features were deleted from a layer.
     """
 
     def __init__(
@@ -114,10 +115,12 @@ class Objects(Sequence[SalientObject]):
         crs: CRS | None,
         shape: tuple[int, int],
         removed: Mapping[str, int] | None = None,
+        numbers: Iterable[int] | None = None,
     ) -> None:
         self._items = list(items)
         self.crs, self.shape = crs, shape
         self.removed = dict(removed or {})
+        self.numbers = list(range(1, len(self._items) + 1) if numbers is None else numbers)
 
     def __len__(self) -> int:
         return len(self._items)
@@ -130,7 +133,7 @@ class Objects(Sequence[SalientObject]):
 
     def __getitem__(self, index: int | slice) -> "SalientObject | Objects":
         if isinstance(index, slice):
-            return Objects(self._items[index], self.crs, self.shape)
+            return Objects(self._items[index], self.crs, self.shape, numbers=self.numbers[index])
         return self._items[index]
 
     def __repr__(self) -> str:
@@ -146,7 +149,7 @@ class Objects(Sequence[SalientObject]):
         fields = self.fields
         features = [
             as_feature(number, item.geometry, {name: getattr(item, name) for name in fields})
-            for number, item in enumerate(self, 1)
+            for number, item in zip(self.numbers, self, strict=True)
         ]
         return dict(type="FeatureCollection", features=features)
 
