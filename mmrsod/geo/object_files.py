@@ -50,7 +50,7 @@ def encode_csv(by_source: Mapping[str, Objects]) -> bytes:
     return text.getvalue().encode()
 
 
-class _Layer(NamedTuple):
+class Layer(NamedTuple):
     """A vector layer that is ready to be written."""
 
     geometries: list[shapely.Geometry]
@@ -68,7 +68,7 @@ def write_objects(objects: Objects, path: Path, generator: str) -> None:
     in_degrees = bool(objects.crs) and path.suffix == ".geojson"
     geometries = [item.degrees if in_degrees else item.geometry for item in objects]
     columns = _measure_columns(list(objects), objects.fields)
-    _write_layer(_Layer(geometries, columns, objects.crs), path, generator)
+    write_layer(Layer(geometries, columns, objects.crs), path, generator)
 
 
 def write_merged(by_source: Mapping[str, Objects], path: Path, generator: str) -> None:
@@ -93,17 +93,18 @@ def write_merged(by_source: Mapping[str, Objects], path: Path, generator: str) -
     if path.suffix == ".geojson" or any(crs != first_crs for crs in other_crs):
         # The antimeridian may cut an object in two.
         geometries = [item.degrees for item in items]
-        layer = _Layer(geometries, columns, CRS.from_epsg(4326), "MultiPolygon")
+        layer = Layer(geometries, columns, CRS.from_epsg(4326), "MultiPolygon")
     else:
-        layer = _Layer([item.geometry for item in items], columns, first_crs)
-    _write_layer(layer, path, generator)
+        layer = Layer([item.geometry for item in items], columns, first_crs)
+    write_layer(layer, path, generator)
 
 
 def _measure_columns(items: list[SalientObject], names: tuple[str, ...]) -> dict[str, np.ndarray]:
     return {name: np.array([getattr(item, name) for item in items], float) for name in names}
 
 
-def _write_layer(layer: _Layer, path: Path, generator: str) -> None:
+def write_layer(layer: Layer, path: Path, generator: str) -> None:
+    """Write a layer to a .geojson or .gpkg file."""
     if path.suffix == ".geojson":
         _write_geojson(layer, path, generator)
     elif path.suffix == ".gpkg":
@@ -112,7 +113,7 @@ def _write_layer(layer: _Layer, path: Path, generator: str) -> None:
         raise ValueError(f"{path} ends in neither .geojson nor .gpkg.")
 
 
-def _write_geojson(layer: _Layer, path: Path, generator: str) -> None:
+def _write_geojson(layer: Layer, path: Path, generator: str) -> None:
     """Write one feature per line, so that the whole text is never in memory."""
     unit = "" if layer.crs else '"coordinates_in": "pixels", '
     with path.open("w", encoding="utf-8") as file:
@@ -125,7 +126,7 @@ def _write_geojson(layer: _Layer, path: Path, generator: str) -> None:
         file.write("\n]}\n")
 
 
-def _write_geopackage(layer: _Layer, path: Path, generator: str) -> None:
+def _write_geopackage(layer: Layer, path: Path, generator: str) -> None:
     """Write to the local disk and then copy, since SQLite fails on a disk that cannot lock."""
     # pyogrio loads a second copy of GDAL, so it is imported only when needed.
     from pyogrio.errors import DataLayerError, DataSourceError
