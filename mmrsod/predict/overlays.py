@@ -65,9 +65,30 @@ def _rasterize(objects: "Objects", shape: tuple[int, ...], step: int) -> NDArray
 
     outlines = shapely.transform([each.pixels for each in objects], lambda points: points / step)
     mask = rasterize(list(outlines), Window(0, 0, shape[1], shape[0]))
-    columns, rows = shapely.get_coordinates(shapely.point_on_surface(outlines)).astype(int).T
-    mask[rows.clip(0, shape[0] - 1), columns.clip(0, shape[1] - 1)] = True
+    points = shapely.get_coordinates(shapely.point_on_surface(outlines))
+    columns, rows = points[((points >= 0) & (points < shape[::-1])).all(axis=1)].astype(int).T
+    mask[rows, columns] = True
     return mask
+
+
+def read_predicted(image: ImageReader, saliency: Raster, window: Window) -> NDArray[np.uint8]:
+    """Read RGB values only where the image's map has data. The rest is dimmed or black."""
+    valid = saliency.read([1], window)[1][0]
+    rgb = np.zeros((*valid.shape, 3), np.uint8)
+    if part := valid_window(valid, window):
+        top, left = part.row_off - window.row_off, part.col_off - window.col_off
+        rgb[top : top + part.height, left : left + part.width] = image.read(part).rgb
+        np.floor_divide(rgb, 3, out=rgb, where=~valid[:, :, None])
+    return rgb
+
+
+def valid_window(valid: NDArray[np.bool_], window: Window) -> Window | None:
+    """Return the part of a window that bounds its valid pixels, or None if it has none."""
+    rows = (np.flatnonzero(valid.any(axis=1)) + window.row_off).tolist()
+    columns = (np.flatnonzero(valid.any(axis=0)) + window.col_off).tolist()
+    if not rows:
+        return None
+    return Window.from_slices((rows[0], rows[-1] + 1), (columns[0], columns[-1] + 1))
 
 
 def read_preview(

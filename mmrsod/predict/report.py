@@ -1,91 +1,218 @@
-"""Renders a run's objects as one web page, with embedded images and no script."""
+"""Renders the objects of a folder as one offline web page, on which they can be checked by eye.
+
+`report.html` is the page, and `report.js` is its viewer. An object is known to both by its row
+in `objects.csv`.
+"""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import shapely
 from markupsafe import Markup
-from numpy.typing import NDArray
-from PIL import Image
 from rasterio.windows import Window
 
-from mmrsod.geo.objects import SalientObject
-from mmrsod.imaging.images import ImageReader, open_image
-from mmrsod.predict.overlays import read_preview
+from mmrsod.geo.object_filter import describe_filters
+from mmrsod.geo.objects import SalientObject, table_columns
+from mmrsod.imaging.images import open_image
+from mmrsod.imaging.rasters import MAX_PIXELS
+from mmrsod.predict.report_images import Preview, predicted_extent
 from mmrsod.predict.results import Detections, PredictResult
-from mmrsod.utils.errors import count_of, some_of
+from mmrsod.utils.errors import UserError, count_of, some_of
 from mmrsod.utils.progress import with_progress
 from mmrsod.utils.version import __version__
-from mmrsod.visualization.drawing import draw_outlines
-from mmrsod.visualization.html import img_tag, render_template
+from mmrsod.visualization.html import render_template, script_hash
 
-# These bound the size of the page.
-MAX_ROWS, MAX_OVERLAYS, MAX_THUMBNAILS = 1000, 40, 48
-_OVERLAY_SIDE, _THUMBNAIL_SIDE = 1000, 112
-_MAX_CROP_SIDE = 2048  # a larger object's thumbnail is cut from the preview
+# These bound the size of the page, and the time that it takes to make.
+MAX_LISTED, MAX_DRAWN, MAX_THUMBNAILS = 1000, 60, 48
+MAX_READ_PIXELS = 2_000_000_000  # of all drawn inputs, unless the first alone has more
+MAX_PAGE_PIXELS, MAX_JPEG_BYTES = 100_000_000, 20_000_000
+MAX_SELECTABLE, MAX_VERTICES = 20_000, 600_000  # further outlines are drawn into the JPEGs
+
+_LARGE_SIDE = 64  # pixels; an object does not matter more for being larger than this
 
 
-def render_report(results: Mapping[Path, PredictResult]) -> str:
-    """Return the HTML of `report.html`."""
-    inputs = [(each.detections, each.tiling) for each in results.values() if each.detections]
-    listed = inputs[:MAX_ROWS]
-    # If not all inputs can be drawn, those with objects come first.
-    by_priority = sorted(range(len(listed)), key=lambda index: not listed[index][0].objects)
-    drawn = sorted(by_priority[:MAX_OVERLAYS])
-    sections = {
-        index: _draw_section(listed[index][0])
-        for index in with_progress(drawn, len(drawn), "Drawing the report")
-    }
+@dataclass(eq=False)
+class _Input:
+    """One input, and what the page shows of it."""
+
+    index: int
+    result: PredictResult
+    detections: Detections
+    first_row: int  # of objects.csv, whose header is row 1
+    extent: Window | None = None  # the part that is drawn
+    step: int = 1  # the factor by which it is reduced
+    tiles: list[dict[str, Any]] = field(default_factory=list)
+    selectable: list["_Row"] = field(default_factory=list)
+    other_outlines: list[shapely.Geometry] = field(default_factory=list)
+
+    @property
+    def area_map(self) -> Path | None:
+        """The input's map, if it was predicted only inside an area."""
+        return self.result.map if "area" in self.detections.record.provenance else None
+
+
+class _Row(NamedTuple):
+    """One row of objects.csv."""
+
+    row: int
+    input: _Input
+    number: int
+    object: SalientObject
+
+
+def render_report(results: Mapping[Path, PredictResult], notes: Sequence[str] = ()) -> str:
+    """Return the HTML of `report.html`.
+
+    Args:
+        results: The inputs, in the order of objects.csv.
+        notes: Sentences to show under the headline.
+    """
+    inputs: list[_Input] = []
+    rows: list[_Row] = []
+    for result in results.values():
+        if result.detections:
+            inputs.append(item := _Input(len(inputs), result, result.detections, len(rows) + 2))
+            objects = result.detections.objects
+            for number, each in zip(objects.numbers, objects, strict=True):
+                rows.append(_Row(len(rows) + 2, item, number, each))
+    rows.sort(key=lambda row: -_doubt(row.object))
+
+    chosen = _choose_inputs([*(row.input for row in rows), *inputs])
+    _share_outlines([row for row in rows if row.input in chosen])
+    doubtful = [row for row in rows if row.input in chosen and _doubt(row.object)][:MAX_THUMBNAILS]
+    thumbnails, errors = _draw_inputs(chosen, doubtful)
+
+    drawn = [item for item in inputs if item.tiles]
+    listed = [*drawn, *(item for item in inputs if not item.tiles)][:MAX_LISTED]
+    detections = [item.detections for item in inputs]
+    columns = table_columns(has_crs=any(each.objects.crs for each in detections))
     return render_template(
         "predict/report.html",
         input_count=len(inputs),
-        object_count=sum(len(detections.objects) for detections, _ in inputs),
+        object_count=len(rows),
+        notes=notes,
+        thresholds=sorted({each.object_filter.threshold for each in detections}),
+        filters=describe_filters((each.object_filter, each.objects) for each in detections),
         failed=some_of([path.name for path, result in results.items() if result.error]),
-        rows=listed,
-        sections=sections,
+        errors=errors,
+        listed=sorted(listed, key=lambda item: item.index),
+        drawn=drawn,
+        thumbnails=[(row, thumbnails[row.row]) for row in doubtful if row.row in thumbnails],
+        data=dict(columns=columns, inputs=[_viewer_data(item, columns) for item in drawn]),
         count_of=count_of,
+        some_of=some_of,
+        script_hash=script_hash,
         version=__version__,
     )
 
 
-def _draw_section(detections: Detections) -> dict[str, Any]:
-    """Draw one input's overlay, and the thumbnails of its least certain objects."""
-    objects = detections.objects
-    by_probability = sorted(enumerate(objects, 1), key=lambda pair: pair[1].mean_probability)
-    with open_image(detections.image, detections.bands) as image:
-        height, width = image.shape
-        step = math.ceil(max(image.shape) / (2 * _OVERLAY_SIDE))
-        preview = read_preview(image.raster, lambda window: image.read(window).rgb, step)
-        outlines = (each.pixels for each in objects)
-        side = min(_OVERLAY_SIDE, max(image.shape))
-        overlay = draw_outlines(preview, (0, 0, width, height), outlines, side)
-        thumbnails = []
-        for number, each in by_probability[:MAX_THUMBNAILS]:
-            thumbnail = _draw_thumbnail(each, image, preview, step)
-            thumbnails.append((number, each, _jpeg_tag(thumbnail, f"Object {number}")))
-    overlay_tag = _jpeg_tag(overlay, detections.source)
-    return dict(detections=detections, overlay=overlay_tag, thumbnails=thumbnails)
+def _doubt(item: SalientObject) -> float:
+    """Return how much an object needs checking: its uncertainty, weighted by its size.
+
+    Specks are always the least probable objects, so probability alone would show nothing else.
+    """
+    probability = item.mean_probability
+    if probability is None or math.isnan(probability):  # it was drawn by hand
+        return 0.0
+    return (1 - probability) * min(math.sqrt(item.area_px), _LARGE_SIDE)
 
 
-def _draw_thumbnail(
-    salient_object: SalientObject, image: ImageReader, preview: NDArray[np.uint8], step: int
-) -> Image.Image:
-    """Draw an object's outline on a square crop around it. `preview` has every `step`th pixel."""
-    left, top, right, bottom = salient_object.pixels.bounds
-    side = max(round(1.5 * max(right - left, bottom - top)), 32)
-    height, width = min(side, image.shape[0]), min(side, image.shape[1])
-    row = int(np.clip((top + bottom - height) / 2, 0, image.shape[0] - height))
-    column = int(np.clip((left + right - width) / 2, 0, image.shape[1] - width))
-    if side <= _MAX_CROP_SIDE:
-        rgb = image.read(Window(column, row, width, height)).rgb
-    else:
-        from_corner = preview[row // step :, column // step :]
-        rgb = from_corner[: math.ceil(height / step), : math.ceil(width / step)]
-    bounds = column, row, column + width, row + height
-    return draw_outlines(rgb, bounds, [salient_object.pixels], _THUMBNAIL_SIDE, tint=0)
+def _choose_inputs(by_priority: list[_Input]) -> set[_Input]:
+    """Return the first inputs that are within the limits on drawing."""
+    chosen: set[_Input] = set()
+    pixels = 0
+    for item in dict.fromkeys(by_priority):
+        size = math.prod(item.detections.objects.shape)
+        if not chosen or (len(chosen) < MAX_DRAWN and pixels + size <= MAX_READ_PIXELS):
+            chosen.add(item)
+            pixels += size
+    return chosen
 
 
-def _jpeg_tag(image: Image.Image, alt: str) -> Markup:
-    return img_tag(image, alt, "jpeg", quality=80, subsampling=0)  # so thin lines keep their colour
+def _share_outlines(by_priority: list[_Row]) -> None:
+    """Decide which objects the viewer gets as vectors. Every thumbnail's object is among them."""
+    vertices = 0
+    for rank, row in enumerate(by_priority):
+        count = shapely.get_num_coordinates(row.object.pixels)
+        fits = rank < MAX_SELECTABLE and vertices + count <= MAX_VERTICES
+        if fits:
+            vertices += count
+            row.input.selectable.append(row)
+            continue
+        row.input.other_outlines.append(row.object.pixels)
+        if rank < MAX_THUMBNAILS:  # its box stands in for an outline that is too intricate
+            box = row.object._replace(pixels=row.object.pixels.envelope)
+            row.input.selectable.append(row._replace(object=box))
+
+
+def _draw_inputs(inputs: set[_Input], doubtful: list[_Row]) -> tuple[dict[int, Markup], list[str]]:
+    """Give the inputs their tiles. Return the thumbnails by row, and why any input has no tiles."""
+    ordered = sorted(inputs, key=lambda item: item.index)
+    bytes_per_pixel = MAX_JPEG_BYTES / _share_pixels(ordered)
+    thumbnails, errors = {}, []
+    for item in with_progress(ordered, len(ordered), "Drawing the report"):
+        detections = item.detections
+        try:
+            with open_image(detections.image, detections.bands) as image:
+                if image.shape != detections.objects.shape:
+                    raise UserError("Its size has changed since it was predicted.")
+                preview = Preview(image, item.extent, item.step, item.area_map)
+                own_rows = [row for row in doubtful if row.input is item]
+                thumbnails |= {row.row: preview.thumbnail(row.object.pixels) for row in own_rows}
+            item.tiles = preview.encode_tiles(item.other_outlines, bytes_per_pixel)
+            del preview  # or two would be in memory at once
+        except UserError as error:  # the image of an earlier run must not stop this one
+            errors.append(f"{detections.source} is not drawn. {error}")
+    return thumbnails, errors
+
+
+def _share_pixels(inputs: list[_Input]) -> int:
+    """Set each input's extent and step, and return how many pixels the page then has.
+
+    Small inputs stay at full size, and the large ones share what is left.
+    """
+    sizes = {}
+    for item in inputs:
+        height, width = item.detections.objects.shape
+        extent = predicted_extent(item.area_map) if item.area_map else None
+        item.extent = extent = extent or Window(0, 0, width, height)
+        sizes[item] = extent.height * extent.width
+    total = 0
+    for done, item in enumerate(sorted(inputs, key=sizes.__getitem__)):
+        share = min((MAX_PAGE_PIXELS - total) / (len(inputs) - done), MAX_PIXELS)
+        item.step = math.ceil(math.sqrt(sizes[item] / share))
+        total += sizes[item] // item.step**2
+    return max(total, 1)
+
+
+def _viewer_data(item: _Input, columns: Sequence[str]) -> dict[str, Any]:
+    """Return what `report.js` needs to show an input. Its most doubtful objects come first."""
+    assert item.extent
+    objects = []
+    for row, _, number, each in item.selectable:
+        values = [getattr(each, name) for name in columns]
+        cells = ["" if value is None else str(round(value, 8)) for value in values]
+        objects.append([row, number, _svg_path(each.pixels), each.pixels.bounds, cells])
+    return dict(
+        index=item.index,
+        source=item.detections.source,
+        count=len(item.detections.objects),
+        extent=item.extent.flatten(),
+        step=item.step,
+        tiles=item.tiles,
+        objects=objects,
+    )
+
+
+def _svg_path(outline: shapely.Geometry) -> str:
+    """Return a polygon's rings as the `d` of an SVG path, in relative steps to keep it short."""
+    path = ""
+    for ring in shapely.get_rings(shapely.get_parts(outline)):
+        points = shapely.get_coordinates(ring)[:-1].round(1)
+        steps = " ".join(f"{step:g}" for step in np.diff(points, axis=0).round(1).ravel().tolist())
+        path += f"M{points[0, 0]:.8g} {points[0, 1]:.8g}l{steps}z"
+    return path

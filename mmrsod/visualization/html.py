@@ -2,6 +2,7 @@
 
 import io
 from base64 import b64encode
+from hashlib import sha256
 
 import jinja2
 from markupsafe import Markup
@@ -37,5 +38,14 @@ def img_tag(image: Image.Image | bytes, alt: str, format: str = "png", **options
         buffer = io.BytesIO()
         image.save(buffer, format, **options)
         image = buffer.getvalue()
-    tag = Markup('<img alt="{}" src="data:image/{};base64,{}">')
-    return tag.format(alt, format, b64encode(image).decode())
+    return Markup('<img alt="{}" src="{}">').format(alt, data_url(image, format))
+
+
+def data_url(image: bytes, format: str) -> str:
+    """Return the URL that embeds the bytes of a `png` or `jpeg` file."""
+    return f"data:image/{format};base64,{b64encode(image).decode()}"
+
+
+def script_hash(script: str) -> str:
+    """Return the source by which a Content Security Policy allows this inline script alone."""
+    return f"sha256-{b64encode(sha256(script.encode()).digest()).decode()}"

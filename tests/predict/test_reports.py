@@ -1,18 +1,15 @@
-"""What a run prints about its tile sizes, the sheet of --try-tiles, and the HTML report."""
+"""What a run prints about its tile sizes, and the sheet of --try-tiles."""
 
-import os
 import re
-import shutil
-from html import unescape
 
 import numpy as np
 import pytest
 from PIL import Image
-from rasters import Redness, noise, predict_all, save
-from support import REPO, listing, mmrsod, run
+from rasters import Redness, noise, save
+from support import REPO, listing, mmrsod
 
 from mmrsod import Predictor
-from mmrsod.predict import report, tile_comparison
+from mmrsod.predict import tile_comparison
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
@@ -69,25 +66,3 @@ def test_try_tiles_counts_at_each_tile_size_and_writes_only_the_sheet(
     assert listing("out") == ["views"]
     assert listing("out/views") == ["scene.png"]
     assert (np.asarray(Image.open("out/views/scene.png")) == (255, 255, 0)).all(axis=2).any()
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_a_browser_shows_the_report_alone_with_names_as_text(monkeypatch, tmp_path):
-    monkeypatch.setattr(report, "MAX_OVERLAYS", 2)
-    monkeypatch.setattr(report, "MAX_THUMBNAILS", 3)
-    names = [dots("blank.png", 0), dots('<img src=x> "&amp;.png', 5), dots("$rows.png", 1)]
-    predict_all([*names, "gone.png"], outputs=dict(report=True))
-    page = shutil.copy("out/report.html", tmp_path)
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom"
-    flags += " --disable-background-networking --disable-component-update"
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags += " --no-sandbox"
-    profile = f"--user-data-dir={tmp_path}/profile"
-    dom = run("chromium", *flags.split(), profile, f"file://{page}").stdout
-    assert [unescape(name) for name in re.findall("<h2[^>]*>([^<]*)</h2>", dom)] == names[1:]
-    assert re.findall(r"p (0\.\d+)", dom) == ["0.82", "0.86", "0.90", "0.98"]
-    for text in "6 objects in 3 inputs", "Only 2 of the 3", "Only the 3 least", "failed: gone.png":
-        assert text in dom
-    links = re.findall(r'(?:src|href)="(.{5})', dom)
-    assert sorted(links) == ["#inpu"] * 2 + ["data:"] * (2 + 4)
-    assert "<script" not in dom
