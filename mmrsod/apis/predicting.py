@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from mmrsod.backends.base import Backend, RuntimeOptions
 from mmrsod.imaging.images import ImageReader, open_image
 from mmrsod.imaging.rasters import MAX_PIXELS
-from mmrsod.imaging.sources import Source
+from mmrsod.imaging.sources import Source, georeference_array
+from mmrsod.imaging.urls import parse_source
+from mmrsod.labels.in_memory import Geometries, accepts_geometries
 from mmrsod.predict.inference import predict_array, predict_objects
-from mmrsod.predict.inputs import Area, area_in_pixels
+from mmrsod.predict.inputs import area_in_pixels, area_misses_error
 from mmrsod.predict.options import POLYGON_FORMATS, OutputOptions, Tiling
 from mmrsod.predict.results import Listener, raise_failures
 from mmrsod.predict.run import predict_files
@@ -24,6 +26,8 @@ from mmrsod.utils.errors import UserError, check_choice, refuse_empty_strings
 from mmrsod.zoo import SHIPPED
 
 if TYPE_CHECKING:
+    from rasterio.transform import Affine
+
     from mmrsod.geo.objects import Objects
 
 
@@ -80,17 +84,20 @@ class Predictor:
 
         return open_backend(self._model, self._checkpoint, self._runtime_options)
 
-    def __call__(self, source: Source, /) -> NDArray[np.float32]:
+    def __call__(
+        self, source: Source, /, *, transform: "Affine | None" = None, crs: Any = None
+    ) -> NDArray[np.float32]:
         """Predict one image's saliency map in memory.
 
         Args:
-            source: A path, an open rasterio dataset, a Pillow image, or an array of any numeric
-                type: H x W, H x W x C in RGB order, or C x H x W, masked or not.
+            source: A path, a URL, an open rasterio dataset, a Pillow image, or an array of any
+                numeric type: H x W, H x W x C in RGB order, or C x H x W, masked or not.
+            transform, crs: Where an array lies, as in rasterio. It is then treated as a scene.
 
         Returns:
             H x W probabilities, with NaN where the image has no data.
         """
-        with self._open(source) as image:
+        with self._open(source, transform, crs) as image:
             height, width = image.shape
             if height * width > MAX_PIXELS:
                 raise UserError(
@@ -99,6 +106,7 @@ class Predictor:
                 )
             return predict_array(self._backend, image, self._tiling)
 
+    @accepts_geometries("area")
     def objects(
         self,
         source: Source,
@@ -109,20 +117,23 @@ class Predictor:
         min_hole: float = 0.0,
         min_width: float = 0.0,
         simplify: float = 0.0,
-        area: "Area | None" = None,
+        area: str | Path | Geometries | None = None,
+        transform: "Affine | None" = None,
+        crs: Any = None,
     ) -> "Objects":
         """Find the objects that `write` would store, for an image of any size.
 
         Sizes are in metres where the image is georeferenced, and otherwise in pixels.
 
         Args:
-            source: As for calling the predictor.
+            source, transform, crs: As for calling the predictor.
             threshold: Pixels above this probability belong to objects.
             min_area: Leave out objects with a smaller area.
             min_hole: Fill holes with a smaller area.
             min_width: Leave out objects that are nowhere this wide.
             simplify: How far an outline may move in order to have fewer vertices.
-            area: Look only there: a file of polygons, or a shapely geometry in pixels.
+            area: Look only there: a file of polygons, a GeoDataFrame, or a shapely geometry. That
+                is in pixels or, if it then misses the image, in map coordinates.
 
         Returns:
             The objects, which `GeoDataFrame.from_features(objects, crs=objects.crs)` takes.
@@ -135,10 +146,13 @@ class Predictor:
             min_width=min_width,
             simplify=simplify,
         )
-        with self._open(source) as image:
+        with self._open(source, transform, crs) as image:
             pixel_area = area_in_pixels(area, image)
+            if area is not None and pixel_area is not None and pixel_area.is_empty:
+                raise area_misses_error(area, image.name)
             return predict_objects(self._backend, image, self._tiling, options, pixel_area)
 
+    @accepts_geometries("area")
     def write(
         self,
         inputs: str | Path | Sequence[str | Path],
@@ -152,7 +166,7 @@ class Predictor:
         min_hole: float = 0.0,
         min_width: float = 0.0,
         simplify: float = 0.0,
-        area: str | Path | None = None,
+        area: str | Path | Geometries | None = None,
         report: bool = False,
         skip_existing: bool = False,
         distributed: bool = False,
@@ -161,13 +175,13 @@ class Predictor:
         """Predict files and folders, and write the results, as `mmrsod predict` does.
 
         Args:
-            inputs: Files, folders, or rasterio datasets that are open for reading.
+            inputs: Files, folders, URLs, or rasterio datasets that are open for reading.
             out: The output folder. Each input gets `STEM.png`, or `STEM.tif` if georeferenced.
             mask: Also write binary masks, in `masks/`.
             overlay: Also draw the results on the images, in `overlays/`.
             polygons: Also write `objects.csv` and polygons: `geojson`, `gpkg`, `coco` or `labelme`.
             threshold, min_area, min_hole, min_width, simplify: As in `objects`.
-            area: Predict only within the polygons in this file.
+            area: Predict only within these polygons, as in `objects`. It may miss some inputs.
             report: Also write `report.html`.
             skip_existing: Leave out inputs whose results are up to date.
             distributed: Share the work between torchrun's ranks, which must all make this call.
@@ -197,6 +211,7 @@ class Predictor:
         raise_failures(results)
         return [result.map for result in results.values() if result.map]
 
+    @accepts_geometries("area")
     def try_tiles(
         self,
         inputs: str | Path | Sequence[str | Path],
@@ -207,7 +222,7 @@ class Predictor:
         min_hole: float = 0.0,
         min_width: float = 0.0,
         simplify: float = 0.0,
-        area: str | Path | None = None,
+        area: str | Path | Geometries | None = None,
         distributed: bool = False,
         listener: Listener | None = None,
     ) -> list[Path]:
@@ -244,11 +259,12 @@ class Predictor:
         return [result.map for result in results.values() if result.map]
 
     @contextmanager
-    def _open(self, source: Source) -> Iterator[ImageReader]:
+    def _open(self, source: Source, transform: "Affine | None", crs: Any) -> Iterator[ImageReader]:
         """Open an image with the model's bands, and show the reader's warnings afterwards."""
         refuse_empty_strings(source=source)
-        if isinstance(source, str | os.PathLike):
-            source = Path(source).expanduser()
+        source = parse_source(source)
+        if transform is not None or crs is not None:
+            source = georeference_array(source, transform, crs)
         with open_image(source, self._tiling.bands_with(self._backend.defaults)) as image:
             yield image
         for warning in image.warnings:
@@ -313,5 +329,5 @@ def _as_paths(inputs: object) -> list[str | Path]:
                 "none. Save it and give its path, or call the predictor on it.",
                 "inputs",
             )
-        paths.append(Path(item.name if is_dataset else item))
+        paths.append(Path(item.name) if is_dataset else item)
     return paths

@@ -2,9 +2,12 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any
+
+from mmengine.config import Config
 
 from mmrsod.apis.configs import has_shared_work_dir
 from mmrsod.apis.runs import (
@@ -22,24 +25,26 @@ from mmrsod.apis.training_options import (
     choose_precision,
     whole_unlabelled_images,
 )
+from mmrsod.engine.distributed import on_main_process
 from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
 from mmrsod.engine.runner import open_runner
 from mmrsod.engine.time_budget import StepPlan, apply_time_budget
-from mmrsod.labels.formats import check_label_paths
+from mmrsod.labels.in_memory import Geometries, TemporaryPath, accepts_geometries
 from mmrsod.utils.durations import parse_duration
 from mmrsod.utils.errors import UserError, refuse_empty_strings
 from mmrsod.zoo import is_model_file
 
 
+@accepts_geometries("labels", "area")
 def train(
     config: str | Path,
     *,
     data_root: str | Path | None = None,
     images: str | Path | None = None,
     masks: str | Path | None = None,
-    labels: str | Path | None = None,
+    labels: str | Path | Geometries | None = None,
     classes: Sequence[str] = (),
-    area: str | Path | None = None,
+    area: str | Path | Geometries | None = None,
     crowds: str | None = None,
     bands: Sequence[int] | None = None,
     teachers: Sequence[str | Path] = (),
@@ -61,7 +66,8 @@ def train(
         data_root: One dataset's folder.
         images, masks: In place of `data_root`, any two folders, whose files pair by stem.
         labels: In place of `masks`, objects in any format of `read_labels`. Then `images` may be
-            one scene, and `config` is a model file.
+            one scene, and `config` is a model file. A GeoDataFrame or shapely geometries, here or
+            as `area`, are stored in the work folder.
         classes, area: The labels' classes to find, and polygons within which they are complete.
         crowds: What COCO's `iscrowd=1` marks, where the file does not tell: `objects` or `ignore`.
         bands: The images' red, green and blue bands, or one band, counted from 1.
@@ -85,7 +91,6 @@ def train(
     refuse_empty_strings(config=config, data_root=data_root, images=images, masks=masks)
     refuse_empty_strings(labels=labels, classes=classes, area=area, teachers=teachers)
     refuse_empty_strings(unlabelled=unlabelled, work_dir=work_dir, launcher=launcher)
-    check_label_paths(labels=labels, area=area)
     plan, deadline = read_length(steps, time_limit)
     if labels and (masks or data_root or not images):
         raise UserError("Labels go with images, and with no other data.", "labels", "images")
@@ -125,12 +130,23 @@ def train(
     cfg.resume = resume or cfg.get("resume", False)
     choose_precision(cfg, amp)
     numbered = not work_dir and has_shared_work_dir(cfg)
-    with open_runner(cfg, training=True, numbered=numbered, verbose=verbose) as runner:
+    store = partial(_store_geometries, labels=labels, area=area)
+    with open_runner(
+        cfg, training=True, numbered=numbered, verbose=verbose, prepare=store
+    ) as runner:
         if fine_tuning:
             return fine_tuning.run(runner, plan, deadline)
         apply_time_budget(runner, plan, deadline)
         runner.train()
         return final_checkpoint(runner)
+
+
+def _store_geometries(cfg: Config, **paths: object) -> None:
+    """Keep labels that were given in memory in the work folder, and point the dataset at them."""
+    for key, path in paths.items():
+        if isinstance(path, TemporaryPath):
+            stored = on_main_process(partial(path.copy_to, Path(cfg.work_dir)))
+            cfg.train_dataloader.dataset[key] = stored
 
 
 def read_length(

@@ -37,7 +37,11 @@ from mmrsod.utils.torch_threads import torch_threads_within_quota
 
 @contextmanager
 def open_runner(
-    cfg: Config, training: bool = False, numbered: bool = False, verbose: bool = False
+    cfg: Config,
+    training: bool = False,
+    numbered: bool = False,
+    verbose: bool = False,
+    prepare: Callable[[Config], None] | None = None,
 ) -> Iterator[Runner]:
     """Build and yield the config's runner, then release its folder, log and process group.
 
@@ -46,6 +50,7 @@ def open_runner(
         training: Lock the work folder before the runner writes anything there.
         numbered: If the folder holds another run, take the next free `FOLDER_N`.
         verbose: Print the whole log, and the libraries' warnings, in place of a progress bar.
+        prepare: Completes the config once its work folder is chosen, before it is stored there.
     """
     add_safeguards(cfg, training)
     with ExitStack() as stack:
@@ -65,6 +70,8 @@ def open_runner(
 
         if training:
             cfg.work_dir = on_main_process(lock)
+        if prepare:
+            prepare(cfg)
         earlier_names = {path.name for path in Path(cfg.work_dir).glob("*")}
         caught_warnings = stack.enter_context(warnings.catch_warnings(record=not verbose))
         runner = _build_runner(cfg, training, verbose)

@@ -40,7 +40,7 @@ class ModelBands(tuple[int, ...]):
         is_rgb = sorted(self) == [1, 2, 3] and not any(map(_is_explicit, self.names or ()))
         if self.names is None:
             # An array's names are only a guess, and it may be laid out like the training images.
-            if is_rgb and os.path.isfile(raster.name):
+            if is_rgb and (raster.is_remote or os.path.isfile(raster.name)):
                 return _find_numbers(_RGB, image_names) or self._same_numbers(raster)
             return self._same_numbers(raster)
 

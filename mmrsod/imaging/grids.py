@@ -26,7 +26,7 @@ class Grid(NamedTuple):
 
 def get_grid(raster: Raster) -> Grid | None:
     """Return the raster's grid, or None if it is not georeferenced."""
-    if not (raster.files or _has_world_file(raster.name)):
+    if not (raster.files or raster.is_remote or _has_world_file(raster.name)):
         return None  # asking GDAL about each of thousands of PNG files would be slow
     georeference = raster.georeference
     if georeference is None or not (georeference.transform or georeference.gcps):

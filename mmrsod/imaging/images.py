@@ -140,11 +140,13 @@ class ImageReader:
 
     def _measure_rendering(self, alpha_index: int | None) -> Rendering:
         """Measure the stretch and the undeclared nodata of an image that is not plain 8-bit."""
-        sample, band_valid = read_sample(self.raster, self.indexes)
-        valid = (band_valid & np.isfinite(sample)).all(axis=0)
+        indexes = [*self.indexes, alpha_index] if alpha_index else self.indexes
+        values, band_valid = read_sample(self.raster, indexes)
+        colours = slice(len(self.indexes))
+        sample = values[colours].astype(np.result_type(*(band.dtype for band in self._bands)))
+        valid = (band_valid[colours] & np.isfinite(sample)).all(axis=0)
         if alpha_index:
-            alpha, _ = read_sample(self.raster, [alpha_index])
-            valid &= alpha[0] > 0
+            valid &= values[-1] > 0
         fill_values = find_fill_values(sample, valid)
         for fill in fill_values:
             valid &= (sample != fill).all(axis=0)

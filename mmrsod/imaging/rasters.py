@@ -27,6 +27,7 @@ MAX_PIXELS = 8192 * 8192  # the largest image that is read into memory whole
 RGBA = ("red", "green", "blue", "alpha")
 PATCH_SIZE = 8  # a sample is a mosaic of square patches, so that noise can be measured in it
 _SAMPLE_SIZE = 1024
+_REMOTE_WINDOWS, _REMOTE_WINDOW_SIZE = 5, 200  # along each axis of a remote raster's sample
 _WINDOW_PIXELS = 2**20
 _WINDOW_ROWS = 256
 
@@ -65,6 +66,7 @@ class Raster(ABC):
     bands: list[Band]
     palette: NDArray[np.uint8] | None = None  # the RGBA colour of each value of band 1
     files: Sequence[Path] = ()  # the files that GDAL reads for it, including sidecars
+    is_remote = False  # on a server, so only what is needed should be read
     is_lossy = False  # JPEG-compressed, so its values cannot be class or instance ids
     is_rasterio_array = False  # an array that is bands-first or masked, as rasterio returns them
     is_sensor_array = False  # an array that is masked, 16-bit or multispectral
@@ -84,10 +86,15 @@ class Raster(ABC):
         """
 
     @property
+    def fingerprint(self) -> str:
+        """Return a digest that stands for the content of a remote raster, which has no files."""
+        raise NotImplementedError
+
+    @property
     def is_scene(self) -> bool:
         """Return whether this is a remote sensing scene rather than an ordinary photo.
 
-        An array has no georeference, so it is judged by its data.
+        An array without a georeference is judged by its data.
         """
         return self.is_sensor_array or self.georeference is not None
 
@@ -211,11 +218,14 @@ def border_pixels(array: NDArray) -> NDArray:
 def read_sample(raster: Raster, indexes: Sequence[int]) -> tuple[NDArray, NDArray[np.bool_]]:
     """Read about a million evenly spread pixels and their validity mask, both C x H x W.
 
-    The sample includes all four edges, and does not depend on the file's block layout.
+    The sample includes all four edges, and does not depend on the file's block layout. A remote
+    raster is instead sampled in a few of its blocks, so that the others need not be downloaded.
     """
     height, width = raster.shape
     if height * width <= _SAMPLE_SIZE**2:
         return raster.read(indexes)
+    if raster.is_remote and (remote_sample := _read_few_blocks(raster, indexes)):
+        return remote_sample
     fraction = _SAMPLE_SIZE / math.sqrt(height * width)
     rows, columns = _sample_positions(height, fraction), _sample_positions(width, fraction)
     dtype = np.result_type(*(raster.bands[index - 1].dtype for index in indexes))
@@ -238,6 +248,39 @@ def read_sample(raster: Raster, indexes: Sequence[int]) -> tuple[NDArray, NDArra
             window_values, window_valid = raster.read(indexes, window)
             if _has_data(window_values, window_valid):
                 return window_values, window_valid
+    return values, valid
+
+
+def _read_few_blocks(
+    raster: Raster, indexes: Sequence[int]
+) -> tuple[NDArray, NDArray[np.bool_]] | None:
+    """Read a grid of windows as one mosaic. Return None if too few of them show anything.
+
+    The overviews would be cheaper, but averaging hides the noise and blurs the fill values.
+    """
+    from rasterio.windows import Window
+
+    starts, sizes = [], []
+    for length, block in zip(raster.shape, raster.block_shape, strict=True):
+        size = min(_REMOTE_WINDOW_SIZE, length)
+        spread = np.linspace(0, length - size, _REMOTE_WINDOWS).astype(int)
+        if size <= block < length / _REMOTE_WINDOWS:
+            spread[:-1] -= spread[:-1] % block  # so that a window needs only one block
+        starts.append(np.unique(spread).tolist())
+        sizes.append(size)
+    rows = [
+        [raster.read(indexes, Window(left, top, sizes[1], sizes[0])) for left in starts[1]]
+        for top in starts[0]
+    ]
+    windows = [window for row in rows for window in row]
+    with_data = [values for values, valid in windows if _has_data(values, valid)]
+    # A flat window may hold only a fill value.
+    varied = [values for values in with_data if (values != values[:, :1, :1]).any()]
+    if len(varied) < _REMOTE_WINDOWS:
+        return None
+    values, valid = (
+        np.block([[window[part] for window in row] for row in rows]) for part in (0, 1)
+    )
     return values, valid
 
 

@@ -1,4 +1,4 @@
-"""Open a file, a NumPy array, a Pillow image or a rasterio dataset as a `Raster`."""
+"""Open a file, a URL, a NumPy array, a Pillow image or a rasterio dataset as a `Raster`."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,12 +27,14 @@ from mmrsod.imaging.rasters import (
     Raster,
     check_fits_in_memory,
 )
-from mmrsod.utils.errors import UserError
+from mmrsod.imaging.urls import Url
+from mmrsod.utils.errors import UserError, first_line, without_url_secrets
 
 if TYPE_CHECKING:  # rasterio is slow to import, and scoring PNG files does not need it
     from rasterio.io import DatasetReader
+    from rasterio.transform import Affine
 
-Source: TypeAlias = "str | os.PathLike[str] | NDArray | Image.Image | DatasetReader"
+Source: TypeAlias = "str | os.PathLike[str] | Url | NDArray | Image.Image | DatasetReader | Raster"
 
 _PHOTO_DRIVERS = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "PNM")
 _GEOREFERENCED_ONLY_BY_SIDECARS = (".jpg", ".jpeg", ".png", ".bmp")
@@ -46,7 +48,14 @@ _COMMON_BAND_COUNTS = (1, 3, 4)
 @contextmanager
 def open_raster(source: Source) -> Iterator[Raster]:
     """Open any supported source as an upright `Raster`."""
-    if path := _find_source_file(source):
+    if isinstance(source, Raster):
+        yield source
+    elif isinstance(source, Url):
+        from mmrsod.imaging.remote import open_url
+
+        with open_url(source) as raster:
+            yield raster
+    elif path := _find_source_file(source):
         with _open_file(path) as raster:
             yield raster
     elif isinstance(source, Image.Image):
@@ -149,7 +158,7 @@ def _raster_from_dataset(dataset: "DatasetReader", path: Path | None = None) -> 
     if dataset.closed:
         raise UserError(f"{dataset.name} is closed. Give it while it is open, or give its path.")
     path = path or Path(dataset.name)
-    raster = GdalRaster(dataset, str(path))
+    raster = GdalRaster(dataset, without_url_secrets(str(path)))
     orientation = 1
     if dataset.driver == "JPEG":
         orientation = int(dataset.tags().get("EXIF_Orientation", 1))
@@ -163,7 +172,29 @@ def _raster_from_dataset(dataset: "DatasetReader", path: Path | None = None) -> 
     return apply_orientation(raster, orientation)
 
 
-def _raster_from_array(array: NDArray) -> Raster:
+def georeference_array(array: Source, transform: "Affine | None", crs: Any) -> Raster:
+    """Wrap an array that has a transform, and perhaps a CRS in any form that rasterio takes."""
+    from rasterio.crs import CRS
+    from rasterio.transform import Affine
+
+    if not isinstance(array, np.ndarray):
+        raise UserError("Only a NumPy array can be given a transform and a CRS.", "transform")
+    # Six plain numbers could be in GDAL's order or in rasterio's.
+    if not isinstance(transform, Affine) or transform.is_degenerate:
+        raise UserError(
+            "The transform must be an Affine that gives the pixels an area, such as "
+            f"dataset.transform or dataset.window_transform(window), not {transform!r:.80}.",
+            "transform",
+        )
+    try:
+        crs = CRS.from_user_input(crs) if crs else None
+    except ValueError as error:
+        raise UserError(f"{crs!r:.80} is not a CRS ({first_line(error)}).", "crs") from error
+    is_identity = transform.is_identity  # what rasterio reports for a file without one
+    return _raster_from_array(array, None if is_identity else Georeference(crs, transform))
+
+
+def _raster_from_array(array: NDArray, georeference: Georeference | None = None) -> Raster:
     """Wrap a plain or masked array: H x W, H x W x C (Pillow) or C x H x W (rasterio)."""
     if array.ndim not in (2, 3) or not array.size:
         raise UserError(f"An image must be H x W, H x W x C or C x H x W, not {array.shape}.")
@@ -182,7 +213,8 @@ def _raster_from_array(array: NDArray) -> Raster:
         colours, masked = (*colours[:-1], "alpha"), None
 
     bands = [Band(values.dtype, colour) for colour in colours]
-    raster = ArrayRaster(values, bands, "The image", None if masked is None else ~masked)
+    valid = None if masked is None else ~masked
+    raster = ArrayRaster(values, bands, "The image", valid, find_georeference=lambda: georeference)
     is_16_bit = values.dtype.kind in "iu" and values.itemsize == 2
     raster.is_sensor_array = np.ma.isMaskedArray(array) or is_16_bit or len(values) > 4
     raster.is_rasterio_array = not has_bands_last or np.ma.isMaskedArray(array)

@@ -23,20 +23,21 @@ from mmrsod.labels.dataset import WHOLE_AREA, LabelledImage, Labels, check_label
 from mmrsod.labels.formats import (
     CROWDS,
     LabelFile,
-    check_label_paths,
     find_label_files,
     is_label_folder,
     open_label_file,
 )
+from mmrsod.labels.in_memory import Geometries, accepts_geometries
 from mmrsod.labels.vectors import read_area
 from mmrsod.utils.errors import UserError, check_choice, count_of, some_of
 
 
+@accepts_geometries("labels", "area")
 def read_labels(
-    labels: str | Path,
+    labels: str | Path | Geometries,
     images: Mapping[str, Path],
     classes: Sequence[str] = (),
-    area: str | Path | None = None,
+    area: str | Path | Geometries | None = None,
     crowds: str | None = None,
     *,
     for_training: bool = False,
@@ -45,6 +46,7 @@ def read_labels(
 
     Args:
         labels: A COCO, vector, LabelMe or mask file, or a folder with one file for each image.
+            A GeoDataFrame or shapely geometries stand for a vector file, here and in `area`.
         images: The images by stem, as `find_images` returns them.
         classes: The classes that count as objects, by name or as `FIELD=VALUE`. Required if the
             labels have several classes.
@@ -58,7 +60,6 @@ def read_labels(
     Returns:
         The labelled images in the order of `images`, with warnings and the annotations' counts.
     """
-    check_label_paths(labels=labels, area=area)
     if crowds is not None:
         check_choice("crowds", crowds, CROWDS)
     may_be_unfinished = area is None

@@ -21,6 +21,7 @@ from pyogrio.util import vsi_path
 from mmrsod.imaging.gdal import OFFLINE_OPTIONS, no_proxy_exceptions
 from mmrsod.labels.annotations import Annotation, as_text, from_geometry
 from mmrsod.labels.formats import LabelFile, parsing, zipped_shapefiles
+from mmrsod.labels.in_memory import PIXELS_OR_MAP, UNKNOWN_CRS
 from mmrsod.utils.errors import UserError, count_of, first_line, some_of
 
 # The first of these fields that has any value holds the class.
@@ -43,6 +44,7 @@ class Layer(NamedTuple):
     bounds: tuple[float, float, float, float]
     crs: pyproj.CRS | None
     is_in_pixels: bool  # the file says "coordinates_in": "pixels"
+    prefers_pixels: bool = False  # a shapely area, which may also be in map coordinates
 
     @property
     def could_be_in_degrees(self) -> bool:
@@ -65,7 +67,9 @@ def read_layers(file: LabelFile) -> tuple[list[Layer], int]:
     tables = _read_file(file)
     if not tables:
         raise UserError(f"{file.path} holds no layer with geometry. Give a file of polygons.")
-    is_in_pixels = file.document.get("coordinates_in") == "pixels"
+    coordinates_in = file.document.get("coordinates_in")
+    is_in_pixels, prefers_pixels = coordinates_in == "pixels", coordinates_in == PIXELS_OR_MAP
+    has_crs = coordinates_in not in (UNKNOWN_CRS, PIXELS_OR_MAP)
     layers = []
     without_geometry = 0
     for number, table in enumerate(tables):
@@ -76,8 +80,8 @@ def read_layers(file: LabelFile) -> tuple[list[Layer], int]:
             continue
         index = shapely.STRtree([annotation.geometry for annotation in annotations])
         bounds = tuple(shapely.total_bounds(table.geometries))
-        layer = Layer(file.path, annotations, index, bounds, None, is_in_pixels)
-        crs = pyproj.CRS(table.crs) if table.crs else None
+        layer = Layer(file.path, annotations, index, bounds, None, is_in_pixels, prefers_pixels)
+        crs = pyproj.CRS(table.crs) if table.crs and has_crs else None
         # WGS 84 is GDAL's default for a GeoJSON and QGIS's for a new layer, so it may be wrong.
         if crs and (crs.is_projected or (crs.is_geographic and layer.could_be_in_degrees)):
             layer = layer._replace(crs=crs)

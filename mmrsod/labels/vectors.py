@@ -1,8 +1,10 @@
 """Reads vector files as labels or as an area, and reprojects their features to pixels."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from warnings import warn
 
 import numpy as np
 import pyproj
@@ -27,6 +29,7 @@ from mmrsod.utils.errors import UserError, first_line
 
 _SEGMENTS_PER_SIDE = 64  # of an image; a straight edge in one CRS is a curve in another
 _DECIMALS = 4  # of a pixel, so that traced outlines return exactly to the pixel edges
+_MIN_AREA_IN_PIXELS = 64  # a box of longitudes and latitudes also covers a few pixels
 _SIMPLIFY_TOLERANCE = 1e-3  # pixels; an edge that bends less needs no extra vertices
 
 
@@ -89,9 +92,39 @@ def read_area(
         path = files[stem]
     status = path.stat()
     layers = _read_area_layers(path.absolute(), status.st_size, status.st_mtime_ns)
-    annotations = reproject_to_pixels(layers, shape, georeference, name).annotations
+    if layers[0].prefers_pixels:
+        return _place_shapely_area(layers[0], shape, georeference, name)
+    return _union_on_image(
+        reproject_to_pixels(layers, shape, georeference, name).annotations, shape
+    )
+
+
+def _union_on_image(annotations: list[Annotation], shape: tuple[int, int]) -> shapely.Geometry:
     polygons = [annotation.geometry for annotation in annotations if annotation.kind == "outline"]
     return clip(as_polygons(shapely.union_all(polygons)), image_box(shape))
+
+
+def _place_shapely_area(
+    layer: Layer, shape: tuple[int, int], georeference: Georeference | None, name: str
+) -> shapely.Geometry:
+    """Read an area as pixels or, if it then misses the image or is a speck, as map coordinates."""
+    as_pixels = _union_on_image(layer.annotations, shape)
+    on_map = shapely.Polygon()
+    if is_georeferenced(georeference):
+        with suppress(UserError):  # pixels work even if the image cannot be located on Earth
+            placed = reproject_to_pixels([layer], shape, georeference, name)
+            on_map = _union_on_image(placed.annotations, shape)
+    if as_pixels.area < _MIN_AREA_IN_PIXELS and on_map.area > as_pixels.area:
+        return on_map
+    if as_pixels.area < 0.5:  # less than a pixel, as longitudes and latitudes often are
+        return shapely.Polygon()
+    if not (on_map.is_empty or on_map.equals(as_pixels)):
+        warn(
+            "The area overlaps the image both in pixels and in map coordinates, and is read as "
+            "pixels. For map coordinates, give geopandas.GeoSeries([area], crs=...).",
+            stacklevel=2,
+        )
+    return as_pixels
 
 
 @lru_cache(maxsize=4)

@@ -6,17 +6,18 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from mmrsod.imaging.folders import SUFFIXES, get_stem, get_stems, list_class_files, no_images_error
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.maps import is_written_by_mmrsod
+from mmrsod.imaging.rasters import Raster
+from mmrsod.imaging.sources import open_raster
+from mmrsod.imaging.urls import Url, parse_source
 from mmrsod.utils.errors import UserError, some_of
 
 if TYPE_CHECKING:
     from shapely import Geometry
-
-Area: TypeAlias = "str | os.PathLike[str] | Geometry"
 
 MERGED_STEM = "all_objects"  # reserved for the layer with the objects of all inputs
 # Image formats that cannot be read count as inputs, so that they fail instead of being ignored.
@@ -24,11 +25,17 @@ _INPUT_SUFFIXES = SUFFIXES | {".heic", ".heif", ".jxl"}
 
 
 class Input(NamedTuple):
-    """One file to predict."""
+    """One file or URL to predict."""
 
-    path: Path
+    path: Path  # for a URL, `Url.path`, which only names it
     stem: str  # of its results
     size_and_mtime: tuple[int, int] | None  # when it was found
+    url: Url | None = None
+
+    @property
+    def source(self) -> Path | Url:
+        """Return what to give to `open_image`."""
+        return self.url or self.path
 
     def check_is_unchanged(self) -> None:
         """Raise `UserError` if the file has changed since it was found."""
@@ -41,21 +48,30 @@ def _size_and_mtime(path: Path) -> tuple[int, int] | None:
 
 
 def find_inputs(paths: Sequence[str | Path], out: Path, warn: Callable[[str], None]) -> list[Input]:
-    """Expand files and folders into a list of inputs without duplicates.
+    """Expand files, folders and URLs into a list of inputs without duplicates.
 
     Args:
-        paths: Files, which need not exist, and folders.
+        paths: Files, which need not exist, folders, and URLs that the user gave.
         out: The output folder, whose earlier results are not taken for inputs.
         warn: Is told of subfolders that are not searched.
     """
     preferred_stems: dict[Path, str] = {}
-    for path in (Path(path).expanduser() for path in paths):
-        preferred_stems |= _list_folder(path, out, warn) if path.is_dir() else {path: path.stem}
+    urls: dict[Path, Url] = {}
+    for given in paths:
+        source: Path | Url = parse_source(given)
+        if isinstance(source, Url):
+            urls[source.path] = source
+            preferred_stems[source.path] = source.stem
+        elif source.is_dir():
+            preferred_stems |= _list_folder(source, out, warn)
+        else:
+            preferred_stems[source] = source.stem
     by_location = {path.parent.resolve() / path.name: path for path in preferred_stems}
     files = list(by_location.values())
     stems = output_stems(files, [preferred_stems[path] for path in files])
     return [
-        Input(path, stem, _size_and_mtime(path)) for path, stem in zip(files, stems, strict=True)
+        Input(path, stem, _size_and_mtime(path), urls.get(path))
+        for path, stem in zip(files, stems, strict=True)
     ]
 
 
@@ -128,30 +144,45 @@ def _fold_case(name: str) -> str:
 
 
 def area_in_pixels(
-    area: "Area | None", image: ImageReader, stem: str | None = None
+    area: str | Path | None, image: ImageReader, stem: str | None = None
 ) -> "Geometry | None":
-    """Return the area of interest as a valid geometry in the image's pixels.
+    """Return the part of the image that lies in the area of interest, in pixels. It may be empty.
 
     Args:
-        area: A file or folder of polygons, a geometry that is already in pixels, or None.
+        area: A file or folder of polygons, or None.
         image: The image.
         stem: The stem of its results. In a folder of areas, it is tried before the image's own.
     """
-    if area is None:
-        return None
-    import shapely  # slow to import
+    return None if area is None else _read_area(area, image.raster, stem)
 
-    if isinstance(area, str | os.PathLike):
-        from mmrsod.labels import read_area
-        from mmrsod.labels.formats import find_annotation_files, is_label_folder
 
-        path = Path(area).expanduser()
-        if not (stem and is_label_folder(path) and stem in find_annotation_files(path)):
-            stem = Path(image.name).stem
-        return read_area(path, stem, image.shape, image.raster.georeference, image.name)
-    is_polygon = isinstance(area, shapely.Geometry) and (
-        area.is_empty or shapely.get_dimensions(area) == 2
+def _read_area(area: str | Path, raster: Raster, stem: str | None) -> "Geometry":
+    from mmrsod.labels import read_area  # shapely is slow to import
+    from mmrsod.labels.formats import find_annotation_files, is_label_folder
+
+    path = Path(area).expanduser()
+    if not (stem and is_label_folder(path) and stem in find_annotation_files(path)):
+        stem = Path(raster.name).stem
+    return read_area(path, stem, raster.shape, raster.georeference, raster.name)
+
+
+def check_area(area: str | Path | None, inputs: Sequence[Input]) -> None:
+    """Raise `UserError` if the area misses every input. It may miss some files of a survey."""
+    if area is None or not inputs:
+        return
+    for item in inputs:
+        try:
+            with open_raster(item.source) as raster:
+                if not _read_area(area, raster, item.stem).is_empty:
+                    return
+        except UserError:
+            return  # it is reported when this input's turn comes
+    raise area_misses_error(area, some_of([item.path.name for item in inputs], 3))
+
+
+def area_misses_error(area: str | Path, images: str) -> UserError:
+    """Return the error for an area that lies wholly off the images with these names."""
+    return UserError(
+        f"{area} does not overlap {images}. Check that they belong together, and the CRS of each.",
+        "area",
     )
-    if not is_polygon:
-        raise UserError(f"An area is a file or a shapely polygon, not {area!r:.60}.", "area")
-    return shapely.make_valid(area, method="structure", keep_collapsed=False)

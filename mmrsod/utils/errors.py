@@ -1,19 +1,28 @@
 """`UserError`, which commands show without a traceback, and helpers for writing messages."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
+
+# `Path` turns a URL's "//" into one slash, or into a backslash on Windows.
+_URL = re.compile(r"\b((?:https?|s3):[/\\]+)(?:[^\s/\\?]*@)?([^\s?]*)(?:\?\S*)?", re.IGNORECASE)
 
 
 class UserError(Exception):
     """An error that the user can put right.
 
     Args:
-        message: The cause and the remedy.
+        message: The cause and the remedy. Any URL in it loses its query and credentials.
         options: The names of the arguments that put it right. A command shows them as its flags.
     """
 
     def __init__(self, message: str, *options: str) -> None:
-        super().__init__(message)
+        super().__init__(without_url_secrets(message))
         self.options = options
+
+
+def without_url_secrets(text: str) -> str:
+    """Remove the query, the user name and the password from each URL in a text."""
+    return _URL.sub(r"\1\2", text)
 
 
 def count_of(number: int, noun: str) -> str:
