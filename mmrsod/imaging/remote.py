@@ -8,6 +8,7 @@ and which opens nothing else.
 import logging
 import os
 import re
+import threading
 import urllib.request
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -42,19 +43,21 @@ _DEFAULT_OPTIONS = dict(  # environment variables of the same names take priorit
 _SAFE_REASON = re.compile(
     r"HTTP response code: \d+|CURL error: [^?@]*$|Range downloading not supported"
 )
-_THREAD_NAME = "mmrsod-url"
+_READ_FAILURE = re.compile(r"IO error|(Failed to|Can ?not) read", re.IGNORECASE)  # libtiff's words
 _RASTERIO_LOGGERS = ("env", "_env", "_err", "_base", "_io")
 _MAX_BLOCKS_IN_FINGERPRINT = 4096
 
 Result = TypeVar("Result")
+
+_url_thread = threading.local()  # has `messages` only in the thread of a URL
 
 
 @contextmanager
 def open_url(url: Url) -> Iterator[Raster]:
     """Open an image on a server as an upright `Raster`, which any thread may read."""
     for name in _RASTERIO_LOGGERS:
-        logging.getLogger(f"rasterio.{name}").addFilter(_is_from_other_thread)
-    with ThreadPoolExecutor(1, _THREAD_NAME) as thread:
+        logging.getLogger(f"rasterio.{name}").addFilter(_divert_log_record)
+    with ThreadPoolExecutor(1) as thread:
         resources = ExitStack()
         try:
             raster = RemoteRaster(url, thread, resources)
@@ -63,9 +66,31 @@ def open_url(url: Url) -> Iterator[Raster]:
             thread.submit(resources.close).result()
 
 
-def _is_from_other_thread(record: logging.LogRecord) -> bool:
+def _divert_log_record(record: logging.LogRecord) -> bool:
     """Keep rasterio's log records about a URL, which quote its secrets, out of the user's log."""
-    return not (record.threadName or "").startswith(_THREAD_NAME)
+    if not hasattr(_url_thread, "messages"):
+        return True
+    if record.levelno >= logging.INFO:
+        _url_thread.messages.append(record.getMessage())
+    return False
+
+
+@contextmanager
+def _requiring_whole_header() -> Iterator[None]:
+    """Raise an error if a part of a TIFF's header does not arrive.
+
+    GDAL only logs that, and carries on without the georeference, the nodata value or the mask.
+    """
+    logger = logging.getLogger("rasterio._env")
+    with without_rasterio_warnings():  # its lock also keeps other URLs from changing the level
+        level = logger.level
+        logger.setLevel(min(logger.getEffectiveLevel(), logging.INFO))  # that of GDAL's errors
+        try:
+            yield
+        finally:
+            logger.setLevel(level)
+    if any(map(_READ_FAILURE.search, _url_thread.messages)):
+        raise OSError("a part of its header is missing")
 
 
 class RemoteRaster(Raster):
@@ -76,17 +101,20 @@ class RemoteRaster(Raster):
     def __init__(self, url: Url, thread: ThreadPoolExecutor, resources: ExitStack) -> None:
         self.name = str(url)
         self._url, self._thread = url, thread
-        self._call(lambda: self._open(resources), "it is not a whole TIFF, JPEG 2000 or photo")
+        self._call(
+            lambda: self._open(resources), "it is incomplete, or not a TIFF, JPEG 2000 or photo"
+        )
 
     def _open(self, resources: ExitStack) -> None:
+        _url_thread.messages = []
         # Without a session of rasterio's, GDAL itself looks for AWS credentials, and only for s3.
         resources.enter_context(rasterio.Env(DummySession(), **_online_options(self._url)))
-        with without_rasterio_warnings():
+        with _requiring_whole_header():
             dataset = resources.enter_context(DatasetReader(self._url.gdal_path, driver=_DRIVERS))
-        self._raster = raster = GdalRaster(dataset, self.name)
+            self._raster = raster = GdalRaster(dataset, self.name)
+            self._georeference = raster.georeference
         self.shape, self.block_shape, self.bands = raster.shape, raster.block_shape, raster.bands
         self.palette, self.is_lossy = raster.palette, raster.is_lossy
-        self._georeference = raster.georeference
         self.orientation = int(dataset.tags().get("EXIF_Orientation", 1))
 
     @property
