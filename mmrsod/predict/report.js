@@ -50,13 +50,17 @@ function setView({ x, y, scale }) {
   $("minimap").style.display = scale > 1.2 * wholeView().scale ? "" : "none";
   svg.style.setProperty("--line", scale < 1.5 ? "1px" : "1.5px");
 
+  // A path of all outlines would make every move slow.
+  const isInView = ([x0, y0, x1, y1]) => x0 < left + width && x1 > left && y0 < top + height && y1 > top;
+  const path = input.objects.filter(({ bounds }) => isInView(bounds)).map(({ path }) => path).join("");
+  for (const id of ["edges", "outlines"]) $(id).setAttribute("d", path);
+
   // The first tile is the overview. The browser decodes the others only when they are needed.
   const isZoomed = scale * Math.max(fullWidth, fullHeight) > 1400;
   input.tiles.forEach((tile, index) => {
-    const isInView = tile.x < left + width && tile.x + tile.width > left &&
-      tile.y < top + height && tile.y + tile.height > top;
+    const bounds = [tile.x, tile.y, tile.x + tile.width, tile.y + tile.height];
     const element = $("tiles").children[index];
-    const isShown = index === 0 || (isZoomed && isInView);
+    const isShown = index === 0 || (isZoomed && isInView(bounds));
     if (isShown && !element.hasAttribute("href")) element.setAttribute("href", tile.href);
     element.style.display = isShown ? "" : "none";
   });
@@ -82,8 +86,6 @@ function showInput(next) {
   $("tiles").firstChild.id = "overview";
   const [, , width, height] = input.extent, scale = MINIMAP_SIDE / Math.max(width, height);
   setAttributes($("minimap"), { viewBox: input.extent.join(" "), width: width * scale, height: height * scale });
-  const path = input.objects.map((object) => object.path).join("");
-  for (const id of ["edges", "outlines"]) $(id).setAttribute("d", path);
 }
 
 function select(object) {
@@ -92,7 +94,7 @@ function select(object) {
   const some = input.objects.length < input.count ? ` Only the ${input.objects.length} most doubtful can be clicked.` : "";
   $("status").textContent = object
     ? `Row ${object.row} of objects.csv`
-    : `Scroll to zoom, drag to move, and click an object for its row.${some}`;
+    : `Scroll to zoom, drag to move, click an object.${some}`;
 
   const names = ["source", "object", ...columns];
   const cells = object ? [input.source, object.number, ...object.cells] : [];

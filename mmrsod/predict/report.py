@@ -27,7 +27,7 @@ from mmrsod.utils.version import __version__
 from mmrsod.visualization.html import render_template, script_hash
 
 # These bound the size of the page, and the time that it takes to make.
-MAX_LISTED, MAX_DRAWN, MAX_THUMBNAILS = 1000, 60, 48
+MAX_LISTED, MAX_DRAWN, MAX_THUMBNAILS = 1000, 100, 48
 MAX_READ_PIXELS = 2_000_000_000  # of all drawn inputs, unless the first alone has more
 MAX_PAGE_PIXELS, MAX_JPEG_BYTES = 100_000_000, 20_000_000
 MAX_SELECTABLE, MAX_VERTICES = 20_000, 600_000  # further outlines are drawn into the JPEGs
