@@ -44,6 +44,10 @@ def encode_overlay(
     step = math.ceil(max(image.shape) / _MAX_SCENE_OVERLAY_SIDE) if is_reduced else 1
     with open_raster(map_path) as raster:
         saliency = read_preview(raster, lambda part: np.multiply(*raster.read([1], part))[0], step)
+        if image.raster.is_remote:  # with an area, the rest must not be downloaded
+            rgb = read_preview(image.raster, lambda part: read_predicted(image, raster, part), step)
+        else:
+            rgb = read_preview(image.raster, lambda part: image.read(part).rgb, step)
     if objects is None and object_filter.changes_objects:
         objects = objects_of_map(map_path, object_filter)
 
@@ -53,7 +57,6 @@ def encode_overlay(
         counted = _rasterize(objects, saliency.shape, step)
     if object_filter.changes_objects:  # a region that was removed must not look like an object
         saliency = saliency * counted
-    rgb = read_preview(image.raster, lambda part: image.read(part).rgb, step)
     return encode_png(draw_overlay(rgb, saliency, counted), tag)
 
 

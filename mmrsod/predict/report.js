@@ -65,8 +65,9 @@ function setView({ x, y, scale }) {
     element.style.display = isShown ? "" : "none";
   });
   const reduced = input.step > 1 ? `, drawn at 1/${input.step} resolution` : "";
+  const onMap = input.is_map ? " on its map (the image is unavailable)" : "";
   const objects = input.count === 1 ? "1 object" : `${input.count} objects`;
-  $("about").textContent = `${objects}${reduced}, zoom ${Math.round(scale * 100)}%`;
+  $("about").textContent = `${objects}${onMap}${reduced}, zoom ${Math.round(scale * 100)}%`;
 }
 
 function zoom(factor, point = view) {

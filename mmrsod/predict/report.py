@@ -82,8 +82,9 @@ def render_report(results: Mapping[Path, PredictResult], notes: Sequence[str] = 
     rows.sort(key=lambda row: -_doubt(row.object))
 
     chosen = _choose_inputs([*(row.input for row in rows), *inputs])
-    _share_outlines([row for row in rows if row.input in chosen])
-    doubtful = [row for row in rows if row.input in chosen and _doubt(row.object)][:MAX_THUMBNAILS]
+    drawable = [row for row in rows if row.input in chosen]
+    _share_outlines(drawable)
+    doubtful = [row for row in drawable[:MAX_THUMBNAILS] if _doubt(row.object) >= 0]
     thumbnails, errors = _draw_inputs(chosen, doubtful)
 
     drawn = [item for item in inputs if item.tiles]
@@ -116,8 +117,8 @@ def _doubt(item: SalientObject) -> float:
     Specks are always the least probable objects, so probability alone would show nothing else.
     """
     probability = item.mean_probability
-    if probability is None or math.isnan(probability):  # it was drawn by hand
-        return 0.0
+    if probability is None or math.isnan(probability):  # drawn by hand, so it comes last
+        return -1.0
     return (1 - probability) * min(math.sqrt(item.area_px), _LARGE_SIDE)
 
 
@@ -203,6 +204,7 @@ def _viewer_data(item: _Input, columns: Sequence[str]) -> dict[str, Any]:
         count=len(item.detections.objects),
         extent=item.extent.flatten(),
         step=item.step,
+        is_map=item.detections.image == item.result.map,
         tiles=item.tiles,
         objects=objects,
     )

@@ -89,8 +89,13 @@ class Preview:
 
     def _draw(self, window: Window, outlines: shapely.STRtree) -> Image.Image:
         rgb, bounds = self._rgb[window.toslices()], self._bounds(window)
-        visible = outlines.geometries[outlines.query(shapely.box(*bounds))]
-        if not len(visible):
+        # An outline may span all tiles. Where it is cut, the cut lies outside this one.
+        around = shapely.box(*bounds).buffer(4 * self._step).bounds
+        near = outlines.geometries[outlines.query(shapely.box(*around))]
+        visible = [
+            part for part in shapely.get_parts(shapely.clip_by_rect(near, *around)) if part.area
+        ]
+        if not visible:
             return Image.fromarray(rgb)
         return draw_outlines(rgb, bounds, visible, max(rgb.shape[:2]), tint=0)
 

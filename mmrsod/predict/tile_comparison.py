@@ -57,7 +57,7 @@ def compare_tile_sizes(
         for item in inputs:
             with (
                 recording_failure(item.path, results, listener),
-                open_image(item.path, tiling.bands_with(backend.defaults)) as image,
+                open_image(item.source, tiling.bands_with(backend.defaults)) as image,
             ):
                 name = f"views/{item.stem}.png"
                 record = plan_record(name, {name: None}, origin=digest_of_location(item.path))
@@ -114,7 +114,9 @@ def _predict_each_size(
     shown = shapely.box(left, top, right, bottom)
     if area is not None:
         shown = shown.intersection(area)
-    if math.prod(image.shape) <= MAX_PIXELS:  # the model sees all of it, as it would in a run
+    is_long_download = image.raster.is_remote and crop.shape != image.shape
+    if math.prod(image.shape) <= MAX_PIXELS and not is_long_download:
+        # The model sees all of it, as it would in a run.
         objects = predict_objects(backend, image, Tiling("whole"), options, shown)
         yield "whole", [translate(each.pixels, -left, -top) for each in objects]
 
