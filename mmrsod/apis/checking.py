@@ -24,7 +24,7 @@ from mmrsod.imaging.folders import (
 )
 from mmrsod.imaging.images import open_image
 from mmrsod.imaging.rasters import iter_windows
-from mmrsod.labels.formats import check_label_paths
+from mmrsod.labels.in_memory import Geometries, accepts_geometries
 from mmrsod.scoring.groups import bin_names, size_bin
 from mmrsod.utils.errors import UserError, count_of, group_warnings, some_of
 from mmrsod.utils.threads import map_in_threads
@@ -47,14 +47,15 @@ class CheckReport(NamedTuple):
     warnings: list[str]
 
 
+@accepts_geometries("labels", "area")
 def check(
     data_root: str | Path | None = None,
     *,
     images: str | Path | None = None,
     masks: str | Path | None = None,
-    labels: str | Path | None = None,
+    labels: str | Path | Geometries | None = None,
     classes: Sequence[str] = (),
-    area: str | Path | None = None,
+    area: str | Path | Geometries | None = None,
     crowds: str | None = None,
     bands: Sequence[int] | None = None,
 ) -> CheckReport:
@@ -67,8 +68,9 @@ def check(
         images: A folder of images. With `labels`, it may also be one scene.
         masks: The folder of their masks. The two folders are checked as a training split.
         labels: A COCO, LabelMe, vector or mask file, or a folder with one file for each image.
+            A GeoDataFrame or shapely geometries stand for a vector file, here and in `area`.
         classes: The labels' classes that count as objects, by name or as `FIELD=VALUE`.
-        area: A vector file with the polygons within which every object is labelled.
+        area: A vector file with the polygons within which every object is labelled, or `all`.
         crowds: What COCO's `iscrowd=1` marks: `objects`, or regions to `ignore`.
         bands: The bands to read, counted from 1.
 
@@ -76,7 +78,6 @@ def check(
         A summary, the errors and the warnings. Errors in single files are returned, not raised.
     """
     check_bands(bands)
-    check_label_paths(labels=labels, area=area)
     if labels and images and not (data_root or masks):
         return _check_labels(images, labels, classes, area, crowds, bands)
     if labels:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, overload
 
 from mmrsod.imaging.folders import SUFFIXES
 from mmrsod.imaging.rasters import MAX_PIXELS
-from mmrsod.labels.formats import check_label_paths
+from mmrsod.labels.in_memory import Geometries, accepts_geometries
 from mmrsod.outputs import check_file, write_json
 from mmrsod.scoring.folders import Evaluation, score_folders
 from mmrsod.scoring.ground_truth import EvalDataset, find_dataset
@@ -69,12 +69,13 @@ def evaluate(gt: str | Path, pred: NamedPaths, **options: Any) -> dict[str, Metr
 def evaluate(gt: NamedPaths, pred: str | Path | NamedPaths, **options: Any) -> dict[str, Any]: ...
 
 
-def evaluate(  # type: ignore[misc]
-    gt: str | Path | NamedPaths,
+@accepts_geometries("gt", "area")  # type: ignore[misc]
+def evaluate(
+    gt: str | Path | NamedPaths | Geometries,
     pred: str | Path | NamedPaths,
     *,
     classes: Sequence[str] = (),
-    area: str | Path | None = None,
+    area: str | Path | Geometries | None = None,
     crowds: str | None = None,
     objects: bool = False,
     protocol: str = "matlab",
@@ -103,6 +104,7 @@ def evaluate(  # type: ignore[misc]
 
     Args:
         gt: A folder of masks, or labels in any format; or a list of them, or a dict by dataset.
+            A GeoDataFrame or shapely geometries stand for a vector file, here and in `area`.
         pred: A folder of maps; or a list of them, or a dict by method.
         classes: The labels' classes that count as objects, by name or as `FIELD=VALUE`.
         area: Polygons within which the labels are complete. Nothing outside them is scored.
@@ -214,9 +216,6 @@ def _find_datasets(
     label_options: Mapping[str, Any],
 ) -> tuple[list[EvalDataset], list[str]]:
     """Return the files of each dataset, and the names of the methods."""
-    paths = gt if isinstance(gt, list | tuple) else [gt]
-    for path in gt.values() if isinstance(gt, Mapping) else paths:
-        check_label_paths(gt=path, area=label_options["area"])
     labels = name_datasets(_as_list(gt))
     methods = name_methods(_as_list(pred), labels)
     if images:

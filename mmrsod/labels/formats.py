@@ -18,7 +18,6 @@ are the same for all formats, and happen in reading.py.
 """
 
 import json
-import os
 import re
 import zipfile
 from collections.abc import Collection, Iterator, Sequence
@@ -153,17 +152,6 @@ def parsing(format_name: str, path: Path) -> Iterator[None]:
         reason = f"{error} is missing" if isinstance(error, KeyError) else first_line(error)
         message = f"{path} is not valid {format_name} ({reason}). Export it again."
         raise UserError(message) from error
-
-
-def check_label_paths(**paths: object) -> None:
-    """Raise UserError for labels or an area given in memory. Keywords are the arguments' names."""
-    for name, value in paths.items():
-        if value is not None and not isinstance(value, str | os.PathLike):
-            raise UserError(
-                f"{name} must be a path, not a {type(value).__name__}. Save it first, as with "
-                f"GeoDataFrame.to_file('{name}.gpkg'), and give that file.",
-                name,
-            )
 
 
 def is_label_folder(path: Path) -> bool:

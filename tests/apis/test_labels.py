@@ -103,15 +103,13 @@ def test_an_image_without_features_has_no_objects_unless_the_area_excludes_it():
     assert not check(images="tiles", labels="gt.gpkg", area="area.gpkg").errors
 
 
-def test_labels_in_memory_are_refused_with_the_remedy():
-    table = geopandas.GeoDataFrame(geometry=[shapely.box(0, 0, 9, 9)])
-    for call in (
-        lambda: evaluate(table, "found"),
-        lambda: evaluate("masks", "found", area=table),
-        lambda: check(images="found", labels=table),
-    ):
-        with pytest.raises(UserError, match="to_file"):
-            call()
+def test_labels_and_areas_in_memory_give_what_their_files_give():
+    table = geopandas.GeoDataFrame(geometry=[shapely.box(*box) for box in TRUE])
+    assert evaluate(table, "found") == evaluate("gt.json", "found", classes=["ship"])
+    area = shapely.box(30, 0, 60, 40)
+    assert counts(evaluate("masks", "found", area=area, objects=True)) == (1, 0, 0)
+    summary = check(images="found", labels=table, area=area).summary
+    assert "objects 1," in " ".join(summary.split())
 
 
 def test_eval_prints_the_counts_and_asks_what_crowds_are(capsys):
