@@ -16,7 +16,7 @@ import shutil
 import threading
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,7 @@ from mmrsod.utils.files import (
 )
 
 RECORDS_FOLDER = ".mmrsod"
-_STORED_FIELDS = ("origin", "provenance", "digests", "recipes", "replaced", "source")
+_STORED_FIELDS = ("origin", "provenance", "digests", "recipes", "replaced", "source", "settings")
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Record:
         provenance: What all the files depend on. Its `input` is a digest of the input's content.
         origin: A digest of the input's path.
         source: The input's path, relative to the output folder.
+        settings: Whatever else the writer needs to remember. It does not outdate any file.
         keep: Earlier files under this key to leave in place, whatever they were made from.
         digests: For each file, a digest of its content as written.
         replaced: The digests of the files that this result replaced or removed. The record is
@@ -60,6 +61,7 @@ class Record:
     provenance: dict[str, Any] = field(default_factory=dict)
     origin: str = ""
     source: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
     keep: tuple[str, ...] = ()
     digests: dict[str, str] = field(default_factory=dict)
     replaced: dict[str, str] = field(default_factory=dict)
@@ -177,24 +179,56 @@ class OutputFolder:
         leaves_the_folder = any(path.anchor or ".." in path.parts for path in paths)
         return Record(key) if leaves_the_folder else record
 
+    def input_records(self) -> list[Record]:
+        """Return the records whose key is the stem of one of their files, oldest first."""
+        records = []
+        for path in sorted(self._records.glob("*.json"), key=os.path.getmtime):
+            with suppress(ValueError, TypeError, KeyError):  # an invalid one lists no files
+                stems = {Path(name).stem for name in json.loads(path.read_bytes())["digests"]}
+                keys = [stem for stem in stems if self._record_path(stem) == path]
+                records += map(self.read_record, keys)
+        return [record for record in records if record.digests]
+
+    def cache_path(self, key: str) -> Path:
+        """Return the path of a hidden file for values that are slow to compute again."""
+        return self._record_path(key).with_suffix(".cache")
+
+    def write_cache(self, key: str, values: object) -> None:
+        """Store values as JSON at `cache_path`."""
+        with self._staging_folder(self.cache_path(key)) as folder:
+            (folder / "cache").write_text(json.dumps(values, default=str))
+            (folder / "cache").replace(self.cache_path(key))
+
     def is_up_to_date(self, record: Record) -> bool:
         """Return whether all the result's files exist, made from the same input and settings."""
-        stored = self.read_record(record.key)
-        for name, recipe in record.recipes.items():
-            if stored.recipes.get(name) != recipe or not (self.path / name).is_file():
-                return False
-        for name, old_digest in stored.replaced.items():
-            path = self.path / name
-            may_be_left_over = stored.is_left_over(name, old_digest) and path.is_file()
-            if may_be_left_over and digest_of_file(path) == old_digest:
-                return False
-        return True
+        return not self.files_to_write(record)
 
-    def edited_files(self, record: Record) -> list[str]:
-        """Return the result's files that have changed since they were written."""
-        written = self.read_record(record.key).digests
+    def files_to_write(self, record: Record) -> list[str]:
+        """Return the result's files that are missing, or were made from something else."""
+        stored = self.read_record(record.key)
         return [
-            name for name in record.names if _current_digest(self.path / name) != written.get(name)
+            name
+            for name, recipe in record.recipes.items()
+            if stored.recipes.get(name) != recipe
+            or not (self.path / name).is_file()
+            or self._is_left_over(stored, name)
+        ]
+
+    def _is_left_over(self, stored: Record, name: str) -> bool:
+        may_be_left_over = name in stored.replaced and stored.is_left_over(
+            name, stored.replaced[name]
+        )
+        return may_be_left_over and _current_digest(self.path / name) == stored.replaced[name]
+
+    def edited_files(self, key: str, names: Iterable[str]) -> list[str]:
+        """Return those of the named files that mmrsod wrote, and that have changed since."""
+        stored = self.read_record(key)
+        return [
+            name
+            for name in names
+            if name in stored.digests
+            and os.path.lexists(path := self.path / name)
+            and _current_digest(path) not in (stored.digests[name], stored.replaced.get(name))
         ]
 
     def outdated_files(self, record: Record) -> list[str]:
@@ -233,17 +267,26 @@ class OutputFolder:
 
         Earlier files under the same key are removed, unless they have the same provenance.
         """
+        main_file = self.path / record.names[-1] if record.names else self.path
+        with self._staging_folder(main_file) as folder:
+            staging = StagingDir(folder, record.names)
+            yield staging
+            sidecars = plan_record("", dict.fromkeys(staging.sidecars), record.provenance)
+            self._publish(replace(record, recipes=sidecars.recipes | record.recipes), staging)
+
+    def scratch(self) -> AbstractContextManager[Path]:
+        """Yield a temporary folder on the results' disk."""
+        return self._staging_folder(self.path)
+
+    @contextmanager
+    def _staging_folder(self, main_file: Path) -> Iterator[Path]:
         try:
             folder = _make_unique_folder(self._open_run_folder())
             try:
-                staging = StagingDir(folder, record.names)
-                yield staging
-                sidecars = plan_record("", dict.fromkeys(staging.sidecars), record.provenance)
-                self._publish(replace(record, recipes=sidecars.recipes | record.recipes), staging)
+                yield folder
             finally:
                 shutil.rmtree(folder, ignore_errors=True)
         except OSError as error:
-            main_file = self.path / record.names[-1] if record.names else self.path
             raise UserError(
                 f"{main_file} could not be written ({error.strerror or error}). Check that the "
                 "folder is writable, and that its disk has room."
@@ -257,8 +300,9 @@ class OutputFolder:
             earlier = self.read_record(record.key)
             replaced, kept = self._files_to_replace(record, earlier)
             for name in kept:
-                digests[name] = earlier.digests[name]
-                recipes[name] = earlier.recipes.get(name, "")
+                is_left_over = self._is_left_over(earlier, name)
+                digests[name] = (earlier.replaced if is_left_over else earlier.digests)[name]
+                recipes[name] = "" if is_left_over else earlier.recipes.get(name, "")
             for name in record.names:
                 _make_parent(self.path / name, staging.folder)
 
@@ -320,6 +364,14 @@ class OutputFolder:
                 yield
             finally:
                 lock.release()
+
+    @contextmanager
+    def updating(self) -> Iterator[None]:
+        """Wait until no other run is summarizing the folder, and keep them waiting meanwhile."""
+        with ExitStack() as stack:
+            if self._records.is_dir():
+                stack.callback(acquire_lock(self._records / "summary.lock").release)
+            yield
 
     def _open_run_folder(self) -> Path:
         """Return the parent of this run's staging folders, which is locked while the run lives."""

@@ -18,11 +18,11 @@ from mmrsod.imaging.urls import parse_source
 from mmrsod.labels.in_memory import Geometries, accepts_geometries
 from mmrsod.predict.inference import predict_array, predict_objects
 from mmrsod.predict.inputs import area_in_pixels, area_misses_error
-from mmrsod.predict.options import POLYGON_FORMATS, OutputOptions, Tiling
+from mmrsod.predict.options import OutputOptions, Tiling
 from mmrsod.predict.results import Listener, raise_failures
 from mmrsod.predict.run import predict_files
 from mmrsod.predict.vectorize import vectorize_maps
-from mmrsod.utils.errors import UserError, check_choice, refuse_empty_strings
+from mmrsod.utils.errors import UserError, refuse_empty_strings
 from mmrsod.zoo import SHIPPED
 
 if TYPE_CHECKING:
@@ -152,7 +152,7 @@ class Predictor:
                 raise area_misses_error(area, image.name)
             return predict_objects(self._backend, image, self._tiling, options, pixel_area)
 
-    @accepts_geometries("area")
+    @accepts_geometries("area", "zones")
     def write(
         self,
         inputs: str | Path | Sequence[str | Path],
@@ -168,6 +168,8 @@ class Predictor:
         simplify: float = 0.0,
         area: str | Path | Geometries | None = None,
         report: bool = False,
+        zones: str | Path | Geometries | None = None,
+        join: str | None = None,
         skip_existing: bool = False,
         distributed: bool = False,
         listener: Listener | None = None,
@@ -177,12 +179,17 @@ class Predictor:
         Args:
             inputs: Files, folders, URLs, or rasterio datasets that are open for reading.
             out: The output folder. Each input gets `STEM.png`, or `STEM.tif` if georeferenced.
+                The table and other files that it already has are kept up to date.
             mask: Also write binary masks, in `masks/`.
             overlay: Also draw the results on the images, in `overlays/`.
             polygons: Also write `objects.csv` and polygons: `geojson`, `gpkg`, `coco` or `labelme`.
             threshold, min_area, min_hole, min_width, simplify: As in `objects`.
             area: Predict only within these polygons, as in `objects`. It may miss some inputs.
             report: Also write `report.html`.
+            zones: Also write `zones.csv`, with the count and area of objects in these polygons.
+            join: Whether georeferenced files that touch or overlap count as one: `always`, `never`
+                or `auto`, which keeps files apart if their pixels differ where they overlap.
+                By default as before in that folder, or `auto`.
             skip_existing: Leave out inputs whose results are up to date.
             distributed: Share the work between torchrun's ranks, which must all make this call.
             listener: Receives warnings, failures and each input's result.
@@ -193,10 +200,9 @@ class Predictor:
         Raises:
             UserError: An input failed. The others are done first.
         """
-        refuse_empty_strings(out=out, area=area)
-        options = OutputOptions(
-            mask, overlay, polygons, threshold, min_area, min_hole, min_width, simplify, report
-        )
+        refuse_empty_strings(out=out, area=area, zones=zones)
+        filters = threshold, min_area, min_hole, min_width, simplify
+        options = OutputOptions(mask, overlay, polygons, *filters, report, zones, join)
         results = predict_files(
             lambda: self._backend,
             _as_paths(inputs),
@@ -271,27 +277,30 @@ class Predictor:
             Listener().warn(f"{image.name}: {warning}")
 
 
+@accepts_geometries("zones")
 def objects(
     maps: str | Path,
     out: str | Path | None = None,
     *,
     threshold: float | None = None,
-    polygons: str = "geojson",
+    polygons: str | None = None,
     min_area: float | None = None,
     min_hole: float = 0.0,
     min_width: float = 0.0,
     simplify: float = 0.0,
     report: bool = False,
+    zones: str | Path | Geometries | None = None,
+    join: str | None = None,
     listener: Listener | None = None,
 ) -> dict[str, "Objects"]:
     """Vectorize stored maps into polygons and `objects.csv`, without the model or torch.
 
     Args:
         maps: A folder that `predict` wrote, or one map.
-        out: The output folder; by default the maps' own, from which masks, overlays and polygons
-            made at another threshold are removed.
+        out: The output folder; by default the maps' own, whose masks and overlays then follow.
+        polygons: The format; by default the one that the folder has, or `geojson`.
         threshold, min_area: By default those that each map was predicted with.
-        polygons, min_hole, min_width, simplify, report, listener: As in `Predictor.write`.
+        min_hole, min_width, simplify, report, zones, join, listener: As in `Predictor.write`.
 
     Returns:
         Each input's objects, by its name in the `source` column of `objects.csv`.
@@ -299,7 +308,7 @@ def objects(
     Raises:
         UserError: A map failed. The others are done first.
     """
-    check_choice("polygons", polygons, POLYGON_FORMATS)
+    refuse_empty_strings(zones=zones)
     options = OutputOptions(
         polygons=polygons,
         threshold=threshold,
@@ -308,6 +317,8 @@ def objects(
         min_width=min_width,
         simplify=simplify,
         report=report,
+        zones=zones,
+        join=join,
     )
     folder = Path(out).expanduser() if out else None
     results = vectorize_maps(Path(maps).expanduser(), folder, options, listener or Listener())

@@ -17,6 +17,7 @@ _INPUT_FLAGS = {
     "--masks",
     "--labels",
     "--area",
+    "--zones",
     "--unlabelled",
     "--data-root",
     "--checkpoint",
@@ -178,7 +179,7 @@ def run_arguments(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def add_time_arguments(parser: argparse.ArgumentParser, covers: str) -> None:
-    """Add both flags. `covers` says in the help what must end within the limit."""
+    """Add `--time-limit` and `--steps`. `covers` says in the help what must end in time."""
     parser.add_argument(
         "--time-limit",
         metavar="TIME",

@@ -1,4 +1,4 @@
-"""`mmrsod objects`"""
+"""`mmrsod objects`: vectorize stored maps, without a model."""
 
 import argparse
 from contextlib import suppress
@@ -25,7 +25,9 @@ def run(args: argparse.Namespace) -> int:
         objects(
             args.maps,
             args.out,
-            polygons=args.polygon_format or "geojson",
+            polygons=args.polygon_format,
+            zones=args.zones,
+            join=args.join,
             report=args.report,
             listener=console,
             **filter_arguments(args),

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mmrsod.cli.arguments import add_bands_argument, add_speed_arguments, with_flags
-from mmrsod.predict.options import DEFAULT_TILE, POLYGON_FORMATS, Tiling
+from mmrsod.predict.options import DEFAULT_TILE, JOIN_MODES, POLYGON_FORMATS, Tiling
 from mmrsod.predict.results import (
     Detections,
     FailedInputsError,
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the flags of `mmrsod predict`."""
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="images, scenes, and folders of them")
+    add("inputs", nargs="+", metavar="INPUT", help="images, scenes, folders of them, and URLs")
     add("--out", type=Path, required=True, metavar="DIR", help="gets STEM.png, or STEM.tif")
     add("--mask", action="store_true", help="also write binary masks, in DIR/masks")
     add("--overlay", action="store_true", help="also draw on the images, in DIR/overlays")
@@ -120,6 +120,13 @@ def add_object_arguments(parser: argparse.ArgumentParser, default_source: str) -
         metavar="SIZE",
         help="how far an outline may move in order to have fewer vertices",
     )
+    add(
+        "--join",
+        choices=JOIN_MODES,
+        help="count georeferenced files that touch or overlap as one; default: as before in DIR, "
+        "or auto, which keeps files apart if their pixels differ where they overlap",
+    )
+    add("--zones", metavar="FILE", help="also write zones.csv: counts and areas in these polygons")
     add("--report", action="store_true", help="also write report.html, for checking by eye")
     return group
 
@@ -147,6 +154,10 @@ class Console(Listener):
         """The number of inputs that failed."""
         return sum(bool(result.error) for result in self.results)
 
+    def note(self, message: str) -> None:
+        """Print something that affects the counts."""
+        print(message)
+
     def input_failed(self, error: UserError) -> None:
         """Print the error, with the flags that put it right."""
         print(f"Failed: {with_flags(error)}", file=sys.stderr)
@@ -165,6 +176,8 @@ class Console(Listener):
         """Print the number of objects, and the files that list them."""
         objects = count_of(sum(len(each.objects) for each in detections), "object")
         inputs = count_of(len(detections), "input")
+        if (models := len({each.model for each in detections})) > 1:  # a sum would mean nothing
+            objects = f"the objects of {models} models"
         print(f"Found {objects} in {inputs}: {', '.join(map(str, paths))}")
 
     def sheet_written(self, source: str, path: Path, captions: Sequence[str]) -> None:
@@ -188,6 +201,8 @@ def run(args: argparse.Namespace) -> int:
                 overlay=args.overlay,
                 polygons=args.polygon_format or ("geojson" if args.polygons else None),
                 report=args.report,
+                zones=args.zones,
+                join=args.join,
                 skip_existing=args.skip_existing,
                 **shared,
             )

@@ -21,7 +21,7 @@ from rasterio.transform import Affine
 from rasterio.warp import transform_bounds
 from rasterio.windows import Window
 
-from mmrsod.imaging.rasters import Raster, iter_windows
+from mmrsod.imaging.rasters import Georeference, Raster, iter_windows
 from mmrsod.imaging.sources import open_raster
 
 Key = TypeVar("Key")
@@ -40,6 +40,11 @@ class Footprint(NamedTuple):
     shape: Sequence[int]
     bounds: Sequence[float]  # in longitude and latitude
 
+    @property
+    def georeference(self) -> Georeference:
+        """The CRS and the geotransform."""
+        return Georeference(CRS.from_wkt(self.crs), Affine(*self.transform))
+
 
 def read_footprint(raster: Raster) -> Footprint | None:
     """Return a raster's footprint, or None unless it has a geotransform and a CRS on Earth."""
@@ -49,7 +54,7 @@ def read_footprint(raster: Raster) -> Footprint | None:
     if not (crs.is_projected or crs.is_geographic):
         return None
     height, width = raster.shape
-    xs, ys = transform * (np.array([0, width, 0, width]), np.array([0, 0, height, height]))
+    xs, ys = np.reshape(transform[:6], (2, 3)) @ [[0, width] * 2, [0, 0, height, height], [1] * 4]
     try:
         bounds = transform_bounds(crs, "EPSG:4326", min(xs), min(ys), max(xs), max(ys))
     except Exception:  # GDAL's errors have no public base class
@@ -64,13 +69,15 @@ def window_on(grid: Footprint, other: Footprint) -> Window | None:
     """Return the window that `other` covers in the pixels of `grid`, or None if they differ."""
     if not _is_same_crs(grid.crs, other.crs):
         return None
-    relative = ~Affine(*grid.transform) * Affine(*other.transform)
+    inverse = np.reshape(~Affine(*grid.transform), (3, 3))
+    relative = (inverse @ np.reshape(Affine(*other.transform), (3, 3)))[:2]
     height, width = other.shape
-    drift = np.abs([[relative.a - 1, relative.b], [relative.d, relative.e - 1]]) @ (width, height)
+    drift = np.abs(relative[:, :2] - np.eye(2)) @ (width, height)
     if drift.max() > _MAX_DRIFT:
         return None
     # Not `round`, which would send the two sides of a half-pixel shift in different directions.
-    return Window(math.floor(relative.c + 0.501), math.floor(relative.f + 0.501), width, height)
+    left, top = (math.floor(offset + 0.501) for offset in relative[:, 2])
+    return Window(left, top, width, height)
 
 
 @lru_cache(maxsize=256)
@@ -172,9 +179,10 @@ def open_mosaic(sources: Sequence[Path], extent: Window | None = None) -> Iterat
     root = ElementTree.Element(
         "VRTDataset", rasterXSize=str(extent.width), rasterYSize=str(extent.height)
     )
-    transform = windows.transform(extent, Affine(*first.transform))
+    a, b, _, d, e, _ = first.transform
+    x, y = np.reshape(first.transform, (2, 3)) @ (extent.col_off, extent.row_off, 1)
     _add(root, "SRS", first.crs)
-    _add(root, "GeoTransform", ", ".join(map(str, transform.to_gdal())))
+    _add(root, "GeoTransform", ", ".join(str(float(value)) for value in (x, a, b, y, d, e)))
     with open_raster(sources[0]) as raster:
         _add_bands(root, raster, placed)
     with tempfile.TemporaryDirectory() as folder:

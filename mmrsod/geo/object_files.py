@@ -12,7 +12,7 @@ import shutil
 import sqlite3
 import tempfile
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +23,7 @@ from PIL import Image
 from rasterio.crs import CRS
 from rasterio.windows import subdivide
 
-from mmrsod.geo.geometry import bounding_window, pixels_inside
+from mmrsod.geo.geometry import bounding_window, clip, image_box, pixels_inside
 from mmrsod.geo.objects import Objects, SalientObject, as_feature, layer_fields, table_columns
 from mmrsod.utils.csv_files import escape_formula
 from mmrsod.utils.errors import first_line
@@ -36,18 +36,32 @@ _RELATIVE_TOLERANCE = 0.02  # times the side of a square with the object's area
 _MIN_SIMPLIFIED_IOU = 0.9
 
 
-def encode_csv(by_source: Mapping[str, Objects]) -> bytes:
-    """Return objects.csv. Its column `object` is the feature's id in its source's vector file."""
+def encode_csv(by_source: Mapping[str, Objects], extra: Mapping[str, Sequence[str]] = {}) -> bytes:
+    """Return objects.csv. Its column `object` is the feature's id in its source's vector file.
+
+    `extra` has further columns of text, with one value for each object.
+    """
     columns = table_columns(has_crs=any(objects.crs for objects in by_source.values()))
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["source", "object", *columns])
+    rows: list[list[object]] = []
     for source, objects in by_source.items():
-        for number, item in enumerate(objects, 1):
+        for number, item in zip(objects.numbers, objects, strict=True):
             values = [getattr(item, name) for name in columns]
-            rounded = [None if value is None else round(value, 8) for value in values]
-            writer.writerow([escape_formula(source), number, *rounded])
-    return text.getvalue().encode()
+            texts = [column[len(rows)] for column in extra.values()]
+            rows.append([source, number, *values, *texts])
+    return encode_rows([["source", "object", *columns, *extra], *rows])
+
+
+def encode_rows(rows: Iterable[Iterable[object]]) -> bytes:
+    """Return a CSV file in UTF-8, with rounded numbers and no text that runs as a formula."""
+
+    def as_cell(value: object) -> object:
+        if isinstance(value, float):
+            return None if math.isnan(value) else round(value, 8)
+        return escape_formula(value) if isinstance(value, str) else value
+
+    text = io.StringIO()
+    csv.writer(text).writerows(map(as_cell, row) for row in rows)
+    return text.getvalue().encode(errors="backslashreplace")
 
 
 class Layer(NamedTuple):
@@ -57,6 +71,7 @@ class Layer(NamedTuple):
     columns: dict[str, np.ndarray]
     crs: CRS | None  # None for pixels
     geometry_type: str = "Polygon"
+    ids: Sequence[int] = ()  # by default from 1
 
 
 def write_objects(objects: Objects, path: Path, generator: str) -> None:
@@ -68,13 +83,23 @@ def write_objects(objects: Objects, path: Path, generator: str) -> None:
     in_degrees = bool(objects.crs) and path.suffix == ".geojson"
     geometries = [item.degrees if in_degrees else item.geometry for item in objects]
     columns = _measure_columns(list(objects), objects.fields)
-    write_layer(Layer(geometries, columns, objects.crs), path, generator)
+    layer = Layer(geometries, columns, objects.crs, _geometry_type(geometries), objects.numbers)
+    write_layer(layer, path, generator)
 
 
-def write_merged(by_source: Mapping[str, Objects], path: Path, generator: str) -> None:
+def _geometry_type(geometries: list[shapely.Geometry]) -> str:
+    """Return a layer's geometry type. Only an edited layer has objects of several parts."""
+    are_polygons = all(isinstance(geometry, shapely.Polygon) for geometry in geometries)
+    return "Polygon" if are_polygons else "MultiPolygon"
+
+
+def write_merged(
+    by_source: Mapping[str, Objects], path: Path, generator: str, models: Mapping[str, str] = {}
+) -> None:
     """Write the objects of several georeferenced images as one layer.
 
     A GeoPackage is in the images' CRS if they share one. Any other layer is in degrees.
+    `models` names each source's model, and adds a field for it if they differ.
     """
     items: list[SalientObject] = []
     sources: list[str] = []
@@ -82,12 +107,14 @@ def write_merged(by_source: Mapping[str, Objects], path: Path, generator: str) -
     for source, objects in by_source.items():
         items += objects
         sources += [source] * len(objects)
-        numbers += range(1, len(objects) + 1)
+        numbers += objects.numbers
     columns = {
         "source": np.array(sources, object),
         "object": np.array(numbers, int),
         **_measure_columns(items, layer_fields(has_crs=True)),
     }
+    if len({models.get(source) for source in by_source}) > 1:
+        columns["model"] = np.array([models[source] for source in sources], object)
 
     first_crs, *other_crs = (objects.crs for objects in by_source.values())
     if path.suffix == ".geojson" or any(crs != first_crs for crs in other_crs):
@@ -95,7 +122,8 @@ def write_merged(by_source: Mapping[str, Objects], path: Path, generator: str) -
         geometries = [item.degrees for item in items]
         layer = Layer(geometries, columns, CRS.from_epsg(4326), "MultiPolygon")
     else:
-        layer = Layer([item.geometry for item in items], columns, first_crs)
+        geometries = [item.geometry for item in items]
+        layer = Layer(geometries, columns, first_crs, _geometry_type(geometries))
     write_layer(layer, path, generator)
 
 
@@ -121,8 +149,11 @@ def _write_geojson(layer: Layer, path: Path, generator: str) -> None:
         file.write('"features": [')
         for row, geometry in enumerate(layer.geometries):
             properties = {name: column.item(row) for name, column in layer.columns.items()}
+            missing = [name for name, value in properties.items() if value != value]  # NaN
+            properties |= dict.fromkeys(missing)
+            number = layer.ids[row] if layer.ids else row + 1
             file.write(",\n" if row else "\n")
-            file.write(json.dumps(as_feature(row + 1, geometry, properties)))
+            file.write(json.dumps(as_feature(number, geometry, properties)))
         file.write("\n]}\n")
 
 
@@ -136,14 +167,15 @@ def _write_geopackage(layer: Layer, path: Path, generator: str) -> None:
     scratch = tempfile.gettempdir()
     if vsi_path(scratch) != scratch:  # pyogrio misreads some paths, such as those with a "!"
         scratch = str(path.absolute().parent)
+    columns = ({"fid": np.array(layer.ids)} if layer.ids else {}) | layer.columns
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         draft = Path(folder, "objects.gpkg")
         try:
             write(
                 str(draft),
                 shapely.to_wkb(np.array(layer.geometries, object)),
-                list(layer.columns.values()),
-                list(layer.columns),
+                list(columns.values()),
+                list(columns),
                 layer=_LAYER_NAME,
                 geometry_type=layer.geometry_type,
                 promote_to_multi=layer.geometry_type == "MultiPolygon",
@@ -189,7 +221,7 @@ def encode_coco(
     for image_id, (source, objects) in enumerate(by_source.items(), 1):
         height, width = objects.shape
         images.append(dict(id=image_id, file_name=source, width=width, height=height))
-        for item in objects:
+        for item in _clip_to_image(objects):
             annotation = dict(
                 id=len(annotations) + 1,
                 image_id=image_id,
@@ -198,7 +230,7 @@ def encode_coco(
                 bbox=bounding_window(item.pixels).flatten(),
                 area=item.pixels.area,
                 iscrowd=0,
-                score=item.mean_probability,
+                score=1.0 if item.mean_probability is None else item.mean_probability,
             )
             annotations.append(annotation)
     document = dict(
@@ -211,11 +243,22 @@ def encode_coco(
     return json.dumps(document).encode()
 
 
+def _clip_to_image(objects: Objects) -> list[SalientObject]:
+    """Return the objects without the parts that lie in a neighbouring image."""
+    box = image_box(objects.shape)
+    clipped = [item._replace(pixels=clip(item.pixels, box)) for item in objects]
+    return [item for item in clipped if not item.pixels.is_empty]
+
+
 def _coco_segmentation(polygon: shapely.Polygon, shape: tuple[int, int]) -> list | dict[str, Any]:
     """Return a COCO polygon, or an RLE if there are holes, which COCO's polygons cannot have."""
-    if polygon.interiors:
+    if not _is_one_ring(polygon):
         return _encode_rle(polygon, shape)
     return [np.ravel(_exterior_vertices(polygon)).tolist()]
+
+
+def _is_one_ring(polygon: shapely.Geometry) -> bool:
+    return isinstance(polygon, shapely.Polygon) and not polygon.interiors
 
 
 def _exterior_vertices(polygon: shapely.Polygon) -> list[list[float]]:
@@ -252,7 +295,7 @@ def encode_labelme(
         version="5.4.0",  # the first with masks
         generator=generator,
         flags={},
-        shapes=[_labelme_shape(item, class_name) for item in objects],
+        shapes=[_labelme_shape(item, class_name) for item in _clip_to_image(objects)],
         imagePath=image_path,
         imageData=png and b64encode(png).decode(),
         imageHeight=objects.shape[0],
@@ -263,7 +306,7 @@ def encode_labelme(
 
 def _labelme_shape(item: SalientObject, class_name: str) -> dict[str, Any]:
     """Return a LabelMe polygon, or a mask if there are holes, which its polygons cannot have."""
-    if item.pixels.interiors:
+    if not _is_one_ring(item.pixels):
         box = bounding_window(item.pixels)
         (top, bottom), (left, right) = box.toranges()
         png = io.BytesIO()

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from mmrsod.backends.base import Backend
 from mmrsod.imaging.images import ImageReader, open_image
+from mmrsod.imaging.urls import Url
 from mmrsod.predict.inference import WeightedTile, predict_tiles
 from mmrsod.predict.options import Tiling
 from mmrsod.predict.results import PredictResult
@@ -114,7 +115,7 @@ class SharedScene:
             broadcast(None)
 
 
-def help_with_scene(backend: Backend, path: Path, tiling: Tiling) -> None:
+def help_with_scene(backend: Backend, path: Path | Url, tiling: Tiling) -> None:
     """Predict this rank's rows of tiles, and send them to rank 0."""
     work: tuple[str, TileGrid, Geometry | None] | None = broadcast(None)
     if work is None:

@@ -7,7 +7,8 @@ each file's Software tag, so that a map can be vectorized even after it has lost
 
 import os
 import re
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -18,10 +19,10 @@ from mmrsod.imaging.gdal import local_sources
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.maps import SOFTWARE_TAG
 from mmrsod.imaging.rasters import Georeference, Raster
+from mmrsod.imaging.urls import Url
 from mmrsod.outputs import Record, plan_record
-from mmrsod.predict.inference import model_filter
 from mmrsod.predict.inputs import Input
-from mmrsod.predict.options import OutputOptions
+from mmrsod.predict.options import POLYGON_FORMATS
 from mmrsod.predict.tiling import TilePlan
 from mmrsod.utils.files import digest_of_bytes, digest_of_file, digest_of_location, digest_of_values
 from mmrsod.utils.version import __version__
@@ -39,7 +40,7 @@ _VIEWER_SIDECARS = (".aux.xml", ".ovr")
 class Job:
     """All that is decided about an input before it is predicted.
 
-    `area` is in the image's pixels. The names are paths within the output folder.
+    `area` is in the image's pixels. `record` lists only the map, from which the rest is made.
     """
 
     input: Input
@@ -48,9 +49,11 @@ class Job:
     area: "Geometry | None"
     object_filter: ObjectFilter
     record: Record
-    map_name: str
-    mask_name: str | None
-    overlay_name: str | None
+
+    @property
+    def map_name(self) -> str:
+        """The map's name in the output folder."""
+        return self.record.names[-1]
 
 
 def plan_job(
@@ -59,55 +62,69 @@ def plan_job(
     backend: Backend,
     plan: TilePlan,
     area: "Geometry | None",
-    options: OutputOptions,
-    out: Path,
-) -> Job:
-    """Decide which files an input gets in the folder `out`, and what they are made from."""
-    object_filter = options.apply_to(model_filter(backend, image, plan))
-    map_name = item.stem + (".tif" if image.raster.georeference else ".png")
-    mask_name = f"masks/{map_name}" if options.mask else None
-    overlay_name = f"overlays/{item.stem}.png" if options.overlay else None
-
-    files = plan_polygon_files(item.stem, image.raster, item.path, options, object_filter, out)
-    files |= {name: None for name in (overlay_name, mask_name) if name}
-    files[map_name] = object_filter.min_areas or None  # last, so it is renamed into place last
-    record = plan_record(
-        item.stem,
-        files,
-        _provenance(item.path, image, backend, plan, object_filter.threshold, area),
-        origin=digest_of_location(item.path),
-        source=relative_path(item.path, out),
-    )
-    return Job(item, image, plan, area, object_filter, record, map_name, mask_name, overlay_name)
-
-
-def plan_polygon_files(
-    stem: str,
-    raster: Raster,
-    image_path: Path,
-    options: OutputOptions,
     object_filter: ObjectFilter,
     out: Path,
-) -> dict[str, Any]:
-    """Return the names of an input's polygon files, each with the settings that it depends on."""
-    if not options.polygons:
-        return {}
-    if raster.georeference:
-        from mmrsod.geo.transform import PixelTransformer  # pyproj is slow to import
+    digests: Mapping[str, str],
+) -> Job:
+    """Name an input's map in the folder `out`, and note what it is made from.
 
-        # This refuses a georeference that cannot locate polygons, before the costly prediction.
-        PixelTransformer(raster.georeference, raster.shape, raster.name)
-    suffix = ".gpkg" if options.polygons == "gpkg" and raster.georeference else ".geojson"
-    settings = asdict(object_filter)
-    files = {stem + suffix: settings}
-    if options.polygons == "labelme":
-        image = relative_path(image_path, out / LABELME_FOLDER)
-        files[f"{LABELME_FOLDER}/{stem}.json"] = settings | dict(image=image)
-    return files
+    `digests` has that of the `input` and, for a joined input, that of its `neighbours`.
+    """
+    map_name = item.stem + (".tif" if image.raster.georeference else ".png")
+    record = plan_record(
+        item.stem,
+        {map_name: object_filter.min_areas or None},
+        _provenance(image, backend, plan, object_filter.threshold, area, digests),
+        origin=digest_of_location(item.path),
+        source=relative_path(item.source, out),
+    )
+    return Job(item, image, plan, area, object_filter, record)
 
 
-def relative_path(file: Path, folder: Path) -> str:
-    """Return a file's path relative to `folder`, with forward slashes."""
+def file_names(
+    stem: str, raster: Raster, kinds: Collection[str], warnings: list[str] | None = None
+) -> dict[str, str]:
+    """Return the names of the files that are made from an input's map, each with its kind.
+
+    A kind is `mask`, `overlay` or a polygon format. `raster` is the input or its map.
+    """
+    names = {}
+    if formats := set(kinds) & set(POLYGON_FORMATS):
+        has_crs = False
+        if raster.georeference:
+            from mmrsod.geo.transform import transformer_for  # pyproj is slow to import
+
+            has_crs = transformer_for(raster) is not None  # and it refuses a broken grid
+            if not has_crs and warnings is not None:
+                warnings.append(
+                    "Cannot be located on Earth (no CRS, a local CRS or only RPCs), so its "
+                    "polygons and sizes are in pixels."
+                )
+        if formats != {"gpkg"} or not has_crs:
+            names[f"{stem}.geojson"] = "geojson"
+        if "gpkg" in formats and has_crs:
+            names[f"{stem}.gpkg"] = "gpkg"
+    others = dict(
+        labelme=f"{LABELME_FOLDER}/{stem}.json",
+        overlay=f"overlays/{stem}.png",
+        mask=f"masks/{stem}.tif" if raster.georeference else f"masks/{stem}.png",
+    )
+    return names | {name: kind for kind, name in others.items() if kind in kinds}
+
+
+def kind_of_file(name: str) -> str | None:
+    """Return the kind of a file that `file_names` names, or None for any other file."""
+    folders = {LABELME_FOLDER: "labelme", "overlays": "overlay", "masks": "mask"}
+    folder, suffix = name.rpartition("/")[0], name.rpartition(".")[2]
+    if folder:
+        return None if suffix == "xml" else folders.get(folder)
+    return suffix if suffix in ("geojson", "gpkg") else None
+
+
+def relative_path(file: Path | Url, folder: Path) -> str:
+    """Return a file's path relative to `folder` with forward slashes, or a URL without secrets."""
+    if isinstance(file, Url):
+        return str(file)
     file = file.parent.resolve() / file.name
     try:
         return Path(os.path.relpath(file, folder.resolve())).as_posix()
@@ -133,23 +150,23 @@ def parse_software_tag(text: str) -> dict[str, str]:
 
 
 def _provenance(
-    path: Path,
     image: ImageReader,
     backend: Backend,
     plan: TilePlan,
     threshold: float,
     area: "Geometry | None",
+    digests: Mapping[str, str],
 ) -> dict[str, Any]:
     """Return all that a map and its mask depend on."""
     provenance: dict[str, Any] = dict(
         version=__version__,
         model=backend.identity[:DIGEST_LENGTH],
-        input=_digest_of_input(path, image.raster)[:DIGEST_LENGTH],
+        **digests,
         bands=",".join(map(str, image.indexes)),
         threshold=float(threshold),
     )
     if area is not None:
-        provenance["area"] = digest_of_bytes(area.normalize().wkb)[:DIGEST_LENGTH]
+        provenance["area"] = digest_of_area(area)
     if plan.tile is None:
         provenance.update(tile="whole")
     elif plan.resolution is not None:
@@ -162,16 +179,25 @@ def _provenance(
     return provenance
 
 
-def _digest_of_input(path: Path, raster: Raster) -> str:
+def digest_of_area(area: "Geometry | None") -> str | None:
+    """Return the digest of an area that the provenance holds."""
+    return None if area is None else digest_of_bytes(area.normalize().wkb)[:DIGEST_LENGTH]
+
+
+def digest_of_input(path: Path, raster: Raster) -> str:
     """Return a digest of the input's files, such as a VRT's sources, and of its metadata."""
-    files = dict.fromkeys([*local_sources(path), *(file.resolve() for file in raster.files)])
-    contents = [
-        digest_of_file(file)
-        for file in files
-        if os.path.isfile(file) and not file.name.lower().endswith(_VIEWER_SIDECARS)
-    ]
+    if raster.is_remote:
+        contents = [raster.fingerprint]
+    else:
+        files = dict.fromkeys([*local_sources(path), *(file.resolve() for file in raster.files)])
+        contents = [
+            digest_of_file(file)
+            for file in files
+            if os.path.isfile(file) and not file.name.lower().endswith(_VIEWER_SIDECARS)
+        ]
     palette = None if raster.palette is None else raster.palette.tolist()
-    return digest_of_values(contents, raster.bands, palette, _as_json(raster.georeference))
+    georeference = _as_json(raster.georeference)
+    return digest_of_values(contents, raster.bands, palette, georeference)[:DIGEST_LENGTH]
 
 
 def _as_json(georeference: Georeference | None) -> object:

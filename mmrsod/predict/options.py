@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
+from pathlib import Path
 from typing import Literal
 
 from mmrsod.formats.predict_defaults import MAX_TILE, MIN_TILE, PredictDefaults
@@ -13,6 +14,7 @@ from mmrsod.utils.errors import UserError, check_choice
 
 DEFAULT_TILE = 576
 POLYGON_FORMATS = ("geojson", "gpkg", "coco", "labelme")
+JOIN_MODES = ("auto", "always", "never")
 
 
 @dataclass(frozen=True)
@@ -56,15 +58,23 @@ class OutputOptions:
     min_width: float = 0.0
     simplify: float = 0.0
     report: bool = False
+    zones: str | Path | None = None
+    join: str | None = None
 
     def __post_init__(self) -> None:
         check_choice("polygons", self.polygons, (*POLYGON_FORMATS, None))
+        check_choice("join", self.join, (*JOIN_MODES, None))
         self.apply_to(ObjectFilter())  # which validates the threshold and the sizes
 
     @property
     def needs_objects(self) -> bool:
         """Whether the maps must be vectorized."""
-        return bool(self.polygons or self.report)
+        return bool(self.polygons or self.report or self.zones)
+
+    @property
+    def has_size_filters(self) -> bool:
+        """Whether the user gave any filter besides the threshold."""
+        return self.min_area is not None or any((self.min_hole, self.min_width, self.simplify))
 
     def apply_to(self, defaults: ObjectFilter) -> ObjectFilter:
         """Return a model's or a map's own filter, overridden by the values that the user gave."""

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -11,9 +12,13 @@ from urllib.parse import unquote
 from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.outputs import Record
 from mmrsod.utils.errors import UserError, first_line, group_warnings
+from mmrsod.utils.files import digest_of_values, size_and_mtime
 
 if TYPE_CHECKING:
+    from shapely import Polygon
+
     from mmrsod.geo.objects import Objects
+    from mmrsod.imaging.urls import Url
 
 
 @dataclass(frozen=True)
@@ -27,19 +32,52 @@ class Detections:
         record: The record of the input's own files.
         image: The image to draw them on: the input, or its map if the input is gone.
         bands: The bands of that image that the model saw.
+        from_neighbours: The outlines, in pixels, of objects that reach into this input but are
+            listed under a neighbour.
+        edited_layer: The name of the edited file that the objects were read from, if any.
+        problem: Why an edited layer could not be read, if so.
+        map_version: The map, with its size and time of change when the objects were found.
     """
 
     source: str
     objects: "Objects"
     object_filter: ObjectFilter
     record: Record
-    image: Path
+    image: "Path | Url"
     bands: Sequence[int] | None
+    from_neighbours: "Sequence[Polygon]" = ()
+    edited_layer: str = ""
+    problem: str = ""
+    map_version: tuple[Path, object] | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        """A digest of the objects, which changes if any file that shows them must."""
+        outlines = [(item.pixels.wkb_hex, item.mean_probability) for item in self.objects]
+        others = [outline.wkb_hex for outline in self.from_neighbours]
+        return digest_of_values(outlines, others, self.objects.numbers, self.objects.removed)
+
+    def is_current(self) -> bool:
+        """Return whether the map is still the one in which the objects were found."""
+        return not self.map_version or size_and_mtime(self.map_version[0]) == self.map_version[1]
+
+    def visible_objects(self) -> "Objects":
+        """Return all objects to draw on the image. Those of its neighbours have only `pixels`."""
+        from mmrsod.geo.objects import Objects, SalientObject  # shapely is slow to import
+
+        blank = SalientObject(*[None] * len(SalientObject._fields))
+        others = [blank._replace(pixels=outline) for outline in self.from_neighbours]
+        return Objects([*self.objects, *others], self.objects.crs, self.objects.shape)
 
     @property
     def class_name(self) -> str:
         """The label of the objects in LabelMe and COCO files."""
         return unquote(self.record.provenance.get("class", "object"))
+
+    @property
+    def model(self) -> str:
+        """The digest that identifies the model, or "unknown" for another program's map."""
+        return self.record.provenance.get("model", "unknown")
 
 
 @dataclass(frozen=True)
@@ -74,6 +112,10 @@ class Listener:
     def warn(self, message: str) -> None:
         """Show a warning."""
         print(message, file=sys.stderr)
+
+    def note(self, message: str) -> None:
+        """Show something that affects the counts, such as which files were joined."""
+        self.warn(message)
 
     def input_failed(self, error: UserError) -> None:
         """Handle an input's failure, as soon as it happens. It may be called from any thread."""

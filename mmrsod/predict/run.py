@@ -1,20 +1,20 @@
 """Predicts many files into an output folder. If one input fails, the others are still done."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.backends.base import Backend
 from mmrsod.formats.predict_defaults import PredictDefaults
-from mmrsod.geo.stored_maps import objects_of_map
+from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.imaging.images import ImageReader, Pixels, open_image
-from mmrsod.outputs import OutputFolder, Record
+from mmrsod.outputs import OutputFolder, plan_record
 from mmrsod.predict.distributed import (
     SharedScene,
     broadcast,
@@ -22,35 +22,31 @@ from mmrsod.predict.distributed import (
     help_with_scene,
     process_group,
 )
+from mmrsod.predict.folder import assign_stems, read_entries, read_entry
 from mmrsod.predict.inference import (
     TilePredictor,
     full_window,
+    model_filter,
     predict_whole,
     predict_windows,
     read_whole,
 )
-from mmrsod.predict.inputs import Input, area_in_pixels, find_inputs, possible_stems
-from mmrsod.predict.jobs import Job, plan_job
+from mmrsod.predict.inputs import Input, area_in_pixels, check_area, find_inputs
+from mmrsod.predict.jobs import Job, digest_of_input, file_names, plan_job
+from mmrsod.predict.mosaicking import digest_of_neighbours, open_image_mosaic
 from mmrsod.predict.options import OutputOptions, Tiling
-from mmrsod.predict.results import (
-    Detections,
-    Listener,
-    PredictResult,
-    announce_results,
-    recording_failure,
-    source_name,
-)
-from mmrsod.predict.summary import (
-    check_stale_summary,
-    check_summary,
-    remove_stale_summary,
-    write_summary,
-)
+from mmrsod.predict.planning import Batch, Work, plan_work
+from mmrsod.predict.results import Listener, PredictResult, recording_failure
+from mmrsod.predict.summary import Summary
 from mmrsod.predict.tiling import TilePlan, check_block_size, plan_tiles
-from mmrsod.predict.writers import write_polygon_files, write_rasters
-from mmrsod.utils.errors import UserError, some_of
+from mmrsod.predict.updating import OUTSIDE_AREA, FolderUpdate
+from mmrsod.predict.writers import ProbabilityWindows, write_map
+from mmrsod.utils.errors import UserError, first_line, some_of
 from mmrsod.utils.processes import rank_and_count
 from mmrsod.utils.progress import with_progress
+
+# An edited file stays if its map is predicted again, but not if any of these has changed.
+_SETTINGS_OF_EDITS = ("model", "input", "bands", "threshold", "area")
 
 
 def predict_files(
@@ -76,25 +72,36 @@ def predict_files(
         raise UserError(f"{area} does not exist. Check the path.", "area")
     listener = listener or Listener()
     inputs = find_inputs(paths, out, listener.warn)
+    check_area(area, inputs)
     rank, world_size = rank_and_count() if distributed else (0, 1)
 
     with OutputFolder(out, (item.path for item in inputs)) as output:
+        summary = Summary(output, options)
         if not skip_existing:  # otherwise the summary may turn out to need no writing
-            check_summary(output, options)
-        run = _Run(load_backend, output, tiling, options, area, skip_existing, listener)
+            summary.check()
+        run = _Run(load_backend, output, summary, tiling, options, area, skip_existing, listener)
         if world_size == 1:
-            run.predict(inputs)
+            run.work = run.plan(inputs)
+            run.predict(run.work.singles, run.work.batches)
         else:
             with process_group():
-                inputs = broadcast(inputs)  # all ranks must share out the same list
-                run.predict_on_ranks(inputs)
+                # All ranks must share out the same work.
+                run.work = broadcast(None if rank else run.plan(inputs))  # type: ignore[assignment]
+                run.predict_on_ranks()
         if rank > 0:
             return {}
 
+        inputs = run.work.inputs
         results = {item.path: run.results[item.path] for item in inputs}
+        results |= {path: result for path, result in run.results.items() if result.error}
         _warn_of_longer_stems(inputs, results, listener)
-        announce_results(results, listener)
-        write_summary(output, results, options, listener, skip_existing)
+        done = {item.stem: item for item in inputs if not results[item.path].error}
+        with output.updating():
+            entries = read_entries(output)
+            for stem in done.keys() & entries.keys():
+                entries[stem].image = done[stem].source  # no record can reopen a URL
+            paths = {stem: item.path for stem, item in done.items()}
+            FolderUpdate(output, summary, listener).update_all(entries, results, paths)
     return results
 
 
@@ -112,21 +119,41 @@ class _Run:
 
     load_backend: Callable[[], Backend]
     output: OutputFolder
+    summary: Summary
     tiling: Tiling
     options: OutputOptions
     area: str | Path | None
     skip_existing: bool
     listener: Listener
     results: dict[Path, PredictResult] = field(default_factory=dict)
-    backend: Backend = field(init=False)
+    work: Work = field(init=False)
     tile_predictor: TilePredictor | None = None  # set when several ranks share one scene
 
-    def predict(self, inputs: Sequence[Input]) -> None:
-        """Predict the inputs in this process, and store their results."""
+    @cached_property
+    def backend(self) -> Backend:
+        return self.load_backend()
+
+    def plan(self, inputs: Sequence[Input]) -> Work:
+        """Name the inputs' results, and decide which are predicted together with others."""
+        entries = read_entries(self.output)
+        inputs = assign_stems(inputs, entries.values())
+        settings = self.tiling, self.options, self.area
+        return plan_work(inputs, entries, self.output.path, lambda: self.backend, *settings)
+
+    def predict(self, inputs: Sequence[Input], batches: Sequence[Batch] = ()) -> None:
+        """Predict inputs on their own and batches of joined ones, and store their results."""
+        for batch in batches:
+            try:
+                self._predict_joined(batch)
+            except (UserError, OSError) as error:  # one broken file must not fail its neighbours
+                rest = [item for item in batch.inputs if item.path not in self.results]
+                names = some_of([item.path.name for item in rest])
+                self.listener.warn(f"Predicting {names} file by file, because: {first_line(error)}")
+                inputs = [*inputs, *(item for item in rest if item.stem in self.work.stems)]
         # Loading the model takes seconds, and a run with only mistyped paths should end at once.
         if not any(map(self._can_open, inputs)):
             return
-        self.backend = backend = self.load_backend()
+        backend = self.backend
         inputs = [item for item in inputs if item.path not in self.results]
 
         # Images that are predicted whole go first: in batches, and several batches at a time.
@@ -142,11 +169,38 @@ class _Run:
                     if job := self._plan_job(item, image, plan):
                         self._write(job)
 
-    def predict_on_ranks(self, inputs: list[Input]) -> None:
+    def _predict_joined(self, batch: Batch) -> None:
+        """Predict joined inputs as one image, and cut each one's map out of the result."""
+        group, bands = batch.group, self.tiling.bands_with(self.backend.defaults)
+        with open_image_mosaic(group, [item.stem for item in batch.inputs], bands) as mosaic:
+            plan = mosaic.plan_tiles(self.backend, self.tiling)
+        jobs = []
+        for item in batch.inputs:
+            with self._recording_failure(item), self._open(item) as image:
+                check_block_size(image)
+                neighbours = digest_of_neighbours(group, item.stem)
+                if job := self._plan_job(item, image, plan, neighbours):
+                    jobs.append(job)
+        if not jobs:
+            return
+        if again := [job.input.path.name for job in jobs if job.input.stem not in self.work.stems]:
+            self.listener.note(f"Predicting again, now with new neighbours: {some_of(again)}")
+        areas = {job.input.stem: job.area for job in jobs}
+        with self.output.scratch() as scratch:
+            with open_image_mosaic(group, list(areas), bands) as mosaic:
+                cut_out = mosaic.predict(self.backend, plan, areas, scratch)
+            for job in jobs:  # opened again, since there may be too many to keep open
+                with self._recording_failure(job.input), self._open(job.input) as image:
+                    image.warnings = job.image.warnings
+                    reopened = replace(job, image=image)
+                    self._write(reopened, cut_out(reopened))
+
+    def predict_on_ranks(self) -> None:
         """Do this rank's part of the work. Afterwards rank 0 has all results."""
         rank, world_size = rank_and_count()
-        if len(inputs) > 1:
-            self.predict(inputs[rank::world_size])
+        inputs, batches = self.work.singles, self.work.batches
+        if len(inputs) != 1 or batches:
+            self.predict(inputs[rank::world_size], batches[rank::world_size])
             self.results.update(gather_results(self.results))
         elif rank == 0:
             scene = SharedScene()
@@ -154,19 +208,19 @@ class _Run:
             self.predict(inputs)
             scene.finish()
         else:
-            help_with_scene(self.load_backend(), inputs[0].path, self.tiling)
+            help_with_scene(self.backend, inputs[0].source, self.tiling)
 
     def _recording_failure(self, item: Input) -> AbstractContextManager[None]:
         return recording_failure(item.path, self.results, self.listener)
 
     def _open(self, item: Input) -> AbstractContextManager[ImageReader]:
-        return open_image(item.path, self.tiling.bands_with(self.backend.defaults))
+        return open_image(item.source, self.tiling.bands_with(self.backend.defaults))
 
     def _can_open(self, item: Input) -> bool:
         """Try an input before the model is loaded, and record its failure."""
-        # The model may yet name the bands, so band 1 stands in for them.
+        # The bands of the model are unknown until it is loaded, so try band 1.
         bands = self.tiling.bands_with(PredictDefaults(bands=(1,)))
-        with self._recording_failure(item), open_image(item.path, bands) as image:
+        with self._recording_failure(item), open_image(item.source, bands) as image:
             check_block_size(image)
         return item.path not in self.results
 
@@ -196,7 +250,7 @@ class _Run:
         """Predict whole images together, and write each one's files."""
         for job, probability in self._predict_batch(batch):
             with self._recording_failure(job.input):
-                self._write(job, probability)
+                self._write(job, [(full_window(job.image), probability)])
 
     def _predict_batch(self, batch: list[tuple[Job, Pixels]]) -> list[tuple[Job, NDArray]]:
         """Return the probabilities of the images that the model does not fail on."""
@@ -212,62 +266,97 @@ class _Run:
                 predicted.append((job, predict_whole(self.backend, [pixels])[0]))
         return predicted
 
-    def _plan_job(self, item: Input, image: ImageReader, plan: TilePlan) -> Job | None:
+    def _plan_job(
+        self, item: Input, image: ImageReader, plan: TilePlan, neighbours: str = ""
+    ) -> Job | None:
         """Plan an input's files and check that they can be written. Return None to skip it."""
+        output, entry = self.output, self.work.entries[item.stem]
         area = area_in_pixels(self.area, image, item.stem)
-        job = plan_job(item, image, self.backend, plan, area, self.options, self.output.path)
-        if self.skip_existing and self.output.is_up_to_date(job.record):
+        digests = dict(input=entry.digest or digest_of_input(item.path, image.raster))
+        if neighbours:
+            digests["neighbours"] = neighbours
+        object_filter = self._choose_filter(item, model_filter(self.backend, image, plan))
+        job = plan_job(item, image, self.backend, plan, area, object_filter, output.path, digests)
+
+        # The input's other files stay until they are made again from the new map.
+        kinds = {*entry.pending, *self.summary.formats}
+        names = file_names(item.stem, image.raster, kinds, image.warnings)
+        earlier = output.read_record(item.stem)
+        others = [name for name in earlier.digests if name.removesuffix(".aux.xml") in names]
+        entry = replace(
+            entry, map=output.path / job.map_name, object_filter=object_filter, tiling=str(plan)
+        )
+        record = replace(job.record, settings=entry.settings(output.path), keep=tuple(others))
+        job = replace(job, record=record)
+
+        provenance = record.provenance
+        has_changed = any(
+            earlier.provenance.get(k) != provenance.get(k) for k in _SETTINGS_OF_EDITS
+        )
+        checked = [name for name in names if has_changed or name not in earlier.digests]
+        if self.skip_existing and output.is_up_to_date(record):
             self._skip(job)
             return None
-        records = [job.record, *self._records_under_other_stems(job)]
-        for record in records:
-            self.output.check(record)
-        check_stale_summary(self.output, records)
+        recipes = plan_record("", dict.fromkeys(checked)).recipes | record.recipes
+        output.check(replace(record, recipes=recipes, keep=tuple(set(others) - set(checked))))
+        if self.summary.is_outdated_by(record):
+            self.summary.check()
         return job
 
+    def _choose_filter(self, item: Input, default: ObjectFilter) -> ObjectFilter:
+        """Return the run's filter, or the input's earlier one if the run says nothing of it."""
+        chosen, earlier = self.options.apply_to(default), self.work.earlier.get(item.stem)
+        if earlier is None or not self.backend.identity.startswith(earlier.model):
+            return chosen
+        options = self.options
+        if item.stem not in self.work.stems:  # a neighbour, which the run only predicts again
+            threshold = earlier.object_filter.threshold
+        elif options.needs_objects or options.has_size_filters:
+            return chosen
+        else:
+            threshold = chosen.threshold
+        # The model's minimum areas follow the tile size, which may have changed.
+        names = [
+            n for n in ("min_pixels", "min_unsure_pixels") if getattr(earlier.object_filter, n)
+        ]
+        sizes = {name: getattr(default, name) for name in names}
+        return replace(earlier.object_filter, threshold=threshold, **sizes)
+
     def _skip(self, job: Job) -> None:
-        """Store the result of an input whose files are up to date."""
-        map_path = self.output.path / job.map_name
-        detections = self._vectorize(job, map_path)
+        """Store the result of an input whose map is up to date, and the run's settings for it."""
+        earlier = self.output.read_record(job.input.stem)
+        record = replace(job.record, recipes={}, keep=tuple(earlier.digests))
+        if (record.settings, record.provenance) != (earlier.settings, earlier.provenance):
+            self.output.write(record, {})
+        edited = self.output.edited_files(record.key, [job.map_name])
         self.results[job.input.path] = PredictResult(
-            map_path,
+            self.output.path / job.map_name,
             skipped=True,
-            warnings=[
-                f"{name} has changed since it was written, and is left as it is."
-                for name in self.output.edited_files(job.record)
-            ],
+            warnings=[f"{name} was edited, and is left as it is." for name in edited],
             tiling=str(job.plan),
-            is_blank=detections is not None and not detections.objects,
-            detections=detections,
         )
 
-    def _write(self, job: Job, probability: NDArray[np.float32] | None = None) -> None:
-        """Write an input's files and store its result. Without `probability`, predict it too."""
-        with self.output.staging(job.record) as staging:
-            if probability is None:
-                windows = predict_windows(
+    def _write(self, job: Job, windows: ProbabilityWindows | None = None) -> None:
+        """Write an input's files and store its result. Without `windows`, predict it too."""
+        with self.output.staging(job.record) as staging, ExitStack() as stack:
+            if windows is None:
+                predicted = predict_windows(
                     self.backend, job.image, job.plan, job.area, staging.folder, self.tile_predictor
                 )
-                with closing(windows):
-                    has_objects = write_rasters(job, windows, staging)
-            else:
-                has_objects = write_rasters(job, [(full_window(job.image), probability)], staging)
-
-            detections = self._vectorize(job, staging.path(job.map_name), staging.folder)
-            if detections:
-                write_polygon_files(detections, staging, self.output.path)
-                has_objects = bool(detections.objects)
-
+                windows = stack.enter_context(closing(predicted))
+            has_objects = write_map(job, windows, staging)
             job.input.check_is_unchanged()
-            superseded = list(self._records_under_other_stems(job))
-            remove_stale_summary(self.output, [job.record, *superseded])
-        for record in superseded:  # only now that their successor exists
-            self.output.write(record, {})
+            self.summary.remove_if_outdated_by(job.record)
+        stem = job.input.stem
+        if stem not in self.work.joined and (job.record.settings["pending"] or self.summary.names):
+            entry = read_entry(self.output.read_record(stem), self.output.path)
+            entry.image = job.input.source
+            FolderUpdate(self.output, self.summary, self.listener).update_one(entry)
 
         warnings = list(job.image.warnings)
         is_outside_area = job.area is not None and job.area.is_empty
         if is_outside_area:
-            warnings.append("Outside the area, and so not predicted.")
+            warnings.append(OUTSIDE_AREA)
         if self._has_foreign_sidecar(job):
             warnings.append(
                 "A viewer's .aux.xml beside the map describes an earlier one. Remove it."
@@ -277,34 +366,7 @@ class _Run:
             warnings=warnings,
             tiling=str(job.plan),
             is_blank=not (has_objects or is_outside_area),
-            detections=detections,
         )
-
-    def _vectorize(
-        self, job: Job, map_path: Path, scratch: Path | None = None
-    ) -> Detections | None:
-        """Find the objects in the stored map, as `mmrsod objects` would, if they are needed."""
-        if not self.options.needs_objects:
-            return None
-        item = job.input
-        return Detections(
-            source=source_name(item.path, item.stem),
-            objects=objects_of_map(map_path, job.object_filter, scratch),
-            object_filter=job.object_filter,
-            record=job.record,
-            image=item.path,
-            bands=job.image.indexes,
-        )
-
-    def _records_under_other_stems(self, job: Job) -> Iterator[Record]:
-        """Yield a record without files for each other stem that earlier runs gave this input.
-
-        A stem depends on the run's other inputs. Writing such a record removes the files under
-        the earlier stem if they are outdated.
-        """
-        for stem in possible_stems(job.input.path):
-            if stem != job.record.key and self.output.read_record(stem).origin == job.record.origin:
-                yield replace(job.record, key=stem, recipes={})
 
     def _has_foreign_sidecar(self, job: Job) -> bool:
         """Return whether the map has an `.aux.xml` that mmrsod did not write."""

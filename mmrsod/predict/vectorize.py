@@ -1,38 +1,30 @@
 """Makes polygons and the summary files from stored maps, with no model: `mmrsod objects`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from mmrsod.geo.object_filter import MIN_AREA_FIELDS, ObjectFilter
-from mmrsod.geo.stored_maps import RasterKind, detect_kind, objects_of_map, objects_of_mask
+from mmrsod.geo.mosaics import read_footprint
+from mmrsod.geo.stored_maps import RasterKind, detect_kind
 from mmrsod.imaging.folders import images_by_stem
 from mmrsod.imaging.maps import is_written_by_mmrsod, read_software_tag
 from mmrsod.imaging.sources import open_raster
-from mmrsod.outputs import OutputFolder, plan_record
+from mmrsod.outputs import OutputFolder, Record
+from mmrsod.predict.folder import Entry, filter_in_tag, read_entries
 from mmrsod.predict.inputs import output_stems
 from mmrsod.predict.jobs import (
     DIGEST_LENGTH,
     LABELME_FOLDER,
+    file_names,
     parse_software_tag,
-    plan_polygon_files,
     relative_path,
 )
+from mmrsod.predict.joining import link_entries
 from mmrsod.predict.options import OutputOptions
-from mmrsod.predict.results import (
-    Detections,
-    Listener,
-    PredictResult,
-    announce_results,
-    recording_failure,
-    source_name,
-)
-from mmrsod.predict.summary import (
-    check_stale_summary,
-    check_summary,
-    remove_stale_summary,
-    write_summary,
-)
-from mmrsod.predict.writers import write_polygon_files
+from mmrsod.predict.results import Listener, PredictResult, recording_failure
+from mmrsod.predict.summary import Summary
+from mmrsod.predict.updating import FolderUpdate
 from mmrsod.utils.errors import UserError, some_of
 from mmrsod.utils.files import digest_of_file, digest_of_location
 from mmrsod.utils.progress import with_progress
@@ -47,24 +39,40 @@ def vectorize_maps(
     paths = _find_maps(maps)
     folder = out or (maps if maps.is_dir() else maps.parent)
     results: dict[Path, PredictResult] = {}
-    with OutputFolder(folder, paths) as output:
-        check_summary(output, options)
+    with OutputFolder(folder, paths) as output, output.updating():
+        summary = Summary(output, options, needs_layers=True)
+        summary.check()
+        entries = read_entries(output)
+        beside_maps = OutputFolder(paths[0].parent)
+        stored = entries.copy() if out is None else read_entries(beside_maps)
+        stems = {
+            path: stem
+            for path, stem in zip(paths, output_stems(paths), strict=True)
+            # An earlier release may have left a second map of an input, under another stem.
+            if stem in stored
+            or len(paths) == 1
+            or path.name not in beside_maps.read_record(stem).digests
+        }
+
         kinds = {}
-        for path in with_progress(paths, len(paths), "Inspecting maps"):
+        for path in with_progress(stems, len(stems), "Inspecting maps"):
             with recording_failure(path, results, listener):
                 kinds[path] = detect_kind(path)
         masks = _choose_masks(kinds, listener)
-        stems = dict(zip(paths, output_stems(paths), strict=True))
-        for path in with_progress(kinds, len(kinds), "Maps"):
+        for path in kinds:
             with recording_failure(path, results, listener):
-                results[path] = _vectorize_map(path, stems[path], path in masks, output, options)
-        announce_results(results, listener)
-        write_summary(output, results, options, listener)
+                stem = stems[path]
+                entry = _plan_entry(path, stem, stored.get(stem), path in masks, output, options)
+                results[path] = PredictResult(path, warnings=_check_files(entry, output, summary))
+                entries[stem] = entry
+        given = {stems[path]: path for path in kinds if not results[path].error}
+        link_entries(entries, given)
+        FolderUpdate(output, summary, listener).update_all(entries, results, given)
     return results
 
 
 def _find_maps(maps: Path) -> list[Path]:
-    """Return a folder's own maps, which may lie among their inputs, or else all its images."""
+    """Return the maps that mmrsod wrote in a folder or, if there are none, all its images."""
     if maps.is_file():
         return [maps]
     paths = [path for group in images_by_stem(maps).values() for path in group]
@@ -93,67 +101,73 @@ def _choose_masks(kinds: dict[Path, RasterKind], listener: Listener) -> set[Path
     return {*masks, *doubtful}
 
 
-def _vectorize_map(
-    path: Path, stem: str, is_mask: bool, output: OutputFolder, options: OutputOptions
-) -> PredictResult:
-    """Write one map's polygon files. Both its record and its Software tag may be missing."""
-    tag = parse_software_tag(read_software_tag(path))
-    stored = OutputFolder(path.parent).read_record(stem)
-    object_filter = options.apply_to(_filter_in_tag(tag))
+def _plan_entry(
+    path: Path,
+    stem: str,
+    stored: Entry | None,
+    is_mask: bool,
+    output: OutputFolder,
+    options: OutputOptions,
+) -> Entry:
+    """Return a map's entry in the output folder.
 
-    # Only the record knows the image. Without it, the map stands in for the image.
-    image = path.parent.resolve() / stored.source if stored.source else path
-    has_image = bool(stored.source) and image.is_file()
-    if options.polygons == "labelme" and not has_image:
+    `stored` is its entry in its own folder, which knows its image and its neighbours. A map that
+    was copied without its record has only its Software tag, and another program's has neither.
+    """
+    stored = stored or Entry(Record(stem), path, None)
+    if options.polygons == "labelme" and stored.image is None:
         raise UserError(f"LabelMe needs the image of {path}, which is not where predict read it.")
-    bands = [int(band) for band in tag["bands"].split(",")] if "bands" in tag else None
-
+    tag = parse_software_tag(read_software_tag(path))
+    object_filter = options.apply_to(filter_in_tag(tag))
+    provenance = (stored.record.provenance or tag) | dict(threshold=object_filter.threshold)
+    record = _plan_record(path, stored.record, provenance, output)
     with open_raster(path) as raster:
-        files = plan_polygon_files(stem, raster, image, options, object_filter, output.path)
-    provenance = (stored.provenance or tag) | dict(threshold=object_filter.threshold)
-    digest = digest_of_file(path)
-    if digest != stored.digests.get(path.name):  # the map was edited, or is another program's
-        provenance["map"] = digest[:DIGEST_LENGTH]
-    record = plan_record(
-        stem,
-        files,
-        provenance,
-        origin=stored.origin or digest_of_location(path),
-        source=relative_path(image, output.path) if stored.source else "",
-        keep=(f"{stem}.png", f"{stem}.tif", f"{stem}.tif.aux.xml"),
+        footprint = None if is_mask else read_footprint(raster)
+    join = options.join or stored.join
+    return replace(
+        stored,
+        record=record,
+        map=path,
+        object_filter=object_filter,
+        footprint=footprint,
+        join=join,
+        joined=dict(stored.joined) if join == stored.join else {},
+        is_mask=is_mask,
+        pending=[*stored.pending, *["labelme"] * (options.polygons == "labelme")],
+        has_unknown_filter=False,
     )
 
-    _refuse_other_map(path, stem, output.path)
-    _refuse_unrecorded_files(path, stem, output, object_filter.threshold)
-    output.check(record)
-    check_stale_summary(output, [record])
-    warnings = []
-    if any(name not in files for name in output.outdated_files(record)):
-        warnings.append("Its earlier mask, overlay or polygons are outdated, and were removed.")
 
-    find_objects = objects_of_mask if is_mask else objects_of_map
-    with output.staging(record) as staging:
-        detections = Detections(
-            source=source_name(image, stem),
-            objects=find_objects(path, object_filter, staging.folder),
-            object_filter=object_filter,
-            record=record,
-            image=image if has_image else path,
-            bands=bands if has_image else None,
-        )
-        write_polygon_files(detections, staging, output.path)
-        remove_stale_summary(output, [record])
-    is_blank = not detections.objects
-    return PredictResult(path, warnings=warnings, is_blank=is_blank, detections=detections)
+def _plan_record(
+    path: Path, stored: Record, provenance: dict[str, Any], output: OutputFolder
+) -> Record:
+    """Return the output folder's record for a map, given that of the map's own folder."""
+    digest = digest_of_file(path)
+    if digest != stored.digests.get(path.name):  # it was edited, or is another program's
+        provenance = provenance | dict(map=digest[:DIGEST_LENGTH])
+    source = stored.source
+    if source and "://" not in source:  # the image's path is relative to the record's folder
+        source = relative_path(path.parent.resolve() / source, output.path)
+    origin = stored.origin or digest_of_location(path)  # with no image, the map is the input
+
+    earlier = output.read_record(stored.key)
+    record = replace(earlier, provenance=provenance, origin=origin, source=source)
+    if earlier.digests and not earlier.has_same_input(record):
+        message = f"{output.path} holds the result of another input named {stored.key}."
+        raise UserError(f"{message} Write elsewhere.", "out")
+    return record
 
 
-def _filter_in_tag(tag: dict[str, str]) -> ObjectFilter:
-    """Return the threshold and minimum areas that a map was predicted with, or the defaults."""
-    names = [name for name in ("threshold", *MIN_AREA_FIELDS) if name in tag]
-    try:
-        return ObjectFilter(**{name: float(tag[name]) for name in names})
-    except (ValueError, UserError):
-        return ObjectFilter()
+def _check_files(entry: Entry, output: OutputFolder, summary: Summary) -> list[str]:
+    """Raise `UserError` if a file is in the way of a map's polygons. Return any warnings."""
+    warnings: list[str] = []
+    _refuse_other_map(entry.map, entry.stem, output.path)
+    _refuse_unrecorded_files(entry.map, entry.stem, output, entry.object_filter.threshold)
+    with open_raster(entry.map) as raster:
+        names = file_names(entry.stem, raster, [*summary.formats, *entry.pending], warnings)
+    new = [name for name in names if name not in entry.record.digests]
+    output.check(entry.plan_record(dict.fromkeys(new), output.path))
+    return warnings
 
 
 def _refuse_other_map(path: Path, stem: str, out: Path) -> None:

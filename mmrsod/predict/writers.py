@@ -1,8 +1,7 @@
 """Writes one input's map, mask, overlay and polygons to a staging folder."""
 
 import math
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +12,10 @@ from mmrsod.geo.raster_files import NODATA, RasterDraft
 from mmrsod.geo.stored_maps import probability_scale, quantize
 from mmrsod.imaging.images import read_image
 from mmrsod.imaging.maps import encode_png
-from mmrsod.imaging.rasters import MAX_PIXELS
+from mmrsod.imaging.rasters import MAX_PIXELS, Raster, iter_windows, window_shape
+from mmrsod.imaging.sources import open_raster
 from mmrsod.outputs import StagingDir
 from mmrsod.predict.jobs import LABELME_FOLDER, Job, format_software_tag, relative_path
-from mmrsod.predict.overlays import encode_overlay
 from mmrsod.predict.results import Detections
 
 ProbabilityWindows = Iterable[tuple[Window, NDArray[np.float32]]]
@@ -24,94 +23,79 @@ ProbabilityWindows = Iterable[tuple[Window, NDArray[np.float32]]]
 _LABELME_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp")  # it garbles or refuses many TIFFs
 
 
-def write_rasters(job: Job, windows: ProbabilityWindows, staging: StagingDir) -> bool:
-    """Write the map, the mask and the overlay. Return whether any pixel is above the threshold.
-
-    The threshold is applied to the 8-bit values, so that thresholding the map gives the mask.
-    """
+def write_map(job: Job, windows: ProbabilityWindows, staging: StagingDir) -> bool:
+    """Write the map, and return whether any pixel is above the threshold."""
     tag = format_software_tag(job.record, job.object_filter)
-    cutoff = job.object_filter.threshold * probability_scale(job.image.raster)
-    is_streamed = job.image.raster.georeference or math.prod(job.image.shape) > MAX_PIXELS
-    write = _write_with_gdal if is_streamed else _write_with_pillow
-    max_value = write(job, windows, staging, tag, cutoff)
-    if job.overlay_name:
-        overlay = encode_overlay(job.image, staging.path(job.map_name), job.object_filter, tag)
-        staging.write(job.overlay_name, overlay)
-    return max_value > cutoff
-
-
-def _write_with_pillow(
-    job: Job, windows: ProbabilityWindows, staging: StagingDir, tag: str, cutoff: float
-) -> int:
-    """Write the map and mask of a photo that fits in memory. Return the map's maximum value."""
-    values = np.empty(job.image.shape, np.uint8)
-    for window, probability in windows:
-        values[window.toslices()] = quantize(probability, 255)
-    staging.write(job.map_name, encode_png(values, tag))
-    if job.mask_name:
-        staging.write(job.mask_name, encode_png((values > cutoff) * np.uint8(255), tag))
-    return int(values.max())
-
-
-def _write_with_gdal(
-    job: Job, windows: ProbabilityWindows, staging: StagingDir, tag: str, cutoff: float
-) -> int:
-    """Write the map and mask window by window: as COGs, or as PNGs without a georeference.
-
-    Returns:
-        The map's maximum value.
-    """
-    shape, georeference = job.image.shape, job.image.raster.georeference
-    scale = probability_scale(job.image.raster)
+    raster = job.image.raster
+    scale = probability_scale(raster)
     max_value = 0
 
-    drafts = {}
-    with ExitStack() as stack:
-        for layer, name in ("map", job.map_name), ("mask", job.mask_name):
-            if name:
-                draft = RasterDraft(
-                    staging.folder / layer, shape, georeference, tag, layer == "map"
-                )
-                drafts[name] = stack.enter_context(draft)
+    def quantized() -> Iterator[tuple[Window, NDArray[np.uint8]]]:
+        nonlocal max_value
         for window, probability in windows:
             values = quantize(probability, scale)
             max_value = max(max_value, int(values.max()))
+            if raster.georeference:
+                values[np.isnan(probability)] = NODATA
+            yield window, values
 
-            layers = {job.map_name: values}
-            if job.mask_name:  # 0 or 1 in a GeoTIFF, and 0 or 255 in a PNG
-                layers[job.mask_name] = (values > cutoff) * np.uint8(1 if georeference else 255)
-            nodata = np.isnan(probability)
-            for name, pixels in layers.items():
-                if georeference:
-                    pixels[nodata] = NODATA
-                drafts[name].write(window, pixels)
-
-    for name, draft in drafts.items():
-        draft.finish(staging.path(name))
-        draft.path.unlink()  # vectorizing needs the disk space
-        if georeference:  # GDAL stores a CRS there if GeoTIFF's own keys cannot express it
-            staging.add_sidecar(name, ".aux.xml")
-    return max_value
+    _write_raster(quantized(), raster, staging, job.map_name, tag, is_probability=True)
+    return max_value > job.object_filter.threshold * scale
 
 
-def write_polygon_files(detections: Detections, staging: StagingDir, out: Path) -> None:
-    """Write the files that `jobs.plan_polygon_files` put in the record, for the folder `out`."""
-    from mmrsod.geo.object_files import (
-        encode_labelme,  # shapely is slow to import
-        write_objects,
-    )
+def write_mask(map_path: Path, threshold: float, staging: StagingDir, name: str, tag: str) -> None:
+    """Threshold a stored map: to 0 and 1 in a GeoTIFF, and to 0 and 255 in a PNG."""
+    with open_raster(map_path) as raster:
+        cutoff = threshold * probability_scale(raster)
+
+        def thresholded() -> Iterator[tuple[Window, NDArray[np.uint8]]]:
+            for window in iter_windows(raster.shape, *window_shape(raster)):
+                (values,), (valid,) = raster.read([1], window)
+                mask = (values > cutoff) * np.uint8(1 if raster.georeference else 255)
+                mask[~valid] = NODATA if raster.georeference else 0
+                yield window, mask
+
+        _write_raster(thresholded(), raster, staging, name, tag, is_probability=False)
+
+
+def _write_raster(
+    windows: Iterable[tuple[Window, NDArray[np.uint8]]],
+    like: Raster,
+    staging: StagingDir,
+    name: str,
+    tag: str,
+    is_probability: bool,
+) -> None:
+    """Write one band on the grid of `like`: as a COG, or as a PNG without a georeference."""
+    if not like.georeference and math.prod(like.shape) <= MAX_PIXELS:  # Pillow is faster
+        pixels = np.empty(like.shape, np.uint8)
+        for window, values in windows:
+            pixels[window.toslices()] = values
+        staging.write(name, encode_png(pixels, tag))
+        return
+    path = staging.folder / "draft"
+    with RasterDraft(path, like.shape, like.georeference, tag, is_probability) as draft:
+        for window, values in windows:
+            draft.write(window, values)
+    draft.finish(staging.path(name))
+    path.unlink()
+    if like.georeference:  # GDAL stores a CRS there if GeoTIFF's own keys cannot express it
+        staging.add_sidecar(name, ".aux.xml")
+
+
+def write_polygons(
+    detections: Detections, staging: StagingDir, name: str, tag: str, out: Path
+) -> None:
+    """Write a layer or a LabelMe file, for the folder `out`."""
+    from mmrsod.geo.object_files import encode_labelme, write_objects  # shapely is slow to import
 
     objects = detections.objects
-    tag = format_software_tag(detections.record, detections.object_filter)
-    for name in detections.record.names:
-        if name.endswith((".geojson", ".gpkg")):
-            write_objects(objects, staging.path(name), tag)
-        elif name.startswith(f"{LABELME_FOLDER}/"):
-            image_path = relative_path(detections.image, out / LABELME_FOLDER)
-            png = _embedded_image(detections)
-            staging.write(
-                name, encode_labelme(objects, image_path, png, tag, detections.class_name)
-            )
+    if name.startswith(f"{LABELME_FOLDER}/"):
+        image_path = relative_path(detections.image, out / LABELME_FOLDER)
+        png = _embedded_image(detections)
+        staging.write(name, encode_labelme(objects, image_path, png, tag, detections.class_name))
+    else:
+        write_objects(objects, staging.path(name), tag)
 
 
 def _embedded_image(detections: Detections) -> bytes | None:

@@ -95,6 +95,11 @@ def digest_of_location(path: Path) -> str:
     return digest_of_bytes(bytes(path.resolve()))[:16]
 
 
+def size_and_mtime(path: Path) -> tuple[int, int] | None:
+    """Return what shows cheaply that a file has changed, or None if there is no such file."""
+    return (path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else None
+
+
 def find_copies(files: Sequence[Path], originals: Sequence[Path]) -> dict[Path, Path]:
     """Map each of `files` that is a byte-for-byte copy of an original to that original."""
     sizes = {path: path.stat().st_size for path in (*files, *originals)}

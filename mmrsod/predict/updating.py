@@ -1,0 +1,216 @@
+"""Brings a folder up to date with its maps: each input's other files, and then the summary.
+
+Both `predict` and `objects` end here. A file is made again only if what it shows has changed, and
+one that was edited is left as it is.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mmrsod.imaging.images import open_image
+from mmrsod.imaging.sources import open_raster
+from mmrsod.outputs import OutputFolder, StagingDir
+from mmrsod.predict.folder import Entry
+from mmrsod.predict.jobs import file_names, format_software_tag, kind_of_file
+from mmrsod.predict.joining import Group, describe_groups, find_groups, link_entries
+from mmrsod.predict.overlays import encode_overlay
+from mmrsod.predict.results import (
+    Detections,
+    Listener,
+    PredictResult,
+    announce_results,
+    recording_failure,
+)
+from mmrsod.predict.summary import Summary
+from mmrsod.predict.writers import write_mask, write_polygons
+from mmrsod.utils.errors import UserError
+from mmrsod.utils.files import size_and_mtime
+from mmrsod.utils.progress import with_progress
+
+if TYPE_CHECKING:
+    from mmrsod.predict.tracing import Tracer
+
+OUTSIDE_AREA = "Outside the area, and so not predicted."
+
+
+class FolderUpdate:
+    """Makes the files that follow from a folder's maps."""
+
+    def __init__(self, output: OutputFolder, summary: Summary, listener: Listener) -> None:
+        self._output, self._summary, self._listener = output, summary, listener
+
+    @cached_property
+    def _tracer(self) -> "Tracer":
+        from mmrsod.predict.tracing import Tracer  # shapely is slow to import
+
+        return Tracer(self._output)
+
+    def update_all(
+        self,
+        entries: Mapping[str, Entry],
+        results: dict[Path, PredictResult],
+        paths: Mapping[str, Path],
+    ) -> None:
+        """Update every input and the summary.
+
+        Args:
+            entries: All inputs of the folder.
+            results: The run's results. They get their objects, and any other input's failure.
+            paths: The key in `results` of each of the run's inputs, by stem.
+        """
+        link_entries(entries, [stem for stem, entry in entries.items() if entry.join is None])
+        groups = find_groups(entries)
+        group_of = {stem: group for group in groups for stem in group.windows}
+        for group in groups:
+            members = list(group.entries.values())
+            if any(self._needs_objects(entry, group) for entry in members):
+                with recording_failure(members[0].map, results, self._listener):
+                    self._tracer.update_group(group)
+
+        everything = {}
+        order = [entries[stem] for stem in sorted(entries)]
+        for entry in with_progress(order, len(order), "Updating the folder"):
+            path, detections, warnings = paths.get(entry.stem, entry.map), None, []
+            with recording_failure(path, results, self._listener):
+                detections = self._detect(entry, group_of.get(entry.stem))
+            with recording_failure(path, results, self._listener):
+                if path not in results or not results[path].error:
+                    warnings = self._write_files(entry, detections)
+            everything[entry.map] = PredictResult(
+                entry.map, tiling=entry.tiling, detections=detections
+            )
+            if detections and detections.problem:
+                with recording_failure(path, results, self._listener):
+                    raise UserError(detections.problem)
+            if (result := results.get(path)) and not result.error:
+                results[path] = replace(
+                    result,
+                    detections=detections,
+                    warnings=[*result.warnings, *warnings],
+                    is_blank=result.is_blank
+                    if detections is None
+                    else _is_blank(result, detections),
+                )
+
+        announce_results(results, self._listener)
+        failed = {Path("failed", *path.parts[-2:]): r for path, r in results.items() if r.error}
+        self._summary.write(everything | failed, describe_groups(entries, groups), self._listener)
+
+    def update_one(self, entry: Entry) -> None:
+        """Make the files of an input that is not joined, without waiting for the others."""
+        self._write_files(entry, self._detect(entry, None))
+
+    def _kinds(self, entry: Entry) -> set[str]:
+        return entry.kinds(self._output.path) | set(self._summary.formats)
+
+    def _needs_objects(self, entry: Entry, group: Group | None) -> bool:
+        kinds = self._kinds(entry)
+        is_overlay_enough = not (group or entry.object_filter.changes_objects)
+        return bool(self._summary.names or kinds - {"mask", "overlay" if is_overlay_enough else ""})
+
+    def _detect(self, entry: Entry, group: Group | None) -> Detections | None:
+        """Return the objects that count for an input, unless no file needs them."""
+        if not self._needs_objects(entry, group):
+            return None
+        version = size_and_mtime(entry.map)
+        objects, from_neighbours = self._tracer.trace(entry, group)
+        layer, problem = self._tracer.edited_layer(entry), ""
+        if layer:
+            try:
+                objects = self._tracer.read_edits(entry, objects)
+            except UserError as error:
+                problem = f"{error} It was edited, so it stays, but its map is counted instead."
+        is_edited = layer and not problem and self._output.edited_files(entry.stem, [layer.name])
+        return Detections(
+            source=entry.source,
+            objects=objects,
+            object_filter=entry.object_filter,
+            record=entry.record,
+            image=entry.image or entry.map,
+            bands=entry.bands if entry.image else None,
+            from_neighbours=from_neighbours,
+            edited_layer=layer.name if layer and is_edited else "",
+            problem=problem,
+            map_version=(entry.map, version),
+        )
+
+    def _write_files(self, entry: Entry, detections: Detections | None) -> list[str]:
+        """Write those of an input's files that are missing or outdated. Return any warnings."""
+        output = self._output
+        warnings = []
+        if not entry.map.is_file():
+            return []
+        version = size_and_mtime(entry.map)
+        names = self._names(entry, self._kinds(entry))
+        shown = detections and (detections.digest, asdict(entry.object_filter))
+        files = {
+            name: (version if kind in ("mask", "overlay") else None, kind != "mask" and shown)
+            for name, kind in names.items()
+        }
+        wanted = output.files_to_write(entry.plan_record(files, output.path))
+        for name in output.edited_files(entry.stem, wanted):
+            wanted.remove(name)
+            if "/" in name:  # the summary names the edited layers
+                warnings.append(f"{name} was edited, and is left as it is.")
+        for name in list(wanted):
+            exists = (output.path / name).exists()
+            if names[name] in ("overlay", "labelme") and entry.image is None:
+                wanted.remove(name)
+                warnings.append(f"Its image is gone, so its {names[name]} cannot be made again.")
+            elif "/" not in name and exists and entry.has_unknown_filter:
+                wanted.remove(name)
+
+        entry.pending = ()
+        record = entry.plan_record({name: files[name] for name in wanted}, output.path)
+        stored = output.read_record(entry.stem)
+        if wanted or record.settings != stored.settings or not record.has_same_provenance(stored):
+            output.check(record)
+            tag = format_software_tag(record, entry.object_filter)
+            with output.staging(record) as staging:
+                for name in wanted:
+                    self._write_file(entry, detections, staging, name, tag)
+                if size_and_mtime(entry.map) != version or not _has_same_map(entry, output):
+                    raise UserError(f"Another run changed {entry.map}. Run it again.")
+                self._summary.remove_if_outdated_by(record)
+        return warnings
+
+    def _names(self, entry: Entry, kinds: Collection[str]) -> dict[str, str]:
+        """Return the names of an input's files of these kinds, opening its map only if need be."""
+        if not kinds:
+            return {}
+        names = {
+            name: kind for name in entry.record.digests if (kind := kind_of_file(name)) in kinds
+        }
+        if set(names.values()) == set(kinds):
+            return names
+        with open_raster(entry.map) as raster:
+            return file_names(entry.stem, raster, kinds)
+
+    def _write_file(
+        self, entry: Entry, detections: Detections | None, staging: StagingDir, name: str, tag: str
+    ) -> None:
+        kind = kind_of_file(name)
+        if kind == "mask":
+            write_mask(entry.map, entry.object_filter.threshold, staging, name, tag)
+        elif kind == "overlay":
+            assert entry.image
+            objects = detections and detections.visible_objects()
+            with open_image(entry.image, entry.bands) as image:
+                overlay = encode_overlay(image, entry.map, entry.object_filter, tag, objects)
+            staging.write(name, overlay)
+        else:
+            assert detections
+            write_polygons(detections, staging, name, tag, self._output.path)
+
+
+def _is_blank(result: PredictResult, detections: Detections) -> bool:
+    is_outside_area = OUTSIDE_AREA in result.warnings
+    return not (detections.objects or detections.from_neighbours or is_outside_area)
+
+
+def _has_same_map(entry: Entry, output: OutputFolder) -> bool:
+    stored = output.read_record(entry.stem).digests
+    return stored.get(entry.map.name) == entry.record.digests.get(entry.map.name)
