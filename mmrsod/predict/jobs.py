@@ -104,12 +104,25 @@ def file_names(
             names[f"{stem}.geojson"] = "geojson"
         if "gpkg" in formats and has_crs:
             names[f"{stem}.gpkg"] = "gpkg"
-    others = dict(
+    others = _names_in_subfolders(stem, raster)
+    return names | {name: kind for kind, name in others.items() if kind in kinds}
+
+
+def all_file_names(stem: str, raster: Raster) -> tuple[str, ...]:
+    """Return the names of all files that can be made from an input's map."""
+    others = _names_in_subfolders(stem, raster)
+    layers = [f"{stem}.geojson"]
+    if raster.georeference and raster.georeference.crs:
+        layers.append(f"{stem}.gpkg")
+    return *layers, *others.values(), others["mask"] + ".aux.xml"
+
+
+def _names_in_subfolders(stem: str, raster: Raster) -> dict[str, str]:
+    return dict(
         labelme=f"{LABELME_FOLDER}/{stem}.json",
         overlay=f"overlays/{stem}.png",
         mask=f"masks/{stem}.tif" if raster.georeference else f"masks/{stem}.png",
     )
-    return names | {name: kind for kind, name in others.items() if kind in kinds}
 
 
 def kind_of_file(name: str) -> str | None:

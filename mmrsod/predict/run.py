@@ -1,7 +1,7 @@
 """Predicts many files into an output folder. If one input fails, the others are still done."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,7 +14,7 @@ from mmrsod.backends.base import Backend
 from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.imaging.images import ImageReader, Pixels, open_image
-from mmrsod.outputs import OutputFolder, plan_record
+from mmrsod.outputs import OutputFolder, Record
 from mmrsod.predict.distributed import (
     SharedScene,
     broadcast,
@@ -32,7 +32,7 @@ from mmrsod.predict.inference import (
     read_whole,
 )
 from mmrsod.predict.inputs import Input, area_in_pixels, check_area, find_inputs
-from mmrsod.predict.jobs import Job, digest_of_input, file_names, plan_job
+from mmrsod.predict.jobs import Job, all_file_names, digest_of_input, file_names, plan_job
 from mmrsod.predict.mosaicking import digest_of_neighbours, open_image_mosaic
 from mmrsod.predict.options import OutputOptions, Tiling
 from mmrsod.predict.planning import Batch, Work, plan_work
@@ -97,10 +97,10 @@ def predict_files(
         _warn_of_longer_stems(inputs, results, listener)
         done = {item.stem: item for item in inputs if not results[item.path].error}
         with output.updating():
-            entries = read_entries(output)
+            summary, entries = Summary(output, options), read_entries(output)  # as they are now
             for stem in done.keys() & entries.keys():
                 entries[stem].image = done[stem].source  # no record can reopen a URL
-            paths = {stem: item.path for stem, item in done.items()}
+            paths = {item.stem: item.path for item in inputs}
             FolderUpdate(output, summary, listener).update_all(entries, results, paths)
     return results
 
@@ -145,7 +145,7 @@ class _Run:
         for batch in batches:
             try:
                 self._predict_joined(batch)
-            except (UserError, OSError) as error:  # one broken file must not fail its neighbours
+            except Exception as error:  # one broken file must not fail its neighbours
                 rest = [item for item in batch.inputs if item.path not in self.results]
                 names = some_of([item.path.name for item in rest])
                 self.listener.warn(f"Predicting {names} file by file, because: {first_line(error)}")
@@ -278,30 +278,30 @@ class _Run:
         object_filter = self._choose_filter(item, model_filter(self.backend, image, plan))
         job = plan_job(item, image, self.backend, plan, area, object_filter, output.path, digests)
 
-        # The input's other files stay until they are made again from the new map.
-        kinds = {*entry.pending, *self.summary.formats}
-        names = file_names(item.stem, image.raster, kinds, image.warnings)
-        earlier = output.read_record(item.stem)
-        others = [name for name in earlier.digests if name.removesuffix(".aux.xml") in names]
         entry = replace(
             entry, map=output.path / job.map_name, object_filter=object_filter, tiling=str(plan)
         )
-        record = replace(job.record, settings=entry.settings(output.path), keep=tuple(others))
-        job = replace(job, record=record)
-
-        provenance = record.provenance
-        has_changed = any(
-            earlier.provenance.get(k) != provenance.get(k) for k in _SETTINGS_OF_EDITS
-        )
-        checked = [name for name in names if has_changed or name not in earlier.digests]
-        if self.skip_existing and output.is_up_to_date(record):
+        settings, keep = entry.settings(output.path), all_file_names(item.stem, image.raster)
+        # The input's other files stay until they are made again from the new map.
+        job = replace(job, record=replace(job.record, settings=settings, keep=keep))
+        kinds = {*entry.pending, *self.summary.formats}
+        names = file_names(item.stem, image.raster, kinds, image.warnings)
+        if self.skip_existing and output.is_up_to_date(job.record):
             self._skip(job)
             return None
-        recipes = plan_record("", dict.fromkeys(checked)).recipes | record.recipes
-        output.check(replace(record, recipes=recipes, keep=tuple(set(others) - set(checked))))
+        self._check_files(job.record, names)
+        return job
+
+    def _check_files(self, record: Record, names: Iterable[str]) -> None:
+        """Raise `UserError` if a file is in the way of a map, or of the files made from it."""
+        earlier = self.output.read_record(record.key)
+        if all(earlier.provenance.get(k) == record.provenance.get(k) for k in _SETTINGS_OF_EDITS):
+            names = [name for name in names if name not in earlier.digests]
+        recipes = dict.fromkeys(names, "") | record.recipes
+        keep = tuple(name for name in record.keep if name not in recipes)
+        self.output.check(replace(record, recipes=recipes, keep=keep))
         if self.summary.is_outdated_by(record):
             self.summary.check()
-        return job
 
     def _choose_filter(self, item: Input, default: ObjectFilter) -> ObjectFilter:
         """Return the run's filter, or the input's earlier one if the run says nothing of it."""

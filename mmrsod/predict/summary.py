@@ -93,12 +93,14 @@ class Summary:
     def is_outdated_by(self, record: Record) -> bool:
         """Return whether there is a summary, and writing this result changes an earlier file."""
         outdated_files = self._output.outdated_files
-        return bool(self.names and outdated_files(record) and outdated_files(Record(_KEY)))
+        return bool(outdated_files(record) and outdated_files(Record(_KEY)))
 
     def remove_if_outdated_by(self, record: Record) -> None:
         """Remove the summary until it is written again. Call it just before the renames."""
         if self.is_outdated_by(record):
-            settings = dict(pending=self._file_names(), zones=self._zones_path)
+            stored = self._output.read_record(_KEY)
+            had = [name for name in stored.digests if (self._output.path / name).exists()]
+            settings = stored.settings | dict(pending=had or stored.settings.get("pending", []))
             self._output.write(Record(_KEY, settings=settings), {})
 
     def write(

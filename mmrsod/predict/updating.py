@@ -5,6 +5,7 @@ one that was edited is left as it is.
 """
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
@@ -73,31 +74,39 @@ class FolderUpdate:
         everything = {}
         order = [entries[stem] for stem in sorted(entries)]
         for entry in with_progress(order, len(order), "Updating the folder"):
-            path, detections, warnings = paths.get(entry.stem, entry.map), None, []
-            with recording_failure(path, results, self._listener):
-                detections = self._detect(entry, group_of.get(entry.stem))
-            with recording_failure(path, results, self._listener):
-                if path not in results or not results[path].error:
-                    warnings = self._write_files(entry, detections)
+            path = paths.get(entry.stem, entry.map)
+            detections = self._update(entry, group_of.get(entry.stem), path, results)
             everything[entry.map] = PredictResult(
                 entry.map, tiling=entry.tiling, detections=detections
             )
-            if detections and detections.problem:
-                with recording_failure(path, results, self._listener):
-                    raise UserError(detections.problem)
-            if (result := results.get(path)) and not result.error:
-                results[path] = replace(
-                    result,
-                    detections=detections,
-                    warnings=[*result.warnings, *warnings],
-                    is_blank=result.is_blank
-                    if detections is None
-                    else _is_blank(result, detections),
-                )
 
         announce_results(results, self._listener)
         failed = {Path("failed", *path.parts[-2:]): r for path, r in results.items() if r.error}
         self._summary.write(everything | failed, describe_groups(entries, groups), self._listener)
+
+    def _update(
+        self, entry: Entry, group: Group | None, path: Path, results: dict[Path, PredictResult]
+    ) -> Detections | None:
+        """Update one input, and return its objects even if its files cannot be written."""
+        result, detections = results.get(path), None
+        if result and result.error:  # its earlier result still counts, and stays as it is
+            with suppress(UserError):
+                detections = self._detect(entry, group)
+            return detections
+        with recording_failure(path, results, self._listener):
+            detections = self._detect(entry, group)
+            warnings = self._write_files(entry, detections)
+            if detections and detections.problem:
+                raise UserError(detections.problem)
+            if result:
+                if detections is not None and OUTSIDE_AREA not in result.warnings:
+                    is_blank = not (detections.objects or detections.from_neighbours)
+                    result = replace(result, is_blank=is_blank)
+                warnings = [*result.warnings, *warnings]
+                results[path] = replace(result, detections=detections, warnings=warnings)
+            elif warnings:
+                self._listener.warn(f"{entry.source}: {' '.join(warnings)}")
+        return detections
 
     def update_one(self, entry: Entry) -> None:
         """Make the files of an input that is not joined, without waiting for the others."""
@@ -204,11 +213,6 @@ class FolderUpdate:
         else:
             assert detections
             write_polygons(detections, staging, name, tag, self._output.path)
-
-
-def _is_blank(result: PredictResult, detections: Detections) -> bool:
-    is_outside_area = OUTSIDE_AREA in result.warnings
-    return not (detections.objects or detections.from_neighbours or is_outside_area)
 
 
 def _has_same_map(entry: Entry, output: OutputFolder) -> bool:

@@ -134,18 +134,21 @@ def test_the_summary_covers_skipped_inputs_and_is_never_stale():
     results = predict_all(["a.png", save(VALUES)], outputs=POLYGONS, skip_existing=True)
     assert results[Path("a.png")].skipped
     assert areas() == sorted(AREAS * 2)
-    predict_all(["a.png", photo("other.png")])  # the same work, and an input that is not listed
-    assert areas() == sorted(AREAS * 2)
+    predict_all(["a.png", photo("other.png")])
+    assert areas() == sorted(AREAS * 3)
 
     class Stopped(Redness):
         def __call__(self, tiles):
-            if "a.geojson" not in listing("out"):
+            if "objects.csv" not in listing("out"):
                 raise KeyboardInterrupt
             return super().__call__(tiles)
 
     with pytest.raises(KeyboardInterrupt):
         predict_all(["a.png", "scene.tif"], Stopped(), dict(threshold=0.7))
-    assert listing("out") == ["a.png", "other.png", "scene.geojson", "scene.tif"]
+    assert not {"objects.csv", "all_objects.geojson"} & set(listing("out"))
+    predict_all(["other.png"], skip_existing=True)
+    assert areas() == sorted([*AREAS * 2, 4, 350, 1150])
+    assert "all_objects.geojson" in listing("out")
 
 
 def test_an_edited_table_is_neither_replaced_nor_outdated():
@@ -153,7 +156,7 @@ def test_an_edited_table_is_neither_replaced_nor_outdated():
     Path("out/objects.csv").write_text("mine")
     with pytest.raises(UserError, match="edited"):
         predict_all(["a.png"], backend := Redness(), POLYGONS)
-    (result,) = predict_all(["a.png"], backend, dict(threshold=0.7)).values()
+    (result,) = predict_all(["a.png"], backend, dict(threshold=0.7), True).values()
     assert "objects.csv" in result.error
     assert "edited" in result.error
     assert not backend.tiles
@@ -202,11 +205,12 @@ def test_objects_finds_what_predict_would_and_leaves_nothing_outdated(make):
     assert mmrsod("objects", "out", "--threshold", 0.7) == 0
     assert table() == expected
     assert Path("out", name).read_bytes() == stored
-    assert not any(listing(f"out/{folder}") for folder in ("masks", "overlays", "labelme"))
+    assert np.array_equal(np.array(Image.open(Path("out/masks", name))) > 0, VALUES > 0.7 * 255)
+    assert len(json.loads(Path("out/labelme/a.json").read_text())["shapes"]) == 2
     assert len(apis.objects("out", polygons="labelme", report=True)[name]) == 3
     predict_all([name], backend, POLYGONS | dict(threshold=0.9), skip_existing=True, tile=None)
     assert areas() == [1150]
-    assert "report.html" not in listing("out")
+    assert "report.html" in listing("out")
 
 
 def test_a_small_object_counts_only_if_it_is_confident():

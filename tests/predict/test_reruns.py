@@ -51,14 +51,14 @@ def test_an_edited_file_outlives_any_rerun(name):
         for outputs in {}, EVERYTHING:
             predict_all(["scene.tif"], backend, outputs)
             assert contents() == before
-    error = predict(outputs=EVERYTHING)
+    error = predict(backend=Greenness())
     assert str(edited) in error
     assert "edited" in error
 
 
 @pytest.mark.parametrize("change", ["input", "model", "bands", "threshold", "tile", "place"])
 @pytest.mark.parametrize("skip_existing", [False, True])
-def test_a_rerun_with_other_settings_removes_the_outdated_files(change, skip_existing):
+def test_a_rerun_with_other_settings_remakes_the_outdated_files(change, skip_existing):
     save(VALUES)
     predict(outputs=EVERYTHING)
     if change in ("input", "place"):
@@ -71,7 +71,11 @@ def test_a_rerun_with_other_settings_removes_the_outdated_files(change, skip_exi
     )
     (result,) = predict_all(["scene.tif"], skip_existing=skip_existing, **settings).values()
     assert not result.skipped
-    assert list(contents()) == [result.map.as_posix()]
+    remade = contents()
+    shutil.rmtree("out")
+    settings["outputs"] |= EVERYTHING
+    predict_all(["scene.tif"], **settings)
+    assert remade == contents()
 
 
 def test_a_rerun_with_the_same_settings_keeps_its_other_files_and_can_be_skipped(
@@ -98,18 +102,17 @@ def test_a_rerun_with_the_same_settings_keeps_its_other_files_and_can_be_skipped
 def test_other_weights_in_the_same_file_are_another_model(model_file):
     save(VALUES)
     Predictor(shutil.copy(model_file, "m.safetensors")).write("scene.tif", "out", mask=True)
+    before = contents()
     content = bytearray(Path("m.safetensors").read_bytes())
     content[-4] ^= 1
     Path("m.safetensors").write_bytes(content)
     Predictor("m.safetensors").write("scene.tif", "out", skip_existing=True)
-    assert list(contents()) == ["out/scene.tif"]
+    assert all(contents()[name] != content for name, content in before.items())
 
 
-def test_an_input_whose_stem_changes_leaves_no_outdated_map():
+def test_an_input_keeps_its_stem_when_another_shares_it():
     predict(save(VALUES, "a.tif"))
     predict_all(["a.tif", save(VALUES, "a.png", place={})], Greenness())
-    assert listing("out") == ["a.png.png", "a.tif.tif"]
-    predict("a.tif")
     assert listing("out") == ["a.png.png", "a.tif"]
 
 
@@ -124,6 +127,7 @@ def test_nothing_is_removed_before_its_successor_exists_or_while_it_is_an_input(
     assert contents() == before
     results = predict_all(["a.tif", "out/overlays/a.png"], Greenness())
     assert "is an input" in results[Path("a.tif")].error
+    del before["out/objects.csv"], before["out/all_objects.geojson"]  # they gain the other input
     assert before.items() <= contents().items()
 
 
@@ -154,7 +158,10 @@ def test_a_second_run_within_the_first_leaves_one_whole_result():
 
     save(values := noise(3, 100, 120))
     assert predict(backend=Interrupted()) == close_to(values[0])
-    assert list(contents()) == ["out/scene.tif"]
+    left = contents()
+    shutil.rmtree("out")
+    predict(outputs=EVERYTHING)
+    assert left == contents()
 
 
 @pytest.mark.parametrize("name", ["table.tex", "index.html", "best.pth"])

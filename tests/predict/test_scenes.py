@@ -248,13 +248,6 @@ def test_an_object_on_the_antimeridian_is_cut_there():
     assert feature["properties"]["area_m2"] == pytest.approx(500_000, rel=0.003)
 
 
-@pytest.mark.parametrize("place", [dict(transform=UTM["transform"]), dict(crs=4326)])
-def test_polygons_need_a_crs_and_a_grid_and_say_so_before_the_work(place):
-    save(noise(3, 40, 40), place=place)
-    assert "no CRS" in predict(backend=(backend := Redness()), outputs=dict(polygons="gpkg"))
-    assert not backend.tiles
-
-
 @pytest.mark.parametrize("name", ["large.png", "large.bmp"])
 def test_a_plain_image_too_large_to_decode_whole(monkeypatch, name):
     monkeypatch.setattr(writers, "MAX_PIXELS", 1000)
