@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from mmrsod.imaging.folders import SUFFIXES
 from mmrsod.imaging.rasters import MAX_PIXELS
@@ -35,6 +36,10 @@ from mmrsod.scoring.score import EXTRAS
 from mmrsod.scoring.tables import Table
 from mmrsod.utils.errors import UserError, some_of
 
+if TYPE_CHECKING:  # these import shapely and GDAL, which a folder of masks does not need
+    from mmrsod.scoring.object_metrics import ObjectScores
+    from mmrsod.scoring.scenes import Scene
+
 Metrics = dict[str, float]
 
 _MAX_SHOWN_IMAGES = 24
@@ -45,15 +50,14 @@ class DatasetScores(NamedTuple):
 
     dataset: EvalDataset
     pixels: Evaluation | None  # None if an image is too large for the pixel metrics
-    objects: dict[str, Metrics]  # by method; empty unless they were asked for
-    objects_from: dict[str, str]  # by method, whether its polygons or its maps were counted
+    objects: "dict[str, ObjectScores]"  # by method; empty unless they were asked for
 
     def metrics(self) -> dict[str, Metrics]:
         """Return each method's pixel metrics and object metrics together."""
         pixels = self.pixels.metrics if self.pixels else {}
+        objects = {method: scores.metrics() for method, scores in self.objects.items()}
         return {
-            method: pixels.get(method, {}) | self.objects.get(method, {})
-            for method in self.dataset.maps
+            method: pixels.get(method, {}) | objects.get(method, {}) for method in self.dataset.maps
         }
 
 
@@ -78,6 +82,7 @@ def evaluate(
     area: str | Path | Geometries | None = None,
     crowds: str | None = None,
     objects: bool = False,
+    matches: str | Path | None = None,
     protocol: str = "matlab",
     size: int | None = None,
     metrics: Sequence[str] = (),
@@ -109,7 +114,10 @@ def evaluate(
         classes: The labels' classes that count as objects, by name or as `FIELD=VALUE`.
         area: Polygons within which the labels are complete. Nothing outside them is scored.
         crowds: What COCO's `iscrowd=1` means, if the file does not tell: `objects` or `ignore`.
-        objects: Add the objects' precision, recall and F1 at an IoU of 0.5, and their counts.
+        objects: Add the objects' precision, recall and F1 at an IoU of 0.5, their counts, and the
+            count error in total (`count_error`) and as a mean over images (`count_MAE`).
+        matches: A .gpkg or .geojson file to write the true, false and missed objects to. It
+            implies `objects`.
         protocol: `matlab`, as in most published tables, or `pysod`, as in PySODMetrics.
         size: Resize maps and masks to `size` x `size` first.
         metrics: The tables' columns. The eight standard metrics are always returned.
@@ -140,6 +148,7 @@ def evaluate(
         raise UserError("That option is only for the report.", given[0], "report")
     size_bins = size_bins or SIZE_BIN_EDGES
     check_bin_edges(size_bins)
+    objects = objects or bool(matches)
     label_options = dict(classes=classes, area=area, crowds=crowds, objects=objects)
     datasets, methods = _find_datasets(gt, pred, images, label_options)
     extras = [name for name, on in zip(EXTRAS, (weighted_f, iou, boundary_iou), strict=True) if on]
@@ -155,6 +164,10 @@ def evaluate(
     _warn(plan.warnings)
     if json:
         _check_json_path(Path(json).expanduser())
+    if matches:
+        from mmrsod.scoring.match_layer import check_match_layer, write_match_layer
+
+        check_match_layer(Path(matches).expanduser())
     if report:
         shown = _find_shown_stems(datasets, _as_list(show))
         groupings = {dataset.name: _find_groupings(dataset, groups) for dataset in datasets}
@@ -165,7 +178,7 @@ def evaluate(
     # Score.
     setting = Setting(protocol, size)
     scores = [
-        _score_dataset(dataset, setting, plan.metric_names, objects, use_processes)
+        _score_dataset(dataset, setting, plan.metric_names, objects, bool(report), use_processes)
         for dataset in datasets
     ]
 
@@ -178,6 +191,10 @@ def evaluate(
     # Report.
     if json:
         _write_json(Path(json), setting, scores)
+    if matches:
+        by_method = [(one.dataset.name, *item) for one in scores for item in one.objects.items()]
+        _, *others = write_match_layer(Path(matches).expanduser(), by_method)
+        _warn(f"The objects of the images without a CRS are in {path}." for path in others)
     if report and table:
         from mmrsod.scoring.report import DatasetReport, write_report  # matplotlib is slow
 
@@ -191,7 +208,7 @@ def evaluate(
 
     results: dict[str, Any] = {score.dataset.name: score.metrics() for score in scores}
     if _is_single(pred):
-        results = {name: by_method[methods[0]] for name, by_method in results.items()}
+        results = {name: result[methods[0]] for name, result in results.items()}
     return results[datasets[0].name] if _is_single(gt) else results
 
 
@@ -310,20 +327,44 @@ def _score_dataset(
     setting: Setting,
     metric_names: Sequence[str],
     objects: bool,
+    report: bool,
     use_processes: bool,
 ) -> DatasetScores:
     """Compute a dataset's pixel metrics, and its object metrics if they are asked for."""
+    # Labels that come per image, and the report's comparisons of images, keep the files apart.
+    joins_pixels = dataset.has_one_layer and not report
+    scenes = _find_scenes(dataset) if objects or joins_pixels else []
     pixels = None
     if not dataset.oversized_images():
-        pixels = score_folders(dataset, setting, metric_names, use_processes)
-    object_metrics, objects_from = {}, {}
+        with ExitStack() as stack:
+            images = dataset
+            if joins_pixels and len(scenes) < len(dataset.ground_truth):
+                from mmrsod.scoring.scenes import as_mosaics
+
+                images = stack.enter_context(as_mosaics(dataset, scenes))
+            pixels = score_folders(images, setting, metric_names, use_processes)
+        if scenes and len(images.ground_truth) > len(scenes):
+            pixels.remarks.append("The pixel metrics take each joined file as an image of its own.")
+    object_scores = {}
     if objects:
-        from mmrsod.scoring.object_metrics import count_objects  # shapely and GDAL are slow
+        from mmrsod.scoring.object_metrics import score_objects
 
         for method, maps in dataset.maps.items():
-            counts, objects_from[method] = count_objects(dataset.labelled_images, maps)
-            object_metrics[method] = counts.metrics() | counts._asdict()
-    return DatasetScores(dataset, pixels, object_metrics, objects_from)
+            object_scores[method] = score_objects(scenes, dataset.unlabelled_maps[method] | maps)
+    return DatasetScores(dataset, pixels, object_scores)
+
+
+def _find_scenes(dataset: EvalDataset) -> "list[Scene]":
+    """Join the images whose maps by the first method are counted as one, and say which."""
+    from mmrsod.predict.joining import group_maps
+    from mmrsod.scoring.scenes import find_scenes
+
+    method, maps = next(iter(dataset.maps.items()))
+    paths = [*maps.values(), *dataset.unlabelled_maps[method].values()]
+    scenes = find_scenes(dataset, group_maps(paths))
+    joined = [[tile.image.stem for tile in scene.tiles] for scene in scenes if len(scene.tiles) > 1]
+    _warn(f"Joined, since they touch or overlap: {some_of(stems)}." for stems in joined)
+    return scenes
 
 
 def _write_json(path: Path, setting: Setting, scores: Sequence[DatasetScores]) -> None:
@@ -331,8 +372,9 @@ def _write_json(path: Path, setting: Setting, scores: Sequence[DatasetScores]) -
     for score in scores:
         stems = score.pixels.stems if score.pixels else score.dataset.ground_truth
         record: dict[str, object] = {"images": len(stems)}
-        if score.objects_from:
-            record["objects_from"] = score.objects_from
+        if objects := score.objects.items():
+            record["objects_from"] = {method: each.source for method, each in objects}
+            record["objects_per_image"] = {method: each.per_image() for method, each in objects}
         records[score.dataset.name] = record | {"methods": score.metrics()}
     body = {"datasets": records} if len(records) > 1 else next(iter(records.values()))
     write_json(path, {**setting._asdict(), **body})

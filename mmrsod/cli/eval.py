@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mmrsod.apis.evaluating import DatasetScores
 
 _LIST: dict[str, Any] = dict(nargs="+", action="extend", default=[])
+_MAX_LISTED_IMAGES = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +43,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "tests the first against the others",
     )
     add_label_arguments(parser)
-    add("--objects", action="store_true", help="add object precision, recall and F1 at IoU 0.5")
+    add("--objects", action="store_true", help="add object precision, recall, F1 and count error")
+    add(
+        "--matches",
+        type=Path,
+        metavar="FILE",
+        help="write the true, false and missed objects to a .gpkg or .geojson; implies --objects",
+    )
     add(
         "--protocol",
         choices=list(PROTOCOLS),
@@ -103,7 +110,7 @@ def run(args: argparse.Namespace) -> None:
     def print_results(scores: "list[DatasetScores]", table: Table | None) -> None:
         if table:
             _print_pixel_metrics(scores, table)
-        for score in scores if args.objects else ():
+        for score in filter(lambda score: score.objects, scores):
             if len(scores) > 1:
                 print(f"{score.dataset.name}:")
             _print_object_metrics(score)
@@ -114,6 +121,10 @@ def run(args: argparse.Namespace) -> None:
     keep_freed_memory()
     args.published = args.published or args.published is not None  # the bare flag asks for all
     evaluate(**vars(args), use_processes=True, on_scores=print_results)
+    if args.matches:
+        print(f"True, false and missed objects: {args.matches}")
+    elif args.objects:
+        print("To see the true, false and missed objects in a GIS, add --matches matches.gpkg.")
     if args.report:
         print(f"Report: {args.report / 'index.html'}")
 
@@ -124,7 +135,7 @@ def _print_pixel_metrics(scores: "list[DatasetScores]", table: Table) -> None:
     has_costs = any(column.metric in COSTS for column in table.columns)
     if len(scores) == 1 and not has_published_rows and not has_costs:
         (evaluation,) = evaluations
-        heading = f"{len(evaluation.stems)} images, {evaluation.setting}"
+        heading = f"{count_of(len(evaluation.stems), 'image')}, {evaluation.setting}"
         print(heading, to_text(table), *evaluation.remarks, sep="\n")
         return
     for evaluation in evaluations:
@@ -136,11 +147,30 @@ def _print_pixel_metrics(scores: "list[DatasetScores]", table: Table) -> None:
 
 
 def _print_object_metrics(score: "DatasetScores") -> None:
-    print(f"Objects in {count_of(len(score.dataset.ground_truth), 'image')}, matched at IoU 0.5")
-    grid = [["Method", *next(iter(score.objects.values()))]]
-    for method, metrics in score.objects.items():
-        cells = [str(v) if isinstance(v, int) else f"{v:.4f}" for v in metrics.values()]
-        grid.append([method, *cells])
+    by_method = {method: objects.metrics() for method, objects in score.objects.items()}
+    images = count_of(len(next(iter(score.objects.values())).by_scene), "image")
+    print(f"Objects in {images}, matched at IoU 0.5")
+    grid = [["Method", *next(iter(by_method.values()))]]
+    for method, metrics in by_method.items():
+        grid.append([method, *(_format_number(*item) for item in metrics.items())])
     print(format_columns(grid))
-    for method, source in score.objects_from.items():
-        print(f"{method}: counted {source}.")
+    for method, objects in score.objects.items():
+        print(f"{method}: counted {objects.source}.")
+        _print_count_errors(objects.per_image())
+
+
+def _print_count_errors(per_image: dict[str, dict[str, int]]) -> None:
+    """Print the counts of the images with the largest count errors."""
+    names = sorted(per_image, key=lambda name: -abs(per_image[name]["count_error"]))
+    grid = [["  Image", *per_image[names[0]]]]
+    for name in names[:_MAX_LISTED_IMAGES]:
+        grid.append([f"  {name}", *(_format_number(*item) for item in per_image[name].items())])
+    print(format_columns(grid))
+    if rest := names[_MAX_LISTED_IMAGES:]:
+        print(f"  ... and {len(rest)} more, none with a larger count error; --json lists them all.")
+
+
+def _format_number(name: str, value: float) -> str:
+    if name == "count_error" and value:
+        return f"{value:+}"
+    return str(value) if isinstance(value, int) else f"{value:.4f}"

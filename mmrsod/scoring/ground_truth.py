@@ -16,7 +16,13 @@ from mmrsod.imaging.masks import MaskIds, decode_mask
 from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.imaging.released_maps import SaliencyMap, find_maps, load_map
 from mmrsod.imaging.sources import open_raster
-from mmrsod.labels.formats import find_label_files, is_label_folder, is_mask_file
+from mmrsod.labels.formats import (
+    VECTOR,
+    find_label_files,
+    is_label_folder,
+    is_mask_file,
+    open_label_file,
+)
 from mmrsod.scoring.named_paths import fill_placeholder
 from mmrsod.utils.errors import UserError, some_of
 
@@ -40,11 +46,21 @@ class EvalDataset:
     maps: dict[str, dict[str, Path]]  # by method and stem
     images: dict[str, Path]  # by stem; empty unless they were asked for
     warnings: list[str]
+    label_path: Path  # the file or folder of the labels
+    classes: Sequence[str]  # those that count as objects
+    unlabelled_maps: dict[str, dict[str, Path]]  # by method and stem
 
     @property
     def labelled_images(self) -> "list[LabelledImage]":
         """Return the ground truth that was read as objects, and not left as mask files."""
         return [image for image in self.ground_truth.values() if not isinstance(image, Path)]
+
+    @property
+    def has_one_layer(self) -> bool:
+        """Return whether the labels are one vector file, and not given image by image."""
+        if self.label_files:
+            return False
+        return open_label_file(self.label_path).format is VECTOR
 
     def oversized_images(self) -> list[str]:
         """Return the names of the images that have too many pixels for the pixel metrics."""
@@ -82,11 +98,13 @@ def find_dataset(
         area = area and fill_placeholder(area, name)
         labels = read_labels(gt, first_maps, classes, area, crowds)
         ground_truth = {image.stem: image for image in labels.images}
+        classes = labels.classes
         warnings += [*labels.notes, f"Annotations: {labels.counts}."]
 
-    maps = {}
+    maps, unlabelled_maps = {}, {}
     for method, folder in folders.items():
         maps[method], unused = find_maps(folder, ground_truth)
+        unlabelled_maps[method] = {path.stem: path for path in unused}
         if unused:
             names = some_of([path.name for path in unused], 3)
             warnings.append(f"{method}: no mask for {names}; not scored.")
@@ -104,7 +122,9 @@ def find_dataset(
     # Opening each of a benchmark's PNG masks once more would slow scoring down noticeably.
     if ground_truth is not files or _may_be_georeferenced(files.values()):
         warnings += _check_extents(ground_truth, files, maps)
-    return EvalDataset(name, ground_truth, files, maps, image_files, warnings)
+    return EvalDataset(
+        name, ground_truth, files, maps, image_files, warnings, gt, classes, unlabelled_maps
+    )
 
 
 def _find_method_folders(

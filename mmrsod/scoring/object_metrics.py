@@ -1,9 +1,10 @@
 """Object-level precision, recall and F1: matches predicted objects to true ones, as COCO does."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import shapely
@@ -11,15 +12,16 @@ from numpy.typing import NDArray
 from rasterio.windows import Window, subdivide
 from shapely.affinity import scale
 
-from mmrsod.geo.geometry import trace_parts
+from mmrsod.geo.geometry import clip, trace_parts
 from mmrsod.imaging.grids import is_same_grid
 from mmrsod.imaging.rasters import MAX_PIXELS, ArrayRaster, Raster
 from mmrsod.imaging.released_maps import decode_map, load_map
 from mmrsod.imaging.sources import open_raster
 from mmrsod.labels import LabelledImage
-from mmrsod.labels.annotations import as_text
+from mmrsod.labels.annotations import ImageAnnotations, as_text
 from mmrsod.labels.reading import read_image_annotations
 from mmrsod.scoring.ground_truth import read_grid
+from mmrsod.scoring.scenes import Scene, read_map_layers
 from mmrsod.utils.errors import UserError, count_of
 from mmrsod.utils.progress import with_progress
 
@@ -38,6 +40,11 @@ class ObjectCounts(NamedTuple):
     def __add__(self, other: "ObjectCounts") -> "ObjectCounts":  # type: ignore[override]
         return ObjectCounts(*(a + b for a, b in zip(self, other, strict=True)))
 
+    @property
+    def error(self) -> int:
+        """Return the number of predicted objects minus the number of labelled ones."""
+        return self.false - self.missed
+
     def metrics(self) -> dict[str, float]:
         """Return precision, recall and F1. A metric with nothing to count is 0."""
         return {
@@ -47,13 +54,36 @@ class ObjectCounts(NamedTuple):
         }
 
 
+class Match(NamedTuple):
+    """A predicted object that is true or false, or a labelled object that was missed."""
+
+    result: Literal["true", "false", "missed"]
+    geometry: shapely.Geometry
+    score: float = math.nan  # the mean probability, if it is known
+    iou: float = math.nan  # of a true object with its label
+
+
 def match_objects(
     predicted: Sequence[shapely.Geometry],
     scores: Sequence[float],
     labels: LabelledImage,
     iou: float = 0.5,
 ) -> ObjectCounts:
-    """Match one image's predicted objects to its true ones, and count the result.
+    """Count the results of `find_matches`."""
+    return _count(find_matches(predicted, scores, labels, iou))
+
+
+def _count(matches: Sequence[Match]) -> ObjectCounts:
+    return ObjectCounts(**Counter(match.result for match in matches))
+
+
+def find_matches(
+    predicted: Sequence[shapely.Geometry],
+    scores: Sequence[float],
+    labels: LabelledImage,
+    iou: float = 0.5,
+) -> list[Match]:
+    """Match one image's predicted objects to its true ones.
 
     In order of score, each prediction takes the unmatched true object with the highest IoU, if that
     is at least `iou`. A true object that lies mostly outside the labelled area is ignored. So is
@@ -65,7 +95,7 @@ def match_objects(
     true_is_inside = _mostly_inside(labels.objects, labels.area)
     predicted_is_inside = _mostly_inside(predicted, labels.area)
     is_unmatched = np.ones(len(labels.objects), bool)
-    false = 0
+    results = []
     for index in np.argsort(-np.asarray(scores, float), kind="stable"):
         candidates = tree.query(predicted[index])
         candidates = candidates[is_unmatched[candidates]]
@@ -77,12 +107,14 @@ def match_objects(
             if overlap >= iou
         ]
         if matches:
-            _, _, best = max(matches)
+            is_inside, overlap, best = max(matches)
             is_unmatched[best] = False
+            if is_inside:
+                results.append(Match("true", predicted[index], scores[index], overlap))
         elif predicted_is_inside[index]:
-            false += 1
-    missed = int((true_is_inside & is_unmatched).sum())
-    return ObjectCounts(int(true_is_inside.sum()) - missed, false, missed)
+            results.append(Match("false", predicted[index], scores[index]))
+    missed = tree.geometries[true_is_inside & is_unmatched]
+    return results + [Match("missed", geometry) for geometry in missed]
 
 
 def _ious(geometry: shapely.Geometry, others: NDArray) -> NDArray[np.float64]:
@@ -101,28 +133,99 @@ def _mostly_inside(
     return np.array(inside, bool)
 
 
-def count_objects(
-    images: Sequence[LabelledImage], maps: Mapping[str, Path]
-) -> tuple[ObjectCounts, str]:
-    """Match one method's objects in all the images.
+class ObjectScores(NamedTuple):
+    """One method's object counts on one dataset.
 
-    An image's objects are the polygons in the file beside its map, if there is one, and otherwise
-    the connected components of the map.
-
-    Returns:
-        The pooled counts, and a phrase that says which of the two were counted.
+    Attributes:
+        by_scene: The counts of each image. Joined files are one image.
+        matches: Each counted object, in the pixels of the file that holds most of it.
+        source: A phrase that says whether polygon files or maps were counted.
     """
-    counts, polygon_files = ObjectCounts(), 0
-    for image in with_progress(images, len(images), "Matching objects"):
-        map_path = maps[image.stem]
-        polygon_file = _find_polygon_file(map_path)
-        polygon_files += polygon_file is not None
-        predicted, scores = _load_predictions(image, map_path, polygon_file)
-        counts += match_objects(predicted, scores, image)
+
+    by_scene: dict[str, ObjectCounts]
+    matches: list[tuple[LabelledImage, Match]]
+    source: str
+
+    def metrics(self) -> dict[str, float]:
+        """Return the pooled metrics and counts, and the count error in total and per image."""
+        total = sum(self.by_scene.values(), ObjectCounts())
+        errors = [abs(counts.error) for counts in self.by_scene.values()]
+        count_errors = dict(count_error=total.error, count_MAE=float(np.mean(errors)))
+        return total.metrics() | total._asdict() | count_errors
+
+    def per_image(self) -> dict[str, dict[str, int]]:
+        """Return each image's numbers of labelled and predicted objects, and their difference."""
+        return {
+            name: dict(
+                labelled=counts.true + counts.missed,
+                predicted=counts.true + counts.false,
+                count_error=counts.error,
+                **counts._asdict(),
+            )
+            for name, counts in self.by_scene.items()
+        }
+
+
+def score_objects(scenes: Sequence[Scene], maps: Mapping[str, Path]) -> ObjectScores:
+    """Match one method's objects in all the scenes. `maps` has its maps by stem.
+
+    A file's objects are the polygons in the file beside its map, if there is one, and otherwise
+    the connected components of the map.
+    """
+    by_scene, located = {}, []
+    for scene in with_progress(scenes, len(scenes), "Matching objects"):
+        matches = find_matches(*_load_scene_predictions(scene, maps), scene.labels)
+        by_scene[scene.labels.stem] = _count(matches)
+        boxes = np.array([tile.box for tile in scene.tiles])
+        index = shapely.STRtree(boxes)
+        for match in matches:
+            near = np.sort(index.query(match.geometry))
+            shares = shapely.area(shapely.intersection(boxes[near], match.geometry))
+            tile = scene.tiles[near[shares.argmax()] if near.size else 0]
+            located.append((tile.image, match._replace(geometry=tile.from_scene(match.geometry))))
+
+    files = [_find_polygon_file(maps[tile.image.stem]) for scene in scenes for tile in scene.tiles]
+    traced_maps = files.count(None)
+    polygon_files = len(files) - traced_maps
     sources = [f"the polygons in {count_of(polygon_files, 'file')}"] if polygon_files else []
-    if traced_maps := len(images) - polygon_files:
+    if traced_maps:
         sources.append(f"the parts above 0.5 of {count_of(traced_maps, 'map')}")
-    return counts, " and ".join(sources)
+    return ObjectScores(by_scene, located, " and ".join(sources))
+
+
+def _load_scene_predictions(
+    scene: Scene, maps: Mapping[str, Path]
+) -> tuple[list[shapely.Geometry], list[float]]:
+    """Return the predicted objects of all a scene's files, in its pixels, and their scores."""
+    if not scene.georeference:
+        map_path = maps[scene.labels.stem]
+        return _load_predictions(scene.labels, map_path, _find_polygon_file(map_path))
+    predicted, scores, pieces = [], [], []
+    for tile in *scene.tiles, *scene.neighbours:
+        if tile.image.stem not in maps:
+            continue
+        map_path = maps[tile.image.stem]
+        polygon_file = _find_polygon_file(map_path)
+        if polygon_file and (layers := read_map_layers(polygon_file)) is not None:
+            # An object is whole in one file's layer, and may reach past that file's edge.
+            objects, its_scores = _scored_polygons(scene.reproject(layers), polygon_file)
+        else:
+            objects, its_scores = _load_predictions(tile.image, map_path, polygon_file)
+            objects = list(map(tile.to_scene, objects))
+        if polygon_file:
+            predicted += objects
+            scores += its_scores
+        else:
+            pieces += objects
+    traced = shapely.get_parts(shapely.union_all(pieces))
+    _, listed = shapely.STRtree(traced).query(
+        shapely.point_on_surface(np.array(predicted, object)), "intersects"
+    )
+    predicted += list(np.delete(traced, listed))
+    scores += [math.nan] * (len(predicted) - len(scores))
+    clipped = [clip(geometry, scene.extent) for geometry in predicted]
+    kept = [number for number, geometry in enumerate(clipped) if geometry.area]
+    return [clipped[number] for number in kept], [scores[number] for number in kept]
 
 
 def _find_polygon_file(map_path: Path) -> Path | None:
@@ -141,7 +244,8 @@ def _load_predictions(
     grids_differ = bool(image_grid and map_grid and not is_same_grid(map_grid, image_grid))
     if polygon_file:
         raster_path = image.path if grids_differ else map_path
-        predicted, scores, shape = _read_polygons(polygon_file, raster_path)
+        annotations = read_image_annotations(polygon_file, raster_path)
+        (predicted, scores), shape = _scored_polygons(annotations, polygon_file), annotations.shape
     else:
         if grids_differ:
             resampled = load_map(map_path, image_grid).values
@@ -149,24 +253,23 @@ def _load_predictions(
         else:
             with open_raster(map_path) as raster:
                 predicted, shape = _trace_components(raster), raster.shape
-        scores = [1.0] * len(predicted)  # components do not overlap, so their order is irrelevant
+        scores = [math.nan] * len(predicted)  # components do not overlap, so need no order
     if shape != image.shape:
         x_factor, y_factor = image.shape[1] / shape[1], image.shape[0] / shape[0]
         predicted = [scale(obj, x_factor, y_factor, origin=(0, 0)) for obj in predicted]
     return predicted, scores
 
 
-def _read_polygons(
-    path: Path, raster_path: Path
-) -> tuple[list[shapely.Geometry], list[float], tuple[int, int]]:
-    """Return a file's polygons in a raster's pixel coordinates, their scores, and its shape."""
-    shape, annotations, *_ = read_image_annotations(path, raster_path)
-    polygons = [annotation for annotation in annotations if annotation.geometry.area]
+def _scored_polygons(
+    image: ImageAnnotations, path: Path
+) -> tuple[list[shapely.Geometry], list[float]]:
+    """Return the polygons among the annotations of the file `path`, and their scores."""
+    polygons = [annotation for annotation in image.annotations if annotation.geometry.area]
     try:  # a polygon that was drawn by hand has no score, and is taken as certain
         scores = [float(as_text(polygon.fields.get(_SCORE_FIELD)) or 1) for polygon in polygons]
     except ValueError as error:
         raise UserError(f"{path} has a {_SCORE_FIELD} that is not a number. Correct it.") from error
-    return [polygon.geometry for polygon in polygons], scores, shape
+    return [polygon.geometry for polygon in polygons], scores
 
 
 def _trace_components(raster: Raster) -> list[shapely.Geometry]:
