@@ -36,7 +36,9 @@ MIN_SCORED_OBJECTS = 5  # an F1 on fewer says nothing
 _WANTED_SCORED_OBJECTS = 10
 _MAX_SCORED_SHARE = 1 / 3  # of the objects, when more are held out in order to reach that number
 
-_MIN_LABELLED_SHARE = 0.5  # of a scene; labels that span less may be unfinished
+# A scene's labels may be unfinished if they span little of it, or leave one side of it empty.
+_MIN_LABELLED_SHARE = 0.2
+_MAX_EMPTY_SIDE = 0.4  # of its width or height
 _MAX_CHIP_SIDE = 2048  # a larger georeferenced image is a scene, even among many others
 
 
@@ -108,7 +110,7 @@ def check_labels_span_scenes(images: Sequence[LabelledImage]) -> None:
     """
     for image in images:
         is_scene = len(images) < _MIN_UNITS or max(image.shape) > _MAX_CHIP_SIDE
-        if not is_scene or len(image.objects) < 3:  # fewer span no area, however they lie
+        if not is_scene or len(image.objects) < 3:  # fewer span little, however they lie
             continue
         with open_raster(image.path) as raster:
             if len(images) > 1 and not raster.georeference:
@@ -117,7 +119,9 @@ def check_labels_span_scenes(images: Sequence[LabelledImage]) -> None:
         spacing = math.sqrt(hull.area / len(image.objects))
         area = labelled_area(image)
         share = hull.buffer(spacing / 2).intersection(area).area / area.area
-        if share < _MIN_LABELLED_SHARE:
+        margins = np.reshape(hull.bounds, (2, 2)) - np.reshape(area.bounds, (2, 2))
+        empty_side = (margins * [[1], [-1]] / image.shape[::-1]).max()
+        if share < _MIN_LABELLED_SHARE or empty_side > _MAX_EMPTY_SIDE:
             raise UserError(
                 f"The labels span only {max(share, 0.01):.0%} of {image.path}, and the rest would "
                 "be learned as background. Give the area in which every object is labelled, as a "

@@ -176,6 +176,14 @@ def test_check_asks_for_the_area_of_a_scene_and_counts_only_within_it():
         assert ("without objects" in report.summary) == bool(report.errors) == (not count)
 
 
+def test_a_scene_whose_objects_lie_together_in_its_middle_needs_no_area():
+    save(np.zeros((200, 200), np.uint8))
+    boxes = [shapely.box(x, y, x + 9, y + 9) for x in (55, 95, 135) for y in (55, 95, 135)]
+    labels = geopandas.GeoSeries(boxes, crs=UTM["crs"])
+    labels = labels.affine_transform(UTM["transform"].to_shapely())
+    assert not check(images="scene.tif", labels=labels).errors
+
+
 def test_photos_whose_objects_lie_together_need_no_area():
     mask = np.zeros((200, 200), np.uint8)
     mask[:9, :9] = mask[:9, 20:29] = mask[20:29, :9] = 255
