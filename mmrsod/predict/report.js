@@ -84,6 +84,7 @@ function showInput(next) {
     setAttributes(element, { x, y, width, height, preserveAspectRatio: "none" });
     return element;
   }));
+  for (const id of ["dashed-edges", "dashed"]) $(id).setAttribute("d", input.dashed);
   $("tiles").firstChild.id = "overview";
   const [, , width, height] = input.extent, scale = MINIMAP_SIDE / Math.max(width, height);
   setAttributes($("minimap"), { viewBox: input.extent.join(" "), width: width * scale, height: height * scale });
@@ -93,9 +94,10 @@ function select(object) {
   selected = object;
   for (const id of ["selected-edge", "selected"]) $(id).setAttribute("d", object?.path ?? "");
   const some = input.objects.length < input.count ? ` Only the ${input.objects.length} most doubtful can be clicked.` : "";
+  const dashed = input.dashed ? " Dashed objects are counted under a neighbouring input." : "";
   $("status").textContent = object
     ? `Row ${object.row} of objects.csv`
-    : `Scroll to zoom, drag to move, click an object.${some}`;
+    : `Scroll to zoom, drag to move, click an object.${some}${dashed}`;
 
   const names = ["source", "object", ...columns];
   const cells = object ? [input.source, object.number, ...object.cells] : [];

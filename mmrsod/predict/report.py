@@ -47,7 +47,8 @@ class _Input:
     step: int = 1  # the factor by which it is reduced
     tiles: list[dict[str, Any]] = field(default_factory=list)
     selectable: list["_Row"] = field(default_factory=list)
-    other_outlines: list[shapely.Geometry] = field(default_factory=list)
+    dashed: list[shapely.Geometry] = field(default_factory=list)  # counted under a neighbour
+    in_tiles: list[shapely.Geometry] = field(default_factory=list)  # outlines over the limits
 
     @property
     def area_map(self) -> Path | None:
@@ -83,7 +84,7 @@ def render_report(results: Mapping[Path, PredictResult], notes: Sequence[str] = 
 
     chosen = _choose_inputs([*(row.input for row in rows), *inputs])
     drawable = [row for row in rows if row.input in chosen]
-    _share_outlines(drawable)
+    _share_outlines(drawable, [item for item in inputs if item in chosen])
     doubtful = [row for row in drawable[:MAX_THUMBNAILS] if _doubt(row.object) >= 0]
     thumbnails, errors = _draw_inputs(chosen, doubtful)
 
@@ -134,20 +135,28 @@ def _choose_inputs(by_priority: list[_Input]) -> set[_Input]:
     return chosen
 
 
-def _share_outlines(by_priority: list[_Row]) -> None:
-    """Decide which objects the viewer gets as vectors. Every thumbnail's object is among them."""
+def _share_outlines(by_priority: list[_Row], inputs: list[_Input]) -> None:
+    """Decide which outlines the viewer gets as vectors. Every thumbnail's object is among them."""
     vertices = 0
+
+    def reserve(outline: shapely.Geometry) -> bool:
+        nonlocal vertices
+        total = vertices + shapely.get_num_coordinates(outline)
+        if total <= MAX_VERTICES:
+            vertices = total
+        return total <= MAX_VERTICES
+
     for rank, row in enumerate(by_priority):
-        count = shapely.get_num_coordinates(row.object.pixels)
-        fits = rank < MAX_SELECTABLE and vertices + count <= MAX_VERTICES
-        if fits:
-            vertices += count
+        if rank < MAX_SELECTABLE and reserve(row.object.pixels):
             row.input.selectable.append(row)
             continue
-        row.input.other_outlines.append(row.object.pixels)
+        row.input.in_tiles.append(row.object.pixels)
         if rank < MAX_THUMBNAILS:  # its box stands in for an outline that is too intricate
             box = row.object._replace(pixels=row.object.pixels.envelope)
             row.input.selectable.append(row._replace(object=box))
+    for item in inputs:
+        for outline in item.detections.from_neighbours:
+            (item.dashed if reserve(outline) else item.in_tiles).append(outline)
 
 
 def _draw_inputs(inputs: set[_Input], doubtful: list[_Row]) -> tuple[dict[int, Markup], list[str]]:
@@ -164,7 +173,7 @@ def _draw_inputs(inputs: set[_Input], doubtful: list[_Row]) -> tuple[dict[int, M
                 preview = Preview(image, item.extent, item.step, item.area_map)
                 own_rows = [row for row in doubtful if row.input is item]
                 thumbnails |= {row.row: preview.thumbnail(row.object.pixels) for row in own_rows}
-            item.tiles = preview.encode_tiles(item.other_outlines, bytes_per_pixel)
+            item.tiles = preview.encode_tiles(item.in_tiles, bytes_per_pixel)
             del preview  # or two would be in memory at once
         except UserError as error:  # the image of an earlier run must not stop this one
             errors.append(f"{detections.source} is not drawn. {error}")
@@ -196,7 +205,9 @@ def _viewer_data(item: _Input, columns: Sequence[str]) -> dict[str, Any]:
     objects = []
     for row, _, number, each in item.selectable:
         values = [getattr(each, name) for name in columns]
-        cells = ["" if value is None else str(round(value, 8)) for value in values]
+        cells = [
+            "" if value is None or math.isnan(value) else str(round(value, 8)) for value in values
+        ]
         objects.append([row, number, _svg_path(each.pixels), each.pixels.bounds, cells])
     return dict(
         index=item.index,
@@ -207,6 +218,7 @@ def _viewer_data(item: _Input, columns: Sequence[str]) -> dict[str, Any]:
         is_map=item.detections.image == item.result.map,
         tiles=item.tiles,
         objects=objects,
+        dashed="".join(map(_svg_path, item.dashed)),
     )
 
 

@@ -20,7 +20,7 @@ from mmrsod.predict.results import Detections
 
 ProbabilityWindows = Iterable[tuple[Window, NDArray[np.float32]]]
 
-_LABELME_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp")  # it garbles or refuses many TIFFs
+_LABELME_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp")  # LabelMe garbles many TIFFs
 
 
 def write_map(job: Job, windows: ProbabilityWindows, staging: StagingDir) -> bool:
@@ -79,7 +79,7 @@ def _write_raster(
             draft.write(window, values)
     draft.finish(staging.path(name))
     path.unlink()
-    if like.georeference:  # GDAL stores a CRS there if GeoTIFF's own keys cannot express it
+    if like.georeference:  # GDAL puts the CRS in an .aux.xml if GeoTIFF keys cannot express it
         staging.add_sidecar(name, ".aux.xml")
 
 
@@ -87,7 +87,8 @@ def write_polygons(
     detections: Detections, staging: StagingDir, name: str, tag: str, out: Path
 ) -> None:
     """Write a layer or a LabelMe file, for the folder `out`."""
-    from mmrsod.geo.object_files import encode_labelme, write_objects  # shapely is slow to import
+    # shapely is slow to import
+    from mmrsod.geo.object_files import encode_labelme, write_objects
 
     objects = detections.objects
     if name.startswith(f"{LABELME_FOLDER}/"):

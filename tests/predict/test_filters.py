@@ -1,13 +1,18 @@
 """What a run shows of the objects that its filters removed, and objects that stay in pixels."""
 
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 import rasterio
 from PIL import Image
+from rasterio.rpc import RPC
 from rasters import UTM, Redness, predict_all, save
+from shapely.geometry import shape
+from support import mmrsod
 
+from mmrsod import Predictor
 from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.geo.object_filter import ObjectFilter, describe_filters
 from mmrsod.geo.stored_maps import objects_of_map
@@ -15,6 +20,10 @@ from mmrsod.predict import overlays
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 YELLOW, BLACK = (255, 255, 0), (0, 0, 0)
+
+
+class FineTuned(Redness):
+    defaults = PredictDefaults(min_pixels=60)
 
 
 def marina():
@@ -49,9 +58,6 @@ def test_each_filter_says_how_many_objects_it_removed():
 @pytest.mark.parametrize("polygons", [None, "geojson"])
 @pytest.mark.parametrize("place, step", [({}, 1), (UTM, 1), (UTM, 2)])
 def test_the_overlay_shows_only_what_was_counted(monkeypatch, place, step, polygons):
-    class FineTuned(Redness):
-        defaults = PredictDefaults(min_pixels=60)
-
     monkeypatch.setattr(overlays, "_MAX_SCENE_OVERLAY_SIDE", 100 // step)
     white = np.full((100, 100), 255, np.uint8)
     name = save(np.stack([marina(), white, white]), place=place)
@@ -68,9 +74,32 @@ def test_the_overlay_of_an_image_whose_objects_were_all_removed():
     assert (np.asarray(Image.open("out/overlays/scene.png")) == marina()[:, :, None]).all()
 
 
-LOCAL = dict(UTM, crs=rasterio.CRS.from_wkt('LOCAL_CS["site",UNIT["metre",1]]'))
+def test_the_run_and_the_report_say_what_the_models_minimum_removed(monkeypatch, capsys):
+    monkeypatch.setattr(Predictor, "load_backend", lambda self: FineTuned())
+    for flag in "--overlay", "--report":
+        assert mmrsod("predict", save(marina()), "--out", "out", flag) == 0
+        assert "60 px removed 6 objects" in capsys.readouterr().out
+    assert "60 px removed 6 objects" in Path("out/report.html").read_text(encoding="utf-8")
 
 
-def test_a_map_with_a_local_crs_has_its_objects_in_pixels():
-    (boat,) = objects = objects_of_map(save(marina(), place=LOCAL), ObjectFilter(min_area=60))
-    assert (objects.crs, boat.geometry.bounds, boat.area_m2) == (None, (10, 10, 30, 30), None)
+FLAT, ALONG = [1.0] + [0.0] * 19, [0.0, 1.0] + [0.0] * 18
+
+
+@pytest.mark.parametrize("polygons", ["geojson", "gpkg"])
+@pytest.mark.parametrize(
+    "place",
+    [
+        dict(UTM, crs=rasterio.CRS.from_wkt('LOCAL_CS["site",UNIT["metre",1]]')),
+        dict(rpcs=RPC(0, 1, 45, 1, FLAT, ALONG, 0, 1, 9, 1, FLAT, ALONG, 0, 1)),
+        dict(transform=UTM["transform"]),
+        dict(crs=4326),
+    ],
+)
+def test_a_scene_that_cannot_be_located_gets_polygons_in_pixels(capsys, place, polygons):
+    predict_all([save(marina(), place=place)], outputs=dict(polygons=polygons, min_area=60))
+    assert "in pixels" in capsys.readouterr().err
+    layer = json.loads(Path("out/scene.geojson").read_text())
+    (boat,) = layer["features"]
+    assert layer["coordinates_in"] == "pixels"
+    assert shape(boat["geometry"]).bounds == (10, 10, 30, 30)
+    assert boat["properties"]["area_px"] == 400

@@ -1,6 +1,7 @@
 """The HTML report of `predict`, used in a browser as an analyst would use it."""
 
 import csv
+import json
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import numpy as np
 import pytest
 from browser import chromium
 from PIL import Image
-from rasters import noise, predict_all, save
+from rasterio.transform import Affine
+from rasters import UTM, noise, predict_all, save
 from support import mmrsod
 
 from mmrsod.predict import report, report_images
@@ -93,7 +95,7 @@ def test_a_large_doubtful_object_comes_first_and_leads_to_its_place_and_row(page
     page.click("#zoom-whole")
     page.click(on_screen(page, 101, 21))
     assert shown_row(page)["x_px"] == "101.5"
-    page.enter("#go-to", "2")
+    page.enter("#go-to", "64")  # after the header and the harbour's 62 objects
     assert shown_row(page)["source"] == "scene.tif"
 
 
@@ -164,6 +166,26 @@ def test_only_the_area_that_was_predicted_is_drawn(page):
     assert inside[0] > 2 * outside[0]
 
 
+def test_an_object_on_a_seam_is_outlined_in_both_files_and_edits_keep_their_rows(page):
+    values = np.zeros((3, 60, 200), np.uint8)
+    values[0, 20:40, 70:120] = 170
+    values[0, 5:10, 150:155], values[0, 45:50, 150:155] = 250, 240
+    east = dict(UTM, transform=UTM["transform"] * Affine.translation(100, 0))
+    write_report(save(values[:, :, :100], "a.tif"), save(values[:, :, 100:], "b.tif", east))
+    layer = json.loads(Path("out/b.geojson").read_text())
+    del layer["features"][0]
+    Path("out/b.geojson").write_text(json.dumps(layer))
+    assert mmrsod("objects", "out") == 0
+
+    page.open("out/report.html")
+    page.click("#thumbnails a")
+    assert (shown_row(page)["source"], shown_row(page)["area_px"]) == ("a.tif", "1000.0")
+    page.click("#thumbnails a:last-child")
+    assert (shown_row(page)["source"], shown_row(page)["object"]) == ("b.tif", "2")
+    along = colours(page, *((20 + x / 16, y / 2) for x in (-1, 0, 1) for y in range(44, 76)))
+    assert any(green > 150 for _, green, _ in along)
+
+
 def test_the_size_of_the_page_and_the_pixels_read_for_it_are_bounded(monkeypatch):
     limits = dict(PAGE_PIXELS=500_000, JPEG_BYTES=100_000, READ_PIXELS=2_500_000, THUMBNAILS=2)
     for name, value in limits.items():
@@ -182,7 +204,7 @@ def test_the_size_of_the_page_and_the_pixels_read_for_it_are_bounded(monkeypatch
 def test_an_image_that_has_changed_does_not_stop_the_report(damage):
     write_report(dots("a.png", 2), dots("b.png", 1))
     damage("a.png")
-    assert mmrsod("objects", "out", "--report") == 0
+    assert mmrsod("objects", "out", "--threshold", 0.6) == 0
     text = Path("out/report.html").read_text(encoding="utf-8")
     assert "3 objects in 2 inputs" in text
     assert "a.png is not drawn" in text
