@@ -4,12 +4,13 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from mmrsod.imaging.folders import SUFFIXES
 from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.labels.in_memory import Geometries, accepts_geometries
-from mmrsod.outputs import check_file, write_json
+from mmrsod.outputs import OutputFolder, check_file, write_json
 from mmrsod.scoring.folders import Evaluation, score_folders
 from mmrsod.scoring.ground_truth import EvalDataset, find_dataset
 from mmrsod.scoring.groups import (
@@ -350,7 +351,10 @@ def _score_dataset(
         from mmrsod.scoring.object_metrics import score_objects
 
         for method, maps in dataset.maps.items():
-            object_scores[method] = score_objects(scenes, dataset.unlabelled_maps[method] | maps)
+            all_maps = dataset.unlabelled_maps[method] | maps
+            with TemporaryDirectory() as scratch:
+                layers = _find_counted_layers(next(iter(maps.values())).parent, Path(scratch))
+                object_scores[method] = score_objects(scenes, all_maps, layers)
     return DatasetScores(dataset, pixels, object_scores)
 
 
@@ -365,6 +369,40 @@ def _find_scenes(dataset: EvalDataset) -> "list[Scene]":
     joined = [[tile.image.stem for tile in scene.tiles] for scene in scenes if len(scene.tiles) > 1]
     _warn(f"Joined, since they touch or overlap: {some_of(stems)}." for stems in joined)
     return scenes
+
+
+def _find_counted_layers(folder: Path, scratch: Path) -> dict[Path, Path]:
+    """Return, by map, a layer of the objects that a result folder's objects.csv counts.
+
+    This covers the inputs that have a layer in both formats, or in neither. For the latter, one is
+    written to `scratch`.
+    """
+    from mmrsod.geo.object_files import write_objects
+    from mmrsod.predict.folder import read_entries
+    from mmrsod.predict.joining import find_groups
+    from mmrsod.predict.summary import TABLE
+    from mmrsod.predict.tracing import Tracer
+
+    if not (folder / TABLE).is_file():
+        return {}
+    layers = {}
+    with OutputFolder(folder) as output:
+        entries, tracer = read_entries(output), Tracer(output)
+        group_of = {stem: group for group in find_groups(entries) for stem in group.windows}
+        updated_groups = set()
+        for stem, entry in entries.items():
+            names = [f"{stem}.geojson", f"{stem}.gpkg"]
+            present = [name for name in names if (folder / name).is_file()]
+            if len(present) == 2 and set(present) <= entry.record.digests.keys():
+                layers[entry.map] = tracer.edited_layer(entry) or folder / present[0]
+            elif not present:
+                group = group_of.get(stem)
+                if group and group not in updated_groups:
+                    tracer.update_group(group)
+                    updated_groups.add(group)
+                layers[entry.map] = scratch / names[0]
+                write_objects(tracer.trace(entry, group).objects, layers[entry.map], "")
+    return layers
 
 
 def _write_json(path: Path, setting: Setting, scores: Sequence[DatasetScores]) -> None:

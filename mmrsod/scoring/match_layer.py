@@ -69,7 +69,7 @@ def _to_layer(rows: list[_Row], suffix: str) -> Layer:
     texts = np.array([(*names, match.result) for names, match, _ in rows], object)
     numbers = np.array([(match.iou, match.score) for _, match, _ in rows], float).round(4)
     if suffix == ".geojson":  # which has null, but no NaN
-        numbers = np.where(np.isnan(numbers), None, numbers)
+        numbers = np.where(np.isnan(numbers), np.array(None), numbers)
     columns = dict(zip(_TEXT_FIELDS, texts.reshape(-1, 4).T, strict=True))
     columns |= dict(zip(_NUMBER_FIELDS, numbers.reshape(-1, 2).T, strict=True))
     return Layer(geometries, columns, CRS.from_epsg(4326) if in_degrees else crs, "MultiPolygon")

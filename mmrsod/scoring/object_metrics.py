@@ -74,7 +74,8 @@ def match_objects(
 
 
 def _count(matches: Sequence[Match]) -> ObjectCounts:
-    return ObjectCounts(**Counter(match.result for match in matches))
+    counts = Counter(match.result for match in matches)
+    return ObjectCounts(counts["true"], counts["false"], counts["missed"])
 
 
 def find_matches(
@@ -166,15 +167,17 @@ class ObjectScores(NamedTuple):
         }
 
 
-def score_objects(scenes: Sequence[Scene], maps: Mapping[str, Path]) -> ObjectScores:
+def score_objects(
+    scenes: Sequence[Scene], maps: Mapping[str, Path], layers: Mapping[Path, Path]
+) -> ObjectScores:
     """Match one method's objects in all the scenes. `maps` has its maps by stem.
 
-    A file's objects are the polygons in the file beside its map, if there is one, and otherwise
-    the connected components of the map.
+    A map's objects are the polygons in its file in `layers`, or else in the file beside it, or
+    else its connected components.
     """
     by_scene, located = {}, []
     for scene in with_progress(scenes, len(scenes), "Matching objects"):
-        matches = find_matches(*_load_scene_predictions(scene, maps), scene.labels)
+        matches = find_matches(*_load_scene_predictions(scene, maps, layers), scene.labels)
         by_scene[scene.labels.stem] = _count(matches)
         boxes = np.array([tile.box for tile in scene.tiles])
         index = shapely.STRtree(boxes)
@@ -184,31 +187,33 @@ def score_objects(scenes: Sequence[Scene], maps: Mapping[str, Path]) -> ObjectSc
             tile = scene.tiles[near[shares.argmax()] if near.size else 0]
             located.append((tile.image, match._replace(geometry=tile.from_scene(match.geometry))))
 
-    files = [_find_polygon_file(maps[tile.image.stem]) for scene in scenes for tile in scene.tiles]
-    traced_maps = files.count(None)
-    polygon_files = len(files) - traced_maps
-    sources = [f"the polygons in {count_of(polygon_files, 'file')}"] if polygon_files else []
+    paths = [maps[tile.image.stem] for scene in scenes for tile in scene.tiles]
+    files = [_find_polygon_file(path, {}) for path in paths if path not in layers]
+    listed, traced_maps = len(paths) - len(files), files.count(None)
+    sources = [f"the objects of {count_of(listed, 'input')} in objects.csv"] if listed else []
+    if polygon_files := len(files) - traced_maps:
+        sources.append(f"the polygons in {count_of(polygon_files, 'file')}")
     if traced_maps:
         sources.append(f"the parts above 0.5 of {count_of(traced_maps, 'map')}")
     return ObjectScores(by_scene, located, " and ".join(sources))
 
 
 def _load_scene_predictions(
-    scene: Scene, maps: Mapping[str, Path]
+    scene: Scene, maps: Mapping[str, Path], layers: Mapping[Path, Path]
 ) -> tuple[list[shapely.Geometry], list[float]]:
     """Return the predicted objects of all a scene's files, in its pixels, and their scores."""
     if not scene.georeference:
         map_path = maps[scene.labels.stem]
-        return _load_predictions(scene.labels, map_path, _find_polygon_file(map_path))
+        return _load_predictions(scene.labels, map_path, _find_polygon_file(map_path, layers))
     predicted, scores, pieces = [], [], []
     for tile in *scene.tiles, *scene.neighbours:
         if tile.image.stem not in maps:
             continue
         map_path = maps[tile.image.stem]
-        polygon_file = _find_polygon_file(map_path)
-        if polygon_file and (layers := read_map_layers(polygon_file)) is not None:
+        polygon_file = _find_polygon_file(map_path, layers)
+        if polygon_file and (features := read_map_layers(polygon_file)) is not None:
             # An object is whole in one file's layer, and may reach past that file's edge.
-            objects, its_scores = _scored_polygons(scene.reproject(layers), polygon_file)
+            objects, its_scores = _scored_polygons(scene.reproject(features), polygon_file)
         else:
             objects, its_scores = _load_predictions(tile.image, map_path, polygon_file)
             objects = list(map(tile.to_scene, objects))
@@ -228,7 +233,9 @@ def _load_scene_predictions(
     return [clipped[number] for number in kept], [scores[number] for number in kept]
 
 
-def _find_polygon_file(map_path: Path) -> Path | None:
+def _find_polygon_file(map_path: Path, layers: Mapping[Path, Path]) -> Path | None:
+    if map_path in layers:
+        return layers[map_path]
     candidates = (map_path.with_suffix(suffix) for suffix in (".geojson", ".gpkg"))
     files = [path for path in candidates if path.is_file()]
     if len(files) > 1:
@@ -264,7 +271,12 @@ def _scored_polygons(
     image: ImageAnnotations, path: Path
 ) -> tuple[list[shapely.Geometry], list[float]]:
     """Return the polygons among the annotations of the file `path`, and their scores."""
-    polygons = [annotation for annotation in image.annotations if annotation.geometry.area]
+    # A point or a line that an analyst added counts as an object in objects.csv.
+    polygons = [
+        each._replace(geometry=each.geometry.buffer(0.5)) if each.kind == "point_or_line" else each
+        for each in image.annotations
+    ]
+    polygons = [polygon for polygon in polygons if polygon.geometry.area]
     try:  # a polygon that was drawn by hand has no score, and is taken as certain
         scores = [float(as_text(polygon.fields.get(_SCORE_FIELD)) or 1) for polygon in polygons]
     except ValueError as error:

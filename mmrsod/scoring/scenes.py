@@ -198,7 +198,7 @@ def as_mosaics(dataset: EvalDataset, scenes: Sequence[Scene]) -> Iterator[EvalDa
 
     A scene stays in separate files if it is too large, or if the methods' maps differ in grid.
     """
-    ground_truth = {}
+    ground_truth: dict[str, LabelledImage] = {}
     maps: dict[str, dict[str, Path]] = {method: {} for method in dataset.maps}
     with ExitStack() as stack:
         for scene in scenes:

@@ -93,6 +93,28 @@ def test_the_objects_of_the_folders_table_are_scored(polygons):
     assert evaluate("edited", "out", objects=True)["true"] == 5
 
 
+def test_a_table_without_layers_and_an_edited_layer_of_two_are_scored_as_counted():
+    names = save_tiles(draw(FOUND + FALSE), "images")
+    predict_all(names, outputs=dict(report=True, min_area=4 * 61))
+    assert not list(Path("out").glob("??.g*"))
+    metrics = evaluate("gt.gpkg", "out", objects=True)
+    assert (metrics["true"], metrics["false"]) == (1, 0)
+
+    for polygons in "geojson", "gpkg":
+        predict_all(names, outputs=dict(polygons=polygons, min_area=0))
+    assert counts(evaluate("gt.gpkg", "out", objects=True)) == EXPECTED
+    layer = geopandas.read_file("out/11.gpkg")
+    layer[~layer.intersects(on_ground(FALSE)[0])].to_file("out/11.gpkg", layer="objects")
+    assert evaluate("gt.gpkg", "out", objects=True)["false"] == 0
+
+
+def test_a_neighbour_without_labels_may_list_an_object_of_a_labelled_tile():
+    predict_all(save_tiles(draw(FOUND), "images"), outputs=dict(polygons="geojson"))
+    save(draw(FOUND)[:30, :40], "masks/00.tif")
+    metrics = evaluate("masks", "out", objects=True)
+    assert (metrics["true"], metrics["F1"]) == (3, 1)
+
+
 def test_separate_acquisitions_of_the_same_ground_are_scored_separately():
     names = [save(draw(FOUND), "monday.tif"), save(draw(FOUND[:1]), "friday.tif")]
     predict_all(names, outputs=dict(polygons="geojson"))
