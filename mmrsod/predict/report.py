@@ -163,7 +163,8 @@ def _draw_inputs(inputs: set[_Input], doubtful: list[_Row]) -> tuple[dict[int, M
     """Give the inputs their tiles. Return the thumbnails by row, and why any input has no tiles."""
     ordered = sorted(inputs, key=lambda item: item.index)
     bytes_per_pixel = MAX_JPEG_BYTES / _share_pixels(ordered)
-    thumbnails, errors = {}, []
+    thumbnails: dict[int, Markup] = {}
+    errors = []
     for item in with_progress(ordered, len(ordered), "Drawing the report"):
         detections = item.detections
         try:

@@ -22,7 +22,7 @@ from mmrsod.visualization.drawing import draw_outlines
 from mmrsod.visualization.html import data_url, img_tag
 
 _TILE_SIDE = 1024  # also the side of the overview, which is shown until the reader zooms in
-_THUMBNAIL_SIDE = 160
+_THUMBNAIL_SIDE = 128
 _JPEG_QUALITIES = (85, 70, 50, 30, 15, 5)
 
 
