@@ -254,12 +254,14 @@ def read_sample(raster: Raster, indexes: Sequence[int]) -> tuple[NDArray, NDArra
 def _read_few_blocks(
     raster: Raster, indexes: Sequence[int]
 ) -> tuple[NDArray, NDArray[np.bool_]] | None:
-    """Read a grid of windows as one mosaic. Return None if too few of them show anything.
+    """Read a grid of windows as one mosaic. Return None if all blocks should be read instead.
 
     The overviews would be cheaper, but averaging hides the noise and blurs the fill values.
     """
     from rasterio.windows import Window
 
+    if math.prod(raster.shape) <= 2 * _REMOTE_WINDOWS**2 * math.prod(raster.block_shape):
+        return None  # it would save little, and a local copy would get another sample
     starts, sizes = [], []
     for length, block in zip(raster.shape, raster.block_shape, strict=True):
         size = min(_REMOTE_WINDOW_SIZE, length)
