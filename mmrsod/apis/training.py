@@ -97,7 +97,9 @@ def train(
     if labels and not is_model_file(config):
         raise UserError(f"Labels fine-tune a model file, such as shipped. Export {config} first.")
     if (classes or area or crowds) and not labels:
-        raise UserError("Classes, crowds and an area apply to labels. Give those.", "labels")
+        raise UserError(
+            "Classes, crowds and an area apply only to labels. Give labels too.", "labels"
+        )
     if unlabelled and not Path(unlabelled).expanduser().exists():
         raise UserError(f"{unlabelled} does not exist. Give a folder of images.", "unlabelled")
     cfg = read_run_config(config, cfg_options, work_dir, "", compile, launcher, bool(labels))

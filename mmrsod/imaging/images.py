@@ -19,6 +19,7 @@ from mmrsod.imaging.brightness import (
 )
 from mmrsod.imaging.rasters import Raster, check_fits_in_memory, read_sample
 from mmrsod.imaging.sources import Source, open_raster
+from mmrsod.imaging.urls import Url
 
 if TYPE_CHECKING:
     from rasterio.windows import Window
@@ -66,7 +67,10 @@ def load_image(source: Source, bands: Sequence[int] | None = None) -> Pixels:
 def open_image(source: Source, bands: Sequence[int] | None = None) -> Iterator["ImageReader"]:
     """Open an image to read it by windows. The arguments are those of `read_image`."""
     with open_raster(source) as raster:
-        yield ImageReader(raster, bands)
+        image = ImageReader(raster, bands)
+        if isinstance(source, Url):
+            image.renderings = source.renderings
+        yield image
 
 
 class ImageReader:
@@ -75,6 +79,7 @@ class ImageReader:
     Attributes:
         indexes: The numbers of the bands that are read.
         warnings: What was assumed about the image. The list is complete after the first read.
+        renderings: The rendering and the warnings, by `indexes`. Readers of one image may share it.
     """
 
     def __init__(self, raster: Raster, bands: Sequence[int] | None = None) -> None:
@@ -83,6 +88,7 @@ class ImageReader:
         self.shape = raster.shape
         self.indexes, warning = choose_bands(raster, bands)
         self.warnings = [warning] if warning else []
+        self.renderings: dict[tuple[int, ...], tuple[Rendering, list[str]]] = {}
         self._bands = [raster.bands[index - 1] for index in self.indexes]
         self._uses_palette = raster.palette is not None and set(self.indexes) == {1}
         # The stretch cancels a positive scale and an offset that all bands share.
@@ -113,6 +119,14 @@ class ImageReader:
     @cached_property
     def rendering(self) -> Rendering:
         """Decide how to convert this image to 8-bit RGB."""
+        key = tuple(self.indexes)
+        if key not in self.renderings:
+            self.renderings[key] = self._choose_rendering(), self.warnings
+        rendering, warnings = self.renderings[key]
+        self.warnings += [warning for warning in warnings if warning not in self.warnings]
+        return rendering
+
+    def _choose_rendering(self) -> Rendering:
         alpha_index = self._find_alpha_band()
         if self._uses_palette:
             return Rendering(alpha_index=alpha_index)

@@ -8,7 +8,7 @@ import os
 import re
 import uuid
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from mmrsod.utils.errors import UserError
@@ -37,6 +37,7 @@ class Url:
             images apart, and stays the same when a URL is signed again.
         name, stem, suffix: Those of `path`.
         token: A random value, which stands for content that cannot be identified.
+        renderings: What `ImageReader` has measured, so that reopening downloads no new sample.
     """
 
     def __init__(self, text: str) -> None:
@@ -73,6 +74,7 @@ class Url:
         self.path = Path(os.path.abspath(os.sep), self.scheme, *names)
         self.name, self.stem, self.suffix = self.path.name, self.path.stem, self.path.suffix
         self.token = uuid.uuid4().hex
+        self.renderings: dict[tuple[int, ...], Any] = {}
 
     def __repr__(self) -> str:
         return self._address

@@ -5,7 +5,7 @@ To add a format, write one reader function and add one entry to `FORMATS`. For e
     def read_dota(file: LabelFile, image: Path) -> ImageAnnotations:
         annotations = []
         with parsing("DOTA", file.path):
-            for line in file.path.read_text().splitlines():
+            for line in filter(str.strip, file.path.read_text().splitlines()):
                 *corners, class_name, difficult = line.split()
                 polygon = shapely.Polygon(np.array(corners, float).reshape(4, 2))
                 annotations.append(with_class(from_geometry(polygon), class_name))

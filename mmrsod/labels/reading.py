@@ -191,8 +191,8 @@ def _compare_stems(path: Path, stems: list[str], images: Mapping[str, Path]) -> 
     if len(missing) == len(stems):
         advice = "give the file itself, if one labels them all" if path.is_dir() else "the split"
         raise UserError(
-            f"{path} labels none of the images. It has {some_of(stems, 3) or 'no image'}, and "
-            f"they are {some_of(list(images), 3)}. Check their names, or {advice}."
+            f"{path} labels none of the images. It labels {some_of(stems, 3) or 'no image'}, "
+            f"but the images are {some_of(list(images), 3)}. Check their names, or {advice}."
         )
     return [f"Labelled but not found: {_list_stems(missing)}."] if missing else []
 
