@@ -13,7 +13,7 @@ from rasterio.windows import Window
 from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.geo.raster_files import MAX_VALUE, NODATA
 from mmrsod.imaging.maps import is_written_by_mmrsod, to_uint8
-from mmrsod.imaging.masks import MAX_CLASSES, decode_if_mask
+from mmrsod.imaging.masks import MAX_CLASSES, decode_if_mask, decode_mask
 from mmrsod.imaging.rasters import MAX_PIXELS, Raster, iter_windows, window_shape
 from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.errors import UserError
@@ -64,6 +64,8 @@ def objects_of_mask(
                 return _threshold(raster, max(int(values[-1]), 1), object_filter, scratch)
         mask = decode_if_mask(raster)
         if mask is None:
+            if _is_8_bit_grey(raster):
+                decode_mask(raster)  # if its values are ambiguous, this error says why
             raise UserError(
                 f"{path} is not a map, which has one band of 8-bit probabilities, nor a binary "
                 "or indexed mask."
@@ -105,7 +107,7 @@ def detect_kind(path: Path) -> RasterKind:
         values = _distinct_values(raster).tolist()
         if set(values) <= {0, 255}:
             return RasterKind.EITHER
-        if values == [1] or (len(values) == 2 and values[0] == 0):
+        if values == [1] or (len(values) == 2 and (values[0] == 0 or values[1] <= MAX_CLASSES)):
             return RasterKind.LIKELY_MASK
         if math.prod(raster.shape) > MAX_PIXELS and values[-1] > MAX_CLASSES:
             return RasterKind.MAP  # only a map can be read at this size

@@ -11,6 +11,7 @@ from rasters import save
 
 from mmrsod import apis
 from mmrsod.imaging.maps import read_software_tag
+from mmrsod.utils.errors import UserError
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
@@ -46,6 +47,11 @@ def test_every_region_of_a_mask_is_an_object_and_the_user_is_told(values, capsys
     (warning,) = capsys.readouterr().err.splitlines()
     assert warning.startswith("a.png: ")
     assert "mask" in warning
+
+
+def test_a_mask_of_only_1_and_2_is_not_taken_for_an_empty_map():
+    with pytest.raises(UserError, match="background"):
+        count_objects(a=squares([1]) + 1)
 
 
 def test_one_real_map_makes_its_neighbours_maps(capsys):
