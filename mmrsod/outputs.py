@@ -5,7 +5,7 @@ full disk leaves each file whole. A file is replaced or removed only if mmrsod w
 same input, and nobody has edited it since.
 
 To know that, each output folder has a hidden `.mmrsod` folder with one JSON record per result.
-It also holds the folder's lock, and the staging folders of the runs in progress.
+It also holds locks, caches, and the staging folders of the runs in progress.
 
 Most callers need only `write_file`, `write_files` or `create_new_files`, at the end of this module.
 """
@@ -14,7 +14,6 @@ import json
 import os
 import shutil
 import threading
-import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
@@ -28,7 +27,9 @@ from mmrsod.utils.files import (
     digest_of_file,
     digest_of_values,
     make_subfolder,
+    make_unique_folder,
     may_be_locked,
+    write_verified,
 )
 
 RECORDS_FOLDER = ".mmrsod"
@@ -123,7 +124,7 @@ class StagingDir:
 
     def write(self, name: str, content: bytes) -> None:
         """Write a file's final content, and verify it."""
-        _write_verified(self._paths[name], content)
+        write_verified(self._paths[name], content)
         self._synced_digests[name] = digest_of_bytes(content)
 
     def fsync(self, name: str) -> str:
@@ -181,7 +182,7 @@ class OutputFolder:
 
     def input_records(self) -> list[Record]:
         """Return the records whose key is the stem of one of their files, oldest first."""
-        records = []
+        records: list[Record] = []
         for path in sorted(self._records.glob("*.json"), key=os.path.getmtime):
             with suppress(ValueError, TypeError, KeyError):  # an invalid one lists no files
                 stems = {Path(name).stem for name in json.loads(path.read_bytes())["digests"]}
@@ -195,7 +196,7 @@ class OutputFolder:
 
     def write_cache(self, key: str, values: object) -> None:
         """Store values as JSON at `cache_path`."""
-        with self._staging_folder(self.cache_path(key)) as folder:
+        with self.scratch(self.cache_path(key)) as folder:
             (folder / "cache").write_text(json.dumps(values, default=str))
             (folder / "cache").replace(self.cache_path(key))
 
@@ -267,29 +268,25 @@ class OutputFolder:
 
         Earlier files under the same key are removed, unless they have the same provenance.
         """
-        main_file = self.path / record.names[-1] if record.names else self.path
-        with self._staging_folder(main_file) as folder:
+        with self.scratch(self.path / record.names[-1] if record.names else None) as folder:
             staging = StagingDir(folder, record.names)
             yield staging
             sidecars = plan_record("", dict.fromkeys(staging.sidecars), record.provenance)
             self._publish(replace(record, recipes=sidecars.recipes | record.recipes), staging)
 
-    def scratch(self) -> AbstractContextManager[Path]:
-        """Yield a temporary folder on the results' disk."""
-        return self._staging_folder(self.path)
-
     @contextmanager
-    def _staging_folder(self, main_file: Path) -> Iterator[Path]:
+    def scratch(self, target: Path | None = None) -> Iterator[Path]:
+        """Yield a temporary folder on the results' disk. A failed write is blamed on `target`."""
         try:
-            folder = _make_unique_folder(self._open_run_folder())
+            folder = make_unique_folder(self._open_run_folder())
             try:
                 yield folder
             finally:
                 shutil.rmtree(folder, ignore_errors=True)
         except OSError as error:
             raise UserError(
-                f"{main_file} could not be written ({error.strerror or error}). Check that the "
-                "folder is writable, and that its disk has room."
+                f"{target or self.path} could not be written ({error.strerror or error}). "
+                "Check that the folder is writable, and that its disk has room."
             ) from error
 
     def _publish(self, record: Record, staging: StagingDir) -> None:
@@ -309,7 +306,7 @@ class OutputFolder:
             stored = replace(record, recipes=recipes, digests=digests, replaced=replaced)
             values = {name: getattr(stored, name) for name in _STORED_FIELDS}
             staged_record = staging.folder / "record"
-            _write_verified(staged_record, json.dumps(values, indent=1, default=str).encode())
+            write_verified(staged_record, json.dumps(values, indent=1, default=str).encode())
             staged_record.replace(self._record_path(record.key))
 
             for name in replaced.keys() - record.recipes.keys():
@@ -356,22 +353,15 @@ class OutputFolder:
         return self._records / f"{digest_of_values(key)[:24]}.json"
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def _locked(self, name: str = "lock") -> Iterator[None]:
         """Hold the folder's lock. It is held only briefly, so a second run just waits."""
-        with self._thread_lock:
-            lock = acquire_lock(self._records / "lock")
-            try:
-                yield
-            finally:
-                lock.release()
-
-    @contextmanager
-    def updating(self) -> Iterator[None]:
-        """Wait until no other run is summarizing the folder, and keep them waiting meanwhile."""
-        with ExitStack() as stack:
-            if self._records.is_dir():
-                stack.callback(acquire_lock(self._records / "summary.lock").release)
+        with self._thread_lock, ExitStack() as stack:
+            stack.callback(acquire_lock(self._records / name).release)
             yield
+
+    def updating(self) -> AbstractContextManager[object]:
+        """Wait until no other run is summarizing the folder, and keep them waiting meanwhile."""
+        return self._locked("summary.lock") if self._records.is_dir() else nullcontext()
 
     def _open_run_folder(self) -> Path:
         """Return the parent of this run's staging folders, which is locked while the run lives."""
@@ -383,7 +373,7 @@ class OutputFolder:
                     for other_run in self._records.glob("drafts-*"):
                         if not may_be_locked(other_run / "lock"):  # it was killed
                             shutil.rmtree(other_run, ignore_errors=True)
-                    folder = _make_unique_folder(self._records, "drafts-")
+                    folder = make_unique_folder(self._records, "drafts-")
                     self._cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
                     self._cleanup.callback(acquire_lock(folder / "lock").release)
                 self._run_folder = folder
@@ -403,22 +393,6 @@ def _current_digest(path: Path) -> str:
     if path.is_symlink() or not path.is_file() or has_pending_edits:
         return "changed"
     return digest_of_file(path)
-
-
-def _write_verified(path: Path, content: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    if path.read_bytes() != content:
-        raise OSError("it reads back differently")
-
-
-def _make_unique_folder(parent: Path, prefix: str = "") -> Path:
-    # Not `mkdtemp`: on Windows its ACL is owner-only, and files keep that when they are moved.
-    folder = parent / f"{prefix}{uuid.uuid4().hex[:12]}"
-    folder.mkdir()
-    return folder
 
 
 def _make_parent(path: Path, staging_folder: Path) -> None:

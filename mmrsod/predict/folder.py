@@ -174,8 +174,8 @@ def footprint_of(source: Path | Url) -> Footprint | None:
     """Return a file's footprint, or None if it has none or cannot be read."""
     if isinstance(source, Path) and source.suffix.lower() in (".jpg", ".jpeg", ".png", ".bmp"):
         # Opening a photo decodes it, and only one of these sidecars can give it a CRS.
-        sidecars = f"{source}.aux.xml", source.with_suffix(".prj"), source.with_suffix(".PRJ")
-        if not any(map(os.path.isfile, sidecars)):
+        sidecars = map(source.with_suffix, (f"{source.suffix}.aux.xml", ".prj", ".PRJ"))
+        if not any(path.is_file() for path in sidecars):
             return None
     with suppress(UserError, OSError), open_raster(source) as raster:
         return read_footprint(raster)

@@ -153,8 +153,8 @@ class Group:
         self.entries = {entry.stem: entry for entry in entries}
         footprints = _footprints(self.entries)
         grid = next(iter(footprints.values()))
-        self.windows = {stem: window_on(grid, each) for stem, each in footprints.items()}
-        self.windows = {stem: window for stem, window in self.windows.items() if window}
+        places = {stem: window_on(grid, each) for stem, each in footprints.items()}
+        self.windows: dict[str, Window] = {stem: each for stem, each in places.items() if each}
         self.extent = self.around(self.windows, 0)
         self._stems = list(self.windows)
         self._ranges = np.array([window.toranges() for window in self.windows.values()])
@@ -216,7 +216,7 @@ def describe_groups(entries: Mapping[str, Entry], groups: Sequence[Group]) -> li
         notes.append(
             f"Joined {sum(len(group.entries) for group in groups)} files that touch or overlap "
             f"into {count_of(len(groups), 'mosaic')}, so that each object counts once: {listed}. "
-            "--join never keeps them apart."
+            "To keep them apart, give --join never."
         )
     group_of = {stem: group for group in groups for stem in group.entries}
     footprints = _footprints({stem: e for stem, e in entries.items() if e.join != "never"})
@@ -241,7 +241,7 @@ def _why_apart(first: Entry, second: Entry) -> str | None:
         return None
     if not _may_join(first, second):
         return "They were predicted with different models."
-    return "They seem to be separate acquisitions of the same ground. --join always joins them."
+    return "They seem to be separate acquisitions. To join them, give --join always."
 
 
 def group_maps(paths: Sequence[Path]) -> list[list[Path]]:

@@ -127,9 +127,9 @@ def open_image_mosaic(
     window = group.extent if _is_small(group) else group.around(stems, _MARGIN)
     band_format = _band_format(group, stems[0])
     files = {
-        stem: image
+        stem: path
         for stem in group.stems_in(window)
-        if (image := group.entries[stem].local_image) and _band_format(group, stem) == band_format
+        if (path := group.entries[stem].local_image) and _band_format(group, stem) == band_format
     }
     with open_image(files[stems[0]], bands) as first:
         indexes = first.indexes

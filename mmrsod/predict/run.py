@@ -91,7 +91,7 @@ def predict_files(
         if rank > 0:
             return {}
 
-        inputs = run.work.inputs
+        inputs = list(run.work.inputs)
         results = {item.path: run.results[item.path] for item in inputs}
         results |= {path: result for path, result in run.results.items() if result.error}
         _warn_of_longer_stems(inputs, results, listener)
@@ -100,8 +100,8 @@ def predict_files(
             summary, entries = Summary(output, options), read_entries(output)  # as they are now
             for stem in done.keys() & entries.keys():
                 entries[stem].image = done[stem].source  # no record can reopen a URL
-            paths = {item.stem: item.path for item in inputs}
-            FolderUpdate(output, summary, listener).update_all(entries, results, paths)
+            given = {item.stem: item.path for item in inputs}
+            FolderUpdate(output, summary, listener).update_all(entries, results, given)
     return results
 
 
@@ -185,6 +185,12 @@ class _Run:
             return
         if again := [job.input.path.name for job in jobs if job.input.stem not in self.work.stems]:
             self.listener.note(f"Predicting again, now with new neighbours: {some_of(again)}")
+        around = {other for job in jobs for other in group.neighbours(job.input.stem)}
+        if unseen := [group.entries[s].source for s in around if not group.entries[s].local_image]:
+            self.listener.note(
+                f"The model cannot see across the seams to {some_of(sorted(unseen))}, whose image "
+                "is gone, changed or remote. The maps are still joined."
+            )
         areas = {job.input.stem: job.area for job in jobs}
         with self.output.scratch() as scratch:
             with open_image_mosaic(group, list(areas), bands) as mosaic:

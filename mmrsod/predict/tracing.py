@@ -38,6 +38,8 @@ from mmrsod.utils.version import __version__
 _FIRST_MARGIN = 256  # pixels of the neighbours; it grows until no object is cut
 _TOLERANCE = 0.05  # pixels; more than a layer loses by rounding its coordinates
 
+_Region = tuple[shapely.Polygon, float]  # an outline in pixels, and its mean probability
+
 
 class Traced(NamedTuple):
     """The objects that belong to an input, and the outlines that reach in from its neighbours."""
@@ -147,7 +149,8 @@ class Tracer:
             by_filter.setdefault(ObjectFilter(own.threshold, min_hole=own.min_hole), []).append(
                 stem
             )
-        traced, reached = {}, set()
+        traced = {}
+        reached: set[str] = set()
         for object_filter, alike in by_filter.items():
             for batch in group.batches(alike):
                 regions, probabilities, windows = self._find_regions(group, batch, object_filter)
@@ -160,7 +163,8 @@ class Tracer:
                         reached |= share.keys()
                 for stem, indexes in found.items():
                     left, top = windows[stem].flatten()[:2]
-                    own_regions, others = [], []
+                    own_regions: list[_Region] = []
+                    others: list[_Region] = []
                     for i in indexes:
                         pair = translate(regions[i], -left, -top), probabilities[i]
                         (own_regions if owners[i] == stem else others).append(pair)
@@ -264,15 +268,15 @@ def _shares(regions: list[shapely.Polygon], windows: dict[str, Window]) -> list[
 
 def _measure(
     entry: Entry,
-    own: list[tuple[shapely.Polygon, float]],
-    others: list[tuple[shapely.Polygon, float]],
+    own: list[_Region],
+    others: list[_Region],
 ) -> Traced:
-    """Filter and measure regions in an input's pixels, each given with its mean probability."""
+    """Filter and measure regions in an input's pixels."""
     assert entry.footprint
     height, width = entry.footprint.shape
     transformer, object_filter = _transformer(entry), replace(entry.object_filter, min_hole=0)
 
-    def measure(regions: list[tuple[shapely.Polygon, float]]) -> Objects:
+    def measure(regions: list[_Region]) -> Objects:
         probability = dict(regions).__getitem__
         outlines = [outline for outline, _ in regions]
         return measure_polygons(outlines, (height, width), transformer, object_filter, probability)

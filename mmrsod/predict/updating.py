@@ -190,9 +190,8 @@ class FolderUpdate:
         """Return the names of an input's files of these kinds, opening its map only if need be."""
         if not kinds:
             return {}
-        names = {
-            name: kind for name in entry.record.digests if (kind := kind_of_file(name)) in kinds
-        }
+        stored = {name: kind_of_file(name) for name in entry.record.digests}
+        names = {name: kind for name, kind in stored.items() if kind and kind in kinds}
         if set(names.values()) == set(kinds):
             return names
         with open_raster(entry.map) as raster:
@@ -206,7 +205,7 @@ class FolderUpdate:
             write_mask(entry.map, entry.object_filter.threshold, staging, name, tag)
         elif kind == "overlay":
             assert entry.image
-            objects = detections and detections.visible_objects()
+            objects = detections.visible_objects() if detections else None
             with open_image(entry.image, entry.bands) as image:
                 overlay = encode_overlay(image, entry.map, entry.object_filter, tag, objects)
             staging.write(name, overlay)

@@ -5,6 +5,7 @@ import json
 import os
 import stat
 import sys
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -46,6 +47,24 @@ def atomic_write(path: Path, sync: bool = True) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_verified(path: Path, content: bytes) -> None:
+    """Write a file, wait for the disk, and raise OSError unless it reads back the same."""
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    if path.read_bytes() != content:
+        raise OSError("it reads back differently")
+
+
+def make_unique_folder(parent: Path, prefix: str = "") -> Path:
+    """Create a folder with a random name, and return it."""
+    # Not `mkdtemp`: on Windows its ACL is owner-only, and files keep that when they are moved.
+    folder = parent / f"{prefix}{uuid.uuid4().hex[:12]}"
+    folder.mkdir()
+    return folder
 
 
 def make_subfolder(path: Path) -> None:

@@ -168,11 +168,13 @@ def test_nothing_of_the_users_is_overwritten(predict, image, capfd):
     # Its own maps are replaced, and are no inputs, unless they are named.
     assert predict(".", out=".") == predict(".", out=".") == 0
     assert listing(".") == ["labels", "link", "photo.jpg", "photo.png"]
-    assert predict("photo.png", out=".") == 1
+    first_map = Path("photo.png").read_bytes()
     image.rotate(90).save("labels/photo.jpg")
-    for flags in ((), ("--skip-existing",)):
-        assert predict("labels/photo.jpg", *flags, out=".") == 1
-        assert "another input" in capfd.readouterr().err
+    for other in "photo.png", "labels/photo.jpg":
+        assert predict(other, out=".") == 0
+        assert "share a stem" in capfd.readouterr().err
+    assert Path("photo.png").read_bytes() == first_map
+    assert {"photo.png.png", "labels_photo.jpg.png"} < set(listing("."))
 
 
 def test_ranks_share_the_inputs_and_a_rerun_skips_finished_ones(predict, model_file, data, capfd):
