@@ -83,9 +83,8 @@ def folder(images, scratch):
     differences = (
         read_image(ours[stem]).astype("i2") - read_image(theirs[stem]) for stem in theirs
     )
-    print(
-        f"Maximum difference, in 8-bit values: {max(abs(difference).max() for difference in differences)}"
-    )
+    maximum = max(abs(difference).max() for difference in differences)
+    print(f"The maps differ by at most {maximum} in their 8-bit values.")
 
 
 def dcpnet(images, scratch):
