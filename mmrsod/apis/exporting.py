@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mmrsod.apis.loading import load_model
-from mmrsod.backends.runtimes import packages_for_export, require_packages
+from mmrsod.backends.runtimes import graph_files, packages_for_export, require_packages
 from mmrsod.formats.graph_metadata import GRAPH_SUFFIXES
 from mmrsod.imaging import list_images
 from mmrsod.imaging.bands import check_bands
@@ -58,7 +58,7 @@ def export(
         )
     if int8 and not is_graph:
         raise UserError("Only an .onnx or .xml file can be quantised.", "int8")
-    files = [out, out.with_suffix(".bin")] if out.suffix == ".xml" else [out]
+    files = graph_files(out) if is_graph else [out]
     refuse_existing(*files)
     if is_graph:
         report = _write_graph(model, checkpoint, out, int8, bands, cfg_options)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mmrsod.backends.base import Backend, RuntimeOptions, count_streams
-from mmrsod.backends.runtimes import RunGraph, open_runtime
+from mmrsod.backends.runtimes import RunGraph, graph_files, open_runtime
 from mmrsod.formats.graph_metadata import GraphMetadata
 from mmrsod.imaging.maps import FLIPS, to_probability
 from mmrsod.utils.errors import UserError, first_line
@@ -134,11 +134,6 @@ class ExportedBackend(GraphBackend):
         """Start the runtime, and undo the sigmoid in which an exported graph ends."""
         run = self.runtime.start(cores, streams)
         return lambda batch: _inverse_sigmoid(run(batch))
-
-
-def graph_files(path: Path) -> list[Path]:
-    """Return the files of an exported model: `path` and, for OpenVINO, the weights beside it."""
-    return [path, path.with_suffix(".bin")] if path.suffix.lower() == ".xml" else [path]
 
 
 def make_batch(images: Sequence[NDArray[np.uint8]], metadata: GraphMetadata) -> NDArray[np.float32]:

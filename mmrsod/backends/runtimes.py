@@ -70,6 +70,11 @@ def import_runtime(name: str) -> Any:
     return module
 
 
+def graph_files(path: Path) -> list[Path]:
+    """Return the files of an exported model: `path` and, for OpenVINO, the weights beside it."""
+    return [path, path.with_suffix(".bin")] if path.suffix.lower() == ".xml" else [path]
+
+
 def open_runtime(path: Path, options: RuntimeOptions) -> "OnnxRuntime | OpenVinoRuntime":
     """Open an exported graph on the runtime that its suffix calls for."""
     if not path.is_file():

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.backends.graph import graph_files, make_batch
+from mmrsod.backends.graph import make_batch
 from mmrsod.backends.pytorch import EagerBackend, LoadedModel
-from mmrsod.backends.runtimes import import_runtime, open_runtime, openvino_core
+from mmrsod.backends.runtimes import graph_files, import_runtime, open_runtime, openvino_core
 from mmrsod.export.int8 import Samples, quantize_onnx, quantize_openvino, read_calibration_images
 from mmrsod.export.tracing import describe_graph, write_onnx
 from mmrsod.formats.graph_metadata import KEY, GraphMetadata

@@ -23,11 +23,12 @@ from mmrsod.models import DualEncoder, TimmEncoder
     ],
 )
 def test_a_file_loads_and_gives_timms_own_features(tmp_path, name, with_stem):
-    save_file(timm.create_model(name).state_dict(), path := tmp_path / "w.safetensors")
+    small = dict(depths=(2, 1, 1, 1), embed_dim=24) if name.startswith("swin") else {}
+    save_file(timm.create_model(name, **small).state_dict(), path := tmp_path / "w.safetensors")
     reference = timm.create_model(
-        name, True, pretrained_cfg_overlay=dict(file=path), features_only=True
+        name, True, pretrained_cfg_overlay=dict(file=path), features_only=True, **small
     )
-    encoder = TimmEncoder(name, pretrained=str(path), with_stem=with_stem)
+    encoder = TimmEncoder(name, pretrained=str(path), with_stem=with_stem, **small)
     encoder.init_weights()
     image = torch.randn(1, 3, 224, 224)
     with torch.no_grad():
@@ -96,7 +97,7 @@ def normalized(rgb, mean=IMAGENET_DEFAULT_MEAN, std=IMAGENET_DEFAULT_STD):
 
 
 def with_timms_features(name, rgb, path):
-    """Store lively weights at `path`, and give their features for the tag's own normalisation."""
+    """Store random weights at `path`, and return their features for the tag's own normalisation."""
     model, tag = timm.create_model(name), timm.get_pretrained_cfg(name)
     image = normalized(rgb, tag.mean, tag.std)
     torch.optim.swa_utils.update_bn([image], model)

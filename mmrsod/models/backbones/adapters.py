@@ -42,8 +42,8 @@ def add_adapters(net: nn.Module, rank: int) -> int:
             weight.requires_grad_(False)
     for name, layer in linears.items():
         net.set_submodule(name, LoRALinear(layer, rank))
-    for layer in net.modules():
+    for module in net.modules():
         # Without this, timm's Swin V2, BEiT and EVA read `qkv.weight` and never call the layer.
-        if hasattr(layer, "qkv_bias_separate"):
-            layer.qkv_bias_separate = True  # type: ignore[assignment]
+        if hasattr(module, "qkv_bias_separate"):
+            module.qkv_bias_separate = True  # type: ignore[assignment]
     return len(linears)
