@@ -46,7 +46,7 @@ def load_model(
     Args:
         name: A config, a model file or a name in the model zoo.
         checkpoint: Gives the weights and the settings that they were trained with.
-        random_if_none: Give a config without a checkpoint seeded random weights, as for timing.
+        random_if_none: If there are no weights to load, use seeded random ones, as for timing.
         cfg_options: Overrides for the config, by dotted key.
     """
     import torch
@@ -58,15 +58,15 @@ def load_model(
 
     refuse_empty_strings(model=name, checkpoint=checkpoint)
     checkpoint = model_path(checkpoint) if checkpoint else None
-    given = (checkpoint, read_checkpoint(checkpoint)) if checkpoint else None
-    cfg = read_config(name, cfg_options, checkpoint=given)
+    loaded = (checkpoint, read_checkpoint(checkpoint)) if checkpoint else None
+    cfg = read_config(name, cfg_options, checkpoint=loaded)
     weights_file = checkpoint or cfg.get("model_file")
     if not (weights_file or random_if_none):
         message = f"{name} is a config, which holds no weights. Add a checkpoint."
         raise UserError(message, "checkpoint")
     spec = ModelSpec.of(cfg)
     if weights_file:
-        content = given[1] if given else read_checkpoint(weights_file)
+        content = loaded[1] if loaded else read_checkpoint(weights_file)
         segmentor = load_segmentor(spec, name, content, weights_file)
     else:
         torch.manual_seed(0)

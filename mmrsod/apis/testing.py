@@ -49,7 +49,7 @@ def test(
     """Score a checkpoint on the test split.
 
     The maps are those of `predict`, with the bands and the tile size that the weights came with.
-    The arguments that are not listed are those of `train`.
+    Arguments that are not listed below mean the same as in `train`.
 
     Args:
         checkpoint: From `train` or `convert`, or a name in the model zoo. A model file needs none.
@@ -74,22 +74,22 @@ def test(
     if json:
         check_file(Path(json))
     checkpoint = model_path(checkpoint) if checkpoint else None
-    given = (checkpoint, read_checkpoint(checkpoint)) if checkpoint else None
+    loaded_checkpoint = (checkpoint, read_checkpoint(checkpoint)) if checkpoint else None
     # A subfolder, to keep a test's log and config apart from the training run's.
     cfg = read_run_config(
-        config, cfg_options, work_dir, "test", compile, launcher, checkpoint=given
+        config, cfg_options, work_dir, "test", compile, launcher, checkpoint=loaded_checkpoint
     )
-    del given  # frees the weights, which the runner loads again
+    del loaded_checkpoint  # frees the weights, which the runner loads again
     check_is_whole_config(cfg, "test_dataloader", "test_cfg", "test_evaluator")
     point_at_data(cfg, data_root, images, masks, bands, is_trained=True)
     cfg.load_from = str(checkpoint) if checkpoint else cfg.get("model_file")
     cfg.resume = False
     if not cfg.load_from:
         raise UserError(f"{config} is a config, which holds no weights. Add a checkpoint.")
-    if may_tile := _scores_saliency(cfg):
+    if may_tile := _can_use_tiled_loop(cfg):
         cfg.test_cfg.type = TiledTestLoop.__name__
     if out:
-        _metrics_of(cfg)[0].output_dir = str(out)
+        _metric_configs(cfg)[0].output_dir = str(out)
     if show_dir:
         cfg.setdefault("default_hooks", {})["visualization"] = dict(
             type="SODPictureHook", draw=True, out_dir=str(show_dir), features=show_features
@@ -106,7 +106,9 @@ def test(
             datasets = leaf_datasets(cfg.test_dataloader.dataset)
             runner.test_loop.is_benchmark = all(map(is_benchmark, datasets))
             runner.test_loop.load_backend = cache(
-                lambda: select_backend(load_model(config, checkpoint, False, cfg_options), options)
+                lambda: select_backend(
+                    load_model(config, checkpoint, cfg_options=cfg_options), options
+                )
             )
         metrics = {name: float(value) for name, value in runner.test().items()}
         if json and runner.rank == 0:
@@ -114,15 +116,15 @@ def test(
     return metrics
 
 
-def _metrics_of(cfg: Config) -> Sequence[Any]:
+def _metric_configs(cfg: Config) -> Sequence[Any]:
     evaluator = cfg.test_evaluator
     return evaluator if isinstance(evaluator, list | tuple) else [evaluator]
 
 
-def _scores_saliency(cfg: Config) -> bool:
+def _can_use_tiled_loop(cfg: Config) -> bool:
     """Return whether the config tests with the stock loop and `SODMetric`."""
     is_stock = cfg.test_cfg.get("type", "TestLoop") in ("TestLoop", TiledTestLoop.__name__)
-    return is_stock and any(metric.get("type") == "SODMetric" for metric in _metrics_of(cfg))
+    return is_stock and any(metric.get("type") == "SODMetric" for metric in _metric_configs(cfg))
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # or pytest collects it wherever it is imported

@@ -1,4 +1,4 @@
-"""The test loop that scores the maps which `predict` would write, tiled or not."""
+"""A test loop that tiles large images as `predict` does, so that both give the same maps."""
 
 from collections.abc import Callable
 from typing import Any
@@ -22,13 +22,19 @@ _MAX_BENCHMARK_SIDE = 2304  # the benchmarks' photos are up to 2146 pixels wide
 
 @LOOPS.register_module()
 class TiledTestLoop(TestLoop):
-    """mmengine's test loop, but an image that `predict` takes in tiles gets that map.
+    """Tests like mmengine's `TestLoop`, but predicts in tiles any image that `predict` would tile.
 
-    Unless the model has a tile size of its own, a public benchmark's photos are always seen whole,
-    as in the papers.
+    A public benchmark's photos are predicted whole, as in the papers, unless the model stores a
+    tile size or a resolution.
+
+    Attributes:
+        defaults: The model's `predict_cfg`.
+        is_benchmark: Whether the test set is a public benchmark.
+        load_backend: Returns the backend that predicts the tiles. It is called only if an image
+            may need tiles. With None, no image is tiled.
     """
 
-    # Set once the runner has built the loop. The backend is loaded only if an image needs it.
+    # `mmrsod.test` sets these after the runner has built the loop.
     defaults = PredictDefaults()
     is_benchmark = False
     load_backend: Callable[[], Backend] | None = None
@@ -40,20 +46,21 @@ class TiledTestLoop(TestLoop):
         with autocast(enabled=self.fp16):
             outputs = self.runner.model.test_step(data_batch)
         for sample in outputs:
-            self._predict_in_tiles(sample)
+            self._replace_if_tiled(sample)
         self.evaluator.process(data_samples=outputs, data_batch=data_batch)
         self.runner.call_hook(
             "after_test_iter", batch_idx=idx, data_batch=data_batch, outputs=outputs
         )
 
-    def _predict_in_tiles(self, sample: SegDataSample) -> None:
-        """Replace the sample's prediction if `predict` would take its image in tiles."""
-        has_own_tiling = self.defaults.tile or self.defaults.resolution
+    def _replace_if_tiled(self, sample: SegDataSample) -> None:
+        """Replace the sample's prediction with a tiled one, if `predict` would tile its image."""
+        stores_tiling = self.defaults.tile or self.defaults.resolution
         with open_image(sample.img_path, self.evaluator.dataset_meta.get("bands")) as image:
             is_benchmark_photo = self.is_benchmark and not image.raster.is_scene
             max_whole_side = _MAX_BENCHMARK_SIDE if is_benchmark_photo else MAX_CHIP_SIDE
-            is_whole = max(image.shape) <= max_whole_side and not has_own_tiling
-            if is_whole or not self.load_backend:
+            # Rule out most images by their size, because `plan_tiles` needs a second model loaded.
+            is_never_tiled = max(image.shape) <= max_whole_side and not stores_tiling
+            if is_never_tiled or not self.load_backend:
                 return
             backend = self.load_backend()
             if not plan_tiles(backend, image, Tiling()).tile:

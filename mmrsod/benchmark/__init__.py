@@ -1,1 +1,1 @@
-"""Measures a model's parameters, arithmetic and speed, for `mmrsod bench`."""
+"""Measures a model's parameters, multiply-adds and speed, for `mmrsod bench`."""

@@ -29,7 +29,7 @@ from mmrsod.visualization.synthetic import draw_lake
 if TYPE_CHECKING:
     from mmrsod.backends.pytorch import LoadedModel, TorchBackend
 
-Results = dict[str, Any]  # as in the file of `--json`
+Results = dict[str, Any]  # measurements by name, as `mmrsod bench --json` writes them
 LoadModel = Callable[[], "LoadedModel"]
 OpenBackend = Callable[[RuntimeOptions], Any]
 Size = tuple[int, int]  # height and width

@@ -18,8 +18,8 @@ from mmrsod.benchmark import measure
 from mmrsod.benchmark.measure import LoadModel, OpenBackend, Results
 from mmrsod.utils.errors import UserError, first_line
 
-BASELINE = "eager"
-BUILT_IN = "built-in"
+BASELINE = "eager"  # plain PyTorch, without our speed-ups
+BUILT_IN = "built-in"  # the shipped model's ONNX graph; see backends/built_in.py
 
 
 class Runtime(NamedTuple):
@@ -151,7 +151,7 @@ def _choose_runtimes(
 
 def _why_unavailable(runtime: Runtime, description: Results) -> str | None:
     if runtime.suffix and description["device"] != "cpu":
-        return "It is for the device cpu."
+        return "It is timed only on a CPU."
     if missing := missing_packages(*runtime.packages):
         return f"Run: pip install {' '.join(missing)}"
     if runtime.amp and not description["has_half_precision"]:

@@ -26,9 +26,11 @@ def format_results(results: Results) -> str:
 
 
 def _module_rows(results: Results) -> Iterator[list[str]]:
+    """Yield the header, each top-level module's cost and share of the time, and the totals."""
     inference = results["inference"]
+    # Only these runtimes time each module.
     timed = [name for name in (BASELINE, "pytorch") if name in inference]
-    yield ["Module", "Parameters", "GMAC", *(f"Time, {name}" for name in timed)]
+    yield ["Module", "Parameters", "GMAC", *(f"Time share, {name}" for name in timed)]
     for module, (parameters, gmac) in results["modules"].items():
         shares = [f"{inference[name]['shares'].get(module, 0):.1%}" for name in timed]
         yield [module, f"{parameters:,}", f"{gmac:.2f}", *shares]
@@ -37,8 +39,9 @@ def _module_rows(results: Results) -> Iterator[list[str]]:
 
 
 def _inference_rows(runtimes: dict[str, Results]) -> Iterator[list[str]]:
+    """Yield the header and one row per runtime. Speed-ups are relative to `BASELINE`."""
     throughput = f"Images/s, batch {_batch_size(runtimes)}"
-    yield ["Inference", "Latency, ms", "x eager", throughput, "x eager", "Peak MiB"]
+    yield ["Inference", "Latency, ms", "Speed-up", throughput, "Speed-up", "Peak MiB"]
     baseline = runtimes.get(BASELINE)
     for name, row in runtimes.items():
         yield [
@@ -52,7 +55,8 @@ def _inference_rows(runtimes: dict[str, Results]) -> Iterator[list[str]]:
 
 
 def _training_rows(runtimes: dict[str, Results]) -> Iterator[list[str]]:
-    yield ["Training", f"Step, ms, batch {_batch_size(runtimes)}", "x eager", "Peak MiB"]
+    """Yield the header and one row per runtime. Speed-ups are relative to `BASELINE`."""
+    yield ["Training", f"Step, ms, batch {_batch_size(runtimes)}", "Speed-up", "Peak MiB"]
     baseline = runtimes.get(BASELINE)
     for name, row in runtimes.items():
         speed_up = f"{baseline['step_ms'] / row['step_ms']:.2f}" if baseline else "-"

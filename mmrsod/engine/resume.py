@@ -1,4 +1,4 @@
-"""Checks that a run resumes on its own data, and moves it to the config's current schedule.
+"""Checks that a resumed run has the same data as before, and applies any change of its schedule.
 
 Data is identified by its content, so that a moved copy counts as the same data. Checkpoints store
 the digests and the schedule's description, so the way that they are computed must not change.
@@ -19,21 +19,23 @@ from mmrsod.utils.threads import map_in_threads
 
 Digests = dict[str, str]  # SHA-256 under the keys `train`, `val`, `teachers` and `unlabelled`
 
-STEPS_KEY = "steps"  # in the `meta` of a run with a time limit or a number of steps
+# A checkpoint's `meta` has this key if its run was given `--time-limit` or `--steps`.
+STEPS_KEY = "steps"
+# The keys of `Digests` that are not splits, with their names in messages.
 _EXTRA_INPUTS = dict(teachers="teachers", unlabelled="unlabelled images")
 _CHUNK_BYTES = 2**20
 
 
 def dataset_digest(dataset: Any) -> str:
-    """Return a hash of every image with its mask, whatever their names, order and repetition."""
+    """Return one digest of all images and masks. File names and their order do not affect it."""
     if hasattr(dataset, "content_digest"):  # its samples are not pairs of files
         return dataset.content_digest()
     if not hasattr(dataset, "get_data_info"):
-        return ""
+        return ""  # not an mmengine dataset, so its files are unknown
     records = map(dataset.get_data_info, range(len(dataset)))
     pairs = {(str(record.get("img_path")), str(record.get("seg_map_path"))) for record in records}
     content = b"".join(sorted(map_in_threads(_pair_digest, list(pairs), "Identifying the data")))
-    if bands := dataset.metainfo.get("bands"):  # other bands of the same files are other pixels
+    if bands := dataset.metainfo.get("bands"):  # the same files with other bands are different data
         content += repr(bands).encode()
     return hashlib.sha256(content).hexdigest()
 
@@ -52,7 +54,7 @@ def _pair_digest(paths: tuple[str, str]) -> bytes:
 
 
 def changed_splits(meta: Mapping[str, Any], digests: Digests) -> list[str]:
-    """Return the splits whose data differs from a checkpoint's. None do if it has no digests."""
+    """Return the splits whose digest differs from the checkpoint's, if it has one for them."""
     saved = meta.get("data_digests", {})
     return [split for split, digest in digests.items() if saved.get(split, digest) != digest]
 
@@ -65,7 +67,7 @@ def check_resumable(path: str, checkpoint: Checkpoint, digests: Digests) -> None
             "a new run to fine-tune from it.",
             "resume",
         )
-    # Unlike a validation split, these may not be added or left out either.
+    # A resumed run may add or drop a validation split, but not teachers or unlabelled images.
     saved = checkpoint["meta"].get("data_digests", digests)
     changed = [name for key, name in _EXTRA_INPUTS.items() if saved.get(key) != digests.get(key)]
     if changed:
@@ -86,7 +88,7 @@ def describe_schedule(runner: Runner) -> dict[str, Any]:
     """Return everything in the config that decides the optimiser's settings at a given step."""
     optim_wrapper = runner.cfg.get("optim_wrapper") or {}
     return dict(
-        # A time budget changes the loop's `max_iters`, and keeps the config's value beside it.
+        # Under a time budget the loop's `max_iters` changes, and `config_iters` is the original.
         max_iters=getattr(runner.train_loop, "config_iters", runner.max_iters),
         epoch_length=len(runner.train_dataloader),
         optimizer=type(runner.optim_wrapper.optimizer).__name__,
@@ -109,17 +111,20 @@ def advance_schedulers(runner: Runner, start: int, end: int) -> None:
         warnings.filterwarnings("ignore", "Detected call of `scheduler.step")
         for step in range(start + 1, end + 1):
             ends_epoch = has_epochs and step % epoch_length == 0
-            for scheduler in by_iter + by_epoch if ends_epoch else by_iter:
+            due = by_iter + by_epoch if ends_epoch else by_iter
+            for scheduler in due:
                 scheduler.step()
 
 
 def adopt_current_schedule(runner: Runner, checkpoint: Checkpoint) -> None:
-    """If the config's schedule has changed, put its state at the current step into `checkpoint`.
+    """Make a resumed run follow the config's schedule, if that differs from the checkpoint's.
 
-    mmengine would keep the checkpoint's schedule, and with it the old end and learning rate.
+    mmengine restores the schedulers and learning rates from `checkpoint`, so it would ignore the
+    change. This overwrites them there with the new schedule's state at the same step.
     """
     meta = checkpoint["meta"]
-    if STEPS_KEY in meta and not hasattr(runner.train_loop, "config_iters"):
+    has_resizable_loop = hasattr(runner.train_loop, "config_iters")  # see runner_internals.py
+    if STEPS_KEY in meta and not has_resizable_loop:
         raise UserError(
             "This run had a time limit or a number of steps, so only mmrsod train can resume it."
         )
@@ -139,7 +144,8 @@ def adopt_current_schedule(runner: Runner, checkpoint: Checkpoint) -> None:
         meta["iter"] = meta["epoch"] * current["epoch_length"]
     if meta["iter"] > runner.max_iters:
         raise UserError(
-            "The checkpoint is past this config's last step. Raise train_cfg's maximum."
+            "The checkpoint is past this config's last step. Raise max_epochs or max_iters in "
+            "train_cfg."
         )
 
     advance_schedulers(runner, 0, meta["iter"])

@@ -1,4 +1,4 @@
-"""Measures the parameters, arithmetic and time of a segmentor's top-level modules."""
+"""Measures the parameters, multiply-adds and run time of a segmentor's top-level modules."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -12,19 +12,22 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from mmrsod.models import DualEncoder
 
+_FLOPS_PER_GMAC = 2e9  # torch counts a multiply-add as two operations
+
 
 def _top_modules(segmentor: Any) -> Iterator[tuple[str, nn.Module, str]]:
     """Yield each top-level module's display name, the module, and the method that runs it."""
-    paths = {"backbone": "forward"}
+    methods = {"backbone": "forward"}  # by the module's dotted name
     if isinstance(segmentor.backbone, DualEncoder):
-        paths = {"backbone.transformer": "forward_stage", "backbone.cnn": "forward_stage"}
-        paths |= {f"backbone.fusion.{i}": "forward" for i in range(len(segmentor.backbone.fusion))}
+        methods = {"backbone.transformer": "forward_stage", "backbone.cnn": "forward_stage"}
+        for index in range(len(segmentor.backbone.fusion)):
+            methods[f"backbone.fusion.{index}"] = "forward"
     for name in ("neck", "decode_head"):
         if isinstance(part := getattr(segmentor, name, None), nn.Sequential | nn.ModuleList):
-            paths |= {f"{name}.{index}": "forward" for index in range(len(part))}
+            methods |= {f"{name}.{index}": "forward" for index in range(len(part))}
         elif part is not None:
-            paths[name] = "forward"
-    for path, method in paths.items():
+            methods[name] = "forward"
+    for path, method in methods.items():
         module = segmentor.get_submodule(path)
         yield f"{path} ({type(module).__name__})", module, method
 
@@ -33,10 +36,17 @@ def _top_modules(segmentor: Any) -> Iterator[tuple[str, nn.Module, str]]:
 def measure_modules(
     segmentor: Any, read_counter: Callable[[], float]
 ) -> Iterator[dict[str, float]]:
-    """Yield a dict that sums how much a counter, such as a clock, rises in each top-level module.
+    """Measure the time or the FLOPs that each top-level module takes inside the `with` block.
 
-    It wraps the modules' methods meanwhile. Forward hooks would miss the head, because mmseg calls
-    its `forward` directly.
+    The modules' methods are wrapped until the block ends. Forward hooks would miss the head,
+    because mmseg calls its `forward` directly.
+
+    Args:
+        segmentor: The model, which the caller runs inside the block.
+        read_counter: Returns a running total, such as a clock's time or a count of FLOPs.
+
+    Yields:
+        A dict that fills with the counter's increase during each module's calls, by display name.
     """
     totals: dict[str, float] = defaultdict(float)
 
@@ -55,7 +65,7 @@ def measure_modules(
         yield totals
     finally:
         for _, module, method in _top_modules(segmentor):
-            delattr(module, method)
+            delattr(module, method)  # uncovers the class's own method again
 
 
 def count_costs(segmentor: Any, height: int, width: int) -> dict[str, tuple[int, float]]:
@@ -65,7 +75,7 @@ def count_costs(segmentor: Any, height: int, width: int) -> dict[str, tuple[int,
     """
     counter = FlopCounterMode(display=False)
     blank = next(segmentor.parameters()).new_zeros(1, 3, height, width)
-    # The counter does not see inside a CPU's fused attention.
+    # Use plain matrix products for attention, because the counter misses a CPU's fused kernel.
     with (
         measure_modules(segmentor, counter.get_total_flops) as flops,
         torch.no_grad(),
@@ -74,6 +84,6 @@ def count_costs(segmentor: Any, height: int, width: int) -> dict[str, tuple[int,
     ):
         segmentor(blank, mode="tensor")
     return {
-        name: (sum(weight.numel() for weight in module.parameters()), flops[name] / 2e9)
+        name: (sum(weight.numel() for weight in module.parameters()), flops[name] / _FLOPS_PER_GMAC)
         for name, module, _ in _top_modules(segmentor)
     }
