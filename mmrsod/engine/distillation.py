@@ -142,7 +142,7 @@ class DistillationHook(Hook):
         if not is_training(runner):
             return
         if not self._names:
-            raise UserError("This config is distilled, and needs a teacher.", "teachers")
+            raise UserError("This config trains by distillation, and needs a teacher.", "teachers")
         student = unwrap(runner.model)
         check_is_encoder_decoder(student, "this config's model")
         device = next(student.parameters()).device

@@ -34,11 +34,11 @@ from mmrsod.engine.resume import Digests, dataset_digest
 from mmrsod.engine.runner_internals import get_start, is_training
 from mmrsod.engine.wrappers import unwrap
 from mmrsod.formats.checkpoint import Checkpoint
+from mmrsod.imaging.masks import IGNORE_INDEX
 from mmrsod.utils.errors import UserError, count_of
 from mmrsod.utils.run_log import warn
 
 _CHECKPOINT_KEY = "mean_teacher"  # only in checkpoints that can be resumed
-_UNLABELLED = 255
 
 _MAX_ZOOM = 1.4
 _MAX_COLOUR_FACTOR = 1.6
@@ -56,12 +56,12 @@ class MeanTeacherHook(Hook):
         dataset: The config of a dataset of weakly augmented images, whose labels are 255 where
             an image has no data.
         ratio: Unlabelled images in a batch for each labelled one.
-        burn_in: The share of the steps that is taken on labelled images alone.
+        burn_in: The fraction of the run, at its start, that uses only labelled images.
         confidence: The minimum probability at which the teacher's label for a pixel counts.
-        momentum: The share of its weights that the teacher keeps at each step.
+        momentum: Each step sets teacher = momentum * teacher + (1 - momentum) * student.
     """
 
-    priority = "BELOW_NORMAL"  # after the hook that looks for a loader's error in the batch
+    priority = "BELOW_NORMAL"  # after `TrainLoaderHook` has checked the batch for an error
 
     def __init__(
         self,
@@ -130,7 +130,7 @@ class MeanTeacherHook(Hook):
         padding = preprocessor.size, preprocessor.size_divisor
         pixels, samples = stack_batch(batch["inputs"], batch["data_samples"], *padding)
         pixels = pixels.float()
-        has_data = torch.stack([sample.gt_sem_seg.data != _UNLABELLED for sample in samples])
+        has_data = torch.stack([sample.gt_sem_seg.data != IGNORE_INDEX for sample in samples])
         with runner.optim_wrapper.optim_context(self._teacher):  # in the run's precision
             logits = self._teacher(normalize(self._teacher, pixels), mode="tensor")
         probabilities = class_logits(main_logits(logits), pixels.shape[2:]).softmax(1) * has_data

@@ -99,7 +99,10 @@ class RunFolder:
             )
 
     def _read_first_start(self, load_from: str | None) -> Start | None:
-        """Return how the run began, with `load_from` as its source if that file has moved there."""
+        """Return how the run in this folder first started, or None if none has.
+
+        If the file that it started from has since been moved to `load_from`, that path is returned.
+        """
         if not self._start_file.exists():
             return None
         source, resume, *digest = json.loads(self._start_file.read_text())

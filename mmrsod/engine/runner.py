@@ -164,12 +164,12 @@ class SODRunner(Runner):
         return super().build_visualizer(visualizer)
 
     def load_checkpoint(self, *args: Any, **kwargs: Any) -> Any:
-        """Load a checkpoint. A quiet runner hides the line that mmengine prints past its logger."""
+        """Load a checkpoint. A quiet runner hides the line that mmengine prints to stdout."""
         with redirect_stdout(sys.stdout if self.terminal_level is None else io.StringIO()):
             return super().load_checkpoint(*args, **kwargs)
 
     def dump_config(self) -> None:
-        """Store the config in the work folder, but replace a run's only once training continues."""
+        """Store the config in the work folder. A resumed run does so only after all checks."""
         if self.rank != 0:
             return
         if RunFolder(self.work_dir).holds_run():

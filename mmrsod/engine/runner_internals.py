@@ -59,7 +59,7 @@ class ResizableIterLoop(IterBasedTrainLoop):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.config_iters = self.max_iters
+        self.config_iters = self.max_iters  # the config's length, which `end_at` does not change
         self.val_interval_iters = self.val_interval
 
     def end_at(self, step: int) -> None:
@@ -73,7 +73,7 @@ class ResizableEpochLoop(EpochBasedTrainLoop):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.config_iters = self.max_iters
+        self.config_iters = self.max_iters  # the config's length, which `end_at` does not change
         self.val_interval_iters = self.val_interval * len(self.dataloader)
 
     def end_at(self, step: int) -> None:

@@ -43,7 +43,7 @@ def check_is_runnable(cfg: Config) -> None:
 
 
 def drop_empty_validation(cfg: Config) -> None:
-    """Train on every image, without validation, if either side of a split has `val_fraction=0`."""
+    """Turn validation off if the training or the validation dataset has `val_fraction=0`."""
     if not cfg.get("val_dataloader"):
         return
     validation = list(leaf_datasets(cfg.val_dataloader.dataset))
@@ -109,7 +109,7 @@ def _check_mixed_precision(cfg: Config, loop: str) -> None:
 
 
 def _complete_padding(cfg: Config) -> None:
-    """Say how a training batch is padded, which mmseg's model bases leave to each config."""
+    """Give the data preprocessor a `size_divisor` if it has no `size`, as in mmseg's bases."""
     settings = cfg.model.get("data_preprocessor") or cfg.get("data_preprocessor") or {}
     if settings.get("type") not in ("SegDataPreProcessor", "mmseg.SegDataPreProcessor"):
         return

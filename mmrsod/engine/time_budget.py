@@ -28,21 +28,26 @@ from mmrsod.utils.files import atomic_write
 from mmrsod.utils.run_log import warn
 
 _RECORD_FILE = "steps.txt"
-_MAX_WARMUP_SHARE = 0.1  # of a given number of steps
+_MAX_WARMUP_SHARE = 0.1  # with `--steps`, the warm-up takes at most this fraction of them
 
 _UNTIMED_STEPS = 2  # the first steps also allocate, tune and compile
 _MIN_TIMED_STEPS, _MAX_TIMED_STEPS = 3, 100
-_FIRST_ESTIMATE_SHARE = 0.05  # of the time. Until then, a warm-up keeps the config's pace.
-_NEXT_ESTIMATE_SHARE = 0.2  # of the time or of the steps left, whichever passes first
-_MIN_CHANGE_SHARE = 0.05  # of the steps left. Ignoring smaller changes keeps the record short.
-_RESERVE_SHARE, _RESERVE_SECONDS = 0.01, 1.0  # of the time, for the last checkpoint
+# The run's length is first estimated after this fraction of the time. Until then the schedule is
+# not shortened, which protects a warm-up.
+_FIRST_ESTIMATE_SHARE = 0.05
+# It is estimated again after this fraction of the remaining time or steps, whichever is sooner.
+_NEXT_ESTIMATE_SHARE = 0.2
+# Changes below this fraction of the remaining steps are ignored, to keep steps.txt short.
+_MIN_CHANGE_SHARE = 0.05
+# This fraction of the time, plus these seconds, is reserved for saving the last checkpoint.
+_RESERVE_SHARE, _RESERVE_SECONDS = 0.01, 1.0
 _MIN_SCORING_SECONDS = 0.03  # for each validation image, on the CPU however fast the device is
 
 _SECONDS_PER_RATE = 1e-6  # to compute one learning rate of one parameter group
-# The schedulers' time counts as part of each step's. That ends on time while they take at most a
-# quarter of the limit. Some seconds are always allowed, so that a short limit gives a trial run.
+# Stepping the schedulers through the config's whole schedule takes time too. A run ends on time
+# only if that is at most this fraction of the limit. The minimum, in seconds, allows short trials.
 _MAX_SCHEDULER_SHARE, _MIN_SCHEDULER_ALLOWANCE = 0.25, 20.0
-_MIN_SCHEDULER_ALLOWANCE_WITH_STEPS = 120.0  # seconds, or else one second for each step
+_MIN_SCHEDULER_ALLOWANCE_WITH_STEPS = 120.0  # with `--steps`: a second per step, or at least this
 
 
 class Change(NamedTuple):
@@ -89,9 +94,9 @@ class StepPlan(NamedTuple):
         )
 
     def keep_warmup(self, steps: int) -> "StepPlan":
-        """Make a plain number of steps take its first `steps` at the config's own pace."""
+        """Return a plan that does not shorten the schedule's first `steps`, its warm-up."""
         if len(self.changes) != 1 or self.changes[0].after:
-            return self  # a record is repeated exactly
+            return self  # a plan from steps.txt must be repeated exactly
         return StepPlan((Change(steps, self.changes[0].total),))
 
     def up_to(self, step: int) -> "StepPlan":
@@ -154,7 +159,7 @@ class StepClock:
         self._last_tick += seconds
 
     def revise(self, plan: StepPlan, step: int, config_steps: int) -> StepPlan:
-        """Return the plan to follow after `step` steps. It never goes slower than the config."""
+        """Return the plan to follow after `step` steps. It never stretches the schedule."""
         if self._last_tick >= self._deadline:
             return plan.with_total(step, step)
         is_due = (
@@ -226,7 +231,7 @@ class TimeBudgetHook(Hook):
         if isinstance(schedulers, dict) or any(hasattr(s, "need_val_args") for s in schedulers):
             raise UserError(
                 "A time limit or a number of steps cannot be used with several optimisers, or "
-                "with a schedule that follows the validation."
+                "with a scheduler that reads validation scores, such as ReduceOnPlateauLR."
             )
         if self._requested and self._requested.changes[0].after > self._config_steps:
             raise UserError(f"The steps {self._plan} are those of a longer config.", "steps")
@@ -251,7 +256,8 @@ class TimeBudgetHook(Hook):
         if seconds > allowed_seconds:
             raise UserError(
                 f"Computing the learning rates of this config's {steps:,} steps would alone take "
-                f"about {seconds:,.0f} s. Lower train_cfg's maximum, or allow more time.",
+                f"about {seconds:,.0f} s. Lower max_epochs or max_iters in train_cfg, or allow "
+                "more time.",
                 "cfg_options",
             )
 

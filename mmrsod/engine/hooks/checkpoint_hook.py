@@ -52,7 +52,7 @@ from mmrsod.utils.files import atomic_write, partial_path
 from mmrsod.utils.run_log import warn
 from mmrsod.zoo import MODELS, model_path
 
-_SEED_STRIDE = 1000003  # a prime far above any number of ranks, so that no two seeds meet
+_SEED_STRIDE = 1000003  # a prime far above any number of ranks, so no two ranks share a seed
 
 
 @HOOKS.register_module()
@@ -114,8 +114,9 @@ class SODCheckpointHook(Hook):
         by_epoch = isinstance(runner.train_loop, EpochBasedTrainLoop)
         if self.by_epoch not in (None, by_epoch):
             raise UserError(
-                f"The checkpoint hook has by_epoch={self.by_epoch}, but train_cfg counts the other "
-                "way, so a run would resume at the wrong place. Remove by_epoch."
+                f"The checkpoint hook has by_epoch={self.by_epoch}, but the training loop has "
+                f"by_epoch={by_epoch}, so a run would resume at the wrong place. Remove by_epoch "
+                "from the hook."
             )
         self.by_epoch = by_epoch
 
@@ -144,7 +145,7 @@ class SODCheckpointHook(Hook):
             )
         if not self._is_training:
             return
-        model.backbone.is_init = True  # so no pretrained weights are fetched, only to be replaced
+        model.backbone.is_init = True  # skips the pretrained weights, which this file replaces
         if resume:
             check_resumable(path, checkpoint, self._digests)
             check_resumes_at_trained_size(runner.cfg, checkpoint)
@@ -154,7 +155,7 @@ class SODCheckpointHook(Hook):
             warn(f"{unloaded}. {path} lacks them, or has them in another shape.")
 
     def _find_own_checkpoints(self, source: Path, checkpoint: Checkpoint) -> None:
-        """Take over the files that the resumed run wrote in the work folder."""
+        """Find the checkpoints that this run wrote before it was interrupted."""
         in_folder = [path.resolve() for path in self._folder.checkpoints()]
         if not is_main_process() or source not in in_folder:
             return  # resuming into a new folder starts a new run there
@@ -260,7 +261,7 @@ class SODCheckpointHook(Hook):
         meta = meta | dict(
             run_id=self._own.run_id, data_digests=self._digests, schedule=describe_schedule(runner)
         )
-        # mmengine opens the hidden file itself. Syncing our handle syncs the same file.
+        # mmengine writes the temporary file by its name. `atomic_write` then syncs and renames it.
         with _explain_failed_save(path), atomic_write(path):
             runner.save_checkpoint(
                 str(path.parent),

@@ -19,13 +19,13 @@ from torch import Tensor, nn
 
 from mmrsod.engine.runner_internals import get_start, is_training
 from mmrsod.engine.wrappers import unwrap
+from mmrsod.imaging.masks import IGNORE_INDEX
 from mmrsod.utils.errors import UserError, first_line, some_of
 from mmrsod.utils.safe_loading import loading_weights_only
 from mmrsod.zoo import is_model_file
 
-_UNLABELLED = 255  # what padding, rotation and nodata put into a label
 # These take an `ignore_index`, and still give those pixels a gradient.
-_LOSSES_THAT_IGNORE_NOTHING = (DiceLoss, HuasdorffDisstanceLoss)
+_LOSSES_WITH_BROKEN_IGNORE_INDEX = (DiceLoss, HuasdorffDisstanceLoss)
 _LOSS_RADIUS = 5  # pixels across which a loss on neighbourhoods, such as SSIM, may reach
 _MIN_LOADED_SHARE = 0.9  # a backbone may add a few layers, or resize a position table
 
@@ -71,21 +71,21 @@ def _image_paths(dataset: Any) -> set[str]:
 
 @HOOKS.register_module()
 class IgnoredLabelsHook(Hook):
-    """Stops training when unlabelled pixels reach a loss that would take them for a class."""
+    """Stops training if a loss would learn from the pixels labelled 255, which it must ignore."""
 
     def before_train(self, runner: Runner) -> None:
         for head in runner.model.modules():
             losses = getattr(head, "loss_decode", None)
             if not isinstance(losses, nn.Module):
                 continue
-            ignored = getattr(head, "ignore_index", _UNLABELLED)
+            ignored = getattr(head, "ignore_index", IGNORE_INDEX)
             for loss in losses if isinstance(losses, nn.ModuleList) else [losses]:
-                if ignored != _UNLABELLED and getattr(head, "num_classes", 2) <= _UNLABELLED:
-                    remedy = f"Set ignore_index={_UNLABELLED} in its head"
-                    loss.register_forward_pre_hook(partial(_refuse_label, _UNLABELLED, remedy))
+                if ignored != IGNORE_INDEX and getattr(head, "num_classes", 2) <= IGNORE_INDEX:
+                    remedy = f"Set ignore_index={IGNORE_INDEX} in its head"
+                    loss.register_forward_pre_hook(partial(_refuse_label, IGNORE_INDEX, remedy))
                 if ignored is None:
                     continue
-                if type(loss) in _LOSSES_THAT_IGNORE_NOTHING:
+                if type(loss) in _LOSSES_WITH_BROKEN_IGNORE_INDEX:
                     remedy = "Use SoftIoULoss or TverskyLoss in its place"
                     loss.register_forward_pre_hook(partial(_refuse_label, ignored, remedy))
                 elif not type(loss).__module__.startswith(("mmseg.", "mmrsod.")):

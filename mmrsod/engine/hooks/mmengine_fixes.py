@@ -20,7 +20,7 @@ from mmrsod.formats.adapters import match_adapters
 from mmrsod.formats.checkpoint import Checkpoint, weights_of
 from mmrsod.utils.errors import UserError
 
-_ERROR_KEY = "user_error"  # of a batch that holds a worker's error message in place of data
+_ERROR_KEY = "user_error"  # a worker that fails returns its message under this key, as the batch
 
 
 @HOOKS.register_module()
@@ -40,7 +40,7 @@ class TrainLoaderHook(Hook):
         # The OneDL fork of mmengine skips the finished steps by itself.
         reloads_batches = is_stock_loop and not hasattr(loop.dataloader_iterator, "skip_iter")
         if reloads_batches and runner.iter and loader.batch_sampler is not None:
-            # The loop discards one item for each finished step, and cannot be told not to.
+            # The loop always discards one batch per finished step, so give it placeholders.
             discarded = itertools.repeat(None, runner.iter)
             batches = _batches_from(runner.iter, loader)
             loop.dataloader_iterator = itertools.chain(discarded, batches)

@@ -26,7 +26,7 @@ class RisingSizeHook(Hook):
     Before each epoch it sets the `scale` of the training pipeline's resize transform.
 
     Args:
-        sides: Square sizes, each for an equal share of the epochs.
+        sides: The sides of square images, in order. Each is used for equally many epochs.
         final_size: A height and a width to end at, with the other sizes in proportion.
     """
 
@@ -98,7 +98,7 @@ class ProgressHook(Hook):
     """Shows a progress bar and a line for each validation, while the log goes only to its file.
 
     Args:
-        cleanup: Takes the bar down if the run fails.
+        cleanup: The run's exit stack, which closes the progress bar if the run fails.
     """
 
     priority = "NORMAL"  # before the logger's hook takes the metrics

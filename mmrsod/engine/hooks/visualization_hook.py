@@ -89,7 +89,7 @@ class SODPictureHook(Hook):
         ]
         if not row:
             raise UserError(
-                f"No feature map passes {name} at test time. Name its parent or a submodule."
+                f"{name} handles no feature map at test time. Name its parent or a submodule."
             )
         return row
 
