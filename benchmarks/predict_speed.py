@@ -105,7 +105,7 @@ def dcpnet(images, scratch):
     write_graphs(load, scratch, {"float32.xml": False, "int8.xml": True})
     options, model = RuntimeOptions("cpu"), load()
     batch = make_batch(
-        [read_image(min(images.iterdir()))], GraphMetadata.of_steps(model.spec.steps)
+        [read_image(min(images.iterdir()))], GraphMetadata.from_transforms(model.spec.steps)
     )
     image = [batch[0].transpose(1, 2, 0).astype("u1")]
 

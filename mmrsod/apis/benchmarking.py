@@ -57,7 +57,7 @@ def bench(
         open_model = partial(open_backend, model, checkpoint)
         results = bench_runtimes(load, open_model, options, runtimes, seconds, training)
     elif runtimes:
-        raise UserError(f"{model} is a finished graph, so its runtime is not a choice.")
+        raise UserError(f"{model} is an exported graph, which runs only on its own runtime.")
     else:
         results = bench_graph(Path(model).expanduser(), checkpoint, options, seconds)
     results = dict(model=str(model)) | results

@@ -39,7 +39,7 @@ _RUN_SETTINGS = (
 )
 # mmseg's inference APIs and its --tta read the first three, and a fine-tune on labels the last.
 _READ_ELSEWHERE = ("test_pipeline", "tta_pipeline", "tta_model", "head_losses")
-# Variables that are common in other projects' configs, and that ours do not read.
+# Variables that other projects' configs often have. Users set them, but ours do not read them.
 _FOREIGN_SIZES = ("crop_size", "img_size", "image_size", "img_scale", "scale", "size")
 _FOREIGN_SETTINGS = ("lr", "batch_size", "max_epochs", "max_iters", "num_workers")
 # mmseg accepts any key in a model's own `train_cfg` and `test_cfg`, but reads none of these.
@@ -112,13 +112,14 @@ def _names_in(code: ast.AST) -> set[str]:
 
 
 def check_input_size_is_reached(cfg: Config, is_changed: bool) -> None:
-    """Refuse an `input_size` that an earlier size, written in numbers, would silently overrule.
+    """Refuse an `input_size` that a pipeline would ignore, because its size is hard-coded.
 
-    A number that is written with `input_size` or after it is meant to differ, and stays.
+    A hard-coded size is an error only if it was there before `input_size` was set, as in a base
+    config. One in the same file as `input_size`, or in a child of that file, is deliberate.
 
     Args:
         cfg: A config to which `input_size` has been applied.
-        is_changed: Whether the size was set after all the numbers, as an option is.
+        is_changed: Whether `input_size` was set after every hard-coded size, as an override is.
     """
     pipelines = _sizes_by_pipeline(cfg)
     for sizes in pipelines:
@@ -129,21 +130,23 @@ def check_input_size_is_reached(cfg: Config, is_changed: bool) -> None:
         return
     files = config_files(cfg)
     is_used_directly = any(INPUT_SIZE in file.used for file in files)
-    if RECORD not in cfg and not is_changed and (is_used_directly or _is_copied(cfg, files)):
-        return  # nothing follows it: it is an ordinary variable of the user's
+    if RECORD not in cfg and not is_changed and (is_used_directly or _looks_like_dump(cfg, files)):
+        return  # no setting says "input_size", so it is an ordinary variable of the user's
     size = height_and_width(cfg[INPUT_SIZE])
     missed = [sizes for sizes in pipelines if not _any_has_size(sizes, size)]
-    setter = next((index for index, file in enumerate(files) if file.assigns(INPUT_SIZE)), None)
-    is_dump = files[0].assigns(RECORD)
-    if setter == 0 and len(missed) == len(pipelines) and not (is_dump or is_used_directly):
-        is_changed = True  # the line has no effect, so it was added to sizes that were there before
+    # The index of the nearest file that sets `input_size`. 0 is the config's own file.
+    set_in = next((index for index, file in enumerate(files) if file.assigns(INPUT_SIZE)), None)
+    is_dump = files[0].assigns(RECORD)  # the copy of a config that a run stores in its folder
+    if set_in == 0 and len(missed) == len(pipelines) and not (is_dump or is_used_directly):
+        # No pipeline has this size, so the user must have added the line to a finished config.
+        is_changed = True
     if is_changed and not pipelines and RECORD not in cfg:
         raise UserError(
             "input_size changes nothing in this config. Give each pipeline a resizing transform "
             'with scale="input_size".'
         )
 
-    earlier_files = [] if setter is None else files[setter + 1 :]
+    earlier_files = [] if set_in is None else files[set_in + 1 :]
     for sizes in missed:
         key, value = sizes.popitem()
         if is_changed or _is_inherited(key, value, earlier_files):
@@ -177,8 +180,8 @@ def _any_has_size(settings: Mapping[str, Any], size: Size) -> bool:
     return any(has_size(key, value, size) for key, value in settings.items())
 
 
-def _is_copied(cfg: Config, files: list[ConfigFile]) -> bool:
-    """Return whether this is a dumped config, with the variable's value wherever it was used."""
+def _looks_like_dump(cfg: Config, files: list[ConfigFile]) -> bool:
+    """Return whether this looks like a dumped config, which has values in place of variables."""
     value = cfg[INPUT_SIZE]
     settings = dotted_items(cfg.to_dict())
     sizes = [size for key, size in settings if key.endswith((".scale", "_size")) and "." in key]
@@ -221,7 +224,7 @@ def check_settings_are_used(
     unused = _unused_variables(files[0], children=[]) if len(files) > 1 else set()
     _check_sizes_are_used(cfg, unused | {key.partition(".")[0] for key in options})
     for key in options:
-        if meant := _proper_key(key, cfg):
+        if meant := _intended_key(key, cfg):
             message = f"Setting {key} changes nothing in {cfg.filename}. Did you mean {meant}?"
             raise UserError(message, "cfg_options")
         if not _is_read(key, cfg, names_in_file):
@@ -279,7 +282,7 @@ def _scales_in(part: Any) -> list[Any]:
     return [value for key, value in dotted_items(part) if key.endswith(".scale")]
 
 
-def _proper_key(key: str, cfg: Config) -> str | None:
+def _intended_key(key: str, cfg: Config) -> str | None:
     """Return the key that was meant, if an option has a real setting's name in the wrong place."""
     # The runner uses a top-level data_preprocessor only for a model that has none.
     if key.partition(".")[0] == "data_preprocessor" and "data_preprocessor" in cfg.model:

@@ -66,7 +66,8 @@ def read_config(
         name: A config file, a shipped config's name, a model file or a name in the model zoo.
             A model file gives the config that fine-tunes it.
         options: Overrides by dotted key, such as `{"train_cfg.max_epochs": 20}`.
-        on_objects: Fine-tune a model file on labelled objects, not on whole images and masks.
+        on_objects: For a model file, return the config for `train --labels`, which trains on crops
+            around labelled objects. Otherwise it trains on whole images and masks.
         checkpoint: A checkpoint's path and content. The settings that it was trained with replace
             a model file's, and complete a config's.
 
@@ -87,7 +88,7 @@ def read_config(
     checkpoint_path, content = checkpoint or (path, {})
     trained = read_trained_settings(content, checkpoint_path)
 
-    inherited = None  # what the config takes from the checkpoint
+    inherited = None  # the layers and transforms that the config takes from the checkpoint
     with _reporting_invalid_config(path):
         if is_model_file(path):
             spec = read_model_spec(path)
@@ -216,7 +217,8 @@ def _inherit_settings(cfg: Config, trained: TrainedSettings, checkpoint: Path) -
 def _without_inherited_layers(cfg: Config, plain: Config, refusal: UserError) -> Config:
     """Fall back on the config alone when a checkpoint's settings are not safe to build.
 
-    The user's own config may hold such settings. It will do if it gives the same maps.
+    The user's own config is trusted, so it may hold those settings. It is accepted if it gives the
+    same maps as the checkpoint's settings would.
 
     Args:
         cfg: The config with the checkpoint's settings.

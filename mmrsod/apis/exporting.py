@@ -54,7 +54,7 @@ def export(
         raise UserError(f"{out} must end in .safetensors, .onnx or .xml.")
     if is_graph and (half or average_with):
         raise UserError(
-            "Only a .safetensors file can be halved or averaged.", "half", "average_with"
+            "Only a .safetensors file can be stored in float16 or averaged.", "half", "average_with"
         )
     if int8 and not is_graph:
         raise UserError("Only an .onnx or .xml file can be quantised.", "int8")

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple, overload
 
 from mmengine.config import Config
 
-from mmrsod.apis.runs import leaf_datasets, point_at_data, read_run_config
+from mmrsod.apis.runs import point_at_data, read_run_config
 from mmrsod.apis.testing import test
 from mmrsod.apis.training import read_length, train
 from mmrsod.engine.resume import STEPS_KEY
 from mmrsod.engine.run_folder import RunFolder
+from mmrsod.engine.safeguards import leaf_datasets
 from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.imaging.folders import match_benchmark
 from mmrsod.outputs import check_files, write_files
@@ -35,10 +36,11 @@ from mmrsod.utils.durations import MIN_SECONDS
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.files import atomic_write, digest_of_bytes
 
-# SODMetric's prefix for the metrics that are scored in the setting of a config's paper.
+# A setting is a scoring protocol and size. SODMetric gives this prefix to the metrics that it
+# scores in the setting of the config's paper.
 _PAPER_PREFIX = "paper/"
 _TABLE_KEY = "/ablation"  # the tables' record in the output folder
-# The time kept for a run's test until one has been timed: a share of the run, with a maximum.
+# Until a test has been timed, reserve this fraction of a run's time for it, up to this limit.
 _FIRST_TEST_SHARE, _MAX_FIRST_TEST_SECONDS = 0.15, 900.0
 
 

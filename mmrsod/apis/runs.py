@@ -128,7 +128,7 @@ def record_bands(cfg: Config) -> None:
 
 
 def record_whole_size(cfg: Config) -> None:
-    """Store the longest side of the training images in `predict_cfg`, if they are seen whole.
+    """Store the training images' longest side as `predict_cfg.whole_up_to`, if none is cropped.
 
     Otherwise `predict` and `test` would cut such large images into tiles, at another scale.
     """
@@ -162,7 +162,10 @@ def _longest_side(path: Path) -> int:
 
 
 def record_spec_in_file(cfg: Config, config: str | Path, on_objects: bool) -> None:
-    """Store what the config says without this run's options, so checkpoints can repeat them."""
+    """Store the `ModelSpec` of the config file alone, if this run's overrides have changed it.
+
+    From the difference, loading a checkpoint can later repeat those overrides.
+    """
     with suppress(UserError):  # the config may be valid only with the options
         in_file = config_spec_json(read_config(config, on_objects=on_objects))
         if in_file and in_file != config_spec_json(cfg):

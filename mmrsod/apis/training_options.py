@@ -48,7 +48,7 @@ def add_unlabelled(cfg: Config, dataset: dict[str, Any]) -> None:
 
 
 def whole_unlabelled_images(cfg: Config, images: str | Path) -> dict[str, Any]:
-    """Return the config of a dataset that sends `images` through the training pipeline."""
+    """Return the config of an `UnlabelledDataset` of `images`, with the training pipeline."""
     drop_empty_validation(cfg)  # or images would be left out for a validation that never runs
     training = next(leaf_datasets(cfg.train_dataloader.dataset))
     if not any("Pack" in str(transform["type"]) for transform in training.get("pipeline", ())):

@@ -99,7 +99,7 @@ class Backend(ABC):
             work: A function that calls this backend.
             items: Read lazily, so that only a few are in memory at a time.
             pixels: The size of one item. Large items get fewer streams, to limit memory.
-            spare: The number of extra threads, if there is more than one stream.
+            spare: Extra threads to start, as in `spare_streams`. Ignored with only one stream.
         """
         max_streams = min(self.streams, _max_images_in_memory(pixels))
         # Look ahead, so that there are no more streams than items.

@@ -19,6 +19,7 @@ from mmrsod.formats.model_file import read_shapes, read_unchecked_spec
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.zoo import SHIPPED_GRAPH, SHIPPED_MODEL
 
+# By part of the model, the arguments that do not affect predictions.
 _TRAINING_SETTINGS = dict(
     data_preprocessor=("size", "size_divisor", "pad_val", "seg_pad_val"),
     backbone=("frozen_levels", "drop_path_rate"),
@@ -31,7 +32,7 @@ def has_shipped_layers(spec: ModelSpec) -> bool:
     shipped = read_unchecked_spec(SHIPPED_MODEL)
     if _without_training_settings(spec.model) != _without_training_settings(shipped.model):
         return False
-    return GraphMetadata.of_steps(spec.steps) is not None
+    return GraphMetadata.from_transforms(spec.steps) is not None
 
 
 def has_shipped_shapes(weights: Mapping[str, NDArray]) -> bool:
@@ -53,7 +54,7 @@ class BuiltInBackend(GraphBackend):
     def __init__(
         self, name: str, spec: ModelSpec, weights: Mapping[str, NDArray], options: RuntimeOptions
     ) -> None:
-        metadata = GraphMetadata.of_steps(spec.steps)
+        metadata = GraphMetadata.from_transforms(spec.steps)
         assert metadata is not None
         super().__init__(name, metadata._replace(defaults=spec.defaults), "cpu", options)
         import_runtime("onnxruntime")  # if it is missing, fail now rather than for each input

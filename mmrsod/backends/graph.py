@@ -22,7 +22,7 @@ from mmrsod.utils.threads import usable_cores
 
 _CV2_INTERPOLATIONS = dict(bilinear="LINEAR", bicubic="CUBIC", lanczos="LANCZOS4")
 _SINGLE_CALLS_BEFORE_RESTART = 16  # a restart takes about as long as a few calls
-_MAX_LOGIT = 17  # from here on, the sigmoid is 1 in float32
+_MAX_LOGIT = 17  # above this, the sigmoid is 1 in float32
 
 
 class GraphBackend(Backend):
@@ -39,7 +39,7 @@ class GraphBackend(Backend):
         self.streams = count_streams(usable_cores())
         self.spare_streams = self.streams // 2
         self._flips = FLIPS if options.tta else FLIPS[:1]
-        self._thread = threading.local()  # `streams`: how many the calling thread is one of
+        self._thread = threading.local()  # in a stream, `.streams` is the number of streams
         self._start_lock = threading.Lock()
         self._session: tuple[RunGraph, threading.Semaphore] | None = None
         self._session_streams = 0
@@ -124,7 +124,9 @@ class ExportedBackend(GraphBackend):
 
     def __init__(self, path: Path, checkpoint: str | Path | None, options: RuntimeOptions) -> None:
         if checkpoint or options.compile:
-            raise UserError(f"{path} is a finished graph. It takes no checkpoint or compiling.")
+            raise UserError(
+                f"{path} is an exported graph. It cannot load a checkpoint or be compiled."
+            )
         self.runtime = open_runtime(path, options)
         super().__init__(str(path), self.runtime.metadata, self.runtime.device, options)
         digests = [digest_of_file(file) for file in graph_files(path)]

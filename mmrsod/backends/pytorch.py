@@ -39,13 +39,21 @@ from mmrsod.utils.threads import cpu_quota
 from mmrsod.utils.torch_threads import torch_threads_within_quota
 
 # The layers of these packages keep no state between calls, so threads can share them.
-_STATELESS = ("torch.", "timm.", "mmcv.", "mmengine.", "mmseg.", "mmrsod.", "pytorch_wavelets.")
+_STATELESS_PACKAGES = (
+    "torch.",
+    "timm.",
+    "mmcv.",
+    "mmengine.",
+    "mmseg.",
+    "mmrsod.",
+    "pytorch_wavelets.",
+)
 # All models in a process share one Metal command buffer, which crashes if two threads use it.
 _MPS_LOCK = threading.Lock()
 
 # In these blocks, a convolution that is declared just before a norm layer feeds nothing else.
 _SEQUENTIAL_BLOCKS = (nn.Sequential, ConvNormAct, resnet.BasicBlock, resnet.Bottleneck)
-# So do these. They are matched by name, because timm defines them in a private module.
+# The same holds in these. They are matched by name, because timm defines them in a private module.
 _EFFICIENTNET_BLOCKS = ("ConvBnAct", "DepthwiseSeparableConv", "InvertedResidual")
 _BATCH_NORMS = (nn.BatchNorm2d, nn.SyncBatchNorm, BatchNormAct2d)
 _CONV_NORM = ("conv", "norm")  # the usual start of a ConvModule's `order`
@@ -185,7 +193,7 @@ class EagerBackend(TorchBackend):
     """Plain PyTorch, as the papers' code runs it: the reference for results and for speed."""
 
     def speed_up(self, options: RuntimeOptions) -> None:
-        """Turn the speed-ups off instead."""
+        """Turn off even the speed-ups that our layers have by default, and use one stream."""
         disable_speed_ups(self.segmentor)
         self.streams = 1
 
@@ -211,7 +219,7 @@ def synchronize(device: torch.device) -> None:
 
 
 def disable_speed_ups(model: nn.Module) -> None:
-    """Turn off the speed-ups that are built into our layers. DAD's kernels stay summed."""
+    """Turn off the speed-ups in our layers, except that `DADNeck` still sums its kernels."""
     for layer in model.modules():
         if isinstance(layer, TimmEncoder):
             layer.memory_format = torch.contiguous_format
@@ -264,7 +272,7 @@ def _is_sequential_block(cls: type) -> bool:
 
 def _is_thread_safe(model: nn.Module) -> bool:
     return all(
-        type(layer).__module__.startswith(_STATELESS) and not _has_hooks(layer)
+        type(layer).__module__.startswith(_STATELESS_PACKAGES) and not _has_hooks(layer)
         for layer in model.modules()
     )
 

@@ -26,8 +26,8 @@ _MAX_FLOAT_ERROR = 1e-3  # in any pixel's probability
 _MAX_INT8_ERROR = 0.15  # as a fraction of the objects' area
 _MIN_OBJECT_AREA = 0.002  # as a fraction of an image; assumed if the images are empty
 _MAX_INT8_CHECK_IMAGES = 12
-# The foreground fractions of the probe images. The first three lie in DAD's three bins. The rest
-# are for models that estimate those wrongly.
+# The foreground fractions of the synthetic images on which a graph is checked. The first three lie
+# in the three size bins of `DADNeck`. The rest are tried if a model puts those in the wrong bins.
 _PROBE_FRACTIONS = 0.04, 0.37, 0.65, 0.3, 0.45, 0.55, 0.78, 0.2, 0.9
 
 
@@ -74,7 +74,8 @@ def export_graph(
             graph = convert_graph(traced, drafts.folder / f"int8{out.suffix}", metadata, samples)
             error = check_int8_maps(_run_graph(graph, int8_probes), int8_expected)
             report += (
-                f" In int8, {error:.1%} of the objects' area moves, on {len(int8_probes)} images."
+                f" In int8, the maps of {len(int8_probes)} images differ by {error:.1%} of the "
+                "objects' area."
             )
         for file in files:  # the checks have read them back
             graph.with_suffix(file.suffix).replace(drafts.path(file.name))
@@ -155,7 +156,7 @@ def check_int8_maps(maps: NDArray, expected: NDArray) -> float:
     """
     object_area = max(expected.mean(), _MIN_OBJECT_AREA)
     error = float(abs(maps - expected).mean() / object_area)
-    _check_limit(error, _MAX_INT8_ERROR, "In int8, the fraction of the objects' area that moves is")
+    _check_limit(error, _MAX_INT8_ERROR, "In int8, the error relative to the objects' area is")
     return error
 
 

@@ -50,7 +50,9 @@ def describe_graph(backend: TorchBackend) -> GraphMetadata:
             "Resize, with a scale and keep_ratio=False, and no other transform that changes pixels."
         )
     if (segmentor.test_cfg or {}).get("mode", "whole") != "whole":
-        raise UserError(f"{backend.name} slides a window, but a graph needs test_cfg.mode='whole'.")
+        raise UserError(
+            f"{backend.name} uses sliding windows, but a graph needs test_cfg.mode='whole'."
+        )
     height, width = backend.input_size(64, 64)
     return GraphMetadata(
         height=height,

@@ -39,8 +39,8 @@ class GraphMetadata(NamedTuple):
     defaults: PredictDefaults = PredictDefaults()
 
     @classmethod
-    def of_steps(cls, transforms: Sequence[dict[str, Any]]) -> "GraphMetadata | None":
-        """Describe test transforms that only resize to one size. Return None for any others."""
+    def from_transforms(cls, transforms: Sequence[dict[str, Any]]) -> "GraphMetadata | None":
+        """Return the metadata for a test pipeline of one fixed-size resize, or else None."""
         if len(transforms) != 1:
             return None
         arguments = dict(transforms[0])
@@ -66,7 +66,7 @@ class GraphMetadata(NamedTuple):
 
     @classmethod
     def from_json(cls, text: str | None, path: Path) -> "GraphMetadata":
-        """Parse and validate the text that the graph at `path` stores, or None if it has none."""
+        """Parse and validate a graph's stored JSON. `text` is None if the graph has none."""
         if text is None:
             raise UserError(
                 f"{path} does not say how to prepare its images. Make one with mmrsod export."

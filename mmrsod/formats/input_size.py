@@ -6,10 +6,10 @@ references, so they are replaced by numbers in one of two places:
 - `apply_input_size`, when mmrsod reads a config;
 - `resolve_input_size`, on the last line of a config file, so that mmseg's own tools can run it.
 
-The settings that follow `input_size` are its "followers". They must still be known once they hold
-numbers, because a child config or an option may set another size. While the files are being read,
-the numbers' type tells. After that they are listed under `input_size_record`, which is dumped with
-the rest of a run's config.
+The settings that follow `input_size` are its "followers". They must still be found after the word
+has been replaced, because a child config or an override may set another size. While the files are
+being read, their numbers are marked by the type `_ResolvedSide`. After that, their keys are listed
+under `input_size_record`, which is dumped with the rest of a run's config.
 """
 
 from collections.abc import Mapping, MutableMapping
@@ -153,13 +153,13 @@ def size_override(cfg: "Config") -> dict[str, Size] | None:
 
 
 def keep_trained_size(cfg: "Config", checkpoint: Mapping[str, Any]) -> None:
-    """Repeat the size option of the checkpoint's run, unless the config has another size by now."""
+    """Repeat the `input_size` override of the checkpoint's run, unless the user set a new size."""
     if size := _omitted_size(cfg, checkpoint):
         override_input_size(cfg, size)
 
 
 def check_resumes_at_trained_size(cfg: "Config", checkpoint: Mapping[str, Any]) -> None:
-    """Refuse to resume a run without the size option that it was started with."""
+    """Refuse to resume a run without the `input_size` override that it was started with."""
     if size := _omitted_size(cfg, checkpoint):
         height, width = height_and_width(size)
         option = height if height == width else f"{height},{width}"
@@ -168,7 +168,10 @@ def check_resumes_at_trained_size(cfg: "Config", checkpoint: Mapping[str, Any]) 
 
 
 def _omitted_size(cfg: "Config", checkpoint: Mapping[str, Any]) -> Any:
-    """Return the size option of the checkpoint's run if `cfg` is the same file without one."""
+    """Return the `input_size` override that the checkpoint's run had and `cfg` lacks, or None.
+
+    It is also None if the size in the config file has been changed since that run.
+    """
     override = checkpoint.get("meta", {}).get(INPUT_SIZE)
     record = cfg.get(RECORD)
     if not (isinstance(override, Mapping) and record) or "in_file" in record:

@@ -14,7 +14,7 @@ from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.nested import walk
 
-if TYPE_CHECKING:  # mmengine imports torch, which a model on the built-in graph does without
+if TYPE_CHECKING:  # mmengine imports torch, which the built-in backend does not need
     from mmengine.config import Config
 
 # The transforms at the ends of a test pipeline, which are not part of a spec.
@@ -59,7 +59,7 @@ class ModelSpec(NamedTuple):
 
     @classmethod
     def of(cls, cfg: "Config") -> "ModelSpec":
-        """Return a config's spec, without any source of initial weights."""
+        """Return a config's spec. Building it neither reads nor downloads pretrained weights."""
         settings = cfg.to_dict()
         if settings.get("test_dataloader"):
             pipeline = dataset_with_pipeline(settings["test_dataloader"]["dataset"])["pipeline"]
@@ -71,7 +71,7 @@ class ModelSpec(NamedTuple):
             settings["model"].setdefault("data_preprocessor", settings["data_preprocessor"])
         transforms = [one for one in pipeline if one["type"] not in READ_AND_PACK]
         defaults = PredictDefaults.from_dict(settings.get(predict_defaults.KEY), cfg.filename)
-        return cls(_without_sources(settings["model"]), _without_sources(transforms), defaults)
+        return cls(_for_inference(settings["model"]), _for_inference(transforms), defaults)
 
     def check(self, source: object) -> None:
         """Refuse anything but registered layers, numbers and bare words that name no file.
@@ -92,7 +92,8 @@ class ModelSpec(NamedTuple):
         ]
         types = []
         for path, value in walk([self.model, *transform_arguments], path=("model",)):
-            key = [part for part in path if isinstance(part, str)][-1]  # an item has its list's
+            # An item of a list is checked under the list's key.
+            key = [part for part in path if isinstance(part, str)][-1]
             if not (_WORD.fullmatch(key) and _is_harmless(key, value)):
                 shown = f"{key!r:.80}: {value!r:.80}"
                 raise UserError(f"{source} has a setting that a model file may not hold ({shown}).")
@@ -114,14 +115,14 @@ def dataset_with_pipeline(dataset: Any) -> Any:
     return dataset
 
 
-def _without_sources(value: Any) -> Any:
+def _for_inference(value: Any) -> Any:
     """Return a copy of a config without its training-only settings and the files that it names."""
     if isinstance(value, list | tuple):
-        return type(value)(map(_without_sources, value))
+        return type(value)(map(_for_inference, value))
     if not isinstance(value, Mapping):
         return value
     kept = {
-        key: _without_sources(item)
+        key: _for_inference(item)
         for key, item in value.items()
         if key not in _TRAINING_ONLY and not (isinstance(item, str) and _NAMES_A_FILE.search(key))
     }

@@ -1,7 +1,12 @@
 """The settings that a checkpoint carries: its run's `ModelSpec`, as a model file stores it.
 
-A run that changed its config with options also stores the spec of the config file alone. That
-tells the run's options, which are to be repeated, from later changes to the config, which stay.
+Loading a checkpoint with a config merges three specs, as git merges two branches:
+
+- `in_file`, the common ancestor: the config file as it was when the run started;
+- `trained`: the same with the run's overrides, such as `--cfg-options` and `--bands`;
+- `current`: the config file as it is now.
+
+The run's overrides are thus repeated, except for settings that the user has edited since.
 """
 
 from contextlib import suppress
@@ -60,7 +65,7 @@ def read_trained_settings(checkpoint: Checkpoint, path: Path) -> TrainedSettings
 def with_trained_settings(current: ModelSpec, trained: TrainedSettings) -> ModelSpec:
     """Return a config's spec with the run's settings, except where the config has changed since."""
     spec = trained.spec
-    # `train` itself adds to the defaults, so without a record they count as the run's own.
+    # Without `spec_in_file`, only `predict_cfg` can differ from the file: `train` adds to it.
     in_file = trained.spec_in_file or spec._replace(defaults=PredictDefaults())
     model = _with_normalisation_of(spec.model, _merge(current.model, in_file.model, spec.model))
     transforms = _merge(current.steps, in_file.steps, spec.steps)

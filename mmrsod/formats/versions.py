@@ -24,7 +24,7 @@ def check_format_version(kind: str, version: object, path: object) -> None:
 def versioned_defaults(defaults: PredictDefaults) -> dict[str, Any]:
     """Return the `format` and `predict_cfg` entries of a model file's or a graph's JSON.
 
-    The version is the earliest that can hold the defaults, so that most releases read the file.
+    The version is the earliest that can hold the defaults, so older releases can read the file.
     """
     values = defaults.to_dict()
     if not values:

@@ -5,7 +5,7 @@ import re
 
 from mmrsod.utils.errors import UserError
 
-MIN_SECONDS = 0.001  # stands for a time limit that has passed, since 0 is refused
+MIN_SECONDS = 0.001  # the limit to pass on when no time is left, since 0 is refused
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _WITH_UNITS = rf"(?:{_NUMBER}d)?(?:{_NUMBER}h)?(?:{_NUMBER}m(?:in)?)?(?:{_NUMBER}s)?"
 _WITH_COLONS = r"()(\d+):([0-5]\d):([0-5]\d)"  # the empty group stands for the days

@@ -32,12 +32,12 @@ def escaping_stdout() -> Iterator[None]:
 
 
 @contextmanager
-def progress(total: int, doing: str, done: int = 0) -> Iterator[Callable[..., None]]:
+def progress(total: int, description: str, done: int = 0) -> Iterator[Callable[..., None]]:
     """Show the progress of a task on stderr.
 
     Args:
         total: The number of items.
-        doing: The task's label, such as "Scoring".
+        description: The task's label, such as "Scoring".
         done: The number of items that are finished already.
 
     Yields:
@@ -51,9 +51,9 @@ def progress(total: int, doing: str, done: int = 0) -> Iterator[Callable[..., No
         # Redirect stdout only on a terminal, or rich would send a pipe's output to stderr.
         console = Console(stderr=True)
         with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
-            task = bar.add_task(escape(doing), total=total, completed=done)
+            task = bar.add_task(escape(description), total=total, completed=done)
             yield lambda done, remark, total=total: bar.update(
-                task, completed=done, total=total, description=escape(doing + remark)
+                task, completed=done, total=total, description=escape(description + remark)
             )
         return
 
@@ -63,15 +63,15 @@ def progress(total: int, doing: str, done: int = 0) -> Iterator[Callable[..., No
         nonlocal printed
         now = time.monotonic()
         if now - printed > max(_MIN_SECONDS_BETWEEN_LINES, (now - started) / 4):
-            print(f"{doing}: {done} of {total}{remark}", file=sys.stderr)
+            print(f"{description}: {done} of {total}{remark}", file=sys.stderr)
             printed = now
 
     yield print_occasionally
 
 
-def with_progress(items: Iterable[Item], total: int, doing: str) -> Iterator[Item]:
+def with_progress(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
     """Yield the items, and show how many of `total` have been reached."""
-    with progress(total, doing) as update:
+    with progress(total, description) as update:
         for done, item in enumerate(items, 1):
             update(done, "")
             yield item

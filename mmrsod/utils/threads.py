@@ -99,16 +99,16 @@ def map_lazily(
 
 
 def map_in_threads(
-    work: Callable[[Item], Result], items: Sequence[Item], doing: str
+    work: Callable[[Item], Result], items: Sequence[Item], description: str
 ) -> list[Result]:
-    """Return `work(item)` for each item, showing progress under the label `doing`."""
-    return list(iterate_in_threads(work, items, doing))
+    """Return `work(item)` for each item, showing progress under the label `description`."""
+    return list(iterate_in_threads(work, items, description))
 
 
 def iterate_in_threads(
-    work: Callable[[Item], Result], items: Sequence[Item], doing: str
+    work: Callable[[Item], Result], items: Sequence[Item], description: str
 ) -> Generator[Result, None, None]:
     """Yield the results of `map_in_threads` one by one, so that they need not all be held."""
     results = map_lazily(work, items, worker_count(), ahead=32)
     with closing(results):
-        yield from with_progress(results, len(items), doing)
+        yield from with_progress(results, len(items), description)

@@ -198,7 +198,7 @@ class TimmEncoder(BaseModule):
             net = self._create_model()
         for layer in net.modules():
             if isinstance(layer, PatchEmbed):
-                # Or it refuses sizes that its patches do not divide. Swin has no argument for this.
+                # Otherwise sizes must be multiples of the patch size. Swin has no argument for it.
                 layer.dynamic_img_pad = True  # type: ignore[misc]
         speed_up_depthwise(net)
         return net

@@ -17,7 +17,8 @@ from mmrsod.utils.errors import UserError
 class SaliencyHead(BaseSaliencyHead):
     """A decoder that goes from the deepest feature map to the finest.
 
-    For each finer map it upsamples, concatenates, and applies two 3 x 3 convolutions: one join.
+    Each step, called a join, upsamples the result so far, concatenates it with the next finer map,
+    and applies two 3 x 3 convolutions.
 
     Args:
         in_channels: The width of each feature map, finest first. At least two.

@@ -81,7 +81,9 @@ class FWBMNeck(BaseModule):
         super().__init__(init_cfg)
         check_slot_count(self, in_index, in_channels, 2)
         if channels % num_heads:
-            raise UserError(f"FWBMNeck's channels={channels} must divide by num_heads={num_heads}.")
+            raise UserError(
+                f"FWBMNeck's channels={channels} must be a multiple of num_heads={num_heads}."
+            )
         self.in_channels, self.in_index = in_channels, in_index
         self.embed_x, self.embed_y = (
             _Embedding(width, channels, grid if num_blocks else None) for width in in_channels
