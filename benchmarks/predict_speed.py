@@ -83,9 +83,8 @@ def folder(images, scratch):
     differences = (
         read_image(ours[stem]).astype("i2") - read_image(theirs[stem]) for stem in theirs
     )
-    print(
-        f"Maximum difference, in 8-bit values: {max(abs(difference).max() for difference in differences)}"
-    )
+    maximum = max(abs(difference).max() for difference in differences)
+    print(f"The maps differ by at most {maximum} in their 8-bit values.")
 
 
 def dcpnet(images, scratch):
@@ -106,7 +105,7 @@ def dcpnet(images, scratch):
     write_graphs(load, scratch, {"float32.xml": False, "int8.xml": True})
     options, model = RuntimeOptions("cpu"), load()
     batch = make_batch(
-        [read_image(min(images.iterdir()))], GraphMetadata.of_steps(model.spec.steps)
+        [read_image(min(images.iterdir()))], GraphMetadata.from_transforms(model.spec.steps)
     )
     image = [batch[0].transpose(1, 2, 0).astype("u1")]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mmrsod.apis.loading import load_model
-from mmrsod.backends.runtimes import packages_for_export, require_packages
+from mmrsod.backends.runtimes import graph_files, packages_for_export, require_packages
 from mmrsod.formats.graph_metadata import GRAPH_SUFFIXES
 from mmrsod.imaging import list_images
 from mmrsod.imaging.bands import check_bands
@@ -54,11 +54,11 @@ def export(
         raise UserError(f"{out} must end in .safetensors, .onnx or .xml.")
     if is_graph and (half or average_with):
         raise UserError(
-            "Only a .safetensors file can be halved or averaged.", "half", "average_with"
+            "Only a .safetensors file can be stored in float16 or averaged.", "half", "average_with"
         )
     if int8 and not is_graph:
         raise UserError("Only an .onnx or .xml file can be quantised.", "int8")
-    files = [out, out.with_suffix(".bin")] if out.suffix == ".xml" else [out]
+    files = graph_files(out) if is_graph else [out]
     refuse_existing(*files)
     if is_graph:
         report = _write_graph(model, checkpoint, out, int8, bands, cfg_options)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mmrsod.backends.base import Backend, RuntimeOptions, count_streams
-from mmrsod.backends.runtimes import RunGraph, open_runtime
+from mmrsod.backends.runtimes import RunGraph, graph_files, open_runtime
 from mmrsod.formats.graph_metadata import GraphMetadata
 from mmrsod.imaging.maps import FLIPS, to_probability
 from mmrsod.utils.errors import UserError, first_line
@@ -22,7 +22,7 @@ from mmrsod.utils.threads import usable_cores
 
 _CV2_INTERPOLATIONS = dict(bilinear="LINEAR", bicubic="CUBIC", lanczos="LANCZOS4")
 _SINGLE_CALLS_BEFORE_RESTART = 16  # a restart takes about as long as a few calls
-_MAX_LOGIT = 17  # from here on, the sigmoid is 1 in float32
+_MAX_LOGIT = 17  # above this, the sigmoid is 1 in float32
 
 
 class GraphBackend(Backend):
@@ -39,7 +39,7 @@ class GraphBackend(Backend):
         self.streams = count_streams(usable_cores())
         self.spare_streams = self.streams // 2
         self._flips = FLIPS if options.tta else FLIPS[:1]
-        self._thread = threading.local()  # `streams`: how many the calling thread is one of
+        self._thread = threading.local()  # in a stream, `.streams` is the number of streams
         self._start_lock = threading.Lock()
         self._session: tuple[RunGraph, threading.Semaphore] | None = None
         self._session_streams = 0
@@ -124,7 +124,9 @@ class ExportedBackend(GraphBackend):
 
     def __init__(self, path: Path, checkpoint: str | Path | None, options: RuntimeOptions) -> None:
         if checkpoint or options.compile:
-            raise UserError(f"{path} is a finished graph. It takes no checkpoint or compiling.")
+            raise UserError(
+                f"{path} is an exported graph. It cannot load a checkpoint or be compiled."
+            )
         self.runtime = open_runtime(path, options)
         super().__init__(str(path), self.runtime.metadata, self.runtime.device, options)
         digests = [digest_of_file(file) for file in graph_files(path)]
@@ -134,11 +136,6 @@ class ExportedBackend(GraphBackend):
         """Start the runtime, and undo the sigmoid in which an exported graph ends."""
         run = self.runtime.start(cores, streams)
         return lambda batch: _inverse_sigmoid(run(batch))
-
-
-def graph_files(path: Path) -> list[Path]:
-    """Return the files of an exported model: `path` and, for OpenVINO, the weights beside it."""
-    return [path, path.with_suffix(".bin")] if path.suffix.lower() == ".xml" else [path]
 
 
 def make_batch(images: Sequence[NDArray[np.uint8]], metadata: GraphMetadata) -> NDArray[np.float32]:
