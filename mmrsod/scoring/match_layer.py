@@ -1,5 +1,6 @@
 """Writes the true, false and missed objects as a vector layer, to check them in a GIS."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -50,7 +51,9 @@ def write_match_layer(path: Path, scores: Sequence[tuple[str, str, ObjectScores]
     record = plan_record(f"/{path.name}", dict.fromkeys(files), dict(files=list(files)))
     with OutputFolder(path.parent) as output, output.staging(record) as staging:
         for name, its_rows in files.items():
-            write_layer(_to_layer(its_rows, path.suffix), staging.path(name), SOFTWARE_TAG)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "'crs' was not provided")  # pixels have none
+                write_layer(_to_layer(its_rows, path.suffix), staging.path(name), SOFTWARE_TAG)
     return [path.with_name(name) for name in files]
 
 

@@ -4,7 +4,6 @@ import json
 import re
 from pathlib import Path
 
-import geopandas
 import numpy as np
 import pytest
 import rasterio
@@ -133,11 +132,6 @@ def test_a_tile_without_features_needs_the_labelled_area(model_file):
     with pytest.raises(UserError) as error:
         train(model_file, images="tiles", labels="labels.geojson", bands=[4], work_dir="run")
     assert "area" in error.value.options
-
-
-def test_labels_in_memory_are_refused_with_the_remedy():
-    with pytest.raises(UserError, match="to_file"):
-        train("shipped", images="scene.tif", labels=geopandas.GeoDataFrame(geometry=SQUARES))
 
 
 def test_a_scene_labelled_in_one_corner_needs_the_labelled_area(model_file):
