@@ -40,6 +40,7 @@ _MAX_SCORED_SHARE = 1 / 3  # of the objects, when more are held out in order to 
 _MIN_LABELLED_SHARE = 0.2
 _MAX_EMPTY_SIDE = 0.4  # of its width or height
 _MAX_CHIP_SIDE = 2048  # a larger georeferenced image is a scene, even among many others
+_MAX_LONE_PHOTO_SIDE = 512  # a larger image on its own is a scene, even without a georeference
 
 
 class LabelledImage(NamedTuple):
@@ -113,7 +114,8 @@ def check_labels_span_scenes(images: Sequence[LabelledImage]) -> None:
         if not is_scene or len(image.objects) < 3:  # fewer span little, however they lie
             continue
         with open_raster(image.path) as raster:
-            if len(images) > 1 and not raster.georeference:
+            is_photo = len(images) > 1 or max(image.shape) <= _MAX_LONE_PHOTO_SIDE
+            if is_photo and not raster.georeference:
                 continue
         hull = shapely.GeometryCollection(image.objects).convex_hull
         spacing = math.sqrt(hull.area / len(image.objects))
