@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from time import monotonic
 from typing import Any
 
-from mmrsod.labels.formats import CROWDS
 from mmrsod.utils.durations import MIN_SECONDS, parse_duration
 from mmrsod.utils.errors import UserError
 
@@ -101,6 +100,8 @@ def add_speed_arguments(parser: Any) -> None:
 
 def add_label_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the flags of every command that takes labels."""
+    from mmrsod.labels.formats import CROWDS  # imports NumPy, which `mmrsod --help` does without
+
     parser.add_argument(
         "--class",
         dest="classes",

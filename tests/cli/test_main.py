@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 from rasters import noise
-from support import REPO, mmrsod
+from support import REPO, mmrsod, run
 
 from mmrsod.cli.main import COMMANDS
 
@@ -60,3 +60,7 @@ def test_a_name_that_stdout_cannot_encode_loses_no_table(monkeypatch):
     shutil.move("out", "港")
     assert mmrsod("objects", "港", "--threshold", 0.7) == 0
     assert rb"\u6e2f" + os.sep.encode() + b"objects.csv" in stdout.buffer.getvalue()
+
+
+def test_the_main_help_imports_no_numpy():
+    assert "numpy" not in run("-X", "importtime", "-m", "mmrsod", "--help").stderr
