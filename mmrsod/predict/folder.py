@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import unicodedata
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -16,7 +15,7 @@ from mmrsod.imaging.maps import read_software_tag
 from mmrsod.imaging.sources import open_raster
 from mmrsod.imaging.urls import Url
 from mmrsod.outputs import OutputFolder, Record, plan_record
-from mmrsod.predict.inputs import MERGED_STEM, Input, possible_stems
+from mmrsod.predict.inputs import MERGED_STEM, Input, fold_case, possible_stems
 from mmrsod.predict.jobs import digest_of_input, kind_of_file, parse_software_tag, relative_path
 from mmrsod.predict.results import source_name
 from mmrsod.utils.errors import UserError
@@ -196,7 +195,7 @@ def assign_stems(inputs: Sequence[Input], entries: Collection[Entry]) -> list[In
     by_name: dict[str, list[Entry]] = {}
     for entry in unclaimed.values():
         by_name.setdefault(Path(entry.record.source).stem, []).append(entry)
-    taken = {_fold(name) for entry in entries for name in (entry.stem, entry.source)}
+    taken = {fold_case(name) for entry in entries for name in (entry.stem, entry.source)}
     taken.add(MERGED_STEM)
     for item in inputs:
         if item.path in stems:
@@ -208,17 +207,12 @@ def assign_stems(inputs: Sequence[Input], entries: Collection[Entry]) -> list[In
         longer = possible_stems(item.path)[2:]
         numbered = (f"{item.stem}_{number}" for number in itertools.count(2))
         for stem in itertools.chain([item.stem], longer, numbered):
-            names = {_fold(stem), _fold(source_name(item.path, stem))}
+            names = {fold_case(stem), fold_case(source_name(item.path, stem))}
             if not names & taken:
                 stems[item.path] = stem
                 taken |= names
                 break
     return [item._replace(stem=stems[item.path]) for item in inputs]
-
-
-def _fold(name: str) -> str:
-    """Return a name as a case-insensitive disk compares it."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _find_same_content(item: Input, entries: Sequence[Entry]) -> Entry | None:

@@ -15,6 +15,7 @@ from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import open_raster
 from mmrsod.imaging.urls import Url, parse_source
 from mmrsod.utils.errors import UserError, some_of
+from mmrsod.utils.files import size_and_mtime
 
 if TYPE_CHECKING:
     from shapely import Geometry
@@ -39,12 +40,8 @@ class Input(NamedTuple):
 
     def check_is_unchanged(self) -> None:
         """Raise `UserError` if the file has changed since it was found."""
-        if _size_and_mtime(self.path) != self.size_and_mtime:
+        if size_and_mtime(self.path) != self.size_and_mtime:
             raise UserError(f"{self.path} changed during the run. Run it again.")
-
-
-def _size_and_mtime(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_size, path.stat().st_mtime_ns) if os.path.isfile(path) else None
 
 
 def find_inputs(paths: Sequence[str | Path], out: Path, warn: Callable[[str], None]) -> list[Input]:
@@ -70,7 +67,7 @@ def find_inputs(paths: Sequence[str | Path], out: Path, warn: Callable[[str], No
     files = list(by_location.values())
     stems = output_stems(files, [preferred_stems[path] for path in files])
     return [
-        Input(path, stem, _size_and_mtime(path), urls.get(path))
+        Input(path, stem, size_and_mtime(path), urls.get(path))
         for path, stem in zip(files, stems, strict=True)
     ]
 
@@ -115,16 +112,16 @@ def output_stems(inputs: Sequence[Path], preferred: Sequence[str] = ()) -> list[
     all_parts = [_path_parts(path) for path in inputs]
     stems = list(preferred) or [path.stem for path in inputs]
     for depth in range(1, max(map(len, all_parts), default=0) + 1):
-        counts = Counter(map(_fold_case, [*stems, MERGED_STEM]))
+        counts = Counter(map(fold_case, [*stems, MERGED_STEM]))
         stems = [
-            "_".join(parts[-depth:]) if counts[_fold_case(stem)] > 1 else stem
+            "_".join(parts[-depth:]) if counts[fold_case(stem)] > 1 else stem
             for stem, parts in zip(stems, all_parts, strict=True)
         ]
     taken: set[str] = set()
     for index, stem in enumerate(stems):  # paths that differ only in case get a number
         names = itertools.chain([stem], (f"{stem}_{n}" for n in itertools.count(2)))
-        stems[index] = next(name for name in names if _fold_case(name) not in taken)
-        taken.add(_fold_case(stems[index]))
+        stems[index] = next(name for name in names if fold_case(name) not in taken)
+        taken.add(fold_case(stems[index]))
     return stems
 
 
@@ -139,7 +136,8 @@ def _path_parts(path: Path) -> tuple[str, ...]:
     return Path(os.path.abspath(path)).parts[1:]
 
 
-def _fold_case(name: str) -> str:
+def fold_case(name: str) -> str:
+    """Return a name as a case-insensitive disk compares it."""
     return unicodedata.normalize("NFC", name).casefold()
 
 

@@ -116,7 +116,7 @@ def digest_of_location(path: Path) -> str:
 
 def size_and_mtime(path: Path) -> tuple[int, int] | None:
     """Return what shows cheaply that a file has changed, or None if there is no such file."""
-    return (path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else None
+    return (path.stat().st_size, path.stat().st_mtime_ns) if os.path.isfile(path) else None
 
 
 def find_copies(files: Sequence[Path], originals: Sequence[Path]) -> dict[Path, Path]:
