@@ -22,6 +22,7 @@ from rasterio.windows import Window
 from shapely.affinity import translate
 
 from mmrsod.geo.geometry import as_polygons, image_box
+from mmrsod.geo.mosaics import shift_window
 from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.geo.objects import MEASURES, Objects, Outline, SalientObject
 from mmrsod.geo.polygons import measure_polygons
@@ -182,10 +183,18 @@ class Tracer:
         margin = _FIRST_MARGIN
         while True:
             window = group.around(stems, margin)
-            maps = {stem: group.entries[stem].map for stem in group.stems_in(window)}
+            nearby = group.stems_in(window)
+            # An input whose map was deleted leaves a gap, and its layer counts.
+            maps = {s: group.entries[s].map for s in nearby if group.entries[s].map.is_file()}
+            if not maps:
+                return [], [], {stem: group.windows[stem] for stem in nearby}
             with group.open(maps, window) as mosaic, self._output.scratch() as scratch:
                 objects = objects_of_map(mosaic.path, object_filter, scratch)
-            windows = {stem: mosaic.windows[path] for stem, path in maps.items()}
+            first = next(iter(maps))
+            left, top, _, _ = np.subtract(
+                mosaic.windows[maps[first]].flatten(), group.windows[first].flatten()
+            ).tolist()
+            windows = {stem: shift_window(group.windows[stem], left, top) for stem in nearby}
             regions = sorted(objects, key=lambda item: item.pixels.bounds[::-1])
             outlines = [item.pixels for item in regions]
             own = shapely.union_all([_as_box(windows[stem]) for stem in stems])
