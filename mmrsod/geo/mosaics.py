@@ -6,7 +6,7 @@ that is off the grid by a fraction of a pixel is placed on the nearest pixel.
 
 import math
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -158,13 +158,17 @@ class Mosaic(NamedTuple):
 def open_mosaic(sources: Sequence[Path], extent: Window | None = None) -> Iterator[Mosaic]:
     """Yield a temporary VRT of local rasters that have the same CRS, pixel size and bands.
 
-    The gaps between them are nodata. Where they overlap, the last one with data is shown.
+    The gaps between them are nodata. Where they overlap, the last one with data is shown. In a
+    source that declares no nodata, 0 hides nothing, because it may be a black collar.
     `extent` crops the mosaic, and is in the pixels of the first source.
     """
     footprints = {}
+    unmasked = set()
     for path in sources:
         with open_raster(path) as raster:
             footprint = read_footprint(raster)
+            if raster.is_all_valid:
+                unmasked.add(path)
         assert footprint, f"{path} has no footprint"
         footprints[path] = footprint
     first = footprints[sources[0]]
@@ -184,14 +188,19 @@ def open_mosaic(sources: Sequence[Path], extent: Window | None = None) -> Iterat
     _add(root, "SRS", first.crs)
     _add(root, "GeoTransform", ", ".join(str(float(value)) for value in (x, a, b, y, d, e)))
     with open_raster(sources[0]) as raster:
-        _add_bands(root, raster, placed)
+        _add_bands(root, raster, placed, unmasked)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "mosaic.vrt")
         ElementTree.ElementTree(root).write(path, "utf-8")
         yield Mosaic(path, placed)
 
 
-def _add_bands(root: ElementTree.Element, like: Raster, placed: Mapping[Path, Window]) -> None:
+def _add_bands(
+    root: ElementTree.Element,
+    like: Raster,
+    placed: Mapping[Path, Window],
+    unmasked: Collection[Path],
+) -> None:
     """Add the bands of `like` to a VRT, as gdalbuildvrt would, which rasterio does not wrap."""
     for index, band in enumerate(like.bands, 1):
         data_type = typename_fwd[dtype_rev[band.dtype.name]]
@@ -208,19 +217,18 @@ def _add_bands(root: ElementTree.Element, like: Raster, placed: Mapping[Path, Wi
             table = _add(element, "ColorTable")
             for red, green, blue, alpha in like.palette:
                 _add(table, "Entry", c1=red, c2=green, c3=blue, c4=alpha)
-        is_alpha = index == like.alpha_index
-        _add_sources(element, placed, index, ("NODATA", 0) if is_alpha else ("UseMaskBand", "true"))
+        _add_sources(element, placed, index, placed if index == like.alpha_index else unmasked)
     if all(band.nodata is None for band in like.bands):
         mask = _add(_add(root, "MaskBand"), "VRTRasterBand", dataType="Byte")
         # An alpha band is itself unmasked, so the reader still decides whether it is transparency.
-        _add_sources(mask, placed, f"mask,{like.alpha_index or 1}", ("NODATA", 0))
+        _add_sources(mask, placed, f"mask,{like.alpha_index or 1}", placed)
 
 
 def _add_sources(
     band: ElementTree.Element,
     placed: Mapping[Path, Window],
     source_band: int | str,
-    transparency: tuple[str, object],
+    transparent_at_0: Collection[Path],
 ) -> None:
     for path, window in placed.items():
         source = _add(band, "ComplexSource")
@@ -229,7 +237,7 @@ def _add_sources(
         size = dict(xSize=window.width, ySize=window.height)
         _add(source, "SrcRect", xOff=0, yOff=0, **size)
         _add(source, "DstRect", xOff=window.col_off, yOff=window.row_off, **size)
-        _add(source, *transparency)
+        _add(source, *(("NODATA", 0) if path in transparent_at_0 else ("UseMaskBand", "true")))
 
 
 def _add(

@@ -65,6 +65,7 @@ class GdalRaster(Raster):
                 MaskFlags.all_valid not in flags and MaskFlags.alpha not in flags
                 for flags in dataset.mask_flag_enums
             ]
+            self.is_all_valid = all(MaskFlags.all_valid in f for f in dataset.mask_flag_enums)
 
     @cached_property
     def georeference(self) -> Georeference | None:

@@ -68,6 +68,7 @@ class Raster(ABC):
     files: Sequence[Path] = ()  # the files that GDAL reads for it, including sidecars
     is_remote = False  # on a server, so only what is needed should be read
     is_lossy = False  # JPEG-compressed, so its values cannot be class or instance ids
+    is_all_valid = False  # known to have no nodata value, mask or alpha band
     is_rasterio_array = False  # a bands-first or masked array, whose band colours are only a guess
     is_sensor_array = False  # a masked, 16-bit or multispectral array, which counts as a scene
 

@@ -32,6 +32,7 @@ from mmrsod.predict.folder import Entry, footprint_of, read_entries
 from mmrsod.utils.errors import UserError, count_of, some_of
 
 _MAX_COMPARISONS = 4  # between two groups, whose own members already agree
+_MAX_NEARBY = 32  # files; comparing a longer time series pair by pair would be slow
 _BATCH_SIDE = 32768  # pixels; a larger mosaic is processed in parts
 
 
@@ -91,14 +92,17 @@ def _can_merge(
             if pixels := shared_pixels(first, second):
                 overlaps.append((pixels, stem, neighbour))
     largest = sorted(overlaps, reverse=True)[:_MAX_COMPARISONS]
-    return all(_is_one_acquisition(entries[a], entries[b], pixels) for pixels, a, b in largest)
+    return all(
+        _is_one_acquisition(entries[a], entries[b], pixels, len(nearby[a]) > _MAX_NEARBY)
+        for pixels, a, b in largest
+    )
 
 
-def _is_one_acquisition(first: Entry, second: Entry, overlap: int) -> bool:
+def _is_one_acquisition(first: Entry, second: Entry, overlap: int, is_crowded: bool) -> bool:
     """Return whether two inputs that overlap by this many pixels show the same imagery."""
     assert first.footprint and second.footprint
     sizes = [math.prod(first.footprint.shape), math.prod(second.footprint.shape)]
-    if overlap == max(sizes):  # comparing a long time series pair by pair would be slow
+    if overlap == max(sizes) and (is_crowded or first.digest == second.digest):
         return first.digest == second.digest
     window = window_on(first.footprint, second.footprint)
     if first.local_image and second.local_image:
@@ -241,7 +245,10 @@ def _why_apart(first: Entry, second: Entry) -> str | None:
         return None
     if not _may_join(first, second):
         return "They were predicted with different models."
-    return "They seem to be separate acquisitions. To join them, give --join always."
+    return (
+        "They seem to be separate acquisitions. To join them, give --join always. If one replaces "
+        "another, delete the old one's map and layer, and run mmrsod objects on the folder."
+    )
 
 
 def group_maps(paths: Sequence[Path]) -> list[list[Path]]:
