@@ -17,6 +17,7 @@ from mmrsod.predict.jobs import (
     DIGEST_LENGTH,
     LABELME_FOLDER,
     file_names,
+    kind_of_file,
     parse_software_tag,
     relative_path,
 )
@@ -66,9 +67,22 @@ def vectorize_maps(
                 results[path] = PredictResult(path, warnings=_check_files(entry, output, summary))
                 entries[stem] = entry
         given = {stems[path]: path for path in kinds if not results[path].error}
+        if out is None and options.threshold is None and not options.has_size_filters:
+            _warn_of_reset_filters(stored, entries, listener)
         link_entries(entries, given)
         FolderUpdate(output, summary, listener).update_all(entries, results, given)
     return results
+
+
+def _warn_of_reset_filters(
+    before: dict[str, Entry], after: dict[str, Entry], listener: Listener
+) -> None:
+    """Name the inputs that lose the threshold or filters of an earlier run."""
+    if names := [e.source for s, e in before.items() if e.object_filter != after[s].object_filter]:
+        listener.warn(
+            f"{some_of(names)}: Now counted with the map's own threshold and minimum area. To keep "
+            "the threshold or filters of the last run, give them again."
+        )
 
 
 def _find_maps(maps: Path) -> list[Path]:
@@ -76,6 +90,12 @@ def _find_maps(maps: Path) -> list[Path]:
     if maps.is_file():
         return [maps]
     paths = [path for group in images_by_stem(maps).values() for path in group]
+    # With no maps left, the subfolders of masks and overlays are found instead.
+    paths = [
+        path
+        for path in paths
+        if not (kind_of_file(path.relative_to(maps).as_posix()) and is_written_by_mmrsod(path))
+    ]
     if not paths:
         raise UserError(f"{maps} holds no maps. Give a folder that predict wrote.")
     return [path for path in paths if is_written_by_mmrsod(path)] or paths

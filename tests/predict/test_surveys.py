@@ -269,3 +269,45 @@ def test_the_inputs_of_a_stored_folder_stay_in_its_table():
     predict_all([part("new.tif")])
     assert [{key: row[key] for key in before[0]} for row in table()[4:]] == before
     assert len(json.loads(Path("out/all_objects.geojson").read_text())["features"]) == 4 + 1
+
+
+@pytest.mark.parametrize("deleted", [["west"], ["east"], ["west", "east"]])
+def test_a_joined_input_whose_map_is_deleted_counts_by_its_layer(deleted):
+    predict_all([part("west.tif", right=60), part("east.tif", left=60)], outputs=POLYGONS)
+    for stem in deleted:
+        os.remove(f"out/{stem}.tif")
+    results = predict_all([part("far.tif", right=30, east=500)])
+    assert not any(result.error for result in results.values())
+    assert [row["source"] for row in table()] == ["east.tif"] * 2 + ["far.tif"] + ["west.tif"] * 2
+
+
+def test_overlays_are_not_taken_for_deleted_maps(capsys):
+    predict_all([part("a.tif")], outputs=dict(overlay=True))
+    os.remove("out/a.tif")
+    assert mmrsod("objects", "out") != 0
+    assert "holds no maps" in capsys.readouterr().err
+
+
+def test_the_same_pixels_in_another_encoding_count_once():
+    predict_all([part("a.tif"), part("b.tif", compress="deflate")], outputs=POLYGONS)
+    assert areas() == AREAS
+
+
+@pytest.mark.parametrize(("options", "join"), [(dict(nodata=0), None), ({}, "always")])
+def test_a_collar_does_not_hide_its_neighbour(options, join):
+    is_west, values = np.arange(120) < 60, np.maximum(SCENE, 1)
+    names = [
+        part("west.tif", values=values * is_west, **options),
+        part("east.tif", values=values * ~is_west, **options),
+    ]
+    predict_all(names, outputs=POLYGONS | dict(join=join))
+    assert areas() == AREAS
+
+
+def test_objects_says_when_it_drops_the_filters_of_the_last_run(capsys):
+    predict_all([part("a.tif")])
+    assert mmrsod("objects", "out", "--threshold", "0.7", "--min-area", "450") == 0
+    for is_dropped in True, False:
+        assert mmrsod("objects", "out") == 0
+        assert ("give them again" in capsys.readouterr().err) == is_dropped
+    assert areas() == AREAS
