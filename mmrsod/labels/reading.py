@@ -28,6 +28,7 @@ from mmrsod.labels.formats import (
     open_label_file,
 )
 from mmrsod.labels.in_memory import Geometries, accepts_geometries
+from mmrsod.labels.joined_layers import add_objects_of_joined_tiles
 from mmrsod.labels.vectors import read_area
 from mmrsod.utils.errors import UserError, check_choice, count_of, some_of
 
@@ -181,6 +182,7 @@ def _read_folder(
         for stem, path in files.items()
         if stem in images
     }
+    warnings += add_objects_of_joined_tiles(folder, files, images, by_stem)
     check_use_of_255({stem: image.use_of_255 for stem, image in by_stem.items()})
     return DatasetAnnotations(by_stem, warnings)
 

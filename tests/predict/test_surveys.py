@@ -17,6 +17,7 @@ from rasters import UTM, Redness, noise, predict_all, save
 from support import REPO, listing, mmrsod
 
 from mmrsod import apis
+from mmrsod.labels import read_labels
 from mmrsod.predict import mosaicking, tracing
 from mmrsod.predict.joining import group_maps
 
@@ -213,6 +214,44 @@ def test_edits_hold_when_a_neighbour_arrives(margin):
     predict_all([part("east.tif", left=60 - margin)])
     rows = sorted((float(row["area_px"]), row["source"]) for row in table())
     assert rows == [(50, "east.tif"), (100, "west.tif"), (240, "west.tif")]
+
+
+def labelled_pixels(labels):
+    return {image.stem: image.to_mask()[0] > 0 for image in labels.images}
+
+
+@pytest.mark.parametrize("margin, suffix", [(0, "geojson"), (12, "gpkg")])
+def test_corrected_layers_as_labels_cover_their_objects_in_every_tile(margin, suffix):
+    images = {Path(name).stem: Path(name) for name in quarters(margin)}
+    predict_all(list(images.values()), outputs=dict(polygons=suffix))
+    edit_layer(
+        f"out/0_0.{suffix}", lambda frame: frame[frame.to_crs(UTM["crs"]).area.round() != 4 * 100]
+    )
+    labels = read_labels("out", images)
+    assert labels.counts.total == labels.counts.objects == 3
+
+    truth = SCENE[0] > 128
+    truth[5:15, 5:15] = False
+    for stem, found in labelled_pixels(labels).items():
+        left, top = map(int, stem.split("_"))
+        assert (found == truth[top:, left:][: 40 + margin, : 60 + margin]).all()
+        alone = read_labels("out", {stem: images[stem]})
+        assert (labelled_pixels(alone)[stem] == found).all()
+
+
+def test_layers_of_joined_tiles_without_their_records_get_a_warning():
+    images = {Path(name).stem: Path(name) for name in quarters()}
+    predict_all(list(images.values()), outputs=POLYGONS)
+    assert "past the edge" not in str(read_labels("out", images).notes)
+    shutil.rmtree("out/.mmrsod")
+    assert "past the edge" in str(read_labels("out", images).notes)
+
+
+def test_layers_as_labels_stay_apart_for_separate_acquisitions():
+    names = [part("monday.tif"), part("friday.tif", values=noise(3, 80, 120) // 9)]
+    predict_all(names, outputs=POLYGONS)
+    labels = read_labels("out", {Path(name).stem: Path(name) for name in names})
+    assert [len(image.objects) for image in labels.images] == [4, 0]
 
 
 def test_two_deliveries_with_one_name_count_once_each():
