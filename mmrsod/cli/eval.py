@@ -135,7 +135,7 @@ def _print_pixel_metrics(scores: "list[DatasetScores]", table: Table) -> None:
     has_costs = any(column.metric in COSTS for column in table.columns)
     if len(scores) == 1 and not has_published_rows and not has_costs:
         (evaluation,) = evaluations
-        heading = f"{len(evaluation.stems)} images, {evaluation.setting}"
+        heading = f"{count_of(len(evaluation.stems), 'image')}, {evaluation.setting}"
         print(heading, to_text(table), *evaluation.remarks, sep="\n")
         return
     for evaluation in evaluations:

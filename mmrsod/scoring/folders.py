@@ -27,7 +27,7 @@ from mmrsod.scoring.score import (
     per_image_metrics,
     score_counts,
 )
-from mmrsod.utils.errors import UserError, some_of
+from mmrsod.utils.errors import UserError, count_of, some_of
 from mmrsod.utils.processes import iterate_in_processes
 from mmrsod.utils.threads import iterate_in_threads
 
@@ -164,7 +164,7 @@ def _make_remarks(dataset: EvalDataset, infos: Mapping[str, _ImageInfo]) -> list
         if count := sum(method in info.resized_methods for info in infos.values()):
             remarks.append(f"{method}: {count} maps were resized to their masks.")
     if count := sum(info.has_nodata for info in infos.values()):
-        remarks.append(f"{count} images have nodata, which is not scored.")
+        remarks.append(f"Nodata in {count_of(count, 'image')} is not scored.")
     if left_out := [stem for stem in dataset.ground_truth if stem not in infos]:
         remarks.append(f"Only nodata, so left out: {some_of(left_out)}.")
     return remarks

@@ -23,6 +23,7 @@ from mmrsod.labels.formats import (
     is_mask_file,
     open_label_file,
 )
+from mmrsod.outputs import OutputFolder
 from mmrsod.scoring.named_paths import fill_placeholder
 from mmrsod.utils.errors import UserError, some_of
 
@@ -95,6 +96,8 @@ def find_dataset(
         # Labels are placed on the first method's maps, which stand in for the images.
         first_folder, stems = next(iter(folders.values())), labelled_stems(gt)
         first_maps = find_maps(first_folder, stems)[0] if stems else list_images(first_folder)
+        if not stems:  # labels that name their images fail on a missing map
+            warnings += _warn_of_deleted_maps(first_folder)
         area = area and fill_placeholder(area, name)
         labels = read_labels(gt, first_maps, classes, area, crowds)
         ground_truth = {image.stem: image for image in labels.images}
@@ -146,6 +149,22 @@ def _find_method_folders(
         if method not in existing
     ]
     return existing, warnings
+
+
+def _warn_of_deleted_maps(folder: Path) -> list[str]:
+    """Return a warning about the inputs that `predict` still counts by their layers alone."""
+    stems = []
+    for record in OutputFolder(folder).input_records():
+        map_name = record.settings.get("map", f"{record.key}.tif")
+        layers = [folder / f"{record.key}{suffix}" for suffix in (".geojson", ".gpkg")]
+        if not (folder / map_name).is_file() and any(layer.is_file() for layer in layers):
+            stems.append(record.key)
+    if not stems:
+        return []
+    return [
+        f"{folder} has a layer but no map for {some_of(sorted(stems))}, so the objects there are "
+        "not scored, although objects.csv counts them. Restore each map, or predict it again."
+    ]
 
 
 def _may_be_georeferenced(files: Iterable[Path]) -> bool:

@@ -66,7 +66,7 @@ def test_eval_ignores_the_nodata_of_predicts_own_files(capsys):
             methods = json.loads(Path("a.json").read_text())["methods"]
             assert methods["out"]["IoU"] > 0.95
             assert size or methods["masks"]["S"] == pytest.approx(1)
-    assert "1 images have nodata" in capsys.readouterr().out
+    assert "Nodata in 1 image is" in capsys.readouterr().out
 
 
 def test_an_image_of_nothing_but_nodata_is_left_out_and_named(capsys):
@@ -76,7 +76,7 @@ def test_an_image_of_nothing_but_nodata_is_left_out_and_named(capsys):
         save(SHIP * np.uint8(255), f"maps/{stem}.tif")
     assert mmrsod("eval", "--gt", "gt", "--pred", "maps") == 0
     assert "left out: b" in (out := capsys.readouterr().out)
-    assert "1 images" in out
+    assert "1 image," in out
 
 
 @pytest.mark.parametrize("objects, background, nodata", [(255, 0, 255), (1, -9999, -9999)])

@@ -108,6 +108,17 @@ def test_a_table_without_layers_and_an_edited_layer_of_two_are_scored_as_counted
     assert evaluate("gt.gpkg", "out", objects=True)["false"] == 0
 
 
+def test_an_input_whose_map_was_deleted_is_named(capsys):
+    predict_all(save_tiles(draw(FOUND), "images"), outputs=dict(polygons="geojson"))
+    command = "eval", "--gt", "gt.gpkg", "--pred", "out", "--objects"
+    Path("out/11.tif").unlink()
+    assert mmrsod(*command) == 0
+    assert "no map for 11," in capsys.readouterr().err
+    Path("out/11.geojson").unlink()  # which takes the input out of the folder
+    assert mmrsod(*command) == 0
+    assert "no map" not in capsys.readouterr().err
+
+
 def test_a_neighbour_without_labels_may_list_an_object_of_a_labelled_tile():
     predict_all(save_tiles(draw(FOUND), "images"), outputs=dict(polygons="geojson"))
     save(draw(FOUND)[:30, :40], "masks/00.tif")
