@@ -17,7 +17,7 @@ from mmrsod.engine.resume import changed_splits, dataset_digest
 from mmrsod.engine.runner_internals import Start
 from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.utils.errors import UserError, some_of
-from mmrsod.utils.files import acquire_lock, atomic_write, digest_of_file
+from mmrsod.utils.files import acquire_lock, atomic_write, digest_of_file, size_and_mtime
 from mmrsod.zoo import is_model_file
 
 
@@ -220,14 +220,14 @@ class OwnCheckpoints:
 
     def __init__(self, run_id: str | None = None) -> None:
         self.run_id = run_id or uuid.uuid4().hex
-        self._stats: dict[Path, tuple[int, int]] = {}
+        self._stats: dict[Path, tuple[int, int] | None] = {}
 
     def __contains__(self, path: Path) -> bool:
-        return path.is_file() and self._stats.get(path) == _size_and_mtime(path)
+        return path.is_file() and self._stats.get(path) == size_and_mtime(path)
 
     def add(self, path: Path) -> None:
         """Add a file that the run has just written."""
-        self._stats[path] = _size_and_mtime(path)
+        self._stats[path] = size_and_mtime(path)
 
     def add_if_own(self, path: Path) -> None:
         """Add a file if this run wrote it, under this name, before it was interrupted."""
@@ -251,8 +251,3 @@ def read_run_id(meta: Mapping[str, Any]) -> str | None:
     """
     work_dir = re.search(r"^work_dir = (.*)$", str(meta.get("cfg", "")), re.MULTILINE)
     return meta.get("run_id") or (work_dir[1] if work_dir else None)
-
-
-def _size_and_mtime(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns

@@ -310,23 +310,20 @@ class _Run:
             self.summary.check()
 
     def _choose_filter(self, item: Input, default: ObjectFilter) -> ObjectFilter:
-        """Return the run's filter, or the input's earlier one if the run says nothing of it."""
-        chosen, earlier = self.options.apply_to(default), self.work.earlier.get(item.stem)
+        """Return the filter for an input's objects, given the model's `default` filter.
+
+        An input that this model has predicted before keeps its earlier size filters, unless the
+        run asks for objects or gives size filters of its own.
+        """
+        requested, earlier = self.options.apply_to(default), self.work.earlier.get(item.stem)
         if earlier is None or not self.backend.identity.startswith(earlier.model):
-            return chosen
-        options = self.options
-        if item.stem not in self.work.stems:  # a neighbour, which the run only predicts again
-            threshold = earlier.object_filter.threshold
-        elif options.needs_objects or options.has_size_filters:
-            return chosen
-        else:
-            threshold = chosen.threshold
-        # The model's minimum areas follow the tile size, which may have changed.
-        names = [
-            n for n in ("min_pixels", "min_unsure_pixels") if getattr(earlier.object_filter, n)
-        ]
-        sizes = {name: getattr(default, name) for name in names}
-        return replace(earlier.object_filter, threshold=threshold, **sizes)
+            return requested
+        kept = _with_current_minimums(earlier.object_filter, default)
+        if item.stem not in self.work.stems:  # a neighbour, to which the options do not apply
+            return kept
+        if self.options.needs_objects or self.options.has_size_filters:
+            return requested
+        return replace(kept, threshold=requested.threshold)
 
     def _skip(self, job: Job) -> None:
         """Store the result of an input whose map is up to date, and the run's settings for it."""
@@ -380,3 +377,12 @@ class _Run:
         if not os.path.isfile(self.output.path / name):
             return False
         return name not in self.output.read_record(job.record.key).digests
+
+
+def _with_current_minimums(earlier: ObjectFilter, default: ObjectFilter) -> ObjectFilter:
+    """Update the model's minimum areas in an earlier filter, if it used them.
+
+    They follow the tile size, which may have changed since.
+    """
+    used = [name for name in ("min_pixels", "min_unsure_pixels") if getattr(earlier, name)]
+    return replace(earlier, **{name: getattr(default, name) for name in used})

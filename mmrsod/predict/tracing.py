@@ -5,9 +5,8 @@ An object that lies in several joined inputs belongs to the one that holds most 
 """
 
 import json
-import math
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from numbers import Real
@@ -143,33 +142,44 @@ class Tracer:
     def _trace_joined(
         self, group: Group, stems: Collection[str]
     ) -> tuple[dict[str, Traced], set[str]]:
-        """Return these inputs' objects, and the stems of all inputs that those objects reach."""
-        by_filter: dict[ObjectFilter, list[str]] = {}
-        for stem in stems:
-            own = group.entries[stem].object_filter
-            by_filter.setdefault(ObjectFilter(own.threshold, min_hole=own.min_hole), []).append(
-                stem
-            )
-        traced = {}
+        """Trace some of a group's inputs, following their objects across the seams.
+
+        Returns:
+            These inputs' objects, and the stems of all inputs that those objects reach.
+        """
+        traced: dict[str, Traced] = {}
         reached: set[str] = set()
-        for object_filter, alike in by_filter.items():
+        for object_filter, alike in _split_by_tracing_filter(group, stems).items():
             for batch in group.batches(alike):
-                regions, probabilities, windows = self._find_regions(group, batch, object_filter)
-                shares = _shares(regions, windows)
-                owners = self._choose_owners(regions, shares, windows, group)
-                found: dict[str, list[int]] = {stem: [] for stem in batch}
-                for index, share in enumerate(shares):
-                    for stem in share.keys() & found.keys():
-                        found[stem].append(index)
-                        reached |= share.keys()
-                for stem, indexes in found.items():
-                    left, top = windows[stem].flatten()[:2]
-                    own_regions: list[_Region] = []
-                    others: list[_Region] = []
-                    for i in indexes:
-                        pair = translate(regions[i], -left, -top), probabilities[i]
-                        (own_regions if owners[i] == stem else others).append(pair)
-                    traced[stem] = _measure(group.entries[stem], own_regions, others)
+                traced_in_batch, reached_by_batch = self._trace_batch(group, batch, object_filter)
+                traced |= traced_in_batch
+                reached |= reached_by_batch
+        return traced, reached
+
+    def _trace_batch(
+        self, group: Group, stems: Sequence[str], object_filter: ObjectFilter
+    ) -> tuple[dict[str, Traced], set[str]]:
+        """Trace one mosaic, and divide its regions among these inputs. See `_trace_joined`."""
+        regions, probabilities, windows = self._find_regions(group, stems, object_filter)
+        shares = _shares(regions, windows)
+        owners = self._choose_owners(regions, shares, windows, group)
+
+        own: dict[str, list[_Region]] = {stem: [] for stem in stems}
+        from_neighbours: dict[str, list[_Region]] = {stem: [] for stem in stems}
+        reached: set[str] = set()
+        for region, probability, share, owner in zip(
+            regions, probabilities, shares, owners, strict=True
+        ):
+            for stem in share.keys() & own.keys():  # the batch's inputs that the region touches
+                left, top = windows[stem].flatten()[:2]
+                in_own_pixels = translate(region, -left, -top)
+                (own if stem == owner else from_neighbours)[stem].append(
+                    (in_own_pixels, probability)
+                )
+                reached |= share.keys()
+        traced = {
+            stem: _measure(group.entries[stem], own[stem], from_neighbours[stem]) for stem in stems
+        }
         return traced, reached
 
     def _find_regions(
@@ -210,32 +220,40 @@ class Tracer:
         windows: dict[str, Window],
         group: Group,
     ) -> list[str]:
-        """Return the input that lists each region.
+        """Return the stem of the input that lists each region.
 
-        An edited layer keeps the objects that the analyst kept, drew or deleted, and gets no others
-        that a neighbour can list.
+        That is normally the input that holds most of it. But an edited layer is never written
+        again, so there are two exceptions. A region that the analyst has kept, drawn or deleted
+        stays with that layer, or a neighbour would count it again or bring it back. Any other
+        region goes to an input without edits if it lies partly in one, or it would not be counted.
         """
         edited = {stem for stem in windows if self.edited_layer(group.entries[stem])}
-        owners = [
-            max(sorted(share), key=lambda stem: (share[stem] > 0, stem not in edited, share[stem]))
-            for share in shares
-        ]
+        owners = [_default_owner(share, edited) for share in shares]
         tree = shapely.STRtree(regions)
         for stem in sorted(edited):
-            entry = group.entries[stem]
-            left, top = windows[stem].flatten()[:2]
-            earlier = self._load(entry, None)
-            seen = [(item.pixels, False) for item in earlier.objects] if earlier else []
-            with suppress(UserError):  # reading its objects reports that
-                seen += [(each.pixels, True) for each in self._read_features(entry)]
-            for outline, is_kept in seen:
-                placed = translate(outline, left, top)
-                for index in tree.query(placed, "intersects"):
-                    # Deleting a sliver at the file's edge does not reject the whole object.
-                    size = min(regions[index].area, placed.area if is_kept else math.inf)
-                    if (regions[index] & placed).area >= size / 2:
-                        owners[index] = stem
+            for index in self._find_reviewed_regions(group.entries[stem], windows[stem], tree):
+                owners[index] = stem
         return owners
+
+    def _find_reviewed_regions(
+        self, entry: Entry, window: Window, regions: shapely.STRtree
+    ) -> Iterator[int]:
+        """Yield the indexes of the regions that were kept, drawn or deleted in an edited layer."""
+        earlier = self._load(entry, None)  # what the layer held before it was edited
+        outlines = [(item.pixels, False) for item in earlier.objects] if earlier else []
+        with suppress(UserError):  # `read_edits` reports a layer that cannot be read
+            outlines += [(each.pixels, True) for each in self._read_features(entry)]
+        left, top = window.flatten()[:2]
+        for outline, is_in_layer in outlines:
+            placed = translate(outline, left, top)
+            for index in regions.query(placed, "intersects"):
+                region = regions.geometries[index]
+                # A feature that is in the layer matches if half of the smaller shape is shared. A
+                # deleted one must cover half of the region, so that deleting a sliver at the file's
+                # edge does not reject the whole object.
+                size = min(region.area, placed.area) if is_in_layer else region.area
+                if (region & placed).area >= size / 2:
+                    yield index
 
     def _read_features(self, entry: Entry) -> list["_Feature"]:
         layer = self.edited_layer(entry)
@@ -259,6 +277,27 @@ class Tracer:
             items.append(same[0] if same else _measure_drawn(outline, probability, transformer))
         numbers = [feature.number for feature in features]
         return Objects(items, traced.crs, traced.shape, traced.removed, numbers)
+
+
+def _split_by_tracing_filter(group: Group, stems: Collection[str]) -> dict[ObjectFilter, list[str]]:
+    """Return the inputs that can be traced together, by the filter to trace them with.
+
+    Only the threshold and the filling of holes affect tracing. `_measure` applies the rest.
+    """
+    by_filter: dict[ObjectFilter, list[str]] = {}
+    for stem in stems:
+        own = group.entries[stem].object_filter
+        tracing_filter = ObjectFilter(own.threshold, min_hole=own.min_hole)
+        by_filter.setdefault(tracing_filter, []).append(stem)
+    return by_filter
+
+
+def _default_owner(share: dict[str, float], edited: Collection[str]) -> str:
+    """Return the input that holds most of a region, preferring one whose layer is not edited.
+
+    An input that the region only borders comes last. In a tie, the first stem wins.
+    """
+    return max(sorted(share), key=lambda stem: (share[stem] > 0, stem not in edited, share[stem]))
 
 
 def _as_box(window: Window) -> shapely.Polygon:

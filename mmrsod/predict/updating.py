@@ -148,43 +148,61 @@ class FolderUpdate:
 
     def _write_files(self, entry: Entry, detections: Detections | None) -> list[str]:
         """Write those of an input's files that are missing or outdated. Return any warnings."""
-        output = self._output
-        warnings = []
         if not entry.map.is_file():
             return []
-        version = size_and_mtime(entry.map)
-        names = self._names(entry, self._kinds(entry))
-        shown = detections and (detections.digest, asdict(entry.object_filter))
-        files = {
-            name: (version if kind in ("mask", "overlay") else None, kind != "mask" and shown)
-            for name, kind in names.items()
+        map_version = size_and_mtime(entry.map)
+        kinds = self._names(entry, self._kinds(entry))
+        recipes = {
+            name: _recipe(kind, entry, detections, map_version) for name, kind in kinds.items()
         }
-        wanted = output.files_to_write(entry.plan_record(files, output.path))
-        for name in output.edited_files(entry.stem, wanted):
-            wanted.remove(name)
-            if "/" in name:  # the summary names the edited layers
-                warnings.append(f"{name} was edited, and is left as it is.")
-        for name in list(wanted):
-            exists = (output.path / name).exists()
-            if names[name] in ("overlay", "labelme") and entry.image is None:
-                wanted.remove(name)
-                warnings.append(f"Its image is gone, so its {names[name]} cannot be made again.")
-            elif "/" not in name and exists and entry.has_unknown_filter:
-                wanted.remove(name)
-
+        outdated = self._output.files_to_write(entry.plan_record(recipes, self._output.path))
+        names, warnings = self._choose_writable(entry, outdated, kinds)
         entry.pending = ()
-        record = entry.plan_record({name: files[name] for name in wanted}, output.path)
-        stored = output.read_record(entry.stem)
-        if wanted or record.settings != stored.settings or not record.has_same_provenance(stored):
-            output.check(record)
-            tag = format_software_tag(record, entry.object_filter)
-            with output.staging(record) as staging:
-                for name in wanted:
-                    self._write_file(entry, detections, staging, name, tag)
-                if size_and_mtime(entry.map) != version or not _has_same_map(entry, output):
-                    raise UserError(f"Another run changed {entry.map}. Run it again.")
-                self._summary.remove_if_outdated_by(record)
+        self._save(entry, detections, {name: recipes[name] for name in names}, map_version)
         return warnings
+
+    def _choose_writable(
+        self, entry: Entry, outdated: list[str], kinds: Mapping[str, str]
+    ) -> tuple[list[str], list[str]]:
+        """Return the outdated files that can safely be written, and warnings about the others."""
+        edited = self._output.edited_files(entry.stem, outdated)
+        # The layers, which are not in a subfolder, need no warning: the summary names them.
+        warnings = [f"{name} was edited, and is left as it is." for name in edited if "/" in name]
+        writable = []
+        for name in outdated:
+            if name in edited:
+                continue
+            is_existing_layer = "/" not in name and (self._output.path / name).exists()
+            if kinds[name] in ("overlay", "labelme") and entry.image is None:
+                warnings.append(f"Its image is gone, so its {kinds[name]} cannot be made again.")
+            elif not (is_existing_layer and entry.has_unknown_filter):  # it could not be reproduced
+                writable.append(name)
+        return writable, warnings
+
+    def _save(
+        self,
+        entry: Entry,
+        detections: Detections | None,
+        recipes: dict[str, object],
+        map_version: tuple[int, int] | None,
+    ) -> None:
+        """Write the files named in `recipes` and the input's record, unless nothing has changed."""
+        output = self._output
+        record, stored = entry.plan_record(recipes, output.path), output.read_record(entry.stem)
+        if (
+            not recipes
+            and record.settings == stored.settings
+            and record.has_same_provenance(stored)
+        ):
+            return
+        output.check(record)
+        tag = format_software_tag(record, entry.object_filter)
+        with output.staging(record) as staging:
+            for name in recipes:
+                self._write_file(entry, detections, staging, name, tag)
+            if size_and_mtime(entry.map) != map_version or not _has_same_map(entry, output):
+                raise UserError(f"Another run changed {entry.map}. Run it again.")
+            self._summary.remove_if_outdated_by(record)
 
     def _names(self, entry: Entry, kinds: Collection[str]) -> dict[str, str]:
         """Return the names of an input's files of these kinds, opening its map only if need be."""
@@ -212,6 +230,17 @@ class FolderUpdate:
         else:
             assert detections
             write_polygons(detections, staging, name, tag, self._output.path)
+
+
+def _recipe(
+    kind: str, entry: Entry, detections: Detections | None, map_version: tuple[int, int] | None
+) -> object:
+    """Return what a file of this kind is made from. The file is outdated when that changes.
+
+    A mask shows the map, a polygon file shows the objects, and an overlay shows both.
+    """
+    objects = detections and (detections.digest, asdict(entry.object_filter))
+    return map_version if kind in ("mask", "overlay") else None, kind != "mask" and objects
 
 
 def _has_same_map(entry: Entry, output: OutputFolder) -> bool:
