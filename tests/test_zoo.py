@@ -1,4 +1,4 @@
-"""The model zoo, with a tiny backbone in a cache of its own, and with the real one."""
+"""The model zoo, with a tiny backbone in a cache of its own."""
 
 import numpy as np
 import pytest
