@@ -310,6 +310,14 @@ def test_the_inputs_of_a_stored_folder_stay_in_its_table():
     assert len(json.loads(Path("out/all_objects.geojson").read_text())["features"]) == 4 + 1
 
 
+def test_a_stored_folder_of_joined_files_stays_joined():
+    """The sample is from release 0.2.0, whose records name an input's neighbours."""
+    shutil.copytree(REPO / "tests/stored/results_joined", ".", dirs_exist_ok=True)
+    os.remove("out/objects.csv")
+    assert mmrsod("objects", "out") == 0
+    assert areas() == AREAS
+
+
 @pytest.mark.parametrize("deleted", [["west"], ["east"], ["west", "east"]])
 def test_a_joined_input_whose_map_is_deleted_counts_by_its_layer(deleted):
     predict_all([part("west.tif", right=60), part("east.tif", left=60)], outputs=POLYGONS)
