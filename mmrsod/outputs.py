@@ -26,6 +26,7 @@ from mmrsod.utils.files import (
     digest_of_bytes,
     digest_of_file,
     digest_of_values,
+    holding_lock,
     make_subfolder,
     make_unique_folder,
     may_be_locked,
@@ -355,8 +356,7 @@ class OutputFolder:
     @contextmanager
     def _locked(self, name: str = "lock") -> Iterator[None]:
         """Hold the folder's lock. It is held only briefly, so a second run just waits."""
-        with self._thread_lock, ExitStack() as stack:
-            stack.callback(acquire_lock(self._records / name).release)
+        with self._thread_lock, holding_lock(self._records / name):
             yield
 
     def updating(self) -> AbstractContextManager[object]:

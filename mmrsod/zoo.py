@@ -7,7 +7,6 @@ its pretrained backbone is downloaded, and both are merged into a model file in 
 import os
 import re
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from platformdirs import user_cache_path
 from mmrsod.formats.adapters import merge_adapters
 from mmrsod.formats.model_file import read_arrays
 from mmrsod.utils.errors import UserError, first_line
-from mmrsod.utils.files import acquire_lock, atomic_write, digest_of_file
+from mmrsod.utils.files import atomic_write, digest_of_file, holding_lock
 
 WEIGHTS_DIR = Path(__file__).parent / "weights"
 SHIPPED = "shipped"  # the default model, which the package holds whole
@@ -93,9 +92,9 @@ def model_path(model: str | Path, merged: bool = True) -> Path:
     content = safetensors.numpy.save(merge_adapters(weights) if merged else weights, settings)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with ExitStack() as stack:
-            stack.callback(acquire_lock(folder / ".lock").release)  # ranks come here together
-            stack.enter_context(atomic_write(path)).write(content)
+        # Several ranks may come here at once.
+        with holding_lock(folder / ".lock"), atomic_write(path) as draft:
+            draft.write(content)
     except OSError as error:
         raise UserError(
             f"{path} could not be written ({error.strerror}). Set the environment variable "

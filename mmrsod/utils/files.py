@@ -151,6 +151,16 @@ def acquire_lock(path: Path, wait: bool = True) -> "BaseFileLock":
     return lock
 
 
+@contextmanager
+def holding_lock(path: Path) -> Iterator[None]:
+    """Wait for the lock of `acquire_lock`, and hold it during the block."""
+    lock = acquire_lock(path)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def may_be_locked(path: Path) -> bool:
     """Return False only if it is certain that no process holds the lock of `acquire_lock`."""
     from filelock import FileLock, SoftFileLock
