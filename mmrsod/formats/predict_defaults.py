@@ -11,6 +11,7 @@ from mmrsod.utils.errors import UserError
 KEY = "predict_cfg"  # in a config, a model file and a graph's metadata
 MIN_TILE, MAX_TILE = 32, 4096
 MAX_CHIP_SIDE = 1024  # any image up to this size is predicted whole, whatever `whole_up_to` is
+SHAPES = ("outline", "box", "oriented_box", "point")
 
 
 class PredictDefaults(NamedTuple):
@@ -23,9 +24,13 @@ class PredictDefaults(NamedTuple):
         threshold: The probability above which a pixel belongs to an object.
         min_pixels: The minimum object area, in pixels of the model's input.
         min_unsure_pixels: The minimum area of an object with a low mean probability.
-        classes: The names of the classes that the model was trained to find.
+        classes: The names of the classes that the model was trained to find. With two or more,
+            and an output channel for the background and for each, the model tells them apart.
         band_names: The names of `bands` in the training images, with "" for an unnamed one.
         whole_up_to: The longest image side, in pixels, that training saw without tiling.
+        shape: What each object is, one of `SHAPES`. None means "outline".
+        core: The map shows each object scaled by this factor about its centroid. None means 1.
+        min_distance: The minimum distance between two points, in pixels of the model's input.
     """
 
     tile: int | None = None
@@ -37,6 +42,9 @@ class PredictDefaults(NamedTuple):
     classes: tuple[str, ...] | None = None
     band_names: tuple[str, ...] | None = None
     whole_up_to: int | None = None
+    shape: str | None = None
+    core: float | None = None
+    min_distance: float | None = None
 
     @classmethod
     def from_dict(cls, values: object, source: object) -> "PredictDefaults":
@@ -57,12 +65,19 @@ class PredictDefaults(NamedTuple):
         names = checked.get("band_names")
         if names and len(names) != len(checked.get("bands") or ()):
             raise UserError(f"{KEY}.band_names of {source} must have one name for each of bands.")
+        if checked.get("shape") == "point" and not checked.get("min_distance"):
+            raise UserError(f"{KEY} of {source} needs a min_distance, since its shape is point.")
         return cls(**checked)
 
     @property
     def model_bands(self) -> ModelBands | None:
         """The bands to give to the image reader, which finds them by name where it can."""
         return ModelBands(self.bands, self.band_names) if self.bands else None
+
+    def class_names(self, out_channels: int | None) -> tuple[str, ...]:
+        """Return the classes that a model with this many output channels tells apart, if any."""
+        classes = self.classes or ()
+        return classes if len(classes) >= 2 and out_channels == len(classes) + 1 else ()
 
     def to_dict(self) -> dict[str, Any]:
         """Return the settings that are not None."""
@@ -105,4 +120,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], Callable[[Any], Any], str]] = dic
     classes=_NAMES,
     band_names=_NAMES,
     whole_up_to=(_is_positive_integer, int, "1 or more whole pixels"),
+    shape=(lambda shape: shape in SHAPES, str, f"one of {', '.join(SHAPES)}"),
+    core=(lambda factor: _is_number(factor) and 0 < factor <= 1, float, "above 0 and at most 1"),
+    min_distance=(lambda size: _is_number(size) and 0 < size < math.inf, float, "above 0 pixels"),
 )

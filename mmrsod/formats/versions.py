@@ -6,9 +6,10 @@ from mmrsod.formats import predict_defaults
 from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.utils.errors import UserError
 
-LATEST_VERSIONS = dict(checkpoint=1, model=4, graph=4)
+LATEST_VERSIONS = dict(checkpoint=1, model=5, graph=5)
 # The version of model files and graphs that added each `predict_cfg` entry. The others came in 2.
 _ADDED_IN = dict(min_unsure_pixels=3, classes=4, band_names=4, whole_up_to=4)
+_ADDED_IN |= dict(shape=5, core=5, min_distance=5)
 
 
 def check_format_version(kind: str, version: object, path: object) -> None:
