@@ -73,7 +73,10 @@ def layer_fields(has_crs: bool) -> tuple[str, ...]:
 
 # Typed as Any, since mypy cannot follow fields that are computed.
 _ObjectTuple: Any = cast(
-    Any, namedtuple("_ObjectTuple", ["pixels", "geometry", "degrees", *MEASURES])
+    Any,
+    namedtuple(
+        "_ObjectTuple", ["pixels", "geometry", "degrees", *MEASURES, "class_name"], defaults=[None]
+    ),
 )
 
 
@@ -236,6 +239,14 @@ class Outline:
         """Return the measured object. `simplify` is a tolerance that changes only its geometry."""
         transformer = self._transformer
         measures = dict.fromkeys(MEASURES)
+        if isinstance(self.pixels, shapely.Point):
+            measures.update(x_px=self.pixels.x, y_px=self.pixels.y)
+            measures.update(mean_probability=self.mean_probability)
+            if transformer is None:
+                return SalientObject(self.pixels, self.pixels, None, **measures)
+            measures.update(longitude=self.lonlat[0], latitude=self.lonlat[1])
+            geometry = shapely.transform(self.pixels, transformer.to_crs)
+            return SalientObject(self.pixels, geometry, shapely.Point(self.lonlat), **measures)
         for name in table_columns(has_crs=transformer is not None):
             measures[name] = float(MEASURES[name].compute(self))
 

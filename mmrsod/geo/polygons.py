@@ -1,32 +1,23 @@
-"""Traces the objects in a probability map, and filters them by size and confidence.
+"""Finds the objects in a probability map: grows its regions, and filters and measures them."""
 
-The map is kept on disk, so it may be of any size, and objects stay whole across tiles.
-"""
-
-import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
-import rasterio
 import shapely
 from numpy.typing import NDArray
-from rasterio import features
-from rasterio.io import DatasetReader
-from rasterio.windows import Window, subdivide
 
-from mmrsod.geo.geometry import bounding_window, pixels_inside
+from mmrsod.geo.geometry import image_box
 from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.geo.objects import Objects, Outline
-from mmrsod.geo.raster_files import RasterDraft, open_quietly
+from mmrsod.geo.regions import MapWindows, Regions, trace_regions
 from mmrsod.geo.transform import PixelTransformer
 
-_WINDOW_SIDE = 4096
+_DECIMALS = 3  # of a pixel, in a grown outline
 
 
 def find_objects(
-    windows: Iterable[tuple[Window, NDArray[np.uint8]]],
+    windows: MapWindows,
     max_value: int,
     shape: tuple[int, int],
     transformer: PixelTransformer | None,
@@ -38,102 +29,81 @@ def find_objects(
     Pixels that touch only at a corner are separate objects, since no valid polygon could join them.
 
     Args:
-        windows: The whole map, as windows and their 8-bit values; 0 where there is no data.
+        windows: The whole map, as windows and their H x W 8-bit values; 0 where there is no data.
+            If the filter has classes, the values are 2 x H x W: these, then class indexes from 1.
         max_value: The 8-bit value that stands for a probability of 1.
         shape: The map's height and width.
         transformer: Locates the pixels on the ground. Without one, all sizes are in pixels.
-        object_filter: The threshold and the filters.
+        object_filter: The threshold, the objects' shape and the filters.
         scratch: A folder for temporary files.
     """
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        with (  # without georeferencing, so that GDAL traces in pixels
-            RasterDraft(Path(folder, "map"), shape, None, "") as map_draft,
-            RasterDraft(Path(folder, "mask"), shape, None, "") as mask_draft,
-        ):
-            for window, values in windows:
-                map_draft.write(window, values)
-                mask_draft.write(
-                    window, (values > object_filter.threshold * max_value).astype(np.uint8)
-                )
-        map_draft.verify()
-        mask_draft.verify()
-
-        with open_quietly(mask_draft.path) as mask_file, open_quietly(map_draft.path) as map_file:
-            return measure_polygons(
-                _trace_file(mask_file),
-                shape,
-                transformer,
-                object_filter,
-                lambda polygon: round(_mean_inside(polygon, map_file) / max_value, 4),
-            )
+    regions = trace_regions(windows, max_value, shape, transformer, object_filter, scratch)
+    return measure_regions(regions, shape, transformer, object_filter)
 
 
-def measure_polygons(
-    polygons: list[shapely.Polygon],
+def measure_regions(
+    regions: Regions,
     shape: tuple[int, int],
     transformer: PixelTransformer | None,
     object_filter: ObjectFilter,
-    mean_probability: Callable[[shapely.Polygon], float] = lambda polygon: 1.0,
+    extent: shapely.Polygon | None = None,
 ) -> Objects:
-    """Filter and measure polygons in pixels, and count those that each filter removes.
+    """Grow, filter and measure regions, and count those that each filter removes.
 
-    An object that fails several filters is counted under the first of them.
+    An object that fails several filters is counted under the first of them. Grown objects are
+    clipped to `extent`, which by default is the image.
     """
-    if object_filter.min_hole:
-        polygons = _fill_holes(polygons, transformer, object_filter.min_hole)
+    grown = grow(regions.geometries, object_filter, extent or image_box(shape))
     objects = []
     removed: Counter[str] = Counter()
-    for polygon in polygons:
-        if polygon.area < object_filter.min_pixels:
+    has_size = object_filter.shape != "point"
+    for geometry, core, probability, index in zip(grown, *regions, strict=True):
+        if has_size and core.area < object_filter.min_pixels:
             removed["min_pixels"] += 1
             continue
-        outline = Outline(polygon, transformer)
-        if outline.area < object_filter.min_area:
+        outline = Outline(geometry, transformer)
+        outline.mean_probability = float(probability)
+        is_unsure = probability < object_filter.confidence_threshold
+        if has_size and outline.area < object_filter.min_area:
             removed["min_area"] += 1
-        elif not outline.fits_disc(object_filter.min_width):
+        elif has_size and not outline.fits_disc(object_filter.min_width):
             removed["min_width"] += 1
+        elif has_size and is_unsure and core.area < object_filter.min_unsure_pixels:
+            removed["min_unsure_pixels"] += 1
         else:
-            outline.mean_probability = mean_probability(polygon)
-            is_confident = outline.mean_probability >= object_filter.confidence_threshold
-            if is_confident or polygon.area >= object_filter.min_unsure_pixels:
-                objects.append(outline.to_object(object_filter.simplify))
-            else:
-                removed["min_unsure_pixels"] += 1
+            name = object_filter.classes[index] if object_filter.classes else None
+            objects.append(outline.to_object(object_filter.simplify)._replace(class_name=name))
     return Objects(objects, transformer.crs if transformer else None, shape, removed)
 
 
-def _trace_file(mask: DatasetReader) -> list[shapely.Polygon]:
-    """Return the 4-connected parts of a mask file, which GDAL reads line by line."""
-    band = rasterio.band(mask, 1)
-    shapes = features.shapes(band, mask=band, connectivity=4)
-    return [shapely.geometry.shape(outline) for outline, _ in shapes]
+def grow(
+    cores: NDArray[np.object_], object_filter: ObjectFilter, extent: shapely.Polygon
+) -> NDArray[np.object_]:
+    """Give traced cores the filter's shape and their full size, and clip them to `extent`."""
+    if not (cores.size and object_filter.changes_shapes) or object_filter.shape == "point":
+        return cores
+    # From its own corner, a core gives the same numbers wherever it lies, in a file or a mosaic.
+    corners = shapely.bounds(cores)[:, :2]
+    shapes = shapely.transform(cores, lambda points: points - _per_vertex(corners, cores))
+    if object_filter.shape == "box":
+        shapes = shapely.envelope(shapes)
+    elif object_filter.shape == "oriented_box":
+        shapes = shapely.oriented_envelope(shapes)
+    centres = _per_vertex(shapely.get_coordinates(shapely.centroid(shapes)), shapes)
+
+    def scale(points: NDArray) -> NDArray:
+        scaled = ((points - centres) / object_filter.core + centres).round(_DECIMALS)
+        return (scaled + _per_vertex(corners, shapes)).round(_DECIMALS)
+
+    grown = shapely.transform(shapes, scale)
+    shapely.prepare(extent)
+    for index in np.flatnonzero(~shapely.covers(extent, grown)):
+        # A bent outline may fall into parts, and a ring may grow out of the image altogether.
+        part = max(shapely.get_parts(grown[index] & extent), key=shapely.area, default=None)
+        grown[index] = part if part and part.area else cores[index]
+    return grown
 
 
-def _fill_holes(
-    polygons: list[shapely.Polygon], transformer: PixelTransformer | None, min_hole: float
-) -> list[shapely.Polygon]:
-    """Fill the holes smaller than `min_hole`. An island in such a hole joins its surroundings."""
-    results, filled_holes = [], []
-    for polygon in polygons:
-        kept_holes = []
-        for ring in polygon.interiors:
-            hole = shapely.Polygon(ring)
-            if Outline(hole, transformer).area < min_hole:
-                filled_holes.append(hole)
-            else:
-                kept_holes.append(ring)
-        results.append(shapely.Polygon(polygon.exterior, kept_holes))
-    if not filled_holes:
-        return polygons
-    _, covered = shapely.STRtree(results).query(filled_holes, "covers")
-    islands = set(covered.tolist())
-    return [polygon for index, polygon in enumerate(results) if index not in islands]
-
-
-def _mean_inside(polygon: shapely.Polygon, map_file: DatasetReader) -> float:
-    """Return the mean 8-bit value of the pixels inside a traced polygon."""
-    total = 0
-    for window in subdivide(bounding_window(polygon), _WINDOW_SIDE, _WINDOW_SIDE):
-        inside = pixels_inside(polygon, window)
-        total += int(map_file.read(1, window=window)[inside].sum(dtype=np.int64))
-    return total / polygon.area
+def _per_vertex(rows: NDArray, geometries: NDArray[np.object_]) -> NDArray:
+    """Repeat each geometry's row for each of its vertices."""
+    return rows.repeat(shapely.get_num_coordinates(geometries), axis=0)

@@ -54,7 +54,8 @@ def objects_of_mask(
 ) -> "Objects":
     """Find the objects in a binary or indexed mask, each with a probability of 1."""
     from mmrsod.geo.geometry import trace_ids  # pyproj and shapely are slow to import
-    from mmrsod.geo.polygons import measure_polygons
+    from mmrsod.geo.polygons import measure_regions
+    from mmrsod.geo.regions import Regions
     from mmrsod.geo.transform import transformer_for
 
     with open_raster(path) as raster:
@@ -71,7 +72,9 @@ def objects_of_mask(
                 "or indexed mask."
             )
         polygons = [part for parts in trace_ids(mask).values() for part in parts]
-        return measure_polygons(polygons, raster.shape, transformer_for(raster), object_filter)
+        transformer = transformer_for(raster)
+        regions = Regions.of_mask(polygons, transformer, object_filter)
+        return measure_regions(regions, raster.shape, transformer, object_filter)
 
 
 def _threshold(

@@ -13,7 +13,6 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -121,7 +120,12 @@ class Summary:
 
         names = self._file_names(has_scenes=any(each.objects.crs for each in detections))
         inputs = [
-            (each.source, each.record.provenance, astuple(each.object_filter), each.digest)
+            (
+                each.source,
+                each.record.provenance,
+                [*each.object_filter.to_dict().values()],
+                each.digest,
+            )
             for each in detections
         ]
         files: dict[str, object] = dict.fromkeys(names)

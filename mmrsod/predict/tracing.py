@@ -8,7 +8,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +24,8 @@ from mmrsod.geo.geometry import as_polygons, image_box
 from mmrsod.geo.mosaics import shift_window
 from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.geo.objects import MEASURES, Objects, Outline, SalientObject
-from mmrsod.geo.polygons import measure_polygons
+from mmrsod.geo.polygons import measure_regions
+from mmrsod.geo.regions import Regions
 from mmrsod.geo.stored_maps import objects_of_map, objects_of_mask
 from mmrsod.geo.transform import PixelTransformer, transformer_for
 from mmrsod.imaging.sources import open_raster
@@ -107,7 +108,7 @@ class Tracer:
         for each in entry, *neighbours:
             layer = self.edited_layer(each) if group else None
             edit = layer and size_and_mtime(layer)
-            parts += each.stem, size_and_mtime(each.map), asdict(each.object_filter), edit
+            parts += each.stem, size_and_mtime(each.map), each.object_filter.to_dict(), edit
         return digest_of_values(parts)
 
     def _read_cache(self, stem: str, version: str | None) -> dict | None:
@@ -325,9 +326,9 @@ def _measure(
     transformer, object_filter = _transformer(entry), replace(entry.object_filter, min_hole=0)
 
     def measure(regions: list[_Region]) -> Objects:
-        probability = dict(regions).__getitem__
-        outlines = [outline for outline, _ in regions]
-        return measure_polygons(outlines, (height, width), transformer, object_filter, probability)
+        outlines = np.array([outline for outline, _ in regions], object)
+        found = Regions(outlines, np.array([p for _, p in regions]), np.zeros(len(regions), int))
+        return measure_regions(found, (height, width), transformer, object_filter)
 
     return Traced(measure(own), [item.pixels for item in measure(others)])
 

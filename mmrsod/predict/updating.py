@@ -6,7 +6,7 @@ one that was edited is left as it is.
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -239,7 +239,7 @@ def _recipe(
 
     A mask shows the map, a polygon file shows the objects, and an overlay shows both.
     """
-    objects = detections and (detections.digest, asdict(entry.object_filter))
+    objects = detections and (detections.digest, entry.object_filter.to_dict())
     return map_version if kind in ("mask", "overlay") else None, kind != "mask" and objects
 
 
