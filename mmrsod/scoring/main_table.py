@@ -65,6 +65,7 @@ def plan_table(
     published: bool | Sequence[str],
     row_files: Sequence[str | Path],
     cost_files: NamedPaths,
+    setting: Setting | None = None,
 ) -> TablePlan:
     """Read the published rows and the costs, and choose the columns. See `evaluate`."""
     user_rows, literature, warnings = [], [], []
