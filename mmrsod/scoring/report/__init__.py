@@ -61,9 +61,14 @@ class DatasetReport:
         return files
 
 
-def write_report(folder: Path, main: Section, datasets: Sequence[DatasetReport]) -> None:
+def write_report(
+    folder: Path, main: Section, datasets: Sequence[DatasetReport], objects: Section | None = None
+) -> None:
     """Write the report around the main table. With several datasets, each gets a subfolder."""
     files, sections = section_files(main), [main]
+    if objects:
+        files |= section_files(objects)
+        sections.append(objects)
     for dataset in datasets:
         name = to_file_name(dataset.name)
         subfolder, suffix = (f"{name}/", f"_{name}") if len(datasets) > 1 else ("", "")
@@ -74,6 +79,7 @@ def write_report(folder: Path, main: Section, datasets: Sequence[DatasetReport])
     page = render_template(
         "scoring/report/index.html",
         main=main,
+        objects=objects,
         datasets=datasets,
         setting=datasets[0].evaluation.setting,
         version=__version__,
