@@ -4,10 +4,13 @@ import math
 import re
 import unicodedata
 from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 
 from mmrsod.geo.geometry import as_polygons
 from mmrsod.imaging.folders import get_stem
@@ -16,15 +19,19 @@ from mmrsod.imaging.sources import open_raster
 from mmrsod.utils.errors import UserError
 
 Kind = Literal[
-    "outline",  # the only kind that becomes an object
-    "box",  # an upright box, which does not say which of its pixels are the object
-    "point_or_line",
+    "outline",
+    "box",  # upright
+    "oriented_box",
+    "point",
+    "line",  # says that an object is there, but not which pixels it has
     "crowd",  # an unlabelled region, if its class is picked
     "crowd_or_outline",  # COCO's iscrowd=1, where the file does not tell which is meant
     "ignore",  # an unlabelled region, whichever classes are picked
     "background",  # LabelMe's _background_
     "covered",  # an outline that later shapes hide completely
+    "replaced",  # an object that a later source of labels corrects or removes
 ]
+OBJECT_KINDS = ("outline", "box", "oriented_box", "point")
 MIN_AREA = 0.5  # of an object, in pixels
 
 # The reasons for which a reader may skip an annotation.
@@ -41,6 +48,7 @@ class Annotation(NamedTuple):
         geometry: A valid geometry. In pixels, x is to the right, y down, and edges at integers.
         kind: What the shape stands for.
         class_name: Its class, if it has one.
+        class_number: The number by which the file also knows that class, if any.
         fields: Its other attributes, which `--class FIELD=VALUE` can pick by.
         is_repaired: Whether it was invalid as drawn.
         parts: How many of the file's annotations were joined into it.
@@ -50,6 +58,7 @@ class Annotation(NamedTuple):
     geometry: shapely.Geometry
     kind: Kind = "outline"
     class_name: str = ""
+    class_number: str = ""
     fields: Mapping[str, object] = {}
     is_repaired: bool = False
     parts: int = 1
@@ -92,9 +101,27 @@ class DatasetAnnotations(NamedTuple):
 
 def from_geometry(geometry: shapely.Geometry) -> Annotation:
     """Return the annotation of a geometry as it was drawn, repairing any crossing edges."""
+    if isinstance(geometry, shapely.Point) and not geometry.is_empty:
+        return Annotation(geometry, "point")
     if shapely.get_dimensions(geometry) < 2:
-        return Annotation(geometry, "point_or_line")
+        return Annotation(geometry, "line")
     return Annotation(as_polygons(geometry), is_repaired=not geometry.is_valid)
+
+
+def from_corners(corners: ArrayLike, kind: Kind) -> Annotation:
+    """Return a "box" or an "oriented_box" from the x and y of its corners, in any order."""
+    points = np.array(corners, float).reshape(-1, 2)
+    if not np.isfinite(points).all():
+        raise ValueError("a corner is not a number")
+    hull = shapely.multipoints(points).convex_hull
+    return Annotation(as_polygons(hull.envelope if kind == "box" else hull), kind)
+
+
+def split_points(geometry: shapely.Geometry) -> list[shapely.Geometry]:
+    """Return each point of a MultiPoint, since each is an object, or else the geometry itself."""
+    if shapely.get_dimensions(geometry) == 0 and not geometry.is_empty:
+        return list(shapely.points(shapely.get_coordinates(geometry)))
+    return [geometry]
 
 
 def with_class(annotation: Annotation, name: str, fields: Mapping[str, object] = {}) -> Annotation:
@@ -106,7 +133,7 @@ def with_class(annotation: Annotation, name: str, fields: Mapping[str, object] =
 def cut_out_later_shapes(annotations: list[Annotation], only_background: bool) -> list[Annotation]:
     """Cut each shape out of the earlier shapes of other classes, as LabelMe paints them.
 
-    An upright box cuts nothing, since it does not say which of its pixels belong to its class.
+    A box cuts nothing and is not cut, since it does not say which of its pixels are the object.
     With `only_background`, only shapes of the class `_background_` are cut out of others.
     """
     cutting_kinds = ("background",) if only_background else ("background", "ignore", "outline")
@@ -125,7 +152,7 @@ def cut_out_later_shapes(annotations: list[Annotation], only_background: bool) -
             for other in (cutters[hit] for hit in index.query(geometry))
             if other > position and classes[other] != classes[position]
         ]
-        if on_top and geometry.area:
+        if on_top and geometry.area and annotation.kind not in ("box", "oriented_box"):
             visible = as_polygons(geometry - shapely.union_all(on_top))
             annotation = annotation._replace(geometry=visible)
             if annotation.kind == "outline" and visible.area < MIN_AREA <= geometry.area:
@@ -143,6 +170,7 @@ def as_text(value: object) -> str:
     return unicodedata.normalize("NFC", str(value)).strip()
 
 
+@lru_cache(maxsize=1024)
 def class_key(name: str) -> str:
     """Return a key that is equal for names that differ only in case or in how words are joined."""
     return re.sub(r"[\s_-]+", " ", name.casefold())

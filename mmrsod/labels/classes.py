@@ -1,45 +1,59 @@
-"""Picks the annotations of the wanted classes. A class is a name, or `FIELD=VALUE`."""
+"""Picks the annotations of the wanted classes. A class is a name, a number or `FIELD=VALUE`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
-from pathlib import Path
 
-from mmrsod.labels.annotations import Annotation, as_text, class_key
+from mmrsod.labels.annotations import OBJECT_KINDS, Annotation, as_text, class_key
 from mmrsod.utils.errors import UserError, some_of
 
 UNNAMED = "unnamed"  # the class of an annotation that has none
 MAX_LISTED = 30  # classes in one message
 
 
-def choose_classes(annotations: list[Annotation], wanted: Sequence[str], path: Path) -> list[str]:
-    """Return the classes that count as objects: the `wanted` ones, or else the only one.
+def choose_classes(annotations: list[Annotation], wanted: Sequence[str], path: str) -> list[str]:
+    """Return the classes that count as objects: the `wanted` ones, or else all, sorted by name.
 
     The list is empty for labels without classes. Raises UserError if a wanted class does not
-    occur, or if none of several is wanted.
+    occur, or if there are several classes and some objects have none.
     """
     annotations = [item for item in annotations if item.kind not in ("ignore", "background")]
     counts = _count_classes(annotation.class_name or UNNAMED for annotation in annotations)
     if not wanted:
-        if len(counts) > 1:
-            message = f"{path} has several classes: {_format_counts(counts)}. Pick one or more."
-            raise UserError(message, "classes")
-        return [name for name in counts if name != UNNAMED]
-    if isinstance(wanted, str):
-        wanted = [wanted]
-    chosen = list(dict.fromkeys(map(as_text, wanted)))
-    for name in chosen:
+        objects = [item for item in annotations if item.kind in (*OBJECT_KINDS, "crowd_or_outline")]
+        counts = _count_classes(item.class_name or UNNAMED for item in objects or annotations)
+        named = sorted(
+            counts.keys() - {UNNAMED}, key=lambda name: class_key(name).zfill(9 * name.isdigit())
+        )
+        if len(named) > 1 and UNNAMED in counts:
+            raise UserError(
+                f"{path} has several classes, and objects without one: {_format_counts(counts)}. "
+                "Give those a class, or pick the classes that count.",
+                "classes",
+            )
+        return named
+    chosen: dict[str, str] = {}
+    for name in map(as_text, [wanted] if isinstance(wanted, str) else wanted):
         if not any(_has_class(annotation, name) for annotation in annotations):
-            choices = _describe_choices(annotations, counts, name)
-            raise UserError(f"{path} has no {name!r} on these images. {choices}", "classes")
-    return chosen
+            numbered = (item.class_name for item in annotations if item.class_number == name)
+            if not (found := next(numbered, "")):
+                choices = _describe_choices(annotations, counts, name)
+                raise UserError(f"{path} has no {name!r} on these images. {choices}", "classes")
+            name = found
+        chosen.setdefault(class_key(name), name)
+    return list(chosen.values())
+
+
+def picked_class(annotation: Annotation, classes: Sequence[str]) -> str:
+    """Return the first of `classes` that an annotation has, or "" if it has none of them."""
+    return next((name for name in classes if _has_class(annotation, name)), "")
 
 
 def is_picked(annotation: Annotation, classes: Sequence[str]) -> bool:
     """Return whether an annotation applies to these classes. Others are background."""
     if annotation.kind in ("ignore", "background"):
         return annotation.kind == "ignore"
-    return not classes or any(_has_class(annotation, name) for name in classes)
+    return not classes or bool(picked_class(annotation, classes))
 
 
 def warn_of_other_spellings(picked: list[Annotation], chosen: Sequence[str]) -> list[str]:
@@ -77,6 +91,8 @@ def _count_classes(names: Iterable[str]) -> Counter[str]:
 
 def _has_class(annotation: Annotation, name: str) -> bool:
     if class_key(name) == class_key(annotation.class_name or UNNAMED):
+        return True
+    if not annotation.class_name and name == annotation.class_number:
         return True
     field, equals, value = name.partition("=")
     return bool(equals) and class_key(value) in map(class_key, _field_values(annotation, field))

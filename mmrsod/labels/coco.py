@@ -26,6 +26,7 @@ from mmrsod.labels.annotations import (
     as_text,
     check_image_shape,
     cut_out_later_shapes,
+    from_geometry,
     image_shape,
     is_same_size,
     with_class,
@@ -76,6 +77,7 @@ def read_coco(file: LabelFile, images: Mapping[str, Path]) -> DatasetAnnotations
                 annotation = _read_record(record, shape, scale, category_id in rotated_categories)
                 class_name = as_text(category.get("name", category_id))
                 fields = category | record | _cvat_attributes(record)
+                annotation = annotation._replace(class_number=category_id)
                 annotations.append(with_class(annotation, class_name, fields))
             by_stem[stem] = ImageAnnotations(shape, annotations)
 
@@ -188,17 +190,32 @@ def _read_record(
     if rings := _read_rings(segmentation or []):
         geometry = _trace_rings([ring * scale for ring in rings], shape)
         return Annotation(geometry, "crowd" if is_flagged else "outline")
-    if not record.get("bbox"):
-        return Annotation(shapely.Point(), "point_or_line")
+    bbox = record.get("bbox")
+    if not bbox or not any(bbox[2:4]):
+        return _read_point(record)
 
-    x, y, width, height = map(float, record["bbox"][:4])
+    x, y, width, height = np.array(bbox[:4], float) * np.tile(scale, 2)
     if not np.isfinite([x, y, width, height, _rotation(record)]).all():
         raise ValueError("a box has a value that is not a number")
     box = as_polygons(rotate(shapely.box(x, y, x + width, y + height), _rotation(record)))
     if is_flagged:
         return Annotation(box, "crowd")
     is_rotated_box = class_has_rotated_boxes and "rotation" in _cvat_attributes(record)
-    return Annotation(box, "outline" if is_rotated_box else "box")
+    return Annotation(box, "oriented_box" if is_rotated_box else "box")
+
+
+def _read_point(record: dict[str, Any]) -> Annotation:
+    """Return a record's only keypoint, or else the place of its box without a size."""
+    keypoints = np.array(record.get("keypoints") or [], float).reshape(-1, 3)
+    points = keypoints[keypoints[:, 2] > 0, :2]  # the third value is 0 if a point is not labelled
+    if not len(points) and any(record.get("bbox") or ()):
+        points = np.array([record["bbox"][:2]], float)
+    if not np.isfinite(points).all():
+        raise ValueError("a point is not a number")
+    # Several keypoints belong to one object, whose centre they do not give.
+    return from_geometry(
+        shapely.Point(points[0]) if len(points) == 1 else shapely.MultiPoint(points)
+    )
 
 
 def _infer_kind_of_flagged_masks(document: dict[str, Any], masks: list[Annotation]) -> Kind:

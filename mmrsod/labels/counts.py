@@ -9,11 +9,18 @@ import numpy as np
 import shapely
 
 from mmrsod.geo.geometry import as_polygons, clip, image_box
-from mmrsod.labels.annotations import MIN_AREA, NO_GEOMETRY, Annotation, ImageAnnotations
-from mmrsod.labels.classes import MAX_LISTED, UNNAMED, is_picked
+from mmrsod.labels.annotations import (
+    MIN_AREA,
+    NO_GEOMETRY,
+    OBJECT_KINDS,
+    Annotation,
+    ImageAnnotations,
+)
+from mmrsod.labels.classes import MAX_LISTED, UNNAMED, is_picked, picked_class
 from mmrsod.utils.errors import count_of, some_of
 
 _DUPLICATE_IOU = 0.9  # copies differ by rounding or reprojection; neighbours never overlap so much
+_DUPLICATE_DISTANCE = 0.5  # pixels, between two points
 
 # The reasons for which an annotation is merged or ignored, as the counts show them.
 _DUPLICATES = "duplicates"
@@ -21,20 +28,19 @@ _PARTS = "parts"
 _TOO_SMALL = "too small or off the image"
 _OUTSIDE_AREA = "outside the area"
 _IGNORED_KINDS = dict(
-    box="boxes",
-    point_or_line="points and lines",
+    line="lines",
     crowd="crowds",
     ignore="regions marked to ignore",
     covered="covered by later shapes",
+    replaced="replaced or removed by later labels",
 )
 # The reasons that deserve a warning.
 _WARNINGS = {
-    _DUPLICATES: "Duplicate outlines, counted once",
-    _TOO_SMALL: "Outlines off their image or smaller than a pixel, left out",
+    _DUPLICATES: "Duplicate objects, counted once",
+    _TOO_SMALL: "Objects off their image or smaller than a pixel, left out",
     _IGNORED_KINDS["covered"]: "Outlines hidden by later shapes of other classes, left out",
-    _IGNORED_KINDS["box"]: "Boxes with no outline, treated as unlabelled regions",
     _IGNORED_KINDS["crowd"]: "Crowd regions, ignored unless crowds are set to 'objects'",
-    _IGNORED_KINDS["point_or_line"]: "Points and lines, treated as unlabelled regions around them",
+    _IGNORED_KINDS["line"]: "Lines, treated as unlabelled regions around them",
     NO_GEOMETRY: "Annotations without geometry, left out",
 }
 
@@ -88,7 +94,8 @@ class SortedAnnotations:
     Attributes:
         shape: The image's height and width.
         picked: The annotations that apply to the classes, by their position in the image's list.
-        objects: The outlines among those, clipped to the image and without duplicates, likewise.
+        objects: The objects among those, clipped to the image and without duplicates, likewise.
+        classes: The class of each picked annotation, likewise.
     """
 
     def __init__(self, image: ImageAnnotations, classes: Sequence[str]) -> None:
@@ -98,26 +105,39 @@ class SortedAnnotations:
             for position, annotation in enumerate(image.annotations)
             if is_picked(annotation, classes)
         }
+        self.classes = {key: picked_class(item, classes) for key, item in self.picked.items()}
         box = image_box(image.shape)
-        outlines = {}
+        shapes, points = {}, {}
         for position, annotation in self.picked.items():
-            if annotation.kind == "outline":
+            if annotation.kind == "point":
+                if box.intersects(annotation.geometry):
+                    points[position] = annotation.geometry
+            elif annotation.kind in OBJECT_KINDS:
                 clipped = clip(annotation.geometry, box)
                 if clipped.area >= MIN_AREA:
-                    outlines[position] = clipped
-        self._duplicates = _find_duplicates(outlines)
-        self.objects = {
-            position: outline
-            for position, outline in outlines.items()
-            if position not in self._duplicates
-        }
-        # A point or a line on an object describes that object again.
-        index = shapely.STRtree(list(self.objects.values()))
+                    shapes[position] = clipped
+        self._duplicates = _find_duplicates(shapes) | _find_repeated_points(points)
+        # A box around an outline describes that object again, and says less about it.
+        boxes = {key: shapes[key] for key in shapes if self.picked[key].kind == "box"}
+        if 0 < len(boxes) < len(shapes):
+            bounds = {key: shapes[key].envelope for key in shapes.keys() - boxes - self._duplicates}
+            self._duplicates -= boxes.keys()
+            self._duplicates |= _find_duplicates(bounds | boxes) & boxes.keys()
+
+        # So does a point or a line on an object of its class.
+        kept = [position for position in shapes if position not in self._duplicates]
+        index = shapely.STRtree([shapes[position] for position in kept])
         self._keypoints = {
             position
             for position, annotation in self.picked.items()
-            if annotation.kind == "point_or_line"
-            and index.query(annotation.geometry, "intersects").size
+            if annotation.kind in ("point", "line")
+            for hit in index.query(annotation.geometry, "intersects")
+            if self.classes[kept[hit]] == self.classes[position]
+        }
+        self.objects = {
+            position: geometry
+            for position, geometry in sorted((shapes | points).items())
+            if position not in self._duplicates and position not in self._keypoints
         }
 
     def uses(self, stem: str, area: shapely.Geometry) -> Iterator[tuple[Hashable, Use, str]]:
@@ -143,24 +163,25 @@ class SortedAnnotations:
             return Use.MERGED, _DUPLICATES
         if position in self._keypoints:
             return Use.MERGED, _PARTS
-        if annotation.kind == "outline":
+        if annotation.kind in OBJECT_KINDS:
             return Use.IGNORED, _TOO_SMALL
-        if annotation.kind == "point_or_line" and annotation.geometry.is_empty:
+        if annotation.kind == "line" and annotation.geometry.is_empty:
             return Use.IGNORED, NO_GEOMETRY
         return Use.IGNORED, _IGNORED_KINDS[annotation.kind]
 
     def remove_unlabelled(self, area: shapely.Geometry, radius: float) -> shapely.Geometry:
-        """Return `area` without the unlabelled regions. Points and lines grow by `radius`."""
+        """Return `area` without the unlabelled regions. Lines grow by `radius`."""
         regions = []
         for position, annotation in self.picked.items():
-            if annotation.kind in ("box", "crowd", "ignore"):
+            if annotation.kind in ("crowd", "ignore"):
                 regions.append(as_polygons(annotation.geometry))
-            elif annotation.kind == "point_or_line" and position not in self._keypoints:
+            elif annotation.kind == "line" and position not in self._keypoints:
                 regions.append(as_polygons(annotation.geometry.buffer(radius)))
         if not regions:
             return area
         # An outlined object is labelled, even within a crowd.
-        unlabelled = shapely.union_all(regions) - shapely.union_all(list(self.objects.values()))
+        objects = [each if each.area else each.buffer(1) for each in self.objects.values()]
+        unlabelled = shapely.union_all(regions) - shapely.union_all(objects)
         return as_polygons(area - unlabelled)
 
 
@@ -177,6 +198,14 @@ def _find_duplicates(outlines: Mapping[int, shapely.Geometry]) -> set[int]:
     union = areas[first] + areas[second] - intersection
     keys = list(outlines)
     return {keys[position] for position in second[intersection >= _DUPLICATE_IOU * union]}
+
+
+def _find_repeated_points(points: Mapping[int, shapely.Geometry]) -> set[int]:
+    """Return the keys of the points that lie on an earlier one."""
+    index = shapely.STRtree(list(points.values()))
+    first, second = index.query(index.geometries, "dwithin", _DUPLICATE_DISTANCE)
+    keys = list(points)
+    return {keys[position] for position in second[first < second]}
 
 
 def count_uses(

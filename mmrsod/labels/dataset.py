@@ -21,6 +21,12 @@ from mmrsod.utils.errors import UserError, some_of
 
 WHOLE_AREA = "all"  # as the labelled area, says that every image is labelled completely
 
+_KIND_NOUNS = dict(
+    outline=("outline", "outlines"),
+    box=("box", "boxes"),
+    oriented_box=("oriented box", "oriented boxes"),
+    point=("point", "points"),
+)
 _TOUCHING_DISTANCE = 0.5  # pixels; any closer, and there may be no background in between
 _CLOSE_DISTANCE = 3  # pixels; people leave such a gap when they outline things that touch
 
@@ -50,8 +56,14 @@ class LabelledImage(NamedTuple):
         stem: The image's name, without its suffix.
         path: The image's file.
         shape: Its height and width.
-        objects: One valid (Multi)Polygon for each object, clipped to the image.
+        objects: For each object, a Point, or a valid (Multi)Polygon that is clipped to the image.
         area: The region in which every object is labelled. None is the whole image.
+        classes: Each object's class, as `Labels.classes` spells it, or "" if it has none. An empty
+            sequence means that no object has one.
+        kinds: Each object's kind: "outline", "box", "oriented_box" or "point". An empty sequence
+            means that all are outlines.
+        original: The image as the first source of labels alone has it, if that differs. Its area
+            is empty if that source does not label the image. `hold_out` chooses by it.
     """
 
     stem: str
@@ -59,6 +71,9 @@ class LabelledImage(NamedTuple):
     shape: tuple[int, int]
     objects: list[shapely.Geometry]
     area: shapely.Geometry | None = None
+    classes: Sequence[str] = ()
+    kinds: Sequence[str] = ()
+    original: "LabelledImage | None" = None
 
     def to_mask(self) -> Mask:
         """Rasterize the labels.
@@ -96,11 +111,23 @@ def labelled_area(image: LabelledImage) -> shapely.Geometry:
     return image_box(image.shape) if image.area is None else image.area
 
 
-def objects_in_area(image: LabelledImage) -> list[shapely.Geometry]:
-    """Return the objects whose representative point lies in the labelled area."""
+def indices_in_area(image: LabelledImage) -> list[int]:
+    """Return the positions of the objects whose representative point lies in the labelled area."""
     area = labelled_area(image)
     shapely.prepare(area)
-    return [outline for outline in image.objects if area.intersects(outline.point_on_surface())]
+    points = shapely.point_on_surface(np.array(image.objects, object))
+    return np.flatnonzero(shapely.intersects(area, points)).tolist()
+
+
+def objects_in_area(image: LabelledImage) -> list[shapely.Geometry]:
+    """Return the objects whose representative point lies in the labelled area."""
+    return [image.objects[index] for index in indices_in_area(image)]
+
+
+def original_images(images: Sequence[LabelledImage]) -> list[LabelledImage]:
+    """Return the images as the first source of labels has them, which corrections do not change."""
+    originals = (image.original or image for image in images)
+    return [image for image in originals if not labelled_area(image).is_empty]
 
 
 def check_labels_span_scenes(images: Sequence[LabelledImage]) -> None:
@@ -133,22 +160,22 @@ def check_labels_span_scenes(images: Sequence[LabelledImage]) -> None:
 
 
 def describe_labels(labels: Labels) -> Iterator[str]:
-    """Yield the lines that `check` prints: the objects' number and sizes, and how many touch."""
+    """Yield the lines that `check` prints: the objects' classes, kinds, sizes and contacts."""
     images = labels.images
     by_image = [objects_in_area(image) for image in images]
     empty = [image.stem for image, objects in zip(images, by_image, strict=True) if not objects]
     without_objects = f", {len(empty)} without objects ({some_of(empty)})" if empty else ""
     yield f"images      {len(images)}{without_objects}"
-    yield f"classes     {', '.join(labels.classes) or 'not named'}"
+    yield from _describe_classes(labels)
     if any(image.area is not None for image in images):
         labelled_pixels = sum(labelled_area(image).area for image in images)
         all_pixels = sum(math.prod(image.shape) for image in images)
         yield f"labelled    {labelled_pixels / all_pixels:.1%} of the pixels; the rest is ignored"
     yield f"annotations {labels.counts}"
 
-    areas = [outline.area for objects in by_image for outline in objects]
-    yield f"objects     {len(areas)}, at most {max(map(len, by_image))} in an image"
-    if areas:
+    yield f"objects     {sum(map(len, by_image))}, at most {max(map(len, by_image))} in an image"
+    by_image = [[outline for outline in objects if outline.area] for objects in by_image]
+    if areas := [outline.area for objects in by_image for outline in objects]:
         minimum, first, median, third, maximum = np.percentile(areas, [0, 25, 50, 75, 100])
         yield (
             f"pixels      median {median:.0f}, quartiles {first:.0f} and {third:.0f}, "
@@ -157,6 +184,17 @@ def describe_labels(labels: Labels) -> Iterator[str]:
         touching = sum(_count_near_another(objects, _TOUCHING_DISTANCE) for objects in by_image)
         close = sum(_count_near_another(objects, _CLOSE_DISTANCE) for objects in by_image)
         yield f"touching    {touching}; within {_CLOSE_DISTANCE} pixels of another: {close}"
+
+
+def _describe_classes(labels: Labels) -> Iterator[str]:
+    """Yield a line for each class, with the number of its objects of each kind."""
+    kinds = {name: Counter[str]() for name in labels.classes or [""]}
+    for image in labels.images:
+        for index in indices_in_area(image):
+            kinds[image.classes[index]][image.kinds[index]] += 1
+    for row, (name, counts) in enumerate(kinds.items()):
+        terms = [f"{count} {_KIND_NOUNS[kind][count != 1]}" for kind, count in counts.most_common()]
+        yield f"{'' if row else 'classes':12}{name or 'not named'}: {', '.join(terms) or 'none'}"
 
 
 def _count_near_another(objects: Sequence[shapely.Geometry], distance: float) -> int:
@@ -172,16 +210,18 @@ def hold_out(
 
     Whole images are held out if there are enough small ones. Otherwise blocks are, and an image
     may be in both sets, with labelled areas that do not overlap. Blocks hold at least
-    `MIN_SCORED_OBJECTS` objects, or else nothing is held out.
+    `MIN_SCORED_OBJECTS` objects, or else nothing is held out. Only the first source of labels
+    decides, so adding corrections does not change the choice.
 
     Args:
         images: The labelled images.
         share: The fraction to hold out.
         block: The maximum side of a block, in pixels.
     """
-    counts = {image.stem: len(objects_in_area(image)) for image in images}
+    originals = original_images(images)
+    counts = {image.stem: len(indices_in_area(image)) for image in originals}
     with_objects = {stem: count for stem, count in counts.items() if count}
-    are_small = all(max(image.shape) <= _MAX_BLOCKS_PER_SIDE * block for image in images)
+    are_small = all(max(image.shape) <= _MAX_BLOCKS_PER_SIDE * block for image in originals)
     if len(with_objects) < _MIN_UNITS or not are_small:
         return _hold_out_blocks(images, share, block)
     empty = {stem: 0 for stem in counts if stem not in with_objects}
@@ -194,7 +234,7 @@ def hold_out(
 def _hold_out_blocks(
     images: Sequence[LabelledImage], share: float, block: int
 ) -> tuple[list[LabelledImage], list[LabelledImage]]:
-    chosen = _choose_blocks(images, share, block) if share else []
+    chosen = _choose_blocks(original_images(images), share, block) if share else []
     training, validation = [], []
     for image in images:
         if boxes := [shapely.box(*bounds) for stem, bounds in chosen if stem == image.stem]:
@@ -265,7 +305,8 @@ def _block_of_each_object(image: LabelledImage, max_side: int, divisor: int) -> 
 
 def _keep_objects_whole(blocks: shapely.Geometry, image: LabelledImage) -> shapely.Geometry:
     """Adjust the blocks' border, so that each object is entirely inside or entirely outside."""
-    overlapping = [outline for outline in image.objects if blocks.intersects(outline)]
+    shapes = [shape if shape.area else shape.buffer(0.5, quad_segs=1) for shape in image.objects]
+    overlapping = [outline for outline in shapes if blocks.intersects(outline)]
     inside, outside = [], []
     for outline in overlapping:
         # By the pixel's centre, so that a point on a block's edge lies in only one block.

@@ -1,17 +1,7 @@
 """Lists the label formats, and finds and opens their files.
 
-To add a format, write one reader function and add one entry to `FORMATS`. For example:
-
-    def read_dota(file: LabelFile, image: Path) -> ImageAnnotations:
-        annotations = []
-        with parsing("DOTA", file.path):
-            for line in filter(str.strip, file.path.read_text().splitlines()):
-                *corners, class_name, difficult = line.split()
-                polygon = shapely.Polygon(np.array(corners, float).reshape(4, 2))
-                annotations.append(with_class(from_geometry(polygon), class_name))
-        return ImageAnnotations(image_shape(image), annotations)
-
-    LabelFormat("DOTA", [".txt"], read_one="mmrsod.labels.dota:read_dota"),
+To add a format, write one reader function, such as `read_dota` in text_files.py, and add one entry
+to `FORMATS`.
 
 The helpers are in annotations.py. Pairing files with images, picking classes, clipping and counting
 are the same for all formats, and happen in reading.py.
@@ -91,6 +81,7 @@ FORMATS = [
     LabelFormat(
         "LabelMe", [".json"], json_key="shapes", read_one="mmrsod.labels.labelme:read_labelme"
     ),
+    LabelFormat("DOTA", [".txt"], read_one="mmrsod.labels.text_files:read_dota"),
     MASK,
     VECTOR,
 ]

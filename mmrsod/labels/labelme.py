@@ -21,7 +21,9 @@ from mmrsod.labels.annotations import (
     check_image_shape,
     class_key,
     cut_out_later_shapes,
+    from_corners,
     from_geometry,
+    split_points,
     with_class,
 )
 from mmrsod.labels.formats import LabelFile, parsing
@@ -47,12 +49,12 @@ def read_labelme(file: LabelFile, image: Path) -> ImageAnnotations:
                 f"{some_of(sorted(set(unknown)))}. Draw them as polygons, or delete them."
             )
         drawn = [
-            with_class(_read_shape(record), as_text(record["label"]), _read_fields(record))
+            with_class(annotation, as_text(record["label"]), _read_fields(record))
             for record in records
+            for annotation in _read_shape(record)
         ]
-        visible = cut_out_later_shapes(drawn, only_background=False)
-        for record, annotation in zip(records, visible, strict=True):
-            group = as_text(record.get("group_id"))
+        for annotation in cut_out_later_shapes(drawn, only_background=False):
+            group = as_text(annotation.fields.get("group_id"))
             if group.lower() in _NO_GROUP:
                 annotations.append(annotation)
             else:
@@ -75,23 +77,27 @@ def _read_fields(record: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _read_shape(record: dict[str, Any]) -> Annotation:
-    """Return one shape's geometry and kind."""
+def _read_shape(record: dict[str, Any]) -> list[Annotation]:
+    """Return one shape's geometry and kind. Only a shape of several points gives several."""
     points = np.array(record["points"], float).reshape(-1, 2)
     if not np.isfinite(points).all():
         raise ValueError("a point is not a number")
     shape_type = _shape_type(record)
-    if shape_type in ("polygon", *_ROTATED_BOXES) and len(points) >= 3:
-        return from_geometry(shapely.Polygon(points))
+    if shape_type == "polygon" and len(points) >= 3:
+        return [from_geometry(shapely.Polygon(points))]
+    if shape_type in _ROTATED_BOXES and len(points) >= 3:
+        return [from_corners(points, "oriented_box")]
     if shape_type == "circle":
         centre, on_circle = points
-        return Annotation(shapely.Point(centre).buffer(math.dist(centre, on_circle)))
+        return [Annotation(shapely.Point(centre).buffer(math.dist(centre, on_circle)))]
     if shape_type == "mask":
         left, top = points.min(axis=0).astype(int)
-        return Annotation(trace_mask(_decode_mask(record["mask"]), left, top))
+        return [Annotation(trace_mask(_decode_mask(record["mask"]), left, top))]
     if shape_type == "rectangle":
-        return Annotation(shapely.MultiPoint(points).envelope, "box")
-    return Annotation(shapely.MultiPoint(points), "point_or_line")
+        return [from_corners(points, "box")]
+    if shape_type in ("point", "points"):
+        return [from_geometry(point) for point in split_points(shapely.MultiPoint(points))]
+    return [Annotation(shapely.MultiPoint(points), "line")]
 
 
 def _decode_mask(base64_png: str) -> NDArray[np.bool_]:
@@ -104,11 +110,11 @@ def _decode_mask(base64_png: str) -> NDArray[np.bool_]:
 
 def _join_group(members: list[Annotation]) -> list[Annotation]:
     """Join a group's outlines into one object. Its boxes and points describe the same object."""
-    outlines = [member for member in members if member.kind == "outline"]
-    if not outlines:
+    parts = [member for member in members if member.kind == "outline"]
+    for kind in "oriented_box", "box":
+        parts = parts or [member for member in members if member.kind == kind]
+    if not parts:
         return members
-    exact = [outline for outline in outlines if _shape_type(outline.fields) not in _ROTATED_BOXES]
-    parts = exact or outlines
     joined = parts[0]._replace(
         geometry=shapely.union_all([part.geometry for part in parts]),
         is_repaired=any(part.is_repaired for part in parts),

@@ -12,6 +12,7 @@ from mmrsod.geo.geometry import image_box
 from mmrsod.imaging.masks import check_use_of_255
 from mmrsod.imaging.sources import open_raster
 from mmrsod.labels.annotations import (
+    OBJECT_KINDS,
     Annotation,
     DatasetAnnotations,
     ImageAnnotations,
@@ -84,7 +85,7 @@ def read_labels(
     warnings += dict.fromkeys(text for image in dataset.images.values() for text in image.warnings)
 
     annotations = [item for image in dataset.images.values() for item in image.annotations]
-    chosen = choose_classes(annotations, classes, path)
+    chosen = choose_classes(annotations, classes, str(path))
     by_stem = {
         stem: SortedAnnotations(dataset.images[stem], chosen)
         for stem in images
@@ -108,7 +109,11 @@ def read_labels(
             continue
         outlines = list(image.objects.values())
         own_area = None if region.covers(box) else region
-        labelled.append(LabelledImage(stem, images[stem], image.shape, outlines, own_area))
+        names = [image.classes[position] for position in image.objects]
+        kinds = [image.picked[position].kind for position in image.objects]
+        labelled.append(
+            LabelledImage(stem, images[stem], image.shape, outlines, own_area, names, kinds)
+        )
     if not labelled:
         raise _nothing_labelled_error(path, area)
     if for_training and may_be_unfinished:
@@ -214,14 +219,15 @@ def _check_usable(picked: list[Annotation], object_count: int, path: Path) -> No
             "which is meant. Say whether crowds are 'objects' or regions to 'ignore'.",
             "crowds",
         )
-    if not kinds["outline"] and (kinds["box"] or kinds["point_or_line"]):
+    has_objects = any(kinds[kind] for kind in OBJECT_KINDS)
+    if kinds["line"] and not has_objects:
         raise UserError(
-            f"{path} has {'boxes' if kinds['box'] else 'points or lines'} but no outlines, so it "
-            "does not say which pixels are objects. Draw the objects as polygons or masks."
+            f"{path} has only lines, or annotations without a shape. Draw the objects as "
+            "polygons, boxes or points."
         )
-    if kinds["outline"] and not object_count:
+    if has_objects and not object_count:
         raise UserError(
-            f"No label overlaps any image: every outline in {path} is off its image or smaller "
+            f"No label overlaps any image: every object in {path} is off its image or smaller "
             "than a pixel. Check that they belong together, and the unit of the coordinates."
         )
 

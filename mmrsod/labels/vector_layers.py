@@ -5,7 +5,7 @@ import json
 import threading
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,16 +19,18 @@ from pyogrio.raw import read
 from pyogrio.util import vsi_path
 
 from mmrsod.imaging.gdal import OFFLINE_OPTIONS, no_proxy_exceptions
-from mmrsod.labels.annotations import Annotation, as_text, from_geometry
+from mmrsod.labels.annotations import Annotation, as_text, from_geometry, split_points, with_class
 from mmrsod.labels.formats import LabelFile, parsing, zipped_shapefiles
 from mmrsod.labels.in_memory import PIXELS_OR_MAP, UNKNOWN_CRS
 from mmrsod.utils.errors import UserError, count_of, first_line, some_of
 
+_NUMBER_FIELDS = ("class_id", "category_id", "category_i")
 # The first of these fields that has any value holds the class.
 _CLASS_FIELDS = (
-    *("class", "class_name", "classname", "label", "category", "category_name"),
-    *("class_id", "category_id"),
-    *("category_n", "category_i"),  # as a shapefile shortens them
+    *("class", "class_name", "classname", "category", "category_name"),
+    "category_n",  # as a shapefile shortens it
+    "label",
+    *_NUMBER_FIELDS,
 )
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _MAX_DEGREES = np.array([360, 90, 360, 90]) + 0.01  # reprojection overshoots a pole a little
@@ -66,7 +68,7 @@ def read_layers(file: LabelFile) -> tuple[list[Layer], int]:
     """Return the layers that hold any geometry, and the number of features that have none."""
     tables = _read_file(file)
     if not tables:
-        raise UserError(f"{file.path} holds no layer with geometry. Give a file of polygons.")
+        raise UserError(f"{file.path} holds no layer with geometry. Export it again.")
     coordinates_in = file.document.get("coordinates_in")
     is_in_pixels, prefers_pixels = coordinates_in == "pixels", coordinates_in == PIXELS_OR_MAP
     has_crs = coordinates_in not in (UNKNOWN_CRS, PIXELS_OR_MAP)
@@ -75,7 +77,7 @@ def read_layers(file: LabelFile) -> tuple[list[Layer], int]:
     for number, table in enumerate(tables):
         layer_name = as_text(table.name) if len(tables) > 1 else ""
         annotations = _to_annotations(table, (file.path, number), layer_name)
-        without_geometry += len(table.rows) - len(annotations)
+        without_geometry += int((shapely.get_num_coordinates(table.geometries) == 0).sum())
         if not annotations:
             continue
         index = shapely.STRtree([annotation.geometry for annotation in annotations])
@@ -271,28 +273,37 @@ def _to_annotations(table: _Table, table_key: object, layer_name: str) -> list[A
 
     `layer_name` is given for one layer of several, and is the class unless a field holds that.
     """
-    class_names = _class_column(table.rows) or [layer_name] * len(table.rows)
+    class_names = _first_column(table.rows, _CLASS_FIELDS) or [layer_name] * len(table.rows)
+    numbers = _first_column(table.rows, _NUMBER_FIELDS) or [""] * len(table.rows)
+    # `predict` says that its polygons are boxes. Those that the user has added since are too.
+    shapes = _first_column(table.rows, ["shape"]) or []
+    usual_shape = next(filter(None, shapes), "") if len({*shapes} - {""}) == 1 else ""
     annotations = []
     for row, (geometry, fields) in enumerate(zip(table.geometries, table.rows, strict=True)):
         if geometry is None or geometry.is_empty:
             continue
         if layer_name:
             fields["layer"] = layer_name
-        annotation = from_geometry(geometry)._replace(
-            class_name=class_names[row], fields=fields, key=(table_key, row)
-        )
-        annotations.append(annotation)
+        shape = usual_shape or (shapes[row] if shapes else "")
+        for number, part in enumerate(split_points(geometry)):
+            annotation = from_geometry(part)
+            if annotation.kind == "outline" and shape in ("box", "oriented_box"):
+                annotation = annotation._replace(kind="box" if shape == "box" else "oriented_box")
+            annotation = annotation._replace(
+                class_number=numbers[row], key=(table_key, row, number)
+            )
+            annotations.append(with_class(annotation, class_names[row], fields))
     return annotations
 
 
-def _class_column(rows: list[dict[str, Any]]) -> list[str] | None:
-    """Return each row's class, or None if no field holds classes."""
+def _first_column(rows: list[dict[str, Any]], names: Sequence[str]) -> list[str] | None:
+    """Return the text of the first of these fields that has any value, ignoring case."""
     columns: dict[str, list[str]] = {}
     for number, row in enumerate(rows):
         for name, value in row.items():
             field = name.lower()
-            if field in _CLASS_FIELDS and (text := as_text(value)):
+            if field in names and (text := as_text(value)):
                 if field not in columns:
                     columns[field] = [""] * len(rows)
                 columns[field][number] = text
-    return next((columns[field] for field in _CLASS_FIELDS if field in columns), None)
+    return next((columns[field] for field in names if field in columns), None)

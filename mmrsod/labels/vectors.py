@@ -100,7 +100,7 @@ def read_area(
 
 
 def _union_on_image(annotations: list[Annotation], shape: tuple[int, int]) -> shapely.Geometry:
-    polygons = [annotation.geometry for annotation in annotations if annotation.kind == "outline"]
+    polygons = [annotation.geometry for annotation in annotations if annotation.geometry.area]
     return clip(as_polygons(shapely.union_all(polygons)), image_box(shape))
 
 
@@ -190,17 +190,21 @@ def reproject_to_pixels(
     box = image_box(shape)
     for layer in layers:
         for candidates, warning in _try_candidate_crs(layer, shape, georeference, name):
-            overlapping = [
-                annotation
-                for annotation in candidates
-                if box.intersects(annotation.geometry) and not box.touches(annotation.geometry)
-            ]
+            overlapping = [each for each in candidates if _overlaps(each.geometry, box)]
             if overlapping:
                 annotations += overlapping
                 if warning:
                     warnings.append(warning)
                 break
     return ImageAnnotations(shape, annotations, warnings)
+
+
+def _overlaps(geometry: shapely.Geometry, box: shapely.Geometry) -> bool:
+    """Return whether a feature lies on an image. A point between two images lies on only one."""
+    if isinstance(geometry, shapely.Point):
+        _, _, width, height = box.bounds
+        return 0 <= geometry.x < width and 0 <= geometry.y < height
+    return box.intersects(geometry) and not box.touches(geometry)
 
 
 def _try_candidate_crs(
@@ -215,28 +219,30 @@ def _try_candidate_crs(
         return
     transformer = PixelTransformer(georeference, shape, name, require_crs=False)
     if not georeference.crs:
-        warning = "The images have no CRS, and are assumed to be in that of the polygons."
+        warning = "The images have no CRS, and are assumed to be in that of the features."
         yield _reproject_layer(layer, None, transformer), warning
         yield _read_as_pixels(layer, name)
     elif layer.crs:
         yield _reproject_layer(layer, layer.crs, transformer), ""
     else:
-        warning = "The polygons have no CRS, and are assumed to be in that of the images."
+        warning = "The features have no CRS, and are assumed to be in that of the images."
         yield _reproject_layer(layer, None, transformer), warning
         if layer.could_be_in_degrees:
-            warning = "The polygons have no CRS, and are assumed to be in longitude and latitude."
+            warning = "The features have no CRS, and are assumed to be in longitude and latitude."
             yield _reproject_layer(layer, pyproj.CRS(4326), transformer), warning
 
 
 def _read_as_pixels(layer: Layer, name: str) -> tuple[list[Annotation], str]:
     """Return the features with their coordinates taken as pixels, and any warning."""
-    are_all_tiny = 0 < shapely.area(layer.index.geometries).max() < 0.5
+    min_x, min_y, max_x, max_y = layer.bounds
+    largest = shapely.area(layer.index.geometries).max()
+    # Points have no size, but several of them never lie within one pixel.
+    are_all_tiny = 0 < (largest or max(max_x - min_x, max_y - min_y)) < 0.5
     if not layer.is_in_pixels and layer.could_be_in_degrees and are_all_tiny:
         raise UserError(
             f"{layer.path} is in longitude and latitude, but {name} is not georeferenced. "
-            "Georeference it, or give polygons in its pixels."
+            "Georeference it, or give coordinates in its pixels."
         )
-    _, min_y, _, max_y = layer.bounds
     if min_y + max_y >= 0:
         return layer.annotations, ""
     flipped = shapely.transform(layer.index.geometries, lambda points: points * (1, -1))
@@ -244,7 +250,7 @@ def _read_as_pixels(layer: Layer, name: str) -> tuple[list[Annotation], str]:
         annotation._replace(geometry=geometry)
         for annotation, geometry in zip(layer.annotations, flipped, strict=True)
     ]
-    return annotations, "The polygons are read as pixels with y negated, as QGIS shows such images."
+    return annotations, "The features are read as pixels with y negated, as QGIS shows such images."
 
 
 def _reproject_layer(
@@ -279,7 +285,7 @@ def _reproject_layer(
     annotations = []
     for position in sorted(layer.index.query(region, "intersects")):
         annotation = layer.annotations[position]
-        if annotation.kind == "point_or_line":
+        if shapely.get_dimensions(annotation.geometry) < 2:
             geometry = shapely.transform(annotation.geometry, to_pixels)
         else:
             # Clip first, since a large polygon may extend past where the image's CRS is valid.
