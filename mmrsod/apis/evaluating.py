@@ -161,6 +161,7 @@ def evaluate(
         published=_as_list(published),
         row_files=_as_list(rows),
         cost_files=_as_list(costs),
+        setting=Setting(protocol, size),
     )
     _warn(plan.warnings)
     if json:
