@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import shapely
@@ -18,13 +18,16 @@ from mmrsod.imaging.rasters import MAX_PIXELS, ArrayRaster, Raster
 from mmrsod.imaging.released_maps import decode_map, load_map
 from mmrsod.imaging.sources import open_raster
 from mmrsod.labels import LabelledImage
-from mmrsod.labels.annotations import ImageAnnotations, as_text
+from mmrsod.labels.annotations import ImageAnnotations, as_text, class_key
 from mmrsod.labels.reading import read_image_annotations
 from mmrsod.scoring.ground_truth import read_grid
 from mmrsod.scoring.scenes import Scene, read_map_layers
 from mmrsod.utils.errors import UserError, count_of
 from mmrsod.utils.progress import with_progress
 
+Indices = NDArray[np.intp]
+
+DEFAULT_DISTANCE = 10  # pixels, within which a prediction matches a labelled point
 _THRESHOLD = 127  # 8-bit values above this have a probability above 0.5
 _WINDOW_SIZE = 4096
 _SCORE_FIELD = "mean_probability"
@@ -59,8 +62,10 @@ class Match(NamedTuple):
 
     result: Literal["true", "false", "missed"]
     geometry: shapely.Geometry
+    class_name: str = ""  # the label's, or else the prediction's
     score: float = math.nan  # the mean probability, if it is known
-    iou: float = math.nan  # of a true object with its label
+    iou: float = math.nan  # of a true object with its label, if both have an area
+    distance: float = math.nan  # between their centroids in pixels, if either is a point
 
 
 def match_objects(
@@ -68,12 +73,18 @@ def match_objects(
     scores: Sequence[float],
     labels: LabelledImage,
     iou: float = 0.5,
+    *,
+    classes: Sequence[str | None] | None = None,
+    distance: float | None = None,
+    shape: str | None = None,
 ) -> ObjectCounts:
     """Count the results of `find_matches`."""
-    return _count(find_matches(predicted, scores, labels, iou))
+    options: dict[str, Any] = dict(classes=classes, distance=distance, shape=shape)
+    return count_matches(find_matches(predicted, scores, labels, iou, **options))
 
 
-def _count(matches: Sequence[Match]) -> ObjectCounts:
+def count_matches(matches: Iterable[Match]) -> ObjectCounts:
+    """Count the true, false and missed objects."""
     counts = Counter(match.result for match in matches)
     return ObjectCounts(counts["true"], counts["false"], counts["missed"])
 
@@ -83,55 +94,165 @@ def find_matches(
     scores: Sequence[float],
     labels: LabelledImage,
     iou: float = 0.5,
+    *,
+    classes: Sequence[str | None] | None = None,
+    distance: float | None = None,
+    shape: str | None = None,
 ) -> list[Match]:
-    """Match one image's predicted objects to its true ones.
+    """Match one image's predicted objects to its labels, one to one.
 
-    In order of score, each prediction takes the unmatched true object with the highest IoU, if that
-    is at least `iou`. A true object that lies mostly outside the labelled area is ignored. So is
-    its match, and so is an unmatched prediction there.
+    Areas are matched as in COCO: in order of score, each prediction takes the unmatched label with
+    the highest IoU. If one of the two is a box, the other's box of that kind is compared with it.
+    Points are paired so that there are as many matches as possible.
+
+    A label that lies mostly outside the labelled area is ignored. So is its match, and so is an
+    unmatched prediction there.
+
+    Args:
+        predicted: Polygons or points, in the image's pixels.
+        scores: The confidence of each prediction.
+        labels: The true objects.
+        iou: The minimum IoU of two areas that match.
+        classes: The class of each prediction. Two objects that both have a class match only if it
+            is the same.
+        distance: The maximum distance in pixels from a labelled point to a prediction's centroid.
+            The default is `DEFAULT_DISTANCE`. A predicted point matches an area that contains it.
+        shape: "box" or "oriented_box" if the predicted polygons are such boxes.
     """
     if len(scores) != len(predicted):
         raise ValueError(f"There are {len(predicted)} objects, but {len(scores)} scores.")
-    tree = shapely.STRtree(labels.objects)
-    true_is_inside = _mostly_inside(labels.objects, labels.area)
-    predicted_is_inside = _mostly_inside(predicted, labels.area)
-    is_unmatched = np.ones(len(labels.objects), bool)
-    results = []
-    for index in np.argsort(-np.asarray(scores, float), kind="stable"):
-        candidates = tree.query(predicted[index])
-        candidates = candidates[is_unmatched[candidates]]
-        overlaps = _ious(predicted[index], tree.geometries[candidates])
-        # As in COCO: prefer an object that is not ignored, then the higher IoU, then the later one.
-        matches = [
-            (true_is_inside[candidate], overlap, candidate)
-            for candidate, overlap in zip(candidates, overlaps, strict=True)
-            if overlap >= iou
-        ]
-        if matches:
-            is_inside, overlap, best = max(matches)
-            is_unmatched[best] = False
-            if is_inside:
-                results.append(Match("true", predicted[index], scores[index], overlap))
-        elif predicted_is_inside[index]:
-            results.append(Match("false", predicted[index], scores[index]))
-    missed = tree.geometries[true_is_inside & is_unmatched]
-    return results + [Match("missed", geometry) for geometry in missed]
+    found, true = np.array(predicted, object), np.array(labels.objects, object)
+    found_classes = [name or "" for name in classes] if classes else [""] * len(found)
+    true_classes = labels.classes or [""] * len(true)
+    found_keys, true_keys = _class_keys(found_classes), _class_keys(true_classes)
+    is_inside = _mostly_inside(true, labels.area)
+    label_of = np.full(len(found), -1)
+    ious, distances = np.full((2, len(found)), np.nan)
+
+    def have_same_class(rows: Indices, columns: Indices) -> NDArray[np.bool_]:
+        first, second = found_keys[rows], true_keys[columns]
+        return (first == second) | (first == "") | (second == "")
+
+    order = np.argsort(-np.asarray(scores, float), kind="stable")
+    is_unmatched = np.ones(len(true), bool)
+    kinds = labels.kinds or ["outline"] * len(true)
+    rows, columns, overlaps = _overlapping_pairs(found, true, shape or "outline", kinds, iou)
+    # As in COCO: prefer a label that is not ignored, then the higher IoU, then the later one.
+    pairs = np.lexsort((-columns, -overlaps, ~is_inside[columns], np.argsort(order)[rows]))
+    for pair in pairs[have_same_class(rows, columns)[pairs]]:
+        row, column = rows[pair], columns[pair]
+        if label_of[row] < 0 and is_unmatched[column]:
+            label_of[row], ious[row], is_unmatched[column] = column, overlaps[pair], False
+
+    rows, columns, gaps = _point_pairs(found, true, distance or DEFAULT_DISTANCE)
+    is_open = have_same_class(rows, columns) & (label_of[rows] < 0) & is_unmatched[columns]
+    rows, columns, gaps = rows[is_open], columns[is_open], gaps[is_open]
+    pairs = _assign(rows, columns, gaps, is_inside[columns])
+    label_of[rows[pairs]], distances[rows[pairs]] = columns[pairs], gaps[pairs]
+    is_unmatched[columns[pairs]] = False
+
+    matches = []
+    found_is_inside = _mostly_inside(found, labels.area)
+    for row, column in zip(order.tolist(), label_of[order].tolist(), strict=True):
+        if column < 0 and found_is_inside[row]:
+            matches.append(Match("false", found[row], found_classes[row], scores[row]))
+        elif column >= 0 and is_inside[column]:
+            name = true_classes[column] or found_classes[row]
+            matches.append(Match("true", found[row], name, scores[row], ious[row], distances[row]))
+    missed = np.flatnonzero(is_inside & is_unmatched)
+    return matches + [Match("missed", true[column], true_classes[column]) for column in missed]
 
 
-def _ious(geometry: shapely.Geometry, others: NDArray) -> NDArray[np.float64]:
-    intersections = shapely.area(shapely.intersection(geometry, others))
-    return intersections / (geometry.area + shapely.area(others) - intersections)
+def _class_keys(names: Sequence[str]) -> NDArray[np.str_]:
+    keys = {name: class_key(name) for name in set(names)}
+    return np.array([keys[name] for name in names], str)
 
 
-def _mostly_inside(
-    objects: Sequence[shapely.Geometry], area: shapely.Geometry | None
-) -> NDArray[np.bool_]:
+def _overlapping_pairs(
+    found: NDArray, true: NDArray, shape: str, kinds: Sequence[str], min_iou: float
+) -> tuple[Indices, Indices, NDArray[np.float64]]:
+    """Return the prediction, the label and the IoU of each pair of areas that overlap enough."""
+    rows, columns = shapely.STRtree(true).query(found)
+    are_areas = (shapely.area(found) > 0)[rows] & (shapely.area(true) > 0)[columns]
+    rows, columns = rows[are_areas], columns[are_areas]
+    first, second, label_kinds = found[rows], true[columns], np.array(kinds, str)[columns]
+    # The shape that says more about the object is reduced to the one that says less.
+    for kind, to_box, finer in (
+        ("oriented_box", shapely.oriented_envelope, ["outline"]),
+        ("box", shapely.envelope, ["outline", "oriented_box"]),
+    ):
+        if shape in finer:
+            first[label_kinds == kind] = to_box(first[label_kinds == kind])
+        elif shape == kind:
+            is_finer = np.isin(label_kinds, finer)
+            second[is_finer] = to_box(second[is_finer])
+
+    # Intersections are slow, so skip the pairs whose bounds and areas already rule a match out.
+    bounds, areas = shapely.bounds([first, second]), shapely.area([first, second])
+    sides = (bounds[..., 2:].min(axis=0) - bounds[..., :2].max(axis=0)).clip(0)
+    common = np.minimum(sides.prod(axis=1), areas.min(axis=0))
+    may_match = common / (areas.sum(axis=0) - common) > min_iou - 1e-6
+    common[may_match] = shapely.area(shapely.intersection(first[may_match], second[may_match]))
+    ious = common / (areas.sum(axis=0) - common)
+    kept = ious >= min_iou
+    return rows[kept], columns[kept], ious[kept]
+
+
+def _point_pairs(
+    found: NDArray, true: NDArray, distance: float
+) -> tuple[Indices, Indices, NDArray[np.float64]]:
+    """Return the prediction, the label and the distance of each possible match with a point."""
+    found_is_point, true_is_point = shapely.area(found) == 0, shapely.area(true) == 0
+    if not found_is_point.any() and not true_is_point.any():
+        return np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0)
+    centroids = shapely.centroid(found)
+    # An STRtree skips None, but keeps the positions.
+    near = shapely.STRtree(np.where(true_is_point, true, np.array(None))).query(
+        centroids,
+        "dwithin",
+        distance * (1 + 1e-6),  # reprojection rounds an exact distance
+    )
+    within = shapely.STRtree(np.where(true_is_point, np.array(None), true)).query(
+        np.where(found_is_point, found, np.array(None)), "intersects"
+    )
+    rows, columns = np.hstack([near, within])
+    return rows, columns, shapely.distance(centroids[rows], shapely.centroid(true)[columns])
+
+
+def _assign(
+    rows: Indices, columns: Indices, distances: NDArray[np.float64], is_counted: NDArray[np.bool_]
+) -> Indices:
+    """Choose as many pairs as possible that share no row or column. Return their positions.
+
+    Among such choices, take the one with the most counted pairs, and then the least total distance.
+    """
+    if not rows.size:
+        return rows
+    from scipy.sparse import csgraph, csr_array  # slow to import
+
+    rows, columns = (np.unique(each, return_inverse=True)[1] for each in (rows, columns))
+    height, width = rows.max() + 1, columns.max() + 1
+    # Whole numbers keep the solver's sums exact. It takes a cost of 0 for no pair.
+    costs = 1 + np.rint(1000 * distances / (distances.max() or 1))
+    penalty = costs.max() * (height + 1)  # more than all the distances together
+    # Each row also gets a column of its own, at the highest cost, that stands for no match.
+    own = np.arange(height)
+    costs = np.append(costs + penalty * ~is_counted, np.full(height, 2 * penalty))
+    indices = np.array([np.append(rows, own), np.append(columns, width + own)], np.int32)
+    _, chosen = csgraph.min_weight_full_bipartite_matching(csr_array((costs, tuple(indices))))
+    return np.flatnonzero(chosen[rows] == columns)
+
+
+def _mostly_inside(objects: NDArray, area: shapely.Geometry | None) -> NDArray[np.bool_]:
     """Tell which objects have more than half of their area in `area`. None covers everything."""
     if area is None:
         return np.ones(len(objects), bool)
     shapely.prepare(area)
-    inside = [area.covers(obj) or area.intersection(obj).area > obj.area / 2 for obj in objects]
-    return np.array(inside, bool)
+    inside = shapely.covers(area, objects)
+    crosses = ~inside & shapely.intersects(area, objects)
+    parts = shapely.intersection(area, objects[crosses])
+    inside[crosses] = shapely.area(parts) > shapely.area(objects[crosses]) / 2
+    return inside
 
 
 class ObjectScores(NamedTuple):
@@ -178,7 +299,7 @@ def score_objects(
     by_scene, located = {}, []
     for scene in with_progress(scenes, len(scenes), "Matching objects"):
         matches = find_matches(*_load_scene_predictions(scene, maps, layers), scene.labels)
-        by_scene[scene.labels.stem] = _count(matches)
+        by_scene[scene.labels.stem] = count_matches(matches)
         boxes = np.array([tile.box for tile in scene.tiles])
         index = shapely.STRtree(boxes)
         for match in matches:
