@@ -62,6 +62,7 @@ class Backend(ABC):
     Attributes:
         identity: A digest of everything that determines the results.
         defaults: The settings stored with the model, such as tile size, bands and threshold.
+        classes: The names of the classes that the model tells apart: none, or two or more.
         batch_size: The maximum number of images in a batch.
         streams: The maximum number of batches that run at once.
         spare_streams: Extra threads that keep the cores busy while others read or write files.
@@ -69,13 +70,17 @@ class Backend(ABC):
 
     identity: str
     defaults = PredictDefaults()
+    classes: tuple[str, ...] = ()
     batch_size: int
     streams: int
     spare_streams = 0
 
     @abstractmethod
     def __call__(self, images: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
-        """Return an H x W probability map for each H x W x 3 RGB image."""
+        """Return an H x W probability map for each H x W x 3 RGB image.
+
+        With K `classes` it is H x W x K: the probability of each, without the background's.
+        """
 
     @abstractmethod
     def input_size(self, height: int, width: int) -> tuple[int, int]:
@@ -117,6 +122,16 @@ class Backend(ABC):
 
 def _max_images_in_memory(pixels: int) -> int:
     return max(_MAX_BATCH_PIXELS // pixels, 1)
+
+
+def class_probabilities(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Convert (K + 1) x H x W logits, background first, to the H x W x K softmax of the classes."""
+    values = logits - logits.max(axis=0)
+    np.exp(values, out=values)
+    total = values.sum(axis=0)
+    if np.isnan(total).any():
+        raise UserError("The model's output for an image is not finite. Its weights are broken.")
+    return np.stack([channel / total for channel in values[1:]], axis=-1)
 
 
 def count_streams(cores: int) -> int:

@@ -1,4 +1,4 @@
-"""Backends that run any two-class mmseg model on PyTorch, with and without speed-ups."""
+"""Backends that run any mmseg model on PyTorch, with and without speed-ups."""
 
 import logging
 import threading
@@ -26,7 +26,13 @@ from torch import nn
 from torch.nn.utils import fuse_conv_bn_weights
 
 import mmrsod.datasets  # noqa: F401
-from mmrsod.backends.base import Backend, RuntimeOptions, count_streams, model_identity
+from mmrsod.backends.base import (
+    Backend,
+    RuntimeOptions,
+    class_probabilities,
+    count_streams,
+    model_identity,
+)
 from mmrsod.engine.wrappers import compile_layers
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.imaging.maps import to_probability
@@ -89,6 +95,7 @@ class TorchBackend(Backend):
         self.segmentor = model.segmentor
         self.identity = model_identity(model.spec, model.arrays(), options)  # before any folding
         self.defaults = model.spec.defaults
+        self._out_channels = getattr(self.segmentor, "out_channels", None)
         self.device = choose_device(options.device)
         self.batch_size = options.batch_size_on(self.device.type)
         self.streams = count_streams(torch.get_num_threads())
@@ -121,15 +128,21 @@ class TorchBackend(Backend):
             self._model_lock = nullcontext()
 
     @property
+    def classes(self) -> tuple[str, ...]:  # type: ignore[override]
+        """The classes of `defaults`, if the head has a channel for each and for the background."""
+        return self.defaults.class_names(self._out_channels)
+
+    @property
     def gives_saliency(self) -> bool:
-        """Whether the model has two classes, in one channel or two."""
-        return getattr(self.segmentor, "out_channels", None) in (1, 2)
+        """Whether the model has two classes, in one channel or two, or else named `classes`."""
+        return self._out_channels in (1, 2) or bool(self.classes)
 
     def check_gives_saliency(self) -> None:
-        """Raise a `UserError` unless the model has two classes."""
+        """Raise a `UserError` unless the model tells objects from a background."""
         if not self.gives_saliency:
             raise UserError(
-                f"{self.name} is not a segmentor of two classes, so it gives no saliency."
+                f"{self.name} is not a segmentor of two classes, so it gives no saliency. If its "
+                "class 0 is the background, name the others in predict_cfg.classes."
             )
 
     @contextmanager
@@ -154,6 +167,8 @@ class TorchBackend(Backend):
         return self._preprocess(np.zeros((height, width, 3), np.uint8)).shape[1:]  # type: ignore
 
     def __call__(self, images: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
+        if self.classes:
+            return [class_probabilities(logits) for logits in self.seg_logits(images)]
         return [to_probability(scores, "an image") for scores in self.seg_logits(images)]
 
     @torch_threads_within_quota()

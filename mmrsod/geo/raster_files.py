@@ -25,11 +25,19 @@ from mmrsod.utils.threads import worker_count
 NODATA = 255
 MAX_VALUE = 254
 
+CLASS_MAP_FOLDER = "classes"
+CLASS_MAP_ENTRY = "content classes"  # in a class map's Software tag
+
 _DRAFT = dict(tiled=True, blockysize=64, blockxsize=512, compress="packbits", bigtiff="yes")
 _COG = dict(driver="COG", compress="deflate", level=1, bigtiff="if_safer")
 _PNG = dict(driver="PNG", zlevel=3, write_metadata_as_text="yes")
 # GDAL builds a COG's overviews in a temporary file, by default slowly and in small blocks.
 _TEMPORARY_OVERVIEWS = dict(ZSTD_LEVEL_OVERVIEW=1, GDAL_TIFF_OVR_BLOCKSIZE=512)
+
+
+def class_map_path(map_path: Path) -> Path:
+    """Return the path of the raster that holds the class of each of a map's pixels, from 1."""
+    return map_path.parent / CLASS_MAP_FOLDER / map_path.name
 
 
 def open_quietly(path: Path, **options: Any) -> DatasetReader:

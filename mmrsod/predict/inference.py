@@ -1,14 +1,15 @@
 """Runs the model on an open image, whole or in blended tiles, and writes no results.
 
 Throughout, `area` is a geometry in the image's pixels or None, and `scratch` is a folder for
-temporary files. Probabilities are NaN where the image has no data, and outside the area.
+temporary files. Probabilities are NaN where the image has no data, and outside the area. They are
+H x W, or H x W x K for a model that tells K classes apart, as `Backend.__call__` returns them.
 """
 
 import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from functools import partial
+from functools import partial, reduce
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -50,10 +51,10 @@ TilePredictor = Callable[..., Generator[WeightedTile, None, None]]
 
 
 def predict_array(backend: Backend, image: ImageReader, tiling: Tiling) -> NDArray[np.float32]:
-    """Return an image's H x W probabilities."""
+    """Return the H x W probabilities that an image's pixels belong to an object of any class."""
     result = np.empty(image.shape, np.float32)
     for window, probability in predict_windows(backend, image, plan_tiles(backend, image, tiling)):
-        result[window.toslices()] = probability
+        result[window.toslices()] = object_probability(probability)
     return result
 
 
@@ -71,26 +72,61 @@ def predict_objects(
     plan = plan_tiles(backend, image, tiling)
     object_filter = options.apply_to(model_filter(backend, image, plan))
     scale, transformer = probability_scale(image.raster), transformer_for(image.raster)
+    with closing(predict_8_bit_windows(backend, image, plan, area)) as windows:
+        return find_objects(windows, scale, image.shape, transformer, object_filter)
+
+
+def predict_8_bit_windows(
+    backend: Backend, image: ImageReader, plan: TilePlan, area: "Geometry | None" = None
+) -> Generator[tuple[Window, NDArray[np.uint8]], None, None]:
+    """Yield the windows that `find_objects` takes, at the image's `probability_scale`."""
+    scale = probability_scale(image.raster)
     with closing(predict_windows(backend, image, plan, area)) as windows:
-        values = ((window, quantize(probability, scale)) for window, probability in windows)
-        return find_objects(values, scale, image.shape, transformer, object_filter)
+        for window, probability in windows:
+            yield window, to_8_bit(probability, scale)
+
+
+def object_probability(probability: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return the H x W probabilities of all classes together, which is 1 - P(background)."""
+    if probability.ndim == 2:
+        return probability
+    # Channel by channel, since NumPy is slow to reduce a short last axis.
+    return np.minimum(reduce(np.add, np.moveaxis(probability, -1, 0)), 1)
+
+
+def to_8_bit(
+    probability: NDArray[np.float32], scale: int, nodata: int | None = None
+) -> NDArray[np.uint8]:
+    """Return H x W values from 0 to `scale`, or 2 x H x W with each pixel's class, from 1, second.
+
+    NaN becomes `nodata` if that is given, and otherwise a probability of 0.
+    """
+    total = object_probability(probability)
+    values = quantize(total, scale)
+    if probability.ndim == 3:
+        values = np.stack([values, probability.argmax(axis=-1).astype(np.uint8) + 1])
+    if nodata is not None:
+        np.copyto(values, nodata, where=np.isnan(total))
+    return values
 
 
 def model_filter(backend: Backend, image: ImageReader, plan: TilePlan) -> ObjectFilter:
-    """Return the model's own threshold and minimum areas, the latter in this image's pixels.
+    """Return the model's own settings for finding objects, with sizes in this image's pixels.
 
-    A model states its areas in pixels of its input, so they grow with the tile size.
+    A model states its sizes in pixels of its input, so they grow with the tile size.
     """
-    defaults = backend.defaults
-    threshold = defaults.threshold or ObjectFilter.threshold
-    if not (defaults.min_pixels or defaults.min_unsure_pixels):
-        return ObjectFilter(threshold)
-    shape = plan.tile or image.shape
-    scale = math.prod(shape) / math.prod(backend.input_size(*shape))
+    defaults, scale = backend.defaults, 1.0
+    if defaults.min_pixels or defaults.min_unsure_pixels or defaults.min_distance:
+        shape = plan.tile or image.shape
+        scale = math.prod(shape) / math.prod(backend.input_size(*shape))
     return ObjectFilter(
-        threshold,
+        defaults.threshold or ObjectFilter.threshold,
         min_pixels=round((defaults.min_pixels or 0.0) * scale, 3),
         min_unsure_pixels=round((defaults.min_unsure_pixels or 0.0) * scale, 3),
+        shape=defaults.shape or ObjectFilter.shape,
+        core=defaults.core or ObjectFilter.core,
+        min_distance=round((defaults.min_distance or 0.0) * math.sqrt(scale), 3),
+        classes=backend.classes,
     )
 
 
@@ -113,7 +149,7 @@ def predict_windows(
     grid = TileGrid(plan.tile, rows, columns, backend.batch_size_for(math.prod(plan.tile)))
     tile_predictor = tile_predictor or predict_tiles
     with closing(tile_predictor(backend, image, grid, area, scratch)) as tiles:
-        yield from _blend_tiles(tiles, grid, image, scratch)
+        yield from _blend_tiles(tiles, grid, image, _class_axis(backend), scratch)
 
 
 def full_window(image: ImageReader) -> Window:
@@ -138,10 +174,16 @@ def predict_whole(backend: Backend, images: list[Pixels]) -> list[NDArray[np.flo
     predicted = iter(backend(batch) if batch else ())
     probabilities = []
     for _, valid in images:
-        probability = next(predicted) if valid.any() else np.empty(valid.shape, np.float32)
+        shape = valid.shape + _class_axis(backend)
+        probability = next(predicted) if valid.any() else np.empty(shape, np.float32)
         probability[~valid] = np.nan
         probabilities.append(probability)
     return probabilities
+
+
+def _class_axis(backend: Backend) -> tuple[int, ...]:
+    """Return what follows the height and the width in the shape of a backend's probabilities."""
+    return (len(backend.classes),) if backend.classes else ()
 
 
 class _Tile(NamedTuple):
@@ -238,15 +280,20 @@ def _predict_batch(
 def _apply_weights(tile: _Tile, probability: NDArray[np.float32]) -> NDArray[np.float32]:
     """Crop a tile's padding, and multiply it by its blending weights."""
     unpadded = probability[: len(tile.row.weights), : len(tile.column.weights)]
-    weighted = unpadded * tile.column.weights
-    weighted *= tile.row.weights[:, None]
+    class_axis = (1,) * (probability.ndim - 2)
+    weighted = unpadded * tile.column.weights.reshape(-1, *class_axis)
+    weighted *= tile.row.weights.reshape(-1, 1, *class_axis)
     if tile.invalid is not None:
         weighted[tile.invalid] = np.nan
     return weighted
 
 
 def _blend_tiles(
-    tiles: Iterator[WeightedTile], grid: TileGrid, image: ImageReader, scratch: Path | None
+    tiles: Iterator[WeightedTile],
+    grid: TileGrid,
+    image: ImageReader,
+    class_axis: tuple[int, ...],
+    scratch: Path | None,
 ) -> Iterator[tuple[Window, NDArray[np.float32]]]:
     """Sum the weighted tiles, and yield each window as soon as no later tile reaches it."""
     height, width = image.shape
@@ -254,7 +301,7 @@ def _blend_tiles(
     next_row_starts = [row.start for row in grid.rows[1:]] + [height]
     rows = zip(grid.rows, next_row_starts, strict=True)
     buffer_height = min(grid.shape[0] + _OUTPUT_WINDOW_SHAPE[0], height)
-    with row_buffer((buffer_height, width), np.float32, scratch) as sums:
+    with row_buffer((buffer_height, width, *class_axis), np.float32, scratch) as sums:
         for row, next_start in with_progress(rows, len(grid.rows), f"{image.name}, rows of tiles"):
             for column, tile in zip(grid.columns, islice(tiles, len(grid.columns)), strict=True):
                 sums.add(tile_window(row, column), np.nan if tile is None else tile)
