@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from mmrsod.apis.loading import load_model
+from mmrsod.backends.built_in import CLASSIFIER
 from mmrsod.backends.runtimes import import_runtime
 from mmrsod.formats.graph_metadata import INPUT
 from mmrsod.zoo import SHIPPED, SHIPPED_GRAPH, SHIPPED_MODEL
@@ -78,6 +79,15 @@ def use_global_pooling(graph: Any) -> None:
             del node.input[1:], node.attribute[:]
 
 
+def make_classifier_an_input(graph: Any) -> None:
+    """Let the last layer take its weights as inputs, with any number of output channels."""
+    for weight in [each for each in graph.initializer if each.name in CLASSIFIER]:
+        graph.initializer.remove(weight)
+        shape = ["channels", *weight.dims[1:]]
+        graph.input.append(onnx.helper.make_tensor_value_info(weight.name, weight.data_type, shape))
+    graph.output[0].type.tensor_type.shape.dim[1].dim_param = "channels"
+
+
 def clean_up(graph: Any) -> None:
     """Name the weights as the state dict does, and drop unused ones and all stack traces."""
     used = {name for node in graph.node for name in node.input}
@@ -98,6 +108,7 @@ def main() -> None:
     model = remove_weights(trace(segmentor), set(segmentor.state_dict()))
     use_global_pooling(model.graph)
     clean_up(model.graph)
+    make_classifier_an_input(model.graph)
     SHIPPED_GRAPH.write_bytes(model.SerializeToString())
     print(f"Wrote {SHIPPED_GRAPH}, {model.ByteSize():,} bytes.")
 

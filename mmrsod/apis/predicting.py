@@ -84,8 +84,19 @@ class Predictor:
 
         return open_backend(self._model, self._checkpoint, self._runtime_options)
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The names of the classes that the model tells apart: none, or two or more."""
+        return self._backend.classes
+
     def __call__(
-        self, source: Source, /, *, transform: "Affine | None" = None, crs: Any = None
+        self,
+        source: Source,
+        /,
+        *,
+        transform: "Affine | None" = None,
+        crs: Any = None,
+        by_class: bool = False,
     ) -> NDArray[np.float32]:
         """Predict one image's saliency map in memory.
 
@@ -93,10 +104,13 @@ class Predictor:
             source: A path, a URL, an open rasterio dataset, a Pillow image, or an array of any
                 numeric type: H x W, H x W x C in RGB order, or C x H x W, masked or not.
             transform, crs: Where an array lies, as in rasterio. It is then treated as a scene.
+            by_class: Return H x W x K probabilities, for each of `classes`, instead of their sum.
 
         Returns:
             H x W probabilities, with NaN where the image has no data.
         """
+        if by_class and not self.classes:
+            raise UserError(f"{self._model} does not tell classes apart.", "by_class")
         with self._open(source, transform, crs) as image:
             height, width = image.shape
             if height * width > MAX_PIXELS:
@@ -104,7 +118,7 @@ class Predictor:
                     f"{image.name} is {width} x {height}, past the limit of {MAX_PIXELS:,} pixels "
                     "that are returned as an array. Give its file to Predictor.write."
                 )
-            return predict_array(self._backend, image, self._tiling)
+            return predict_array(self._backend, image, self._tiling, by_class)
 
     @accepts_geometries("area")
     def objects(
@@ -179,6 +193,7 @@ class Predictor:
         Args:
             inputs: Files, folders, URLs, or rasterio datasets that are open for reading.
             out: The output folder. Each input gets `STEM.png`, or `STEM.tif` if georeferenced.
+                A model with `classes` also writes each pixel's class, in `classes/`.
                 The table and other files that it already has are kept up to date.
             mask: Also write binary masks, in `masks/`.
             overlay: Also draw the results on the images, in `overlays/`.

@@ -88,7 +88,7 @@ class Backend(ABC):
 
     def batch_size_for(self, pixels: int) -> int:
         """Return the batch size for images of this many pixels. Large images get a smaller one."""
-        return min(self.batch_size, _max_images_in_memory(pixels))
+        return min(self.batch_size, self._max_images_in_memory(pixels))
 
     @contextmanager
     def sharing_cores(self, streams: int) -> Iterator[Callable[[], None]]:
@@ -106,7 +106,7 @@ class Backend(ABC):
             pixels: The size of one item. Large items get fewer streams, to limit memory.
             spare: Extra threads to start, as in `spare_streams`. Ignored with only one stream.
         """
-        max_streams = min(self.streams, _max_images_in_memory(pixels))
+        max_streams = min(self.streams, self._max_images_in_memory(pixels))
         # Look ahead, so that there are no more streams than items.
         items = iter(items)
         first_items = list(islice(items, max_streams))
@@ -119,9 +119,8 @@ class Backend(ABC):
         with self.sharing_cores(streams) as init_thread:
             yield from map_lazily(work, items, streams + spare, init_thread)
 
-
-def _max_images_in_memory(pixels: int) -> int:
-    return max(_MAX_BATCH_PIXELS // pixels, 1)
+    def _max_images_in_memory(self, pixels: int) -> int:
+        return max(_MAX_BATCH_PIXELS // (pixels * (len(self.classes) + 1)), 1)
 
 
 def class_probabilities(logits: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -2,7 +2,7 @@
 
 The package contains an ONNX graph of that architecture, written by `tools/record_shipped_graph.py`.
 The graph holds no weights, only their names in the state dict, so it can run any model that has the
-same layers.
+same layers. The classifier's weights are inputs of the graph, since their shape varies.
 """
 
 from collections.abc import Mapping
@@ -17,31 +17,44 @@ from mmrsod.backends.runtimes import CPU_PROVIDER, RunGraph, import_runtime, onn
 from mmrsod.formats.graph_metadata import INPUT, GraphMetadata
 from mmrsod.formats.model_file import read_shapes, read_unchecked_spec
 from mmrsod.formats.model_spec import ModelSpec
+from mmrsod.formats.predict_defaults import head_channels
 from mmrsod.zoo import SHIPPED_GRAPH, SHIPPED_MODEL
 
 # By part of the model, the arguments that do not affect predictions.
 _TRAINING_SETTINGS = dict(
     data_preprocessor=("size", "size_divisor", "pad_val", "seg_pad_val"),
     backbone=("frozen_levels", "drop_path_rate"),
-    decode_head=("loss_decode", "dropout_ratio", "ignore_index"),
+    decode_head=("loss_decode", "dropout_ratio", "ignore_index", "threshold"),
 )
+CLASSIFIER = "decode_head.conv_seg.weight", "decode_head.conv_seg.bias"
 
 
 def has_shipped_layers(spec: ModelSpec) -> bool:
-    """Return whether a model equals the shipped one, apart from its weights and input size."""
+    """Return whether a model equals the shipped one, apart from weights, size and classes."""
     shipped = read_unchecked_spec(SHIPPED_MODEL)
-    if _without_training_settings(spec.model) != _without_training_settings(shipped.model):
+    if _layer_settings(spec) != _layer_settings(shipped):
         return False
     return GraphMetadata.from_transforms(spec.steps) is not None
 
 
-def has_shipped_shapes(weights: Mapping[str, NDArray]) -> bool:
-    """Return whether the weights have the names and shapes of the shipped model's."""
-    return {name: weight.shape for name, weight in weights.items()} == read_shapes(SHIPPED_MODEL)
+def has_shipped_shapes(spec: ModelSpec, weights: Mapping[str, NDArray]) -> bool:
+    """Return whether the weights have the shipped names and shapes, with the spec's classes."""
+    expected = read_shapes(SHIPPED_MODEL)
+    expected |= {name: (_out_channels(spec), *expected[name][1:]) for name in CLASSIFIER}
+    return {name: weight.shape for name, weight in weights.items()} == expected
 
 
-def _without_training_settings(model: dict[str, Any]) -> dict[str, Any]:
-    parts = {name: part for name, part in model.items() if name != "train_cfg"}
+def _out_channels(spec: ModelSpec) -> int:
+    """Return the number of output channels if the model tells classes apart, and otherwise 1."""
+    return len(spec.defaults.class_names(head_channels(spec.model))) + 1
+
+
+def _layer_settings(spec: ModelSpec) -> dict[str, Any]:
+    """Return the model's settings without those that the graph does not depend on."""
+    parts = {name: part for name, part in spec.model.items() if name != "train_cfg"}
+    head = parts.get("decode_head")
+    if isinstance(head, dict) and _out_channels(spec) == head_channels(spec.model):
+        parts["decode_head"] = head | dict(num_classes=None, out_channels=None)
     for name, ignored in _TRAINING_SETTINGS.items():
         if isinstance(parts.get(name), dict):
             parts[name] = {key: value for key, value in parts[name].items() if key not in ignored}
@@ -56,7 +69,8 @@ class BuiltInBackend(GraphBackend):
     ) -> None:
         metadata = GraphMetadata.from_transforms(spec.steps)
         assert metadata is not None
-        super().__init__(name, metadata._replace(defaults=spec.defaults), "cpu", options)
+        metadata = metadata._replace(defaults=spec.defaults, channels=_out_channels(spec))
+        super().__init__(name, metadata, "cpu", options)
         import_runtime("onnxruntime")  # if it is missing, fail now rather than for each input
         self.identity = model_identity(spec, weights, options)
         self._weights = {
@@ -64,19 +78,22 @@ class BuiltInBackend(GraphBackend):
             for key, weight in weights.items()
             if not key.endswith("num_batches_tracked")
         }
+        self._classifier = {key: self._weights.pop(key) for key in CLASSIFIER}
 
     def start(self, cores: int, streams: int) -> RunGraph:
         """Start a session of the shipped graph with this model's weights and input size."""
         onnxruntime = import_runtime("onnxruntime")
         height, width = self.metadata.height, self.metadata.width
-        options = onnx_session_options(cores, streams, height=height, width=width)
+        sizes = dict(height=height, width=width, channels=self.metadata.channels)
+        options = onnx_session_options(cores, streams, **sizes)
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(x) for x in self._weights.values()]
         options.add_external_initializers(list(self._weights), values)
         session = onnxruntime.InferenceSession(SHIPPED_GRAPH.read_bytes(), options, [CPU_PROVIDER])
 
         def run_one(image: NDArray) -> NDArray:
-            (logits,) = session.run(None, {INPUT: np.ascontiguousarray(image[None])})
+            inputs = {INPUT: np.ascontiguousarray(image[None]), **self._classifier}
+            (logits,) = session.run(None, inputs)
             # The graph ends at the head's resolution: ONNX Runtime is slow to resize one channel.
-            return resize_bilinear(logits[0, 0], height, width, align_corners=False)[None]
+            return np.stack([resize_bilinear(each, height, width, False) for each in logits[0]])
 
         return lambda batch: np.stack([run_one(image) for image in batch])

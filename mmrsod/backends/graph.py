@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mmrsod.backends.base import Backend, RuntimeOptions, count_streams
+from mmrsod.backends.base import Backend, RuntimeOptions, class_probabilities, count_streams
 from mmrsod.backends.runtimes import RunGraph, graph_files, open_runtime
 from mmrsod.formats.graph_metadata import GraphMetadata
 from mmrsod.imaging.maps import FLIPS, to_probability
@@ -35,6 +35,7 @@ class GraphBackend(Backend):
         self.metadata = metadata
         self.device = device
         self.defaults = metadata.defaults
+        self.classes = metadata.defaults.class_names(metadata.channels)
         self.batch_size = options.batch_size_on(device)
         self.streams = count_streams(usable_cores())
         self.spare_streams = self.streams // 2
@@ -71,7 +72,7 @@ class GraphBackend(Backend):
         results = []
         for index, image in enumerate(images):
             size = image.shape[:2]
-            maps = [self._to_probability(logits[index, 0], *size) for logits in logits_by_flip]
+            maps = [self._to_probability(logits[index], *size) for logits in logits_by_flip]
             results.append(np.mean(maps, axis=0) if len(maps) > 1 else maps[0])
         return results
 
@@ -106,12 +107,15 @@ class GraphBackend(Backend):
         return self._session
 
     def _to_probability(self, logits: NDArray[np.float32], height: int, width: int) -> NDArray:
-        """Resize the logits and then apply the sigmoid, as mmseg does.
+        """Resize the logits and then apply the sigmoid or the softmax, as mmseg does.
 
         Resizing the probabilities instead would give softer edges.
         """
+        size = height, width, self.metadata.align_corners
+        if self.classes:
+            return class_probabilities(np.stack([resize_bilinear(each, *size) for each in logits]))
         # 1 / (1 + exp(-x)), in place, since the array has the image's full size.
-        values = resize_bilinear(-logits, height, width, self.metadata.align_corners)
+        values = resize_bilinear(-logits[0], *size)
         with np.errstate(over="ignore"):
             np.exp(values, out=values)
         values += 1
@@ -133,9 +137,10 @@ class ExportedBackend(GraphBackend):
         self.identity = digest_of_values(digests, options.tta, options.amp)
 
     def start(self, cores: int, streams: int) -> RunGraph:
-        """Start the runtime, and undo the sigmoid in which an exported graph ends."""
+        """Start the runtime, and undo the sigmoid or softmax in which an exported graph ends."""
         run = self.runtime.start(cores, streams)
-        return lambda batch: _inverse_sigmoid(run(batch))
+        to_logits = _inverse_softmax if self.classes else _inverse_sigmoid
+        return lambda batch: to_logits(run(batch))
 
 
 def make_batch(images: Sequence[NDArray[np.uint8]], metadata: GraphMetadata) -> NDArray[np.float32]:
@@ -167,6 +172,11 @@ def _resize_rows_aligned(values: NDArray, count: int) -> NDArray:
     above, below = values[positions.astype(int)], values[np.ceil(positions).astype(int)]
     fraction = (positions % 1)[:, None]
     return above * (1 - fraction) + below * fraction
+
+
+def _inverse_softmax(probability: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return the logits, up to a constant for each pixel, which no later softmax depends on."""
+    return np.log(probability.clip(min=1e-30))
 
 
 def _inverse_sigmoid(probability: NDArray[np.float32]) -> NDArray[np.float32]:

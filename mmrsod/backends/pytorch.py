@@ -249,6 +249,8 @@ def fold_batch_norms(model: nn.Module) -> None:
 
     mmcv's `fuse_conv_bn` would drop the activation that timm keeps inside its norm layers.
     """
+    if not getattr(model, "can_fold_batch_norms", True):  # see `ModuleSegmentor`
+        return
     for parent, conv_name, norm_name in list(_consecutive_layers(model)):
         conv, norm = getattr(parent, conv_name), getattr(parent, norm_name)
         # Other subclasses and hooks may recompute the weight on each call, as weight norm does.

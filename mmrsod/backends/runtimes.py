@@ -21,7 +21,7 @@ from mmrsod.utils.errors import UserError, first_line
 from mmrsod.utils.processes import local_rank
 from mmrsod.utils.threads import usable_cores
 
-# Runs a graph on an N x 3 x H x W batch and returns N x 1 x H x W. Threads may share it.
+# Runs a graph on an N x 3 x H x W batch and returns N x C x H x W. Threads may share it.
 RunGraph = Callable[[NDArray], NDArray]
 
 CPU_PROVIDER = "CPUExecutionProvider"

@@ -44,4 +44,6 @@ def try_built_in_backend(
     if not (has_shipped_layers(spec) and runs_on_cpu(options.device)):
         return None
     weights = read_weights()
-    return BuiltInBackend(name, spec, weights, options) if has_shipped_shapes(weights) else None
+    if not has_shipped_shapes(spec, weights):
+        return None
+    return BuiltInBackend(name, spec, weights, options)

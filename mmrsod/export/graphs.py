@@ -90,13 +90,13 @@ def convert_graph(traced: Path, out: Path, metadata: GraphMetadata, samples: Sam
     """
     if out.suffix == ".onnx":
         onnx = import_runtime("onnx")
-        model = quantize_onnx(onnx.load(traced), samples)
+        model = quantize_onnx(onnx.load(traced), samples, metadata.channels)
         onnx.helper.set_model_props(model, {KEY: metadata.to_json()})
         onnx.save(model, out)
         return out
     model = openvino_core().read_model(traced)
     if samples:
-        model = quantize_openvino(model, samples)
+        model = quantize_openvino(model, samples, metadata.channels)
         # With a free batch size, OpenVINO spends twice as long moving data as on the layers.
         model.reshape([1, 3, metadata.height, metadata.width])
     model.set_rt_info(metadata.to_json(), KEY)
@@ -154,7 +154,8 @@ def check_int8_maps(maps: NDArray, expected: NDArray) -> float:
 
     The plain mean error would not do: objects can be so small that a blank map scores well.
     """
-    object_area = max(expected.mean(), _MIN_OBJECT_AREA)
+    channels = expected.shape[-3] if expected.ndim > 3 else 1
+    object_area = max(expected.mean(), _MIN_OBJECT_AREA / channels)
     error = float(abs(maps - expected).mean() / object_area)
     _check_limit(error, _MAX_INT8_ERROR, "In int8, the error relative to the objects' area is")
     return error
@@ -166,11 +167,14 @@ def _check_limit(error: float, limit: float, message: str) -> None:
 
 
 def _run_pytorch(backend: EagerBackend, batch: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Return PyTorch's N x 1 x H x W probabilities for a graph's input, one image at a time."""
-    return np.stack([backend([image.transpose(1, 2, 0).astype(np.uint8)]) for image in batch])
+    """Return PyTorch's N x C x H x W probabilities for a graph's input, without the background."""
+    maps = [backend([image.transpose(1, 2, 0).astype(np.uint8)])[0] for image in batch]
+    return np.stack([np.atleast_3d(each).transpose(2, 0, 1) for each in maps])
 
 
 def _run_graph(path: Path, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return a graph's N x C x H x W probabilities, without the background."""
     run = open_runtime(path, _ON_CPU).start_as_stored()
     starts = range(0, len(batch), _CHECK_BATCH_SIZE)
-    return np.concatenate([run(batch[start : start + _CHECK_BATCH_SIZE]) for start in starts])
+    maps = np.concatenate([run(batch[start : start + _CHECK_BATCH_SIZE]) for start in starts])
+    return maps[:, 1:] if maps.shape[1] > 1 else maps

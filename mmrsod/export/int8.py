@@ -67,7 +67,7 @@ def _sample_tiles(
     return tiles
 
 
-def quantize_onnx(model: Any, samples: Samples) -> Any:
+def quantize_onnx(model: Any, samples: Samples, out_channels: int = 1) -> Any:
     """Return an `onnx.ModelProto` with its dense layers in int8."""
     # The exporter leaves a wide DAD's sum of kernels unfolded, and NNCF fails on a computed weight.
     model = import_runtime("onnxscript.optimizer").optimize(
@@ -79,13 +79,13 @@ def quantize_onnx(model: Any, samples: Samples) -> Any:
         if node.op_type not in ("Conv", "MatMul", "Gemm") or node.input[1] not in weight_shapes:
             return False
         is_grouped = any(setting.name == "group" and setting.i > 1 for setting in node.attribute)
-        return not is_grouped and _is_wide(weight_shapes[node.input[1]])
+        return not is_grouped and _is_wide(weight_shapes[node.input[1]], out_channels)
 
     keep_float = [node.name for node in model.graph.node if not is_dense(node)]
     return _quantize(model, samples, keep_float)
 
 
-def quantize_openvino(model: Any, samples: Samples) -> Any:
+def quantize_openvino(model: Any, samples: Samples, out_channels: int = 1) -> Any:
     """Return an `openvino.Model` with its dense layers in int8."""
     passes = import_runtime("openvino.passes")
     manager = passes.Manager()
@@ -99,7 +99,9 @@ def quantize_openvino(model: Any, samples: Samples) -> Any:
             return node.get_type_name() == "MatMul" and _has_weights(node)
         output_size = list(node.get_output_partial_shape(0))[2:]
         is_gate = all(side.same_scheme(one) for side in output_size)  # as in channel attention
-        return _has_weights(node) and not is_gate and _is_wide(node.input_value(1).get_shape())
+        if is_gate or not _has_weights(node):
+            return False
+        return _is_wide(node.input_value(1).get_shape(), out_channels)
 
     keep_float = [
         node.get_friendly_name()
@@ -137,12 +139,14 @@ def replace_linear_with_conv(model: Any) -> None:
     model.validate_nodes_and_infer_types()
 
 
-def _is_wide(weight_shape: Any) -> bool:
-    """Return whether a layer has more than three input and output channels.
+def _is_wide(weight_shape: Any, out_channels: int) -> bool:
+    """Return whether a layer has more than three input and output channels, and is no classifier.
 
-    The layers that read the image and write the map do not. They are cheap, and lose most in int8.
+    The layers that read the image and write the map are cheap, and lose most in int8.
     """
-    return bool(min(list(weight_shape)[:2]) > 3)
+    shape = list(weight_shape)
+    is_classifier = shape[0] == out_channels and shape[2:] == [1, 1]
+    return bool(min(shape[:2]) > 3 and not is_classifier)
 
 
 def _has_weights(node: Any) -> bool:

@@ -19,7 +19,10 @@ _MAX_BATCH = 65535  # torch 2.7 cannot trace a slice of an unbounded batch; the 
 
 
 class _SaliencyModel(nn.Module):
-    """Maps N x 3 x H x W RGB values from 0 to 255 to N x 1 x H x W probabilities."""
+    """Maps N x 3 x H x W RGB values from 0 to 255 to N x 1 x H x W probabilities.
+
+    With K classes they are N x (K + 1) x H x W, with the background's first.
+    """
 
     def __init__(self, segmentor: Any) -> None:
         super().__init__()
@@ -32,6 +35,8 @@ class _SaliencyModel(nn.Module):
         if hasattr(preprocessor, "mean"):  # mmseg sets it only if it normalises
             image = (image - preprocessor.mean) / preprocessor.std
         logits = self.segmentor.encode_decode(image, [dict(img_shape=tuple(image.shape[2:]))])
+        if logits.shape[1] > 2:
+            return logits.softmax(1)
         if logits.shape[1] == 2:  # a softmax over two classes is the sigmoid of their difference
             logits = logits[:, 1:] - logits[:, :1]
         # ONNX Runtime's own sigmoid rounds small values to 0, and `predict` needs the logits back.
@@ -62,6 +67,7 @@ def describe_graph(backend: TorchBackend) -> GraphMetadata:
         align_corners=bool(segmentor.align_corners),
         costs=count_costs(segmentor, height, width),
         defaults=backend.defaults,
+        channels=len(backend.classes) + 1,
     )
 
 

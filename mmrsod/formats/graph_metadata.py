@@ -28,6 +28,7 @@ class GraphMetadata(NamedTuple):
         align_corners: How the output is resized to the image's size.
         costs: The parameters and GMAC of each module.
         defaults: The model's `predict_cfg`.
+        channels: The number of output channels: 1, or one for the background and each class.
     """
 
     height: int
@@ -37,6 +38,7 @@ class GraphMetadata(NamedTuple):
     align_corners: bool
     costs: dict[str, tuple[int, float]]
     defaults: PredictDefaults = PredictDefaults()
+    channels: int = 1
 
     @classmethod
     def from_transforms(cls, transforms: Sequence[dict[str, Any]]) -> "GraphMetadata | None":
@@ -62,7 +64,9 @@ class GraphMetadata(NamedTuple):
     def to_json(self) -> str:
         """Return the text that a graph stores under `KEY`."""
         fields = self._asdict()
-        return json.dumps(versioned_defaults(fields.pop("defaults")) | fields)
+        if self.channels == 1:  # as before format 5
+            del fields["channels"]
+        return json.dumps(versioned_defaults(fields.pop("defaults"), self.channels) | fields)
 
     @classmethod
     def from_json(cls, text: str | None, path: Path) -> "GraphMetadata":
@@ -80,6 +84,8 @@ class GraphMetadata(NamedTuple):
                 raise ValueError(f"its input is not 1 to {_MAX_SIDE} pixels a side")
             if metadata.backend not in BACKENDS or metadata.interpolation not in INTERPOLATIONS:
                 raise ValueError("its way of resizing is unknown")
+            if metadata.channels != 1 and not defaults.class_names(metadata.channels):
+                raise ValueError("its classes do not match its output channels")
             costs = {name: (int(cost[0]), float(cost[1])) for name, cost in metadata.costs.items()}
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise unreadable_graph_error(path, error) from error

@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
+from mmrsod.geo.object_filter import SHAPES
 from mmrsod.imaging.bands import ModelBands
 from mmrsod.utils.errors import UserError
 
 KEY = "predict_cfg"  # in a config, a model file and a graph's metadata
 MIN_TILE, MAX_TILE = 32, 4096
 MAX_CHIP_SIDE = 1024  # any image up to this size is predicted whole, whatever `whole_up_to` is
-SHAPES = ("outline", "box", "oriented_box", "point")
+_MAX_CLASSES = 254  # a class map has 8 bits, counts from 1, and keeps 255 for nodata
 
 
 class PredictDefaults(NamedTuple):
@@ -77,11 +78,24 @@ class PredictDefaults(NamedTuple):
     def class_names(self, out_channels: int | None) -> tuple[str, ...]:
         """Return the classes that a model with this many output channels tells apart, if any."""
         classes = self.classes or ()
-        return classes if len(classes) >= 2 and out_channels == len(classes) + 1 else ()
+        if len(classes) < 2 or out_channels != len(classes) + 1:
+            return ()
+        if len(classes) > _MAX_CLASSES:
+            raise UserError(f"A model can tell {_MAX_CLASSES} classes apart, not {len(classes)}.")
+        return classes
 
     def to_dict(self) -> dict[str, Any]:
         """Return the settings that are not None."""
         return {name: value for name, value in self._asdict().items() if value is not None}
+
+
+def head_channels(model: Mapping[str, Any]) -> int | None:
+    """Return the output channels of a segmentor's config, with one for two classes by default."""
+    head = model.get("decode_head")
+    if not isinstance(head, Mapping):
+        return None
+    num_classes = head.get("num_classes", 2)
+    return head.get("out_channels") or (1 if num_classes in (1, 2) else num_classes)
 
 
 def _is_number(value: object, kind: type = Real) -> bool:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import rasterio
@@ -26,7 +26,8 @@ NODATA = 255
 MAX_VALUE = 254
 
 CLASS_MAP_FOLDER = "classes"
-CLASS_MAP_ENTRY = "content classes"  # in a class map's Software tag
+
+Content = Literal["probability", "mask", "classes"]
 
 _DRAFT = dict(tiled=True, blockysize=64, blockxsize=512, compress="packbits", bigtiff="yes")
 _COG = dict(driver="COG", compress="deflate", level=1, bigtiff="if_safer")
@@ -67,7 +68,7 @@ class RasterDraft:
         shape: The height and width.
         georeference: With one the result is a COG, and without one a PNG.
         software: The text of the file's Software tag.
-        is_probability: Store the scale that turns a GeoTIFF's values into probabilities.
+        content: What the values are. A GeoTIFF of probabilities stores their scale.
     """
 
     def __init__(
@@ -76,9 +77,9 @@ class RasterDraft:
         shape: tuple[int, int],
         georeference: Georeference | None,
         software: str,
-        is_probability: bool = False,
+        content: Content = "mask",
     ) -> None:
-        self.path, self._georeference = path, georeference
+        self.path, self._georeference, self._content = path, georeference, content
         self._windows: list[Window] = []
         self._checksum = 0
         self._nodata_pixels = 0
@@ -88,7 +89,7 @@ class RasterDraft:
         with _as_os_error(), without_rasterio_warnings():
             self._file = rasterio.open(path, "w", "GTiff", **profile)
             self._file.update_tags(**{"TIFFTAG_SOFTWARE" if georeference else "Software": software})
-            if georeference and is_probability:
+            if georeference and content == "probability":
                 self._file.scales = (1 / MAX_VALUE,)
                 self._file.descriptions = ("probability",)
             # Not for control points, which GDAL has already converted and would shift again.
@@ -117,7 +118,8 @@ class RasterDraft:
 
     def finish(self, target: Path) -> None:
         """Copy the closed draft to a COG or a PNG, and raise OSError unless that is complete."""
-        cog = dict(_COG, overview_resampling="average", num_threads=worker_count())
+        resampling = "mode" if self._content == "classes" else "average"
+        cog = dict(_COG, overview_resampling=resampling, num_threads=worker_count())
         options = cog if self._georeference else _PNG
         with _as_os_error():
             with rasterio.Env(**_TEMPORARY_OVERVIEWS), open_quietly(self.path) as draft:
@@ -170,7 +172,7 @@ def _verify_georeference(stored: Georeference | None, expected: Georeference) ->
 def _verify_overview(path: Path, level: int, nodata_fraction: float) -> None:
     """Raise OSError if an overview has more nodata than the full image.
 
-    A block that was never written reads as nodata, whereas averaging can only reduce nodata.
+    A block that was never written reads as nodata, whereas resampling can only reduce nodata.
     """
     with open_quietly(path, overview_level=level) as file:
         nodata_pixels = sum(

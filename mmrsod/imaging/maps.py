@@ -17,6 +17,7 @@ from mmrsod.utils.errors import UserError
 from mmrsod.utils.files import digest_of_bytes, digest_of_file, digest_of_location
 
 SOFTWARE_TAG = "Written by mmrsod"  # how the Software tag of every result begins
+CLASS_MAP_ENTRY = "content classes"  # in the Software tag of a raster of class indexes
 FLIPS = ((), (-1,), (-2,), (-2, -1))  # the flipped axes of each copy that TTA averages
 
 
@@ -95,6 +96,20 @@ def read_software_tag(path: Path) -> str:
             return str(tags.get(TiffImagePlugin.SOFTWARE, ""))
         except (OSError, SyntaxError, ValueError, struct.error):  # Pillow's errors for a bad file
             return ""
+
+
+def is_class_map(path: Path) -> bool:
+    """Return whether `predict` wrote this image to hold the class of each pixel of a map."""
+    return f"({CLASS_MAP_ENTRY};" in read_software_tag(path)
+
+
+def refuse_class_map(path: Path) -> None:
+    """Raise `UserError` for a raster of class indexes, which would pass for a faint map."""
+    if is_class_map(path):
+        raise UserError(
+            f"{path} holds the class of each pixel, and is not a saliency map. Give the map of "
+            "the same name, or its folder."
+        )
 
 
 def is_written_by_mmrsod(path: Path) -> bool:

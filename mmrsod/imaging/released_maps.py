@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from mmrsod.imaging.folders import images_by_stem, no_images_error
 from mmrsod.imaging.grids import Grid, get_grid, resample
+from mmrsod.imaging.maps import refuse_class_map
 from mmrsod.imaging.mask_values import luminance, read_layers, scale_to_8_bits
 from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import Source, open_raster
@@ -40,6 +41,8 @@ def read_map(source: Source) -> NDArray[np.uint8]:
 
 def load_map(source: Source, grid: Grid | None = None) -> SaliencyMap:
     """Read a map with its validity, resampled to `grid` if the map is georeferenced."""
+    if isinstance(source, str | Path):
+        refuse_class_map(Path(source))
     with open_raster(source) as raster:
         values, valid = decode_map(raster)
         map_grid = get_grid(raster) if grid else None

@@ -4,19 +4,24 @@ import itertools
 import os
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from mmrsod.geo.mosaics import Footprint, read_footprint
-from mmrsod.geo.object_filter import MIN_AREA_FIELDS, ObjectFilter
+from mmrsod.geo.object_filter import ObjectFilter
 from mmrsod.imaging.maps import read_software_tag
 from mmrsod.imaging.sources import open_raster
 from mmrsod.imaging.urls import Url
 from mmrsod.outputs import OutputFolder, Record, plan_record
 from mmrsod.predict.inputs import MERGED_STEM, Input, fold_case, possible_stems
-from mmrsod.predict.jobs import digest_of_input, kind_of_file, parse_software_tag, relative_path
+from mmrsod.predict.jobs import (
+    digest_of_input,
+    kind_of_file,
+    parse_software_tag,
+    relative_path,
+)
 from mmrsod.predict.results import source_name
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.files import digest_of_location
@@ -97,7 +102,7 @@ class Entry:
         """Return what its record must store for `read_entries` to restore it."""
         return {name: getattr(self, name) for name in _PLAIN_SETTINGS} | dict(
             map=relative_path(self.map, out),
-            object_filter=asdict(self.object_filter),
+            object_filter=self.object_filter.to_dict(),
             footprint=self.footprint and [self.footprint.crs, *map(list, self.footprint[1:])],
             pending=sorted(self.pending),
         )
@@ -149,10 +154,10 @@ def read_entry(record: Record, out: Path) -> Entry:
     else:
         entry.footprint = footprint_of(entry.map)
     tag = parse_software_tag(read_software_tag(entry.map))
-    entry.object_filter = filter_in_tag(tag | record.provenance)
+    entry.object_filter = ObjectFilter.from_tag(tag | record.provenance)
     layers = [f"{entry.stem}.geojson", f"{entry.stem}.gpkg"]
     expected = plan_record(
-        "", dict.fromkeys(layers, asdict(entry.object_filter)), record.provenance
+        "", dict.fromkeys(layers, entry.object_filter.to_dict()), record.provenance
     )
     entry.has_unknown_filter = any(
         record.recipes.get(name, recipe) != recipe for name, recipe in expected.recipes.items()
@@ -161,12 +166,8 @@ def read_entry(record: Record, out: Path) -> Entry:
 
 
 def filter_in_tag(tag: dict[str, Any]) -> ObjectFilter:
-    """Return the threshold and minimum areas that a map was predicted with, or the defaults."""
-    names = [name for name in ("threshold", *MIN_AREA_FIELDS) if name in tag]
-    try:
-        return ObjectFilter(**{name: float(tag[name]) for name in names})
-    except (ValueError, UserError):
-        return ObjectFilter()
+    """Return the filter that a map was predicted with, or the default one."""
+    return ObjectFilter.from_tag(tag)
 
 
 def footprint_of(source: Path | Url) -> Footprint | None:

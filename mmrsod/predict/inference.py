@@ -50,11 +50,13 @@ WeightedTile = NDArray[np.float32] | None
 TilePredictor = Callable[..., Generator[WeightedTile, None, None]]
 
 
-def predict_array(backend: Backend, image: ImageReader, tiling: Tiling) -> NDArray[np.float32]:
-    """Return the H x W probabilities that an image's pixels belong to an object of any class."""
-    result = np.empty(image.shape, np.float32)
+def predict_array(
+    backend: Backend, image: ImageReader, tiling: Tiling, by_class: bool = False
+) -> NDArray[np.float32]:
+    """Return an image's H x W probabilities, or with `by_class` the backend's H x W x K."""
+    result = np.empty(image.shape + (_class_axis(backend) if by_class else ()), np.float32)
     for window, probability in predict_windows(backend, image, plan_tiles(backend, image, tiling)):
-        result[window.toslices()] = object_probability(probability)
+        result[window.toslices()] = probability if by_class else object_probability(probability)
     return result
 
 

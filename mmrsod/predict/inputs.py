@@ -8,9 +8,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from mmrsod.geo.raster_files import CLASS_MAP_FOLDER
 from mmrsod.imaging.folders import SUFFIXES, get_stem, get_stems, list_class_files, no_images_error
 from mmrsod.imaging.images import ImageReader
-from mmrsod.imaging.maps import is_written_by_mmrsod
+from mmrsod.imaging.maps import is_class_map, is_written_by_mmrsod
 from mmrsod.imaging.rasters import Raster
 from mmrsod.imaging.sources import open_raster
 from mmrsod.imaging.urls import Url, parse_source
@@ -81,6 +82,7 @@ def _list_folder(folder: Path, out: Path, warn: Callable[[str], None]) -> dict[P
         for path in entries
         if path.suffix.lower() in _INPUT_SUFFIXES
         and not path.is_dir()
+        and not _is_in_class_maps(path)
         and not (is_output_folder and is_written_by_mmrsod(path))
     ]
     if not files:
@@ -96,11 +98,16 @@ def _list_class_folders(folder: Path, out: Path) -> dict[Path, str]:
     """Return the images of a folder that has one subfolder per class, with their stems."""
     found = list_class_files(folder, _INPUT_SUFFIXES)
     files = [path for path in found if path.parent.resolve() != out.resolve()]
+    files = [path for path in files if not _is_in_class_maps(path)]
     if not files:
         raise no_images_error(folder)
     if folder.resolve() == out.resolve():
         raise UserError(f"Maps in {folder} would hide its subfolders. Write elsewhere.", "out")
     return dict(zip(files, get_stems(files), strict=True))
+
+
+def _is_in_class_maps(path: Path) -> bool:
+    return path.parent.name == CLASS_MAP_FOLDER and is_class_map(path)
 
 
 def output_stems(inputs: Sequence[Path], preferred: Sequence[str] = ()) -> list[str]:

@@ -15,9 +15,10 @@ from urllib.parse import quote
 
 from mmrsod.backends.base import Backend
 from mmrsod.geo.object_filter import ObjectFilter
+from mmrsod.geo.raster_files import class_map_path
 from mmrsod.imaging.gdal import local_sources
 from mmrsod.imaging.images import ImageReader
-from mmrsod.imaging.maps import SOFTWARE_TAG
+from mmrsod.imaging.maps import CLASS_MAP_ENTRY, SOFTWARE_TAG
 from mmrsod.imaging.rasters import Georeference, Raster
 from mmrsod.imaging.urls import Url
 from mmrsod.outputs import Record, plan_record
@@ -40,7 +41,8 @@ _VIEWER_SIDECARS = (".aux.xml", ".ovr")
 class Job:
     """All that is decided about an input before it is predicted.
 
-    `area` is in the image's pixels. `record` lists only the map, from which the rest is made.
+    `area` is in the image's pixels. `record` lists only the class map, if there is one, and the
+    map. The other files are made from those.
     """
 
     input: Input
@@ -71,9 +73,10 @@ def plan_job(
     `digests` has that of the `input` and, for a joined input, that of its `neighbours`.
     """
     map_name = item.stem + (".tif" if image.raster.georeference else ".png")
+    class_maps = [class_map_path(Path(map_name)).as_posix()] if object_filter.classes else []
     record = plan_record(
         item.stem,
-        {map_name: object_filter.min_areas or None},
+        dict.fromkeys([*class_maps, map_name], object_filter.to_tag() or None),
         _provenance(image, backend, plan, object_filter.threshold, area, digests),
         origin=digest_of_location(item.path),
         source=relative_path(item.source, out),
@@ -145,14 +148,16 @@ def relative_path(file: Path | Url, folder: Path) -> str:
         return file.as_posix()
 
 
-def format_software_tag(record: Record, object_filter: ObjectFilter) -> str:
+def format_software_tag(
+    record: Record, object_filter: ObjectFilter, is_class_map: bool = False
+) -> str:
     """Return the Software tag of a result's files, which holds no path.
 
     For example: `Written by mmrsod (version 0.2.0; threshold 0.5; tile whole; min_area 50.0)`.
     """
-    values = record.provenance | object_filter.min_areas
-    entries = "; ".join(f"{name} {value}" for name, value in values.items())
-    return f"{SOFTWARE_TAG} ({entries})"
+    values = record.provenance | object_filter.to_tag()
+    entries = [CLASS_MAP_ENTRY] * is_class_map + [f"{key} {value}" for key, value in values.items()]
+    return f"{SOFTWARE_TAG} ({'; '.join(entries)})"
 
 
 def parse_software_tag(text: str) -> dict[str, str]:
@@ -187,7 +192,7 @@ def _provenance(
     else:
         provenance.update(tile=plan.tile[0], overlap=float(plan.overlap))
     if classes := backend.defaults.classes:
-        # A model does not tell its classes apart, so the first stands for all. A tag is ASCII.
+        # If the model does not tell its classes apart, the first stands for all. A tag is ASCII.
         provenance["class"] = quote(classes[0], safe="")
     return provenance
 

@@ -5,7 +5,7 @@ of the same pixels in one file. In a larger one, only the inputs that touch that
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,11 +16,10 @@ from rasterio.windows import Window
 from mmrsod.backends.base import Backend
 from mmrsod.geo.mosaics import shift_window
 from mmrsod.geo.raster_files import MAX_VALUE, NODATA, RasterDraft, open_quietly
-from mmrsod.geo.stored_maps import quantize
 from mmrsod.imaging.images import ImageReader, open_image
 from mmrsod.imaging.rasters import iter_windows, window_shape
 from mmrsod.imaging.sources import open_raster
-from mmrsod.predict.inference import predict_windows
+from mmrsod.predict.inference import predict_windows, to_8_bit
 from mmrsod.predict.jobs import DIGEST_LENGTH, Job
 from mmrsod.predict.joining import Group
 from mmrsod.predict.options import DEFAULT_TILE, Tiling
@@ -84,8 +83,8 @@ class ImageMosaic:
 
     def predict(
         self, backend: Backend, plan: TilePlan, areas: "dict[str, Geometry | None]", scratch: Path
-    ) -> Callable[[Job], Iterator[tuple[Window, NDArray[np.float32]]]]:
-        """Predict some inputs' areas. Return a function that yields one input's probabilities."""
+    ) -> Callable[[Job], Iterator[tuple[Window, NDArray[np.uint8]]]]:
+        """Predict some inputs' areas. Return a function that yields the values of one's map."""
         import shapely  # slow to import
 
         from mmrsod.geo.geometry import image_box, pixels_inside
@@ -96,25 +95,29 @@ class ImageMosaic:
             own = image_box((height, width)) if area is None else area
             parts.append(shapely.affinity.translate(own, left, top))
         windows = predict_windows(backend, self._image, plan, shapely.union_all(parts), scratch)
-        with (
-            closing(windows),
-            RasterDraft(scratch / "mosaic", self._image.shape, None, "") as draft,
-        ):
+        paths = [scratch / "map", scratch / "classes"] if backend.classes else [scratch / "map"]
+        with closing(windows), ExitStack() as stack:
+            shape = self._image.shape
+            drafts = [stack.enter_context(RasterDraft(path, shape, None, "")) for path in paths]
             for window, probability in windows:
-                values = quantize(probability, MAX_VALUE)
-                values[np.isnan(probability)] = NODATA
-                draft.write(window, values)
-        draft.verify()
+                values = to_8_bit(probability, MAX_VALUE, NODATA)
+                bands = values.reshape(-1, window.height, window.width)
+                for draft, band in zip(drafts, bands, strict=True):
+                    draft.write(window, band)
+        for draft in drafts:
+            draft.verify()
 
-        def cut_out(job: Job) -> Iterator[tuple[Window, NDArray[np.float32]]]:
-            place = self._windows[job.input.stem]
-            with open_quietly(draft.path) as file:
+        def cut_out(job: Job) -> Iterator[tuple[Window, NDArray[np.uint8]]]:
+            left, top = self._windows[job.input.stem].flatten()[:2]
+            with ExitStack() as stack:
+                files = [stack.enter_context(open_quietly(path)) for path in paths]
                 for window in iter_windows(job.image.shape, *window_shape(job.image.raster)):
-                    values = file.read(1, window=shift_window(window, *place.flatten()[:2]))
-                    valid = job.image.read(window).valid & (values != NODATA)
+                    place = shift_window(window, left, top)
+                    values = np.stack([file.read(1, window=place) for file in files])
+                    valid = job.image.read(window).valid
                     if job.area is not None:
-                        valid &= pixels_inside(job.area, window)
-                    yield window, np.where(valid, values / np.float32(MAX_VALUE), np.nan)
+                        valid = valid & pixels_inside(job.area, window)
+                    yield window, np.where(valid, values, np.uint8(NODATA))
 
         return cut_out
 

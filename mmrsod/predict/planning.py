@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mmrsod.backends.base import Backend
+from mmrsod.geo.raster_files import class_map_path
 from mmrsod.imaging.images import open_image
 from mmrsod.imaging.sources import open_raster
 from mmrsod.outputs import OutputFolder, Record
@@ -125,12 +126,12 @@ def _image_to_predict_again(
 ) -> Path | None:
     """Return a neighbour's image if this run can replace its map by one that sees more."""
     entry = group.entries[stem]
-    provenance = entry.record.provenance
+    provenance, class_map = entry.record.provenance, class_map_path(Path(entry.map.name))
     if (
         provenance.get("neighbours") == digest_of_neighbours(group, stem)
         or entry.tiling_options != str(tiling)
         or entry.map.parent != out
-        or OutputFolder(out).edited_files(stem, [entry.map.name])
+        or OutputFolder(out).edited_files(stem, [entry.map.name, class_map.as_posix()])
         or not all(group.entries[each].local_image for each in (stem, *group.neighbours(stem)))
     ):
         return None

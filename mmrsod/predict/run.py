@@ -32,7 +32,13 @@ from mmrsod.predict.inference import (
     read_whole,
 )
 from mmrsod.predict.inputs import Input, area_in_pixels, check_area, find_inputs
-from mmrsod.predict.jobs import Job, all_file_names, digest_of_input, file_names, plan_job
+from mmrsod.predict.jobs import (
+    Job,
+    all_file_names,
+    digest_of_input,
+    file_names,
+    plan_job,
+)
 from mmrsod.predict.mosaicking import digest_of_neighbours, open_image_mosaic
 from mmrsod.predict.options import OutputOptions, Tiling
 from mmrsod.predict.planning import Batch, Work, plan_work
@@ -40,7 +46,7 @@ from mmrsod.predict.results import Listener, PredictResult, recording_failure
 from mmrsod.predict.summary import Summary
 from mmrsod.predict.tiling import TilePlan, check_block_size, plan_tiles
 from mmrsod.predict.updating import OUTSIDE_AREA, FolderUpdate
-from mmrsod.predict.writers import ProbabilityWindows, write_map
+from mmrsod.predict.writers import MapWindows, map_values, write_map
 from mmrsod.utils.errors import UserError, first_line, some_of
 from mmrsod.utils.processes import rank_and_count
 from mmrsod.utils.progress import with_progress
@@ -256,7 +262,8 @@ class _Run:
         """Predict whole images together, and write each one's files."""
         for job, probability in self._predict_batch(batch):
             with self._recording_failure(job.input):
-                self._write(job, [(full_window(job.image), probability)])
+                values = map_values(probability, job.image.raster)
+                self._write(job, [(full_window(job.image), values)])
 
     def _predict_batch(self, batch: list[tuple[Job, Pixels]]) -> list[tuple[Job, NDArray]]:
         """Return the probabilities of the images that the model does not fail on."""
@@ -318,7 +325,7 @@ class _Run:
         requested, earlier = self.options.apply_to(default), self.work.earlier.get(item.stem)
         if earlier is None or not self.backend.identity.startswith(earlier.model):
             return requested
-        kept = _with_current_minimums(earlier.object_filter, default)
+        kept = _with_current_defaults(earlier.object_filter, default)
         if item.stem not in self.work.stems:  # a neighbour, to which the options do not apply
             return kept
         if self.options.needs_objects or self.options.has_size_filters:
@@ -331,7 +338,7 @@ class _Run:
         record = replace(job.record, recipes={}, keep=tuple(earlier.digests))
         if (record.settings, record.provenance) != (earlier.settings, earlier.provenance):
             self.output.write(record, {})
-        edited = self.output.edited_files(record.key, [job.map_name])
+        edited = self.output.edited_files(record.key, job.record.names)
         self.results[job.input.path] = PredictResult(
             self.output.path / job.map_name,
             skipped=True,
@@ -339,14 +346,15 @@ class _Run:
             tiling=str(job.plan),
         )
 
-    def _write(self, job: Job, windows: ProbabilityWindows | None = None) -> None:
+    def _write(self, job: Job, windows: MapWindows | None = None) -> None:
         """Write an input's files and store its result. Without `windows`, predict it too."""
         with self.output.staging(job.record) as staging, ExitStack() as stack:
             if windows is None:
                 predicted = predict_windows(
                     self.backend, job.image, job.plan, job.area, staging.folder, self.tile_predictor
                 )
-                windows = stack.enter_context(closing(predicted))
+                stack.enter_context(closing(predicted))
+                windows = ((w, map_values(values, job.image.raster)) for w, values in predicted)
             has_objects = write_map(job, windows, staging)
             job.input.check_is_unchanged()
             self.summary.remove_if_outdated_by(job.record)
@@ -379,10 +387,11 @@ class _Run:
         return name not in self.output.read_record(job.record.key).digests
 
 
-def _with_current_minimums(earlier: ObjectFilter, default: ObjectFilter) -> ObjectFilter:
-    """Update the model's minimum areas in an earlier filter, if it used them.
+def _with_current_defaults(earlier: ObjectFilter, default: ObjectFilter) -> ObjectFilter:
+    """Update the model's settings in an earlier filter: its minimum areas only if it used them.
 
-    They follow the tile size, which may have changed since.
+    Sizes follow the tile size, which may have changed since.
     """
     used = [name for name in ("min_pixels", "min_unsure_pixels") if getattr(earlier, name)]
+    used += ["shape", "core", "min_distance", "classes"]
     return replace(earlier, **{name: getattr(default, name) for name in used})

@@ -1,82 +1,89 @@
 """Writes one input's map, mask, overlay and polygons to a staging folder."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from rasterio.windows import Window
 
-from mmrsod.geo.raster_files import NODATA, RasterDraft
-from mmrsod.geo.stored_maps import probability_scale, quantize
+from mmrsod.geo.raster_files import NODATA, Content, RasterDraft
+from mmrsod.geo.stored_maps import probability_scale
 from mmrsod.imaging.images import read_image
 from mmrsod.imaging.maps import encode_png
 from mmrsod.imaging.rasters import MAX_PIXELS, Raster, iter_windows, window_shape
 from mmrsod.imaging.sources import open_raster
 from mmrsod.outputs import StagingDir
+from mmrsod.predict.inference import to_8_bit
 from mmrsod.predict.jobs import LABELME_FOLDER, Job, format_software_tag, relative_path
 from mmrsod.predict.results import Detections
 
-ProbabilityWindows = Iterable[tuple[Window, NDArray[np.float32]]]
+MapWindows = Iterable[tuple[Window, NDArray[np.uint8]]]  # with the values of `map_values`
 
 _LABELME_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp")  # LabelMe garbles many TIFFs
 
 
-def write_map(job: Job, windows: ProbabilityWindows, staging: StagingDir) -> bool:
-    """Write the map, and return whether any pixel is above the threshold."""
-    tag = format_software_tag(job.record, job.object_filter)
+def map_values(probability: NDArray[np.float32], image: Raster) -> NDArray[np.uint8]:
+    """Convert a backend's probabilities to the 8-bit values that an image's map stores."""
+    return to_8_bit(probability, probability_scale(image), NODATA if image.georeference else None)
+
+
+def write_map(job: Job, windows: MapWindows, staging: StagingDir) -> bool:
+    """Write the map and any class map, and return whether any pixel is above the threshold."""
     raster = job.image.raster
-    scale = probability_scale(raster)
-    max_value = 0
-
-    def quantized() -> Iterator[tuple[Window, NDArray[np.uint8]]]:
-        nonlocal max_value
-        for window, probability in windows:
-            values = quantize(probability, scale)
-            max_value = max(max_value, int(values.max()))
-            if raster.georeference:
-                values[np.isnan(probability)] = NODATA
-            yield window, values
-
-    _write_raster(quantized(), raster, staging, job.map_name, tag, is_probability=True)
-    return max_value > job.object_filter.threshold * scale
+    cutoff = math.floor(job.object_filter.threshold * probability_scale(raster))
+    has_objects = False
+    with ExitStack() as stack:
+        tag = format_software_tag(job.record, job.object_filter)
+        writers = [raster_writer(raster, staging, job.map_name, tag, "probability")]
+        if job.object_filter.classes:
+            tag = format_software_tag(job.record, job.object_filter, is_class_map=True)
+            writers.append(raster_writer(raster, staging, job.record.names[0], tag, "classes"))
+        writes = [stack.enter_context(writer) for writer in writers]
+        for window, values in windows:
+            bands = values.reshape(-1, window.height, window.width)
+            for write, band in zip(writes, bands, strict=True):
+                write(window, band)
+            if not has_objects:
+                is_above = bands[0] > cutoff
+                if raster.georeference:
+                    is_above &= bands[0] != NODATA
+                has_objects = bool(is_above.any())
+    return has_objects
 
 
 def write_mask(map_path: Path, threshold: float, staging: StagingDir, name: str, tag: str) -> None:
     """Threshold a stored map: to 0 and 1 in a GeoTIFF, and to 0 and 255 in a PNG."""
-    with open_raster(map_path) as raster:
+    with (
+        open_raster(map_path) as raster,
+        raster_writer(raster, staging, name, tag, "mask") as write,
+    ):
         cutoff = threshold * probability_scale(raster)
-
-        def thresholded() -> Iterator[tuple[Window, NDArray[np.uint8]]]:
-            for window in iter_windows(raster.shape, *window_shape(raster)):
-                (values,), (valid,) = raster.read([1], window)
-                mask = (values > cutoff) * np.uint8(1 if raster.georeference else 255)
-                mask[~valid] = NODATA if raster.georeference else 0
-                yield window, mask
-
-        _write_raster(thresholded(), raster, staging, name, tag, is_probability=False)
+        for window in iter_windows(raster.shape, *window_shape(raster)):
+            (values,), (valid,) = raster.read([1], window)
+            mask = (values > cutoff) * np.uint8(1 if raster.georeference else 255)
+            mask[~valid] = NODATA if raster.georeference else 0
+            write(window, mask)
 
 
-def _write_raster(
-    windows: Iterable[tuple[Window, NDArray[np.uint8]]],
-    like: Raster,
-    staging: StagingDir,
-    name: str,
-    tag: str,
-    is_probability: bool,
-) -> None:
-    """Write one band on the grid of `like`: as a COG, or as a PNG without a georeference."""
+@contextmanager
+def raster_writer(
+    like: Raster, staging: StagingDir, name: str, tag: str, content: Content
+) -> Iterator[Callable[[Window, NDArray[np.uint8]], None]]:
+    """Yield a function that writes a window of one band, on the grid of `like`.
+
+    The file is finished after the block: as a COG, or as a PNG without a georeference.
+    """
     if not like.georeference and math.prod(like.shape) <= MAX_PIXELS:  # Pillow is faster
         pixels = np.empty(like.shape, np.uint8)
-        for window, values in windows:
-            pixels[window.toslices()] = values
+        yield lambda window, values: np.copyto(pixels[window.toslices()], values)
         staging.write(name, encode_png(pixels, tag))
         return
-    path = staging.folder / "draft"
-    with RasterDraft(path, like.shape, like.georeference, tag, is_probability) as draft:
-        for window, values in windows:
-            draft.write(window, values)
+    path = staging.folder / f"draft-{content}"
+    with RasterDraft(path, like.shape, like.georeference, tag, content) as draft:
+        yield draft.write
     draft.finish(staging.path(name))
     path.unlink()
     if like.georeference:  # GDAL puts the CRS in an .aux.xml if GeoTIFF keys cannot express it

@@ -18,7 +18,7 @@ from mmrsod import Predictor, UserError
 from mmrsod.apis.loading import load_model, open_backend
 from mmrsod.backends import devices
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.backends.built_in import BuiltInBackend, has_shipped_layers
+from mmrsod.backends.built_in import CLASSIFIER, BuiltInBackend, has_shipped_layers
 from mmrsod.backends.pytorch import EagerBackend
 from mmrsod.formats.model_file import model_file_bytes, read_unchecked_spec
 from mmrsod.visualization.synthetic import draw_scene
@@ -165,3 +165,27 @@ def test_the_default_and_each_graph_import_no_torch_and_no_telemetry(tmp_path):
     assert not {"torch", "mmengine", "mmseg", "openvino_telemetry"} & imported
     assert not list(home.iterdir())  # where both would keep an identifier for this machine
     assert len(list(tmp_path.glob("?/overlays/a.png"))) == 3
+
+
+@pytest.mark.parametrize("options", [ON_CPU, RuntimeOptions("cpu", tta=True)])
+def test_a_fine_tune_with_several_classes_gives_each_ones_probability(shipped, tmp_path, options):
+    spec = copy.deepcopy(shipped.spec)
+    spec.steps[0].update(scale=96)
+    spec.model["decode_head"].update(num_classes=3, loss_decode=dict(type="CrossEntropyLoss"))
+    spec = spec._replace(defaults=spec.defaults._replace(classes=("ship", "tank")))
+    weights = shipped.segmentor.state_dict()
+    # The logits are 0, x + log(1/4) and x + log(3/4), where x is the shipped model's one logit.
+    weight, bias = (weights[name] for name in CLASSIFIER)
+    weights[CLASSIFIER[0]] = torch.cat([0 * weight, weight, weight])
+    weights[CLASSIFIER[1]] = torch.cat([0 * bias, bias + np.log(0.25), bias + np.log(0.75)])
+    (path := tmp_path / "m.safetensors").write_bytes(model_file_bytes(spec, weights))
+
+    one_class = shipped._replace(spec=shipped.spec._replace(steps=spec.steps))
+    (total,) = EagerBackend(one_class, options)([IMAGE])
+    assert np.ptp(total) > 0.5
+    ours, eager = open_backend(path, None, options), EagerBackend(load_model(path, None), options)
+    assert isinstance(ours, BuiltInBackend)
+    for backend in ours, eager:
+        assert backend.classes == ("ship", "tank")
+        np.testing.assert_allclose(backend([IMAGE])[0], total[..., None] * [0.25, 0.75], atol=1e-4)
+    assert not has_shipped_layers(spec._replace(defaults=shipped.spec.defaults))

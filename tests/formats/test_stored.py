@@ -17,6 +17,7 @@ from support import REPO, TINY, TINY_DCPNET, mmrsod
 from mmrsod import Predictor
 from mmrsod.apis.loading import open_backend
 from mmrsod.backends.base import RuntimeOptions
+from mmrsod.formats.predict_defaults import PredictDefaults
 
 STORED = REPO / "tests/stored"
 GRAPH = STORED / "rdnet_format1.onnx"
@@ -48,7 +49,7 @@ def test_it_gives_the_same_map(model, checkpoint, result):
 def test_later_formats_give_their_own_settings(version, unsure, suffix):
     model, then = STORED / f"rdnet_format{version}{suffix}", np.load(STORED / "results.npz")
     predictor, image = Predictor(model), np.tile(then["picture"], (2, 2, 1))
-    assert stored_defaults(model) == (48, 0.5, (3, 2, 1), 0.4, 6, unsure, None, None, None)
+    assert stored_defaults(model) == PredictDefaults(48, 0.5, (3, 2, 1), 0.4, 6, unsure)
     as_told = Predictor(STORED / "rdnet_format1.onnx", tile=48)(image[:, :, ::-1])
     assert predictor(image) == pytest.approx(as_told, abs=1e-4)
 
