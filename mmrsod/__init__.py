@@ -14,13 +14,14 @@ __all__ = [
     "__version__",
     "config_path",
     "evaluate",
+    "list_models",
     "resolve_input_size",
     "test",
     "train",
 ]
 
 if TYPE_CHECKING:
-    from mmrsod.apis import Predictor, evaluate, test, train
+    from mmrsod.apis import Predictor, evaluate, list_models, test, train
 else:
 
     def __getattr__(name: str) -> object:

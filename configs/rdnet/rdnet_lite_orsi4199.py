@@ -1,3 +1,4 @@
+# RDNet on MobileNetV3 and ORSI-4199, with a short schedule for a CPU.
 _base_ = "rdnet_lite_eorssd.py"
 
 train_dataloader = dict(dataset=dict(type="ORSI4199Dataset"))

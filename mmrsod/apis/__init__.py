@@ -10,6 +10,7 @@ _MODULES = dict(
     convert="exporting",
     evaluate="evaluating",
     export="exporting",
+    list_models="listing",
     objects="predicting",
     reproduce="reproducing",
     test="testing",
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from mmrsod.apis.evaluating import evaluate as evaluate
     from mmrsod.apis.exporting import convert as convert
     from mmrsod.apis.exporting import export as export
+    from mmrsod.apis.listing import list_models as list_models
     from mmrsod.apis.predicting import Predictor as Predictor
     from mmrsod.apis.predicting import objects as objects
     from mmrsod.apis.reproducing import reproduce as reproduce

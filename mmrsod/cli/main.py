@@ -18,6 +18,7 @@ COMMANDS = {
     "predict": "find the salient objects in images and georeferenced scenes",
     "objects": "vectorize stored maps again, say at another threshold; needs no model",
     "demo": "predict, train and score on synthetic scenes; needs no data",
+    "list": "list the configs and the trained weights that come with mmrsod",
     "train": "train a config, or fine-tune a model file",
     "test": "score a checkpoint on the test split, and write its maps",
     "reproduce": "train and test configs over seeds, for an ablation table or beside a paper's",

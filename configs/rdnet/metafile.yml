@@ -1,0 +1,65 @@
+# `mmrsod list` reads this file, and tests check the README and the manual against it.
+# Results are our own measurements, by the matlab protocol. The paper's figures are not listed here.
+Collections:
+- Name: RDNet
+  License: Apache License 2.0
+  Metadata:
+    Training Data: [EORSSD, ORSSD, ORSI-4199]
+  Paper:
+    Title: 'RDNet: Region Proportion-Aware Dynamic Adaptive Salient Object Detection Network in
+      Optical Remote Sensing Images'
+    URL: https://arxiv.org/abs/2603.12215
+  README: configs/rdnet/README.md
+
+Models:
+- Name: shipped
+  In Collection: RDNet
+  Config: configs/rdnet/rdnet_shipped_eorssd.py
+  Weights: mmrsod/weights/shipped.safetensors
+  Metadata:
+    Training Data: EORSSD
+    Parameters: 3972221
+    Note: The default model.
+  Results:
+  - Task: Salient Object Detection
+    Dataset: EORSSD
+    Metrics: {S: 0.9255, MAE: 0.0077, F_max: 0.8702, E_max: 0.9663}
+  - Task: Salient Object Detection
+    Dataset: ORSSD
+    Metrics: {S: 0.9337, MAE: 0.0106, F_max: 0.9047, E_max: 0.9762}
+
+- Name: large
+  In Collection: RDNet
+  Config: configs/rdnet/rdnet_hiera_eorssd.py
+  Weights: mmrsod/weights/large.safetensors
+  Metadata:
+    Training Data: EORSSD
+    Note: Still in training. Downloads its backbone.
+  Results:
+  - Task: Salient Object Detection
+    Dataset: EORSSD validation
+    Metrics: {S: 0.9348, MAE: 0.0150, F_max: 0.8499, E_max: 0.9764}
+
+- Name: rdnet_lite_eorssd
+  In Collection: RDNet
+  Config: configs/rdnet/rdnet_lite_eorssd.py
+  Metadata: {Training Data: EORSSD}
+  Results:
+  - Task: Salient Object Detection
+    Dataset: EORSSD
+    Metrics: {S: 0.9023, MAE: 0.0103, F_max: 0.8394, E_max: 0.9555}
+
+- Name: rdnet_swin_eorssd
+  In Collection: RDNet
+  Config: configs/rdnet/rdnet_swin_eorssd.py
+  Metadata: {Training Data: EORSSD}
+
+- Name: rdnet_swin_orssd
+  In Collection: RDNet
+  Config: configs/rdnet/rdnet_swin_orssd.py
+  Metadata: {Training Data: ORSSD}
+
+- Name: rdnet_swin_orsi4199
+  In Collection: RDNet
+  Config: configs/rdnet/rdnet_swin_orsi4199.py
+  Metadata: {Training Data: ORSI-4199}

@@ -1,0 +1,3 @@
+Import:
+- configs/rdnet/metafile.yml
+- configs/dcpnet/metafile.yml
