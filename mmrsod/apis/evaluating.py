@@ -1,5 +1,6 @@
 """`mmrsod.evaluate`: scores folders of saliency maps, tabulates them and writes a report."""
 
+import math
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
@@ -8,9 +9,10 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from mmrsod.imaging.folders import SUFFIXES
+from mmrsod.imaging.maps import is_written_by_mmrsod, read_software_tag
 from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.labels.in_memory import Geometries, accepts_geometries
-from mmrsod.outputs import OutputFolder, check_file, write_json
+from mmrsod.outputs import OutputFolder, check_file, write_files, write_json
 from mmrsod.scoring.folders import Evaluation, score_folders
 from mmrsod.scoring.ground_truth import EvalDataset, find_dataset
 from mmrsod.scoring.groups import (
@@ -34,14 +36,17 @@ from mmrsod.scoring.named_paths import (
 )
 from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.score import EXTRAS
+from mmrsod.scoring.table_formats import section_files
 from mmrsod.scoring.tables import Table
-from mmrsod.utils.errors import UserError, some_of
+from mmrsod.utils.errors import UserError, count_of, some_of
+from mmrsod.utils.progress import with_progress
 
 if TYPE_CHECKING:  # these import shapely and GDAL, which a folder of masks does not need
-    from mmrsod.scoring.object_metrics import ObjectScores
+    from mmrsod.geo.object_filter import ObjectFilter
+    from mmrsod.scoring.object_scores import ObjectScores
     from mmrsod.scoring.scenes import Scene
 
-Metrics = dict[str, float]
+Metrics = dict[str, Any]  # numbers, and under `per_class` the metrics of each class
 
 _MAX_SHOWN_IMAGES = 24
 
@@ -50,7 +55,7 @@ class DatasetScores(NamedTuple):
     """All the methods' results on one dataset."""
 
     dataset: EvalDataset
-    pixels: Evaluation | None  # None if an image is too large for the pixel metrics
+    pixels: Evaluation | None  # None if the labels are boxes or points, or an image is too large
     objects: "dict[str, ObjectScores]"  # by method; empty unless they were asked for
 
     def metrics(self) -> dict[str, Metrics]:
@@ -83,6 +88,7 @@ def evaluate(
     area: str | Path | Geometries | None = None,
     crowds: str | None = None,
     objects: bool = False,
+    distance: float | None = None,
     matches: str | Path | None = None,
     protocol: str = "matlab",
     size: int | None = None,
@@ -115,8 +121,12 @@ def evaluate(
         classes: The labels' classes that count as objects, by name or as `FIELD=VALUE`.
         area: Polygons within which the labels are complete. Nothing outside them is scored.
         crowds: What COCO's `iscrowd=1` means, if the file does not tell: `objects` or `ignore`.
-        objects: Add the objects' precision, recall and F1 at an IoU of 0.5, their counts, and the
-            count error in total (`count_error`) and as a mean over images (`count_MAE`).
+        objects: Add the objects' precision, recall and F1, their counts, and the count error in
+            total (`count_error`) and as a mean over images (`count_MAE`). Outlines and boxes match
+            at an IoU of 0.5. If both sides have several classes, `per_class` has these by class.
+            Labels that are boxes or points need it, and give no pixel metrics.
+        distance: How far from a labelled point its prediction may be: in metres if the maps are
+            georeferenced, and else in pixels. The default is 10 pixels. It implies `objects`.
         matches: A .gpkg or .geojson file to write the true, false and missed objects to. It
             implies `objects`.
         protocol: `matlab`, as in most published tables, or `pysod`, as in PySODMetrics.
@@ -149,7 +159,9 @@ def evaluate(
         raise UserError("That option is only for the report.", given[0], "report")
     size_bins = size_bins or SIZE_BIN_EDGES
     check_bin_edges(size_bins)
-    objects = objects or bool(matches)
+    if distance is not None and not 0 < distance < math.inf:
+        raise UserError(f"The distance must be above 0, not {distance}.", "distance")
+    objects = objects or bool(matches or distance)
     label_options = dict(classes=classes, area=area, crowds=crowds, objects=objects)
     datasets, methods = _find_datasets(gt, pred, images, label_options)
     extras = [name for name, on in zip(EXTRAS, (weighted_f, iou, boundary_iou), strict=True) if on]
@@ -174,15 +186,23 @@ def evaluate(
         shown = _find_shown_stems(datasets, _as_list(show))
         groupings = {dataset.name: _find_groupings(dataset, groups) for dataset in datasets}
         _check_report_folder(Path(report).expanduser(), datasets)
-    for dataset in datasets:
-        _check_image_sizes(dataset, objects, bool(report))
+    if distance and not any("point" in dataset.label_kinds for dataset in datasets):
+        raise UserError("The distance is for labels that are points, and none is.", "distance")
+    has_pixel_metrics = [_check_pixel_metrics(dataset, objects) for dataset in datasets]
 
     # Score.
     setting = Setting(protocol, size)
-    scores = [
-        _score_dataset(dataset, setting, plan.metric_names, objects, bool(report), use_processes)
-        for dataset in datasets
-    ]
+    scores = []
+    for dataset, has_pixels in zip(datasets, has_pixel_metrics, strict=True):
+        # Labels that come per image, and the report's comparisons of images, keep the files apart.
+        joins_pixels = has_pixels and dataset.has_one_layer and not report
+        scenes = _find_scenes(dataset) if objects or joins_pixels else []
+        pixels = None
+        if has_pixels:
+            names = plan.metric_names
+            pixels = _score_pixels(dataset, scenes, joins_pixels, setting, names, use_processes)
+        found = {m: _score_objects(dataset, scenes, m, distance) for m in dataset.maps if objects}
+        scores.append(DatasetScores(dataset, pixels, found))
 
     # Tabulate.
     evaluations = [score.pixels for score in scores if score.pixels]
@@ -197,6 +217,13 @@ def evaluate(
         by_method = [(one.dataset.name, *item) for one in scores for item in one.objects.items()]
         _, *others = write_match_layer(Path(matches).expanduser(), by_method)
         _warn(f"The objects of the images without a CRS are in {path}." for path in others)
+    object_tables = None
+    if report and objects:
+        from mmrsod.scoring.object_scores import object_section
+
+        object_tables = object_section({score.dataset.name: score.objects for score in scores})
+        if not table:  # the rest of the report is about pixels
+            write_files(Path(report).expanduser(), "/report", section_files(object_tables))
     if report and table:
         from mmrsod.scoring.report import DatasetReport, write_report  # matplotlib is slow
 
@@ -206,7 +233,7 @@ def evaluate(
             parts.append(
                 DatasetReport(evaluation, methods, size_bins, groupings[name], shown[name], bands)
             )
-        write_report(Path(report).expanduser(), table, parts)
+        write_report(Path(report).expanduser(), table, parts, objects=object_tables)
 
     results: dict[str, Any] = {score.dataset.name: score.metrics() for score in scores}
     if _is_single(pred):
@@ -311,52 +338,120 @@ def _check_report_folder(report: Path, datasets: Sequence[EvalDataset]) -> None:
             raise UserError(f"{output} holds inputs. Give the report its own folder.", "report")
 
 
-def _check_image_sizes(dataset: EvalDataset, objects: bool, report: bool) -> None:
-    """Refuse images that are too large for the pixel metrics, unless their objects will do."""
-    oversized = dataset.oversized_images()
-    if not oversized:
-        return
-    cause = f"Pixel metrics take up to {MAX_PIXELS:,} pixels, which rules out {some_of(oversized)}."
-    if report:
-        raise UserError(f"{cause} The report needs them, so leave it out.", "report")
+def _check_pixel_metrics(dataset: EvalDataset, objects: bool) -> bool:
+    """Return whether a dataset can have pixel metrics. If not, refuse it unless objects will do."""
+    if oversized := dataset.oversized_images():
+        names = some_of(oversized)
+        cause = f"Pixel metrics take up to {MAX_PIXELS:,} pixels, which rules out {names}."
+    elif dataset.label_kinds and "outline" not in dataset.label_kinds:
+        kinds = "points" if "point" in dataset.label_kinds else "boxes"
+        cause = f"Pixel metrics need outlines or masks, but {dataset.label_path} has {kinds}."
+    else:
+        return True
     if not objects:
         raise UserError(f"{cause} Score the objects instead.", "objects")
     _warn([f"{cause} Only objects are scored."])
+    return False
 
 
-def _score_dataset(
+def _score_pixels(
     dataset: EvalDataset,
+    scenes: "Sequence[Scene]",
+    joins_pixels: bool,
     setting: Setting,
     metric_names: Sequence[str],
-    objects: bool,
-    report: bool,
     use_processes: bool,
-) -> DatasetScores:
-    """Compute a dataset's pixel metrics, and its object metrics if they are asked for."""
-    # Labels that come per image, and the report's comparisons of images, keep the files apart.
-    joins_pixels = dataset.has_one_layer and not report
-    scenes = _find_scenes(dataset) if objects or joins_pixels else []
-    pixels = None
-    if not dataset.oversized_images():
-        with ExitStack() as stack:
-            images = dataset
-            if joins_pixels and len(scenes) < len(dataset.ground_truth):
-                from mmrsod.scoring.scenes import as_mosaics
+) -> Evaluation:
+    """Compute a dataset's pixel metrics, on a mosaic of each scene's files if `joins_pixels`."""
+    with ExitStack() as stack:
+        images = dataset
+        if joins_pixels and len(scenes) < len(dataset.ground_truth):
+            from mmrsod.scoring.scenes import as_mosaics
 
-                images = stack.enter_context(as_mosaics(dataset, scenes))
-            pixels = score_folders(images, setting, metric_names, use_processes)
-        if scenes and len(images.ground_truth) > len(scenes):
-            pixels.remarks.append("The pixel metrics take each joined file as an image of its own.")
-    object_scores = {}
-    if objects:
-        from mmrsod.scoring.object_metrics import score_objects
+            images = stack.enter_context(as_mosaics(dataset, scenes))
+        pixels = score_folders(images, setting, metric_names, use_processes)
+    if scenes and len(images.ground_truth) > len(scenes):
+        pixels.remarks.append("The pixel metrics take each joined file as an image of its own.")
+    for method, maps in dataset.maps.items():
+        first = next(iter(maps.values()))
+        if is_written_by_mmrsod(first) and _shows_cores(_stored_filter(first)):
+            pixels.remarks.append(
+                f"{method}: the maps show only each object's core, so judge them by their objects."
+            )
+    return pixels
 
-        for method, maps in dataset.maps.items():
-            all_maps = dataset.unlabelled_maps[method] | maps
-            with TemporaryDirectory() as scratch:
-                layers = _find_counted_layers(next(iter(maps.values())).parent, Path(scratch))
-                object_scores[method] = score_objects(scenes, all_maps, layers)
-    return DatasetScores(dataset, pixels, object_scores)
+
+def _score_objects(
+    dataset: EvalDataset, scenes: "Sequence[Scene]", method: str, distance: float | None
+) -> "ObjectScores":
+    """Score the objects that `predict` lists for a method's maps, or else the maps' components."""
+    from mmrsod.scoring.object_scores import score_objects
+    from mmrsod.scoring.predicted_objects import find_layer, load_predictions
+
+    maps = dataset.unlabelled_maps[method] | dataset.maps[method]
+    scored = list(dataset.maps[method].values())
+    neighbours = [maps.get(tile.image.stem) for scene in scenes for tile in scene.neighbours]
+    paths = [*scored, *filter(None, neighbours)]
+    filters = {path: _stored_filter(path) for path in paths}
+    with TemporaryDirectory() as scratch:
+        counted = _find_counted_layers(scored[0].parent, Path(scratch))
+        beside = {p: layer for p in paths if p not in counted and (layer := find_layer(p))}
+        layers = counted | beside
+        # The components of these maps are not their objects, or do not tell their classes.
+        untraced = [
+            path
+            for path, own in filters.items()
+            if path not in layers and (_shows_cores(own) or own.shape != "outline" or own.classes)
+        ]
+        traced = _trace_as_predict(untraced, Path(scratch))
+        layers |= traced
+        in_turn = with_progress(scenes, len(scenes), "Reading objects")
+        predictions = [load_predictions(scene, maps, layers) for scene in in_turn]
+
+    sources = [
+        f"{phrase} {count_of(count, noun)}{place}"
+        for phrase, noun, place, files in (
+            ("the objects of", "input", " in objects.csv", counted.keys()),
+            ("the polygons in", "file", "", beside.keys()),
+            ("the objects that predict finds in", "map", "", traced.keys()),
+            ("the parts above 0.5 of", "map", "", filters.keys() - layers.keys()),
+        )
+        if (count := len(files & set(scored)))
+    ]
+    classes = [name for own in filters.values() for name in own.classes]
+    return score_objects(dataset, scenes, predictions, " and ".join(sources), classes, distance)
+
+
+def _stored_filter(map_path: Path) -> "ObjectFilter":
+    """Return how `predict` turns a map into objects. Another program's map has the defaults."""
+    from mmrsod.geo.object_filter import ObjectFilter
+    from mmrsod.predict.jobs import parse_software_tag
+
+    return ObjectFilter.from_tag(parse_software_tag(read_software_tag(map_path)))
+
+
+def _shows_cores(object_filter: "ObjectFilter") -> bool:
+    return object_filter.core < 1 or object_filter.shape == "point"
+
+
+def _trace_as_predict(maps: Sequence[Path], scratch: Path) -> dict[Path, Path]:
+    """Run `mmrsod objects` on the maps' folders, into `scratch`. Return the layer of each map."""
+    from mmrsod.predict.folder import read_entries
+    from mmrsod.predict.options import OutputOptions
+    from mmrsod.predict.results import Listener
+    from mmrsod.predict.vectorize import vectorize_maps
+
+    layers = {}
+    for number, folder in enumerate({path.parent for path in maps}):
+        out = scratch / str(number)
+        results = vectorize_maps(folder, out, OutputOptions(polygons="geojson"), Listener())
+        entries = {e.map.name: e for e in read_entries(OutputFolder(out)).values()}
+        for path in maps:
+            if path.parent == folder:
+                if error := results[path].error:
+                    raise UserError(error)
+                layers[path] = out / f"{entries[path.name].stem}.geojson"
+    return layers
 
 
 def _find_scenes(dataset: EvalDataset) -> "list[Scene]":
@@ -413,6 +508,7 @@ def _write_json(path: Path, setting: Setting, scores: Sequence[DatasetScores]) -
         record: dict[str, object] = {"images": len(stems)}
         if objects := score.objects.items():
             record["objects_from"] = {method: each.source for method, each in objects}
+            record["objects_matched"] = {method: each.rule for method, each in objects}
             record["objects_per_image"] = {method: each.per_image() for method, each in objects}
         records[score.dataset.name] = record | {"methods": score.metrics()}
     body = {"datasets": records} if len(records) > 1 else next(iter(records.values()))

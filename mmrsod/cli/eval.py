@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         required=True,
         metavar="[NAME=]LABELS",
-        help="one per dataset: a folder of masks, or COCO, LabelMe or vector labels; every "
+        help="one per dataset: a folder of masks, or labelled outlines, boxes or points; every "
         "labelled image is scored",
     )
     add(
@@ -44,6 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_label_arguments(parser)
     add("--objects", action="store_true", help="add object precision, recall, F1 and count error")
+    add(
+        "--distance",
+        type=float,
+        metavar="D",
+        help="match labelled points within D metres (pixels if the maps are not georeferenced); "
+        "default: 10 pixels; implies --objects",
+    )
     add(
         "--matches",
         type=Path,
@@ -111,11 +118,9 @@ def run(args: argparse.Namespace) -> None:
         if table:
             _print_pixel_metrics(scores, table)
         for score in filter(lambda score: score.objects, scores):
-            if len(scores) > 1:
-                print(f"{score.dataset.name}:")
             _print_object_metrics(score)
         sys.stdout.flush()
-        if args.report:
+        if args.report and table:
             print("Drawing the report...", file=sys.stderr)
 
     keep_freed_memory()
@@ -123,10 +128,11 @@ def run(args: argparse.Namespace) -> None:
     evaluate(**vars(args), use_processes=True, on_scores=print_results)
     if args.matches:
         print(f"True, false and missed objects: {args.matches}")
-    elif args.objects:
+    elif args.objects or args.distance:
         print("To see the true, false and missed objects in a GIS, add --matches matches.gpkg.")
     if args.report:
-        print(f"Report: {args.report / 'index.html'}")
+        page = args.report / "index.html"  # there is none without pixel metrics
+        print(f"Report: {page if page.expanduser().exists() else args.report / 'object_scores.md'}")
 
 
 def _print_pixel_metrics(scores: "list[DatasetScores]", table: Table) -> None:
@@ -147,13 +153,10 @@ def _print_pixel_metrics(scores: "list[DatasetScores]", table: Table) -> None:
 
 
 def _print_object_metrics(score: "DatasetScores") -> None:
-    by_method = {method: objects.metrics() for method, objects in score.objects.items()}
-    images = count_of(len(next(iter(score.objects.values())).by_scene), "image")
-    print(f"Objects in {images}, matched at IoU 0.5")
-    grid = [["Method", *next(iter(by_method.values()))]]
-    for method, metrics in by_method.items():
-        grid.append([method, *(_format_number(*item) for item in metrics.items())])
-    print(format_columns(grid))
+    from mmrsod.scoring.object_scores import object_table  # shapely is slow to import
+
+    table = object_table(score.dataset.name, score.objects)
+    print(table.caption, to_text(table), sep="\n")
     for method, objects in score.objects.items():
         print(f"{method}: counted {objects.source}.")
         _print_count_errors(objects.per_image())
@@ -161,16 +164,12 @@ def _print_object_metrics(score: "DatasetScores") -> None:
 
 def _print_count_errors(per_image: dict[str, dict[str, int]]) -> None:
     """Print the counts of the images with the largest count errors."""
+    from mmrsod.scoring.object_scores import format_number
+
     names = sorted(per_image, key=lambda name: -abs(per_image[name]["count_error"]))
     grid = [["  Image", *per_image[names[0]]]]
     for name in names[:_MAX_LISTED_IMAGES]:
-        grid.append([f"  {name}", *(_format_number(*item) for item in per_image[name].items())])
+        grid.append([f"  {name}", *(format_number(*item) for item in per_image[name].items())])
     print(format_columns(grid))
     if rest := names[_MAX_LISTED_IMAGES:]:
         print(f"  ... and {len(rest)} more, none with a larger count error; --json lists them all.")
-
-
-def _format_number(name: str, value: float) -> str:
-    if name == "count_error" and value:
-        return f"{value:+}"
-    return str(value) if isinstance(value, int) else f"{value:.4f}"

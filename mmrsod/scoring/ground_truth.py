@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mmrsod.imaging.folders import find_images, list_images
+from mmrsod.imaging.folders import find_images, get_stem, list_images
 from mmrsod.imaging.grids import Grid, get_grid, is_same_grid, resample
 from mmrsod.imaging.masks import MaskIds, decode_mask
 from mmrsod.imaging.rasters import MAX_PIXELS
@@ -33,6 +33,7 @@ if TYPE_CHECKING:  # slow to import, and not needed for a folder of masks
 GroundTruth: TypeAlias = "Path | LabelledImage"  # a mask file, or one image's labels
 
 _PLAIN_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp")  # georeferenced only by a file beside them
+_POINT_RADIUS = 10  # pixels; of a labelled point's object, if no outline shows the usual size
 _COVERAGE_SIZE = 512  # extents are compared on a grid of this many cells a side
 _COVERAGE_TOLERANCE = 0.01  # of the area; grids of other resolutions end in other places
 
@@ -50,6 +51,7 @@ class EvalDataset:
     label_path: Path  # the file or folder of the labels
     classes: Sequence[str]  # those that count as objects
     unlabelled_maps: dict[str, dict[str, Path]]  # by method and stem
+    picks_classes: bool = False  # whether the user chose `classes`
 
     @property
     def labelled_images(self) -> "list[LabelledImage]":
@@ -62,6 +64,12 @@ class EvalDataset:
         if self.label_files:
             return False
         return open_label_file(self.label_path).format is VECTOR
+
+    @property
+    def label_kinds(self) -> set[str]:
+        """Return the kinds of the labelled objects, such as "outline", "box" and "point"."""
+        images = [image for image in self.labelled_images if image.objects]
+        return {kind for image in images for kind in image.kinds or ["outline"]}
 
     def oversized_images(self) -> list[str]:
         """Return the names of the images that have too many pixels for the pixel metrics."""
@@ -88,6 +96,7 @@ def find_dataset(
     folders, warnings = _find_method_folders(name, methods)
     files = find_label_files(gt) if is_label_folder(gt) else {}
     ground_truth: Mapping[str, GroundTruth] = files
+    picks = bool(classes)
     are_masks = bool(files) and all(map(is_mask_file, files.values()))
     if not are_masks or classes or area or crowds or objects:
         from mmrsod.labels import read_labels
@@ -95,7 +104,17 @@ def find_dataset(
 
         # Labels are placed on the first method's maps, which stand in for the images.
         first_folder, stems = next(iter(folders.values())), labelled_stems(gt)
-        first_maps = find_maps(first_folder, stems)[0] if stems else list_images(first_folder)
+        first_maps, others = (
+            find_maps(first_folder, stems) if stems else (list_images(first_folder), [])
+        )
+        if files and not are_masks:  # in some formats, an image without a file has no objects
+            stem, path = next(iter(first_maps.items()))
+            suffix = get_stem(path)[len(stem) :]
+            first_maps |= {
+                get_stem(path).removesuffix(suffix): path
+                for path in others
+                if path.parent == first_folder and get_stem(path).endswith(suffix)
+            }
         if not stems:  # labels that name their images fail on a missing map
             warnings += _warn_of_deleted_maps(first_folder)
         area = area and fill_placeholder(area, name)
@@ -126,7 +145,7 @@ def find_dataset(
     if ground_truth is not files or _may_be_georeferenced(files.values()):
         warnings += _check_extents(ground_truth, files, maps)
     return EvalDataset(
-        name, ground_truth, files, maps, image_files, warnings, gt, classes, unlabelled_maps
+        name, ground_truth, files, maps, image_files, warnings, gt, classes, unlabelled_maps, picks
     )
 
 
@@ -257,13 +276,30 @@ def load_mask_and_maps(
         with open_raster(ground_truth) as raster:
             mask, mask_grid = decode_mask(raster), get_grid(raster)
     else:
-        mask = MaskIds(*ground_truth.to_mask(), "binary")
+        mask = MaskIds(*_only_outlines(ground_truth).to_mask(), "binary")
         mask_grid = read_grid(ground_truth.path)
     first_map = next(iter(map_paths.values()))
     grid = (read_grid(first_map) or mask_grid) if mask_grid else None
     maps = {method: load_map(path, grid) for method, path in map_paths.items()}
     ids, valid = resample(mask.ids, mask.valid, mask_grid, grid)
     return mask._replace(ids=ids, valid=valid), maps
+
+
+def _only_outlines(image: "LabelledImage") -> "LabelledImage":
+    """Take boxes and points out of the labelled area: they do not say which pixels are objects."""
+    if set(image.kinds) <= {"outline"}:
+        return image
+    import shapely
+
+    from mmrsod.labels.dataset import labelled_area
+
+    objects, is_outline = np.array(image.objects), np.array(image.kinds) == "outline"
+    outlines, others = objects[is_outline], objects[~is_outline]
+    # A point's object is taken to be of the usual size.
+    radii = shapely.minimum_bounding_radius(outlines) if outlines.size else _POINT_RADIUS
+    regions = shapely.buffer(others, np.where(shapely.area(others), 0, np.median(radii)))
+    area = labelled_area(image) - (shapely.union_all(regions) - shapely.union_all(outlines))
+    return image._replace(objects=list(outlines), area=area, classes=(), kinds=())
 
 
 def read_grid(path: Path) -> Grid | None:

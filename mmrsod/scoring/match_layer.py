@@ -14,11 +14,12 @@ from mmrsod.geo.transform import PixelTransformer, transformer_for
 from mmrsod.imaging.maps import SOFTWARE_TAG
 from mmrsod.imaging.sources import open_raster
 from mmrsod.outputs import OutputFolder, check_files, plan_record
-from mmrsod.scoring.object_metrics import Match, ObjectScores
+from mmrsod.scoring.object_metrics import Match
+from mmrsod.scoring.object_scores import ObjectScores
 from mmrsod.utils.errors import UserError
 
-_TEXT_FIELDS = ("dataset", "method", "image", "result")
-_NUMBER_FIELDS = ("iou", "mean_probability")
+_TEXT_FIELDS = ("dataset", "method", "image", "result", "class")
+_NUMBER_FIELDS = ("iou", "distance", "mean_probability")
 _Row = tuple[tuple[str, str, str], Match, PixelTransformer | None]
 
 
@@ -61,18 +62,30 @@ def _to_layer(rows: list[_Row], suffix: str) -> Layer:
     """Return a layer in pixels, in the images' one CRS for a GeoPackage, or else in degrees."""
     crs, *others = [transformer.crs for _, _, transformer in rows if transformer] or [None]
     in_degrees = crs is not None and (suffix == ".geojson" or any(one != crs for one in others))
-    geometries = []
-    for _, match, transformer in rows:
-        parts = list(shapely.get_parts(match.geometry))
-        if transformer:
-            objects = [Outline(part, transformer).to_object() for part in parts]
-            parts = [item.degrees if in_degrees else item.geometry for item in objects]
-        geometries.append(shapely.MultiPolygon(list(shapely.get_parts(parts))))
+    geometries = [_place(match.geometry, transformer, in_degrees) for _, match, transformer in rows]
+    types = {geometry.geom_type for geometry in geometries} or {"MultiPolygon"}
+    geometry_type = types.pop() if len(types) == 1 else "Unknown"
 
-    texts = np.array([(*names, match.result) for names, match, _ in rows], object)
-    numbers = np.array([(match.iou, match.score) for _, match, _ in rows], float).round(4)
+    texts = np.array([(*names, match.result, match.class_name) for names, match, _ in rows], object)
+    numbers = np.array([(m.iou, m.distance, m.score) for _, m, _ in rows], float).round(4)
     if suffix == ".geojson":  # which has null, but no NaN
         numbers = np.where(np.isnan(numbers), np.array(None), numbers)
-    columns = dict(zip(_TEXT_FIELDS, texts.reshape(-1, 4).T, strict=True))
-    columns |= dict(zip(_NUMBER_FIELDS, numbers.reshape(-1, 2).T, strict=True))
-    return Layer(geometries, columns, CRS.from_epsg(4326) if in_degrees else crs, "MultiPolygon")
+    columns = dict(zip(_TEXT_FIELDS, texts.reshape(-1, 5).T, strict=True))
+    columns |= dict(zip(_NUMBER_FIELDS, numbers.reshape(-1, 3).T, strict=True))
+    return Layer(geometries, columns, CRS.from_epsg(4326) if in_degrees else crs, geometry_type)
+
+
+def _place(
+    pixels: shapely.Geometry, transformer: PixelTransformer | None, in_degrees: bool
+) -> shapely.Geometry:
+    """Return an object as a Point or a MultiPolygon, in map coordinates if it has a transformer."""
+    if not pixels.area:
+        if transformer and in_degrees:
+            (longitude, latitude), _ = transformer.to_lonlat(np.repeat(pixels.coords, 2, axis=0))
+            return shapely.Point((longitude + 180) % 360 - 180, latitude)
+        return shapely.transform(pixels, transformer.to_crs) if transformer else pixels
+    parts = list(shapely.get_parts(pixels))
+    if transformer:
+        objects = [Outline(part, transformer).to_object() for part in parts]
+        parts = [item.degrees if in_degrees else item.geometry for item in objects]
+    return shapely.MultiPolygon(list(shapely.get_parts(parts)))

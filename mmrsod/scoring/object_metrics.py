@@ -1,36 +1,20 @@
-"""Object-level precision, recall and F1: matches predicted objects to true ones, as COCO does."""
+"""Matches predicted objects to labelled outlines, boxes and points, and counts the results."""
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from rasterio.windows import Window, subdivide
-from shapely.affinity import scale
 
-from mmrsod.geo.geometry import clip, trace_parts
-from mmrsod.imaging.grids import is_same_grid
-from mmrsod.imaging.rasters import MAX_PIXELS, ArrayRaster, Raster
-from mmrsod.imaging.released_maps import decode_map, load_map
-from mmrsod.imaging.sources import open_raster
 from mmrsod.labels import LabelledImage
-from mmrsod.labels.annotations import ImageAnnotations, as_text, class_key
-from mmrsod.labels.reading import read_image_annotations
-from mmrsod.scoring.ground_truth import read_grid
-from mmrsod.scoring.scenes import Scene, read_map_layers
-from mmrsod.utils.errors import UserError, count_of
-from mmrsod.utils.progress import with_progress
+from mmrsod.labels.annotations import class_key
 
 Indices = NDArray[np.intp]
 
 DEFAULT_DISTANCE = 10  # pixels, within which a prediction matches a labelled point
-_THRESHOLD = 127  # 8-bit values above this have a probability above 0.5
-_WINDOW_SIZE = 4096
-_SCORE_FIELD = "mean_probability"
 
 
 class ObjectCounts(NamedTuple):
@@ -65,7 +49,7 @@ class Match(NamedTuple):
     class_name: str = ""  # the label's, or else the prediction's
     score: float = math.nan  # the mean probability, if it is known
     iou: float = math.nan  # of a true object with its label, if both have an area
-    distance: float = math.nan  # between their centroids in pixels, if either is a point
+    distance: float = math.nan  # between their centroids, if either is a point
 
 
 def match_objects(
@@ -98,6 +82,7 @@ def find_matches(
     classes: Sequence[str | None] | None = None,
     distance: float | None = None,
     shape: str | None = None,
+    pixel_axes: NDArray | None = None,
 ) -> list[Match]:
     """Match one image's predicted objects to its labels, one to one.
 
@@ -118,6 +103,8 @@ def find_matches(
         distance: The maximum distance in pixels from a labelled point to a prediction's centroid.
             The default is `DEFAULT_DISTANCE`. A predicted point matches an area that contains it.
         shape: "box" or "oriented_box" if the predicted polygons are such boxes.
+        pixel_axes: A 2 x 2 matrix that turns pixel offsets into metres. With it, `distance` and the
+            matches' distances are in metres.
     """
     if len(scores) != len(predicted):
         raise ValueError(f"There are {len(predicted)} objects, but {len(scores)} scores.")
@@ -144,7 +131,7 @@ def find_matches(
         if label_of[row] < 0 and is_unmatched[column]:
             label_of[row], ious[row], is_unmatched[column] = column, overlaps[pair], False
 
-    rows, columns, gaps = _point_pairs(found, true, distance or DEFAULT_DISTANCE)
+    rows, columns, gaps = _point_pairs(found, true, distance or DEFAULT_DISTANCE, pixel_axes)
     is_open = have_same_class(rows, columns) & (label_of[rows] < 0) & is_unmatched[columns]
     rows, columns, gaps = rows[is_open], columns[is_open], gaps[is_open]
     pairs = _assign(rows, columns, gaps, is_inside[columns])
@@ -199,12 +186,16 @@ def _overlapping_pairs(
 
 
 def _point_pairs(
-    found: NDArray, true: NDArray, distance: float
+    found: NDArray, true: NDArray, distance: float, pixel_axes: NDArray | None
 ) -> tuple[Indices, Indices, NDArray[np.float64]]:
     """Return the prediction, the label and the distance of each possible match with a point."""
     found_is_point, true_is_point = shapely.area(found) == 0, shapely.area(true) == 0
     if not found_is_point.any() and not true_is_point.any():
         return np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0)
+    if pixel_axes is not None:
+        found, true = (
+            shapely.transform(each, lambda xy: xy @ pixel_axes) for each in (found, true)
+        )
     centroids = shapely.centroid(found)
     # An STRtree skips None, but keeps the positions.
     near = shapely.STRtree(np.where(true_is_point, true, np.array(None))).query(
@@ -253,169 +244,3 @@ def _mostly_inside(objects: NDArray, area: shapely.Geometry | None) -> NDArray[n
     parts = shapely.intersection(area, objects[crosses])
     inside[crosses] = shapely.area(parts) > shapely.area(objects[crosses]) / 2
     return inside
-
-
-class ObjectScores(NamedTuple):
-    """One method's object counts on one dataset.
-
-    Attributes:
-        by_scene: The counts of each image. Joined files are one image.
-        matches: Each counted object, in the pixels of the file that holds most of it.
-        source: A phrase that says whether polygon files or maps were counted.
-    """
-
-    by_scene: dict[str, ObjectCounts]
-    matches: list[tuple[LabelledImage, Match]]
-    source: str
-
-    def metrics(self) -> dict[str, float]:
-        """Return the pooled metrics and counts, and the count error in total and per image."""
-        total = sum(self.by_scene.values(), ObjectCounts())
-        errors = [abs(counts.error) for counts in self.by_scene.values()]
-        count_errors = dict(count_error=total.error, count_MAE=float(np.mean(errors)))
-        return total.metrics() | total._asdict() | count_errors
-
-    def per_image(self) -> dict[str, dict[str, int]]:
-        """Return each image's numbers of labelled and predicted objects, and their difference."""
-        return {
-            name: dict(
-                labelled=counts.true + counts.missed,
-                predicted=counts.true + counts.false,
-                count_error=counts.error,
-                **counts._asdict(),
-            )
-            for name, counts in self.by_scene.items()
-        }
-
-
-def score_objects(
-    scenes: Sequence[Scene], maps: Mapping[str, Path], layers: Mapping[Path, Path]
-) -> ObjectScores:
-    """Match one method's objects in all the scenes. `maps` has its maps by stem.
-
-    A map's objects are the polygons in its file in `layers`, or else in the file beside it, or
-    else its connected components.
-    """
-    by_scene, located = {}, []
-    for scene in with_progress(scenes, len(scenes), "Matching objects"):
-        matches = find_matches(*_load_scene_predictions(scene, maps, layers), scene.labels)
-        by_scene[scene.labels.stem] = count_matches(matches)
-        boxes = np.array([tile.box for tile in scene.tiles])
-        index = shapely.STRtree(boxes)
-        for match in matches:
-            near = np.sort(index.query(match.geometry))
-            shares = shapely.area(shapely.intersection(boxes[near], match.geometry))
-            tile = scene.tiles[near[shares.argmax()] if near.size else 0]
-            located.append((tile.image, match._replace(geometry=tile.from_scene(match.geometry))))
-
-    paths = [maps[tile.image.stem] for scene in scenes for tile in scene.tiles]
-    files = [_find_polygon_file(path, {}) for path in paths if path not in layers]
-    listed, traced_maps = len(paths) - len(files), files.count(None)
-    sources = [f"the objects of {count_of(listed, 'input')} in objects.csv"] if listed else []
-    if polygon_files := len(files) - traced_maps:
-        sources.append(f"the polygons in {count_of(polygon_files, 'file')}")
-    if traced_maps:
-        sources.append(f"the parts above 0.5 of {count_of(traced_maps, 'map')}")
-    return ObjectScores(by_scene, located, " and ".join(sources))
-
-
-def _load_scene_predictions(
-    scene: Scene, maps: Mapping[str, Path], layers: Mapping[Path, Path]
-) -> tuple[list[shapely.Geometry], list[float]]:
-    """Return the predicted objects of all a scene's files, in its pixels, and their scores."""
-    if not scene.georeference:
-        map_path = maps[scene.labels.stem]
-        return _load_predictions(scene.labels, map_path, _find_polygon_file(map_path, layers))
-    predicted, scores, pieces = [], [], []
-    for tile in *scene.tiles, *scene.neighbours:
-        if tile.image.stem not in maps:
-            continue
-        map_path = maps[tile.image.stem]
-        polygon_file = _find_polygon_file(map_path, layers)
-        if polygon_file and (features := read_map_layers(polygon_file)) is not None:
-            # An object is whole in one file's layer, and may reach past that file's edge.
-            objects, its_scores = _scored_polygons(scene.reproject(features), polygon_file)
-        else:
-            objects, its_scores = _load_predictions(tile.image, map_path, polygon_file)
-            objects = list(map(tile.to_scene, objects))
-        if polygon_file:
-            predicted += objects
-            scores += its_scores
-        else:
-            pieces += objects
-    traced = shapely.get_parts(shapely.union_all(pieces))
-    _, listed = shapely.STRtree(traced).query(
-        shapely.point_on_surface(np.array(predicted, object)), "intersects"
-    )
-    predicted += list(np.delete(traced, listed))
-    scores += [math.nan] * (len(predicted) - len(scores))
-    clipped = [clip(geometry, scene.extent) for geometry in predicted]
-    kept = [number for number, geometry in enumerate(clipped) if geometry.area]
-    return [clipped[number] for number in kept], [scores[number] for number in kept]
-
-
-def _find_polygon_file(map_path: Path, layers: Mapping[Path, Path]) -> Path | None:
-    if map_path in layers:
-        return layers[map_path]
-    candidates = (map_path.with_suffix(suffix) for suffix in (".geojson", ".gpkg"))
-    files = [path for path in candidates if path.is_file()]
-    if len(files) > 1:
-        raise UserError(f"{files[0]} and {files[1].name} both list a map's objects. Keep only one.")
-    return files[0] if files else None
-
-
-def _load_predictions(
-    image: LabelledImage, map_path: Path, polygon_file: Path | None
-) -> tuple[list[shapely.Geometry], list[float]]:
-    """Return the predicted objects, in the pixel coordinates of `image`, and their scores."""
-    image_grid, map_grid = read_grid(image.path), read_grid(map_path)
-    grids_differ = bool(image_grid and map_grid and not is_same_grid(map_grid, image_grid))
-    if polygon_file:
-        raster_path = image.path if grids_differ else map_path
-        annotations = read_image_annotations(polygon_file, raster_path)
-        (predicted, scores), shape = _scored_polygons(annotations, polygon_file), annotations.shape
-    else:
-        if grids_differ:
-            resampled = load_map(map_path, image_grid).values
-            predicted, shape = trace_parts(resampled > _THRESHOLD), image.shape
-        else:
-            with open_raster(map_path) as raster:
-                predicted, shape = _trace_components(raster), raster.shape
-        scores = [math.nan] * len(predicted)  # components do not overlap, so need no order
-    if shape != image.shape:
-        x_factor, y_factor = image.shape[1] / shape[1], image.shape[0] / shape[0]
-        predicted = [scale(obj, x_factor, y_factor, origin=(0, 0)) for obj in predicted]
-    return predicted, scores
-
-
-def _scored_polygons(
-    image: ImageAnnotations, path: Path
-) -> tuple[list[shapely.Geometry], list[float]]:
-    """Return the polygons among the annotations of the file `path`, and their scores."""
-    # A point or a line that an analyst added counts as an object in objects.csv.
-    polygons = [
-        each._replace(geometry=each.geometry.buffer(0.5)) if each.kind == "point_or_line" else each
-        for each in image.annotations
-    ]
-    polygons = [polygon for polygon in polygons if polygon.geometry.area]
-    try:  # a polygon that was drawn by hand has no score, and is taken as certain
-        scores = [float(as_text(polygon.fields.get(_SCORE_FIELD)) or 1) for polygon in polygons]
-    except ValueError as error:
-        raise UserError(f"{path} has a {_SCORE_FIELD} that is not a number. Correct it.") from error
-    return [polygon.geometry for polygon in polygons], scores
-
-
-def _trace_components(raster: Raster) -> list[shapely.Geometry]:
-    """Trace a map's connected components above 0.5. A large map is read in windows."""
-    band = raster.bands[0]
-    # Without a scale, the range of a 16-bit or float map is inferred from the whole map's maximum.
-    can_read_windows = band.dtype == "uint8" or band.scale != 1
-    if math.prod(raster.shape) <= MAX_PIXELS or not can_read_windows:
-        return trace_parts(decode_map(raster).values > _THRESHOLD)
-    height, width = raster.shape
-    pieces = []
-    for window in subdivide(Window(0, 0, width, height), _WINDOW_SIZE, _WINDOW_SIZE):
-        values, valid = raster.read(range(1, len(raster.bands) + 1), window)
-        saliency = decode_map(ArrayRaster(values, raster.bands, raster.name, valid, raster.palette))
-        pieces += trace_parts(saliency.values > _THRESHOLD, window.col_off, window.row_off)
-    return list(shapely.get_parts(shapely.union_all(pieces)))

@@ -21,7 +21,7 @@ from mmrsod.geo.mosaics import open_mosaic, read_footprint, shift_window, window
 from mmrsod.imaging.grids import is_same_grid
 from mmrsod.imaging.rasters import MAX_PIXELS, Georeference
 from mmrsod.imaging.sources import open_raster
-from mmrsod.labels.annotations import ImageAnnotations
+from mmrsod.labels.annotations import Annotation, ImageAnnotations
 from mmrsod.labels.counts import SortedAnnotations
 from mmrsod.labels.dataset import LabelledImage, labelled_area
 from mmrsod.labels.formats import VECTOR, open_label_file
@@ -132,8 +132,12 @@ def _place_tiles(paths: Sequence[Path], images: Mapping[Path, LabelledImage]) ->
 def _join_labels(scene: Scene, dataset: EvalDataset, shared_layers: list[Layer] | None) -> Scene:
     """Add the true objects to a scene, each once and whole."""
 
-    def objects_of(layers: list[Layer]) -> list[shapely.Geometry]:
-        return list(SortedAnnotations(scene.reproject(layers), dataset.classes).objects.values())
+    def objects_of(layers: list[Layer]) -> list[Annotation]:
+        labels = SortedAnnotations(scene.reproject(layers), dataset.classes)
+        return [
+            Annotation(geometry, labels.picked[position].kind, labels.classes[position])
+            for position, geometry in labels.objects.items()
+        ]
 
     if shared_layers:  # which also cover the files outside the labelled area
         boxes = [tile.box for tile in scene.neighbours]
@@ -146,29 +150,37 @@ def _join_labels(scene: Scene, dataset: EvalDataset, shared_layers: list[Layer] 
             if layers := file and read_map_layers(file):  # its objects may reach past its edge
                 by_tile.append(objects_of(layers))
             else:
-                by_tile.append(list(map(tile.to_scene, tile.image.objects)))
+                image = tile.image
+                geometries = map(tile.to_scene, image.objects)
+                by_tile.append(list(map(Annotation, geometries, image.kinds, image.classes)))  # type: ignore[arg-type]
         objects = _join_pieces(by_tile, [tile.box for tile in scene.tiles])
-    objects = [part for outline in objects if (part := clip(outline, scene.extent)).area]
-    return scene._replace(labels=scene.labels._replace(objects=objects))
+    objects = [each._replace(geometry=clip(each.geometry, scene.extent)) for each in objects]
+    objects = [each for each in objects if not each.geometry.is_empty]
+    labels = scene.labels._replace(
+        objects=[each.geometry for each in objects],
+        classes=[each.class_name for each in objects],
+        kinds=[each.kind for each in objects],
+    )
+    return scene._replace(labels=labels)
 
 
 def _join_pieces(
-    by_tile: Sequence[list[shapely.Geometry]], boxes: Sequence[shapely.Geometry]
-) -> list[shapely.Geometry]:
-    """Join the outlines that neighbouring files have of the same object.
+    by_tile: Sequence[list[Annotation]], boxes: Sequence[shapely.Geometry]
+) -> list[Annotation]:
+    """Join the labels that neighbouring files have of the same object.
 
     They are those that mostly coincide in the files' overlap, or along their common edge. Objects
     that merely touch each other stay separate.
     """
-    pieces = [piece for outlines in by_tile for piece in outlines]
+    pieces = [piece for labels in by_tile for piece in labels]
     starts = np.cumsum([0, *map(len, by_tile)])
-    indexes = [shapely.STRtree(outlines) for outlines in by_tile]
+    indexes = [shapely.STRtree([piece.geometry for piece in labels]) for labels in by_tile]
     grown = shapely.buffer(boxes, 0.5, join_style="mitre")
     groups = [{number} for number in range(len(pieces))]
 
     def within(tile: int, seam: shapely.Geometry) -> dict[int, shapely.Geometry]:
         numbers = starts[tile] + indexes[tile].query(seam, "intersects")
-        return {int(number): pieces[number].buffer(0.5) & seam for number in numbers}
+        return {int(number): pieces[number].geometry.buffer(0.5) & seam for number in numbers}
 
     for tile, other in shapely.STRtree(grown).query(grown, "intersects").T:
         if tile == other:
@@ -186,10 +198,19 @@ def _join_pieces(
                 for member in group:
                     groups[member] = group
     return [
-        shapely.union_all([pieces[member] for member in group])
+        _merge([pieces[member] for member in sorted(group)])
         for number, group in enumerate(groups)
         if number == min(group)
     ]
+
+
+def _merge(pieces: Sequence[Annotation]) -> Annotation:
+    """Return the whole object of which these are the pieces, or the repeated points."""
+    areas = [piece for piece in pieces if piece.geometry.area]
+    if len(areas) < 2:
+        return (areas or pieces)[0]
+    union = shapely.union_all([piece.geometry for piece in areas])
+    return areas[0]._replace(geometry=union.envelope if areas[0].kind == "box" else union)
 
 
 @contextmanager
@@ -220,7 +241,9 @@ def as_mosaics(dataset: EvalDataset, scenes: Sequence[Scene]) -> Iterator[EvalDa
                 for geometry in (*scene.labels.objects, scene.labels.area)
             )
             shape = bottom - top, right - left
-            ground_truth[name] = LabelledImage(name, mosaic.path, shape, objects, area)
+            ground_truth[name] = scene.labels._replace(
+                path=mosaic.path, shape=shape, objects=objects, area=area
+            )
         yield replace(dataset, ground_truth=ground_truth, maps=maps)
 
 
