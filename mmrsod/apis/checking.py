@@ -53,7 +53,7 @@ def check(
     *,
     images: str | Path | None = None,
     masks: str | Path | None = None,
-    labels: str | Path | Geometries | None = None,
+    labels: str | Path | Geometries | Sequence[str | Path | Geometries] | None = None,
     classes: Sequence[str] = (),
     area: str | Path | Geometries | None = None,
     crowds: str | None = None,
@@ -67,9 +67,10 @@ def check(
         data_root: A dataset's folder, with a train split, a test split or both.
         images: A folder of images. With `labels`, it may also be one scene.
         masks: The folder of their masks. The two folders are checked as a training split.
-        labels: A COCO, LabelMe, vector or mask file, or a folder with one file for each image.
-            A GeoDataFrame or shapely geometries stand for a vector file, here and in `area`.
-        classes: The labels' classes that count as objects, by name or as `FIELD=VALUE`.
+        labels: A label file, a folder with one file for each image, or a list in which later
+            sources correct earlier ones. A GeoDataFrame or shapely geometries stand for a vector
+            file, here and in `area`.
+        classes: The classes that count as objects, by name, by number or as `FIELD=VALUE`.
         area: A vector file with the polygons within which every object is labelled, or `all`.
         crowds: What COCO's `iscrowd=1` marks: `objects`, or regions to `ignore`.
         bands: The bands to read, counted from 1.
@@ -98,7 +99,7 @@ def check(
 
 def _check_labels(
     images: str | Path,
-    labels: str | Path,
+    labels: str | Path | Sequence[str | Path],
     classes: Sequence[str],
     area: str | Path | None,
     crowds: str | None,
@@ -110,7 +111,8 @@ def _check_labels(
     from mmrsod.labels.reading import read_labels
 
     dataset = read_labels(labels, find_images(images), classes, area, crowds, for_training=True)
-    summary = "\n  ".join([f"{images}, labelled by {labels}", *describe_labels(dataset)])
+    sources = labels if isinstance(labels, str | Path) else " + ".join(map(str, labels))
+    summary = "\n  ".join([f"{images}, labelled by {sources}", *describe_labels(dataset)])
     paths = [image.path for image in dataset.images]
     results = map_in_threads(lambda path: _decode_image(path, bands), paths, "Reading images")
     errors, image_warnings = [], []

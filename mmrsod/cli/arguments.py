@@ -109,7 +109,7 @@ def add_label_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="NAME",
-        help="the labels' classes that count as objects, by name or as FIELD=VALUE",
+        help="the classes that count as objects, by name, number or FIELD=VALUE; default: all",
     )
     parser.add_argument(
         "--area", metavar="FILE", help="polygons within which the labelling is complete"

@@ -15,7 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("data_root", nargs="?", metavar="DATA_ROOT", help="one dataset's folder")
     add("--images", metavar="PATH", help="any folder of images; with --labels, also one scene")
     add("--masks", metavar="DIR", help="the masks of --images")
-    add("--labels", metavar="PATH", help="their labels: COCO, LabelMe, a vector file or masks")
+    add(
+        "--labels",
+        action="append",
+        metavar="PATH",
+        help="their outlines, boxes or points, in any format; repeat it to add corrections",
+    )
     add_label_arguments(parser)
     add_bands_argument(parser)
     add(

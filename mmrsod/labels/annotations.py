@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -91,12 +91,26 @@ class DatasetAnnotations(NamedTuple):
         warnings: What the reader assumed.
         skipped: The number of other annotations in a file shared by all images, by reason.
         assumed_empty: The stems of images without annotations that may never have been labelled.
+        omits_empty: Whether it is usual, for such labels, to have no file for an empty image.
     """
 
     images: dict[str, ImageAnnotations]
     warnings: Sequence[str] = ()
     skipped: Mapping[str, int] = {}
     assumed_empty: Sequence[str] = ()
+    omits_empty: bool = False
+
+    def annotations(self) -> list[Annotation]:
+        """Return the annotations of all images."""
+        return [annotation for image in self.images.values() for annotation in image.annotations]
+
+    def map(self, change: Callable[[Annotation], Annotation]) -> "DatasetAnnotations":
+        """Return a copy in which `change` is applied to each annotation."""
+        images = {
+            stem: image._replace(annotations=list(map(change, image.annotations)))
+            for stem, image in self.images.items()
+        }
+        return self._replace(images=images)
 
 
 def from_geometry(geometry: shapely.Geometry) -> Annotation:

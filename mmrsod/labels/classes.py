@@ -3,12 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from pathlib import Path
 
-from mmrsod.labels.annotations import OBJECT_KINDS, Annotation, as_text, class_key
+from mmrsod.labels.annotations import (
+    OBJECT_KINDS,
+    Annotation,
+    DatasetAnnotations,
+    as_text,
+    class_key,
+)
 from mmrsod.utils.errors import UserError, some_of
 
 UNNAMED = "unnamed"  # the class of an annotation that has none
 MAX_LISTED = 30  # classes in one message
+_MIN_IDENTIFIERS = 5  # fewer different names may well be classes
+_UNIQUE_SHARE = 0.9
 
 
 def choose_classes(annotations: list[Annotation], wanted: Sequence[str], path: str) -> list[str]:
@@ -22,9 +31,7 @@ def choose_classes(annotations: list[Annotation], wanted: Sequence[str], path: s
     if not wanted:
         objects = [item for item in annotations if item.kind in (*OBJECT_KINDS, "crowd_or_outline")]
         counts = _count_classes(item.class_name or UNNAMED for item in objects or annotations)
-        named = sorted(
-            counts.keys() - {UNNAMED}, key=lambda name: class_key(name).zfill(9 * name.isdigit())
-        )
+        named = sorted(counts.keys() - {UNNAMED}, key=_sort_key)
         if len(named) > 1 and UNNAMED in counts:
             raise UserError(
                 f"{path} has several classes, and objects without one: {_format_counts(counts)}. "
@@ -42,6 +49,65 @@ def choose_classes(annotations: list[Annotation], wanted: Sequence[str], path: s
             name = found
         chosen.setdefault(class_key(name), name)
     return list(chosen.values())
+
+
+def drop_identifiers(dataset: DatasetAnnotations, path: Path) -> DatasetAnnotations:
+    """Clear the classes if they come from a field `label` that names each object, not its class."""
+    by_image = [
+        {item.key or id(item): item.class_name for item in image.annotations if _is_label(item)}
+        for image in dataset.images.values()
+    ]
+    names = {key: name for image in by_image for key, name in image.items()}
+    distinct = [len(set(image.values())) for image in by_image]
+    # Objects are numbered either throughout, or anew in each image.
+    are_unique = len(set(names.values())) >= max(_MIN_IDENTIFIERS, _UNIQUE_SHARE * len(names))
+    are_unique_per_image = sum(distinct) >= _UNIQUE_SHARE * sum(map(len, by_image))
+    if not (are_unique or (are_unique_per_image and max(distinct) >= _MIN_IDENTIFIERS)):
+        return dataset
+    warning = (
+        f"The labels in {path} ({some_of(list(dict.fromkeys(names.values())), 3)}) differ for "
+        "nearly every object, so they are not taken for classes. If they are, pick them."
+    )
+    cleared = dataset.map(lambda item: item._replace(class_name="") if _is_label(item) else item)
+    return cleared._replace(warnings=[*dataset.warnings, warning])
+
+
+def _is_label(annotation: Annotation) -> bool:
+    """Return whether an object's class was read from a field named `label`."""
+    name = annotation.class_name
+    return (
+        bool(name)
+        and annotation.kind in OBJECT_KINDS
+        and name in _field_values(annotation, "label")
+    )
+
+
+def name_unnamed(
+    dataset: DatasetAnnotations, chosen: Sequence[str], wanted: Sequence[str], path: Path
+) -> DatasetAnnotations:
+    """Give the only chosen class to a source's objects that have none, as corrections often do.
+
+    If classes are `wanted`, that applies only to a source that says nothing about them.
+    """
+    objects = [item for item in dataset.annotations() if item.kind in OBJECT_KINDS]
+    unnamed = {item.key or id(item) for item in objects if not item.class_name}
+    fields = [name.partition("=")[0] for name in chosen if "=" in name]
+    tells_classes = wanted and any(
+        item.class_name
+        or picked_class(item, chosen)
+        or any(_field_values(item, field) for field in fields)
+        for item in objects
+    )
+    if tells_classes or not (unnamed and chosen):
+        return dataset
+    if len(chosen) > 1:
+        raise UserError(
+            f"The objects in {path} have no class, but there are several: {some_of(list(chosen))}. "
+            "Give each its class, in a field named class."
+        )
+    warning = f"Without a class in {path}, so taken for {chosen[0]}: {len(unnamed)}."
+    named = dataset.map(lambda item: item._replace(class_name=item.class_name or chosen[0]))
+    return named._replace(warnings=[*dataset.warnings, warning])
 
 
 def picked_class(annotation: Annotation, classes: Sequence[str]) -> str:
@@ -75,6 +141,11 @@ def warn_of_similar_classes(not_picked: dict[str, int], chosen: Sequence[str]) -
     if not similar:
         return []
     return [f"Treated as background: {_format_counts(similar)}. Pick them too if they are objects."]
+
+
+def _sort_key(name: str) -> str:
+    """Sort names without regard to case, and numbers by their value."""
+    return name.zfill(9) if name.isdigit() else class_key(name)
 
 
 def _count_classes(names: Iterable[str]) -> Counter[str]:

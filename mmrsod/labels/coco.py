@@ -212,10 +212,9 @@ def _read_point(record: dict[str, Any]) -> Annotation:
         points = np.array([record["bbox"][:2]], float)
     if not np.isfinite(points).all():
         raise ValueError("a point is not a number")
-    # Several keypoints belong to one object, whose centre they do not give.
-    return from_geometry(
-        shapely.Point(points[0]) if len(points) == 1 else shapely.MultiPoint(points)
-    )
+    if len(points) == 1:
+        return from_geometry(shapely.Point(points[0]))
+    return Annotation(shapely.MultiPoint(points), "line")  # of one object, whose centre is unknown
 
 
 def _infer_kind_of_flagged_masks(document: dict[str, Any], masks: list[Annotation]) -> Kind:

@@ -31,9 +31,18 @@ from mmrsod.utils.files import digest_of_file, digest_of_location
 CROWDS = ("objects", "ignore")  # what COCO's iscrowd=1 may stand for
 _JSON_SUFFIXES = (".json", ".geojson")
 _SUMMARY_STEMS = ("all_objects", "objects.coco")  # predict's files for a whole run
+_SUMMARY_TABLES = ("objects.csv", "zones.csv")
 # GeoJSON and GeoPackage files both hold their tag as plain text, near the start.
 _TRACED_TAG = re.compile(SOFTWARE_TAG.encode() + rb" \([^)]*\bmap [0-9a-f]+")
 _TAG_WITHIN_BYTES = 2**22
+_START_BYTES = 2048  # of a text file, which tell its format
+_NUMBER = r"[-+]?(\d+([.,]\d+|\.)?|\.\d+)([eE][-+]?\d+)?"
+# A header, or four corners followed by a class's name, or by its number and a difficulty.
+_DOTA_START = (
+    r"(?i:imagesource|gsd|acquisition dates) *:"
+    rf"|(#.*\n\s*)*({_NUMBER}[ \t,]+){{8}}"
+    r"([^-+\d\s.,]|\d+[^\d\s.,eE]|\d+[ \t,]+[012][ \t]*(\r|\n|$))"
+)
 
 
 class LabelFormat(NamedTuple):
@@ -45,22 +54,47 @@ class LabelFormat(NamedTuple):
         name: The name in messages.
         suffixes: The suffixes of its files, in lower case.
         json_key: For JSON, the top-level key that tells this format from the others.
+        pattern: For other text, a regular expression that the start of the file matches.
         read_one: Reads a file that labels one image, given alone or in a folder of such files:
             `(file: LabelFile, image: Path) -> ImageAnnotations`.
         read_many: Reads a file that labels several images, which it gets by stem:
             `(file: LabelFile, images: Mapping[str, Path]) -> DatasetAnnotations`.
         list_stems: For such a file that names its images: `(file: LabelFile) -> list[str]`.
+        finish: Decides what no single file tells, once all files of `read_one` are read:
+            `(dataset: DatasetAnnotations, folder: Path) -> DatasetAnnotations`.
     """
 
     name: str
     suffixes: Collection[str]
     json_key: str | None = None
+    pattern: str | None = None
     read_one: str | None = None
     read_many: str | None = None
     list_stems: str | None = None
+    finish: str | None = None
 
 
-MASK = LabelFormat("mask", SUFFIXES, read_one="mmrsod.labels.masks:read_mask_labels")
+MASK = LabelFormat(
+    "mask",
+    SUFFIXES,
+    read_one="mmrsod.labels.masks:read_mask_labels",
+    finish="mmrsod.labels.masks:finish_masks",
+)
+YOLO = LabelFormat(
+    "YOLO",
+    [".txt"],
+    pattern=rf"(#.*\n\s*)*\S+?([ \t,]+{_NUMBER}){{4}}",
+    read_one="mmrsod.labels.text_files:read_yolo",
+    finish="mmrsod.labels.text_files:finish_yolo",
+)
+CSV = LabelFormat(
+    "CSV",
+    [".csv"],
+    pattern=r"(?is).*?\b(x_?min|min_?x|x1?|left|lon|long|longitude|lng|easting|geom\w*|wkt)\b",
+    read_one="mmrsod.labels.csv_labels:read_csv_for_image",
+    read_many="mmrsod.labels.csv_labels:read_csv_labels",
+    list_stems="mmrsod.labels.csv_labels:list_csv_stems",
+)
 # Also the format of a file with an unknown suffix, since GDAL reads many more.
 VECTOR = LabelFormat(
     "GeoJSON",
@@ -81,7 +115,14 @@ FORMATS = [
     LabelFormat(
         "LabelMe", [".json"], json_key="shapes", read_one="mmrsod.labels.labelme:read_labelme"
     ),
-    LabelFormat("DOTA", [".txt"], read_one="mmrsod.labels.text_files:read_dota"),
+    LabelFormat(
+        "Pascal VOC", [".xml"], pattern=r"(?s).*?<annotation", read_one="mmrsod.labels.voc:read_voc"
+    ),
+    LabelFormat(
+        "DOTA", [".txt"], pattern=_DOTA_START, read_one="mmrsod.labels.text_files:read_dota"
+    ),
+    YOLO,
+    CSV,
     MASK,
     VECTOR,
 ]
@@ -105,7 +146,8 @@ def open_label_file(
         raise UserError(f"{path} does not exist. Check the path.")
     suffix = path.suffix.lower()
     if suffix not in _JSON_SUFFIXES:
-        label_format = next((entry for entry in FORMATS if suffix in entry.suffixes), VECTOR)
+        # The reader of a text format says what is wrong with a file that matches no pattern.
+        label_format = _recognise(path) or {".txt": YOLO, ".csv": CSV}.get(suffix, VECTOR)
         return LabelFile(path, label_format, {}, classes, crowds)
 
     document = _load_json(path)
@@ -115,6 +157,17 @@ def open_label_file(
             return LabelFile(path, label_format, document, classes, crowds)
     names = ", ".join(label_format.name for label_format in json_formats)
     raise UserError(f"{path} is in none of these formats: {names}. Export the labels as one.")
+
+
+def _recognise(path: Path) -> LabelFormat | None:
+    """Return the format of a file that is not JSON, by its suffix and, for text, its start."""
+    entries = [entry for entry in FORMATS if path.suffix.lower() in entry.suffixes]
+    start = ""
+    if any(entry.pattern for entry in entries) and path.is_file():
+        with path.open("rb") as file:  # any encoding will do, since the patterns are ASCII
+            start = file.read(_START_BYTES).replace(b"\0", b"").decode("latin-1")
+    start = start.lstrip("\xef\xbb\xbf\xff\xfe \t\r\n")
+    return next((entry for entry in entries if re.match(entry.pattern or "", start)), None)
 
 
 def _load_json(path: Path) -> object:
@@ -128,7 +181,7 @@ def _load_json(path: Path) -> object:
 
 
 @contextmanager
-def parsing(format_name: str, path: Path) -> Iterator[None]:
+def parsing(format_name: str, path: Path | str) -> Iterator[None]:
     """Turn the errors that a malformed file causes in a reader into a UserError that names it."""
     try:
         yield
@@ -155,13 +208,15 @@ def is_mask_file(path: Path) -> bool:
     return path.suffix.lower() in MASK.suffixes
 
 
-def find_label_files(folder: Path) -> dict[str, Path]:
+def find_label_files(folder: Path, stems: Collection[str] = ()) -> dict[str, Path]:
     """Return a folder's label files by stem: its annotation files, or else its masks.
 
     A raster beside an annotation file of the same stem is the labelled image or a predicted map,
     unless `mmrsod objects` traced that file from it. Then the raster is a mask, and is the label.
+    `stems` are those of the images, if they are known.
     """
     files = find_annotation_files(folder)
+    files = _find_text_files(folder, stems, bool(files)) | files
     if not files:
         return list_images(folder)
     rasters = images_by_stem(folder)
@@ -207,8 +262,8 @@ def _was_traced_from(outlines: Path, raster: Path) -> bool:
 
 
 def find_annotation_files(folder: Path) -> dict[str, Path]:
-    """Return a folder's label files other than masks, by stem."""
-    suffixes = {suffix for entry in FORMATS if entry is not MASK for suffix in entry.suffixes}
+    """Return a folder's vector and JSON files, by stem."""
+    suffixes = {suffix for entry in FORMATS if entry.json_key for suffix in entry.suffixes}
     paths = [path for path in _list_folder(folder, suffixes) if path.stem not in _SUMMARY_STEMS]
     files: dict[str, Path] = {}
     for stem, path in zip(get_stems(paths), paths, strict=True):
@@ -218,6 +273,31 @@ def find_annotation_files(folder: Path) -> dict[str, Path]:
     archives = [path for path in _list_folder(folder, [".zip"]) if zipped_shapefiles(path)]
     for stem, path in zip(get_stems(archives), archives, strict=True):
         files.setdefault(stem.removesuffix(".shp"), path)  # beside another file, it is a backup
+    return files
+
+
+def _find_text_files(folder: Path, stems: Collection[str], has_others: bool) -> dict[str, Path]:
+    """Return a folder's label files in the formats that have a pattern, by stem.
+
+    Their suffixes are also those of notes, lists of classes and sidecars. So a file counts if it
+    looks like labels or, among such files, if it is empty or has an image's stem.
+    """
+    rasters = images_by_stem(folder)
+    files: dict[str, Path] = {}
+    for suffix in dict.fromkeys(
+        each for entry in FORMATS if entry.pattern for each in entry.suffixes
+    ):
+        paths = _list_folder(folder, [suffix])
+        by_stem = {
+            stem: path
+            for stem, path in zip(get_stems(paths), paths, strict=True)
+            if stem in rasters or not (rasters or path.name in _SUMMARY_TABLES)
+        }
+        known = {stem for stem, path in by_stem.items() if _recognise(path)}
+        if known or not (rasters or has_others or files):
+            for stem, path in by_stem.items():
+                if stem in known or stem in stems or not path.stat().st_size:
+                    files.setdefault(stem, path)
     return files
 
 

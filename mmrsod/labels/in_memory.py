@@ -65,10 +65,11 @@ def accepts_geometries(
 
 
 def _as_files(value: Any, name: str, stack: ExitStack) -> Any:
-    """Return an argument with files in place of its geometries. Only `gt` may hold several."""
+    """Return an argument with files in place of its geometries. `gt` and `labels` may be lists."""
     if name == "gt" and isinstance(value, Mapping):
         return {key: _as_file(item, name, name, stack) for key, item in value.items()}
-    if name == "gt" and isinstance(value, list | tuple) and not any(map(_is_shapely, value)):
+    is_list = isinstance(value, list | tuple) and not any(map(_is_shapely, value))
+    if name in ("gt", "labels") and is_list:
         return [_as_file(item, name, f"{name}_{n}", stack) for n, item in enumerate(value, 1)]
     return _as_file(value, name, name, stack)
 

@@ -1,13 +1,21 @@
 """Reads a raster mask as labels, whether its ids stand for instances or for classes."""
 
+from collections import Counter
 from pathlib import Path
 
 import shapely
 from numpy.typing import NDArray
 
 from mmrsod.geo.geometry import trace_ids, trace_mask
-from mmrsod.imaging.masks import MAX_CLASSES, load_mask_ids
-from mmrsod.labels.annotations import Annotation, ImageAnnotations, check_image_shape
+from mmrsod.imaging.mask_values import read_layers
+from mmrsod.imaging.masks import MAX_CLASSES, check_use_of_255, load_mask_ids
+from mmrsod.imaging.sources import open_raster
+from mmrsod.labels.annotations import (
+    Annotation,
+    DatasetAnnotations,
+    ImageAnnotations,
+    check_image_shape,
+)
 from mmrsod.labels.formats import LabelFile
 from mmrsod.utils.errors import UserError
 
@@ -28,14 +36,45 @@ def read_mask_labels(file: LabelFile, image: Path) -> ImageAnnotations:
     height, width = mask.valid.shape
     shape = check_image_shape(image, (height, width), file.path)
 
+    parts_by_id = trace_ids(mask)
+    if parts_by_id and mask.kind == "binary":
+        parts_by_id = {_read_only_id(file.path): parts_by_id[1]}
     annotations = [
-        Annotation(outline, fields={"value": value})
-        for value, outlines in _group_into_objects(trace_ids(mask)).items()
+        Annotation(outline, class_number=str(value), fields={"value": value})
+        for value, outlines in _group_into_objects(parts_by_id).items()
         for outline in outlines
     ]
     if not mask.valid.all():  # nodata, the ignore index, or outside the mask's extent
         annotations.append(Annotation(trace_mask(~mask.valid), "ignore"))
     return ImageAnnotations(shape, annotations, use_of_255=mask.use_of_255)
+
+
+def finish_masks(dataset: DatasetAnnotations, folder: Path) -> DatasetAnnotations:
+    """Make the ids the objects' classes, unless they are instances or only mark the foreground."""
+    check_use_of_255({stem: image.use_of_255 for stem, image in dataset.images.items()})
+    by_image = [
+        Counter(
+            annotation.class_number for annotation in image.annotations if annotation.class_number
+        )
+        for image in dataset.images.values()
+    ]
+    ids = {int(number) for counts in by_image for number in counts}
+    # Masks that each have one shade or colour may differ in it without any meaning.
+    are_ids = any(len(counts) > 1 for counts in by_image) or all(n <= MAX_CLASSES for n in ids)
+    objects, used_ids = sum(map(Counter.total, by_image)), sum(map(len, by_image))
+    if are_ids and 1 < len(ids) <= MAX_CLASSES and objects > _MAX_PIECES_PER_INSTANCE * used_ids:
+        return dataset.map(lambda item: item._replace(class_name=item.class_number))
+    return dataset
+
+
+def _read_only_id(path: Path) -> int:
+    """Return the id that a binary mask's foreground has in masks with more classes. White is 1."""
+    with open_raster(path) as raster:
+        values = read_layers(raster).values
+    if values.ndim == 3:
+        return int.from_bytes(bytes(values.max(axis=(0, 1))), "big")
+    value = values.max()
+    return int(value) if 1 < value < 255 else 1
 
 
 def _group_into_objects(parts_by_id: PartsById) -> PartsById:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -9,7 +10,6 @@ import numpy as np
 import shapely
 
 from mmrsod.geo.geometry import image_box
-from mmrsod.imaging.masks import check_use_of_255
 from mmrsod.imaging.sources import open_raster
 from mmrsod.labels.annotations import (
     OBJECT_KINDS,
@@ -17,26 +17,44 @@ from mmrsod.labels.annotations import (
     DatasetAnnotations,
     ImageAnnotations,
     find_only_image,
+    image_shape,
 )
-from mmrsod.labels.classes import choose_classes, warn_of_other_spellings, warn_of_similar_classes
+from mmrsod.labels.classes import (
+    choose_classes,
+    drop_identifiers,
+    name_unnamed,
+    warn_of_other_spellings,
+    warn_of_similar_classes,
+)
+from mmrsod.labels.corrections import add_corrections
 from mmrsod.labels.counts import SortedAnnotations, Use, count_uses, warn_of_changes
-from mmrsod.labels.dataset import WHOLE_AREA, LabelledImage, Labels, check_labels_span_scenes
+from mmrsod.labels.dataset import (
+    WHOLE_AREA,
+    LabelledImage,
+    Labels,
+    check_labels_span_scenes,
+    labelled_area,
+)
 from mmrsod.labels.formats import (
     CROWDS,
+    YOLO,
     LabelFile,
+    LabelFormat,
     find_label_files,
     is_label_folder,
+    is_mask_file,
     open_label_file,
 )
 from mmrsod.labels.in_memory import Geometries, accepts_geometries
 from mmrsod.labels.joined_layers import add_objects_of_joined_tiles
 from mmrsod.labels.vectors import read_area
+from mmrsod.outputs import OutputFolder
 from mmrsod.utils.errors import UserError, check_choice, count_of, some_of
 
 
 @accepts_geometries("labels", "area")
 def read_labels(
-    labels: str | Path | Geometries,
+    labels: str | Path | Geometries | Sequence[str | Path | Geometries],
     images: Mapping[str, Path],
     classes: Sequence[str] = (),
     area: str | Path | Geometries | None = None,
@@ -47,11 +65,12 @@ def read_labels(
     """Read the objects of the images that the labels cover.
 
     Args:
-        labels: A COCO, vector, LabelMe or mask file, or a folder with one file for each image.
-            A GeoDataFrame or shapely geometries stand for a vector file, here and in `area`.
+        labels: A label file, or a folder with one file for each image. A GeoDataFrame or shapely
+            geometries stand for a vector file, here and in `area`. Of several sources, each adds
+            its objects to the earlier ones, and replaces those that it marks again.
         images: The images by stem, as `find_images` returns them.
-        classes: The classes that count as objects, by name or as `FIELD=VALUE`. Required if the
-            labels have several classes.
+        classes: The classes that count as objects, by name, by number or as `FIELD=VALUE`. By
+            default, all do.
         area: A vector file, or a folder of them, with polygons within which every object is
             labelled; or `all` if every image is labelled completely.
         crowds: What COCO's `iscrowd=1` marks: `objects`, or regions to `ignore`. Required if the
@@ -67,25 +86,17 @@ def read_labels(
     may_be_unfinished = area is None
     if str(area) == WHOLE_AREA:
         area = None
-    path = Path(labels).expanduser()
-    dataset = _read_annotations(path, images, classes, crowds)
+    given = [labels] if isinstance(labels, str | PathLike) else labels
+    paths = list(dict.fromkeys(Path(each).expanduser() for each in given))
+    if not paths:
+        raise UserError("The list of labels is empty. Give a file or a folder.", "labels")
+    path = " + ".join(map(str, paths))
+    first, dataset, chosen = _read_sources(paths, images, classes, crowds)
     warnings = list(dataset.warnings)
-    if dataset.assumed_empty and may_be_unfinished:
-        empty = _list_stems(dataset.assumed_empty)
-        if for_training:
-            raise UserError(
-                f"{path} has no feature on {empty}, which may be background or not labelled yet. "
-                f"Give the area in which every object is labelled, or '{WHOLE_AREA}'.",
-                "area",
-            )
-        warnings.append(
-            f"No feature, so treated as all background: {empty}. If they were not labelled, give "
-            "the labelled area."
-        )
+    if may_be_unfinished:
+        warnings += _check_assumed_empty(dataset, paths[0], for_training)
     warnings += dict.fromkeys(text for image in dataset.images.values() for text in image.warnings)
 
-    annotations = [item for image in dataset.images.values() for item in image.annotations]
-    chosen = choose_classes(annotations, classes, str(path))
     by_stem = {
         stem: SortedAnnotations(dataset.images[stem], chosen)
         for stem in images
@@ -95,25 +106,26 @@ def read_labels(
     picked = [item for image in by_stem.values() for item in image.picked.values()]
     _check_usable(picked, len(objects), path)
 
-    # A point says that an object is there, but not how large it is, so assume the usual size.
+    # A line says that an object is there, but not how large it is, so assume the usual size.
     radius = float(np.median(shapely.minimum_bounding_radius(objects))) if objects else 0.0
     labelled, outside_area = [], []
     uses: list[tuple[Hashable, Use, str]] = []
-    for stem, image in by_stem.items():
-        box = image_box(image.shape)
+    for stem, annotations in by_stem.items():
+        box = image_box(annotations.shape)
         region = box if area is None else _read_area_of_image(area, stem, images[stem])
-        uses += image.uses(stem, region)
-        region = image.remove_unlabelled(region, radius)
-        if region.is_empty:
+        uses += annotations.uses(stem, region)
+        image = _to_labelled_image(stem, images[stem], annotations, region, radius)
+        if labelled_area(image).is_empty:
             outside_area.append(stem)
             continue
-        outlines = list(image.objects.values())
-        own_area = None if region.covers(box) else region
-        names = [image.classes[position] for position in image.objects]
-        kinds = [image.picked[position].kind for position in image.objects]
-        labelled.append(
-            LabelledImage(stem, images[stem], image.shape, outlines, own_area, names, kinds)
-        )
+        if stem not in first.images or stem in first.assumed_empty:
+            image = image._replace(original=image._replace(area=shapely.Polygon()))
+        elif dataset.images[stem] is not first.images[stem]:
+            before = SortedAnnotations(first.images[stem], chosen)
+            image = image._replace(
+                original=_to_labelled_image(stem, image.path, before, region, radius)
+            )
+        labelled.append(image)
     if not labelled:
         raise _nothing_labelled_error(path, area)
     if for_training and may_be_unfinished:
@@ -131,6 +143,60 @@ def read_labels(
     if outside_area:
         warnings.append(f"Outside the labelled area, so left out: {_list_stems(outside_area)}.")
     return Labels(labelled, warnings, chosen, counts)
+
+
+def _read_sources(
+    paths: list[Path], images: Mapping[str, Path], classes: Sequence[str], crowds: str | None
+) -> tuple[DatasetAnnotations, DatasetAnnotations, list[str]]:
+    """Return the first source's annotations, those of all sources, and the classes that count."""
+    sources = {path: _read_annotations(path, images, classes, crowds) for path in paths}
+    if not classes:
+        sources = {path: drop_identifiers(source, path) for path, source in sources.items()}
+    annotations = [item for source in sources.values() for item in source.annotations()]
+    chosen = choose_classes(annotations, classes, " + ".join(map(str, paths)))
+    first = merged = name_unnamed(sources[paths[0]], chosen, classes, paths[0])
+    for path in paths[1:]:
+        later = name_unnamed(sources[path], chosen, classes, path)
+        # Corrections say nothing about the images that they leave out.
+        empty = set(later.assumed_empty)
+        touched = {stem: image for stem, image in later.images.items() if stem not in empty}
+        merged = add_corrections(merged, later._replace(images=touched), str(path))
+    return first, merged, chosen
+
+
+def _check_assumed_empty(dataset: DatasetAnnotations, path: Path, for_training: bool) -> list[str]:
+    """Return a warning about images that may be unlabelled, or raise it if training is at risk."""
+    if not dataset.assumed_empty:
+        return []
+    empty = _list_stems(dataset.assumed_empty)
+    missing = "file" if dataset.omits_empty else "feature"
+    is_usual = dataset.omits_empty and len(dataset.assumed_empty) <= len(dataset.images) / 2
+    if for_training and not is_usual:
+        raise UserError(
+            f"{path} has no {missing} for {empty}, which may be background or not labelled yet. "
+            f"Give the area in which every object is labelled, or '{WHOLE_AREA}'.",
+            "area",
+        )
+    advice = "move them out of the images" if dataset.omits_empty else "give the labelled area"
+    return [
+        f"No {missing}, so treated as all background: {empty}. If they were not labelled, {advice}."
+    ]
+
+
+def _to_labelled_image(
+    stem: str, path: Path, annotations: SortedAnnotations, region: shapely.Geometry, radius: float
+) -> LabelledImage:
+    """Return an image's objects, and the part of `region` in which they are all labelled."""
+    region = annotations.remove_unlabelled(region, radius)
+    return LabelledImage(
+        stem,
+        path,
+        annotations.shape,
+        list(annotations.objects.values()),
+        None if region.covers(image_box(annotations.shape)) else region,
+        [annotations.classes[position] for position in annotations.objects],
+        [annotations.picked[position].kind for position in annotations.objects],
+    )
 
 
 def labelled_stems(path: Path) -> list[str] | None:
@@ -167,7 +233,8 @@ def _read_annotations(
     file = open_label_file(path, classes, crowds)
     if not file.format.read_many:
         stem = find_only_image(path, images)
-        return DatasetAnnotations({stem: _read_one(file, images[stem])})
+        dataset = DatasetAnnotations({stem: _read_one(file, images[stem])})
+        return _finish(dataset, [file.format], path.parent)
     stems = _stems_in_file(file)
     warnings = [] if stems is None else _compare_stems(path, stems, images)
     dataset = resolve_name(file.format.read_many)(file, images)
@@ -178,18 +245,49 @@ def _read_folder(
     folder: Path, images: Mapping[str, Path], classes: Sequence[str]
 ) -> DatasetAnnotations:
     """Read a folder with one label file for each image."""
-    files = find_label_files(folder)
+    files = find_label_files(folder, images)
     warnings = _compare_stems(folder, list(files), images)
     if (folder / "labelme").is_dir():
         warnings.append(f"{folder / 'labelme'} is not read. If you edited those, give that folder.")
-    by_stem = {
-        stem: _read_one(open_label_file(path, classes), images[stem])
-        for stem, path in files.items()
-        if stem in images
-    }
+    by_stem, formats = {}, {}
+    for stem, path in files.items():
+        if stem in images:
+            file = open_label_file(path, classes)
+            by_stem[stem], formats[file.format.name] = _read_one(file, images[stem]), file.format
+    warnings += _warn_of_second_formats([files[stem] for stem in by_stem])
     warnings += add_objects_of_joined_tiles(folder, files, images, by_stem)
-    check_use_of_255({stem: image.use_of_255 for stem, image in by_stem.items()})
-    return DatasetAnnotations(by_stem, warnings)
+    dataset = _finish(DatasetAnnotations(by_stem, warnings), list(formats.values()), folder)
+
+    # YOLO's tools write no file for an image without objects, and neither do exports of points.
+    kinds = {annotation.kind for annotation in dataset.annotations()}
+    is_predicted = any(True for _ in OutputFolder(folder).input_records())
+    if list(formats) != [YOLO.name] and (kinds != {"point"} or is_predicted):
+        return dataset
+    empty = {
+        stem: ImageAnnotations(image_shape(path), [])
+        for stem, path in images.items()
+        if stem not in by_stem
+    }
+    return dataset._replace(images=dataset.images | empty, assumed_empty=[*empty], omits_empty=True)
+
+
+def _finish(
+    dataset: DatasetAnnotations, formats: list[LabelFormat], folder: Path
+) -> DatasetAnnotations:
+    """Let each format that was read complete the annotations, now that all its files are known."""
+    for label_format in formats:
+        if label_format.finish:
+            dataset = resolve_name(label_format.finish)(dataset, folder)
+    return dataset
+
+
+def _warn_of_second_formats(files: list[Path]) -> list[str]:
+    """Return a warning if a label file has a twin in another format, which may differ from it."""
+    for path in files:
+        for twin in map(path.with_suffix, (".xml", ".txt", ".csv")):
+            if twin.suffix != path.suffix.lower() and not is_mask_file(path) and twin.is_file():
+                return [f"Only one label file is read for each image: {path}, not {twin.name}."]
+    return []
 
 
 def _compare_stems(path: Path, stems: list[str], images: Mapping[str, Path]) -> list[str]:
@@ -209,7 +307,7 @@ def _read_area_of_image(area: str | Path, stem: str, image: Path) -> shapely.Geo
         return read_area(area, stem, raster.shape, raster.georeference, str(image))
 
 
-def _check_usable(picked: list[Annotation], object_count: int, path: Path) -> None:
+def _check_usable(picked: list[Annotation], object_count: int, path: str) -> None:
     """Raise UserError if the picked annotations are ambiguous, or should give objects but don't."""
     kinds = Counter(annotation.kind for annotation in picked)
     if ambiguous := kinds["crowd_or_outline"]:
@@ -232,7 +330,7 @@ def _check_usable(picked: list[Annotation], object_count: int, path: Path) -> No
         )
 
 
-def _nothing_labelled_error(path: Path, area: str | Path | None) -> UserError:
+def _nothing_labelled_error(path: str, area: str | Path | None) -> UserError:
     if area is None:
         return UserError(f"{path} marks every pixel as a crowd or as nodata. Check the labels.")
     return UserError(

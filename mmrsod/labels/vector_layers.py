@@ -76,7 +76,7 @@ def read_layers(file: LabelFile) -> tuple[list[Layer], int]:
     without_geometry = 0
     for number, table in enumerate(tables):
         layer_name = as_text(table.name) if len(tables) > 1 else ""
-        annotations = _to_annotations(table, (file.path, number), layer_name)
+        annotations = to_annotations(table.geometries, table.rows, (file.path, number), layer_name)
         without_geometry += int((shapely.get_num_coordinates(table.geometries) == 0).sum())
         if not annotations:
             continue
@@ -268,18 +268,20 @@ def _check_geometries(path: Path, geometries: np.ndarray, are_damaged: np.ndarra
         )
 
 
-def _to_annotations(table: _Table, table_key: object, layer_name: str) -> list[Annotation]:
-    """Return the features that have a geometry.
+def to_annotations(
+    geometries: np.ndarray, rows: list[dict[str, Any]], table_key: object, layer_name: str = ""
+) -> list[Annotation]:
+    """Return the features that have a geometry, with the class and kind that their fields give.
 
     `layer_name` is given for one layer of several, and is the class unless a field holds that.
     """
-    class_names = _first_column(table.rows, _CLASS_FIELDS) or [layer_name] * len(table.rows)
-    numbers = _first_column(table.rows, _NUMBER_FIELDS) or [""] * len(table.rows)
+    class_names = _first_column(rows, _CLASS_FIELDS) or [layer_name] * len(rows)
+    numbers = _first_column(rows, _NUMBER_FIELDS) or [""] * len(rows)
     # `predict` says that its polygons are boxes. Those that the user has added since are too.
-    shapes = _first_column(table.rows, ["shape"]) or []
+    shapes = _first_column(rows, ["shape"]) or []
     usual_shape = next(filter(None, shapes), "") if len({*shapes} - {""}) == 1 else ""
     annotations = []
-    for row, (geometry, fields) in enumerate(zip(table.geometries, table.rows, strict=True)):
+    for row, (geometry, fields) in enumerate(zip(geometries, rows, strict=True)):
         if geometry is None or geometry.is_empty:
             continue
         if layer_name:
@@ -301,7 +303,7 @@ def _first_column(rows: list[dict[str, Any]], names: Sequence[str]) -> list[str]
     columns: dict[str, list[str]] = {}
     for number, row in enumerate(rows):
         for name, value in row.items():
-            field = name.lower()
+            field = name.lower().replace(" ", "_")
             if field in names and (text := as_text(value)):
                 if field not in columns:
                     columns[field] = [""] * len(rows)

@@ -40,11 +40,18 @@ def read_vectors(file: LabelFile, images: Mapping[str, Path]) -> DatasetAnnotati
         raise UserError(
             f"{file.path} holds no features. Save the layer's edits, or check the path."
         )
-    covered = {} if layers[0].is_in_pixels else _georeferenced_images(images)
+    return place_layers(layers, without_geometry, images)
+
+
+def place_layers(
+    layers: list[Layer], without_geometry: int, images: Mapping[str, Path]
+) -> DatasetAnnotations:
+    """Put the features on the images. Raise UserError if none lies on any."""
+    covered = {} if layers[0].is_in_pixels else georeferenced_images(images)
     if not covered:
-        stem = find_only_image(file.path, images)
+        stem = find_only_image(layers[0].path, images)
         covered = {stem: images[stem]}
-    by_stem = {stem: _reproject_to_image(layers, image) for stem, image in covered.items()}
+    by_stem = {stem: reproject_to_image(layers, image) for stem, image in covered.items()}
     empty = [stem for stem, image in by_stem.items() if not image.annotations]
     if len(empty) == len(by_stem):
         raise _no_overlap_error(layers[0], covered[empty[0]])
@@ -55,7 +62,7 @@ def read_vectors(file: LabelFile, images: Mapping[str, Path]) -> DatasetAnnotati
 def read_vectors_for_image(file: LabelFile, image: Path) -> ImageAnnotations:
     """Read a vector file that labels one image. It may have no features."""
     layers, without_geometry = read_layers(file)
-    result = _reproject_to_image(layers, image)
+    result = reproject_to_image(layers, image)
     if layers and not result.annotations:
         raise _no_overlap_error(layers[0], image)
     return result._replace(skipped=_count_skipped(layers, without_geometry, [result]))
@@ -136,7 +143,8 @@ def _read_area_layers(path: Path, size: int, modified: int) -> list[Layer]:
     return layers
 
 
-def _georeferenced_images(images: Mapping[str, Path]) -> dict[str, Path]:
+def georeferenced_images(images: Mapping[str, Path]) -> dict[str, Path]:
+    """Return those of the images that are georeferenced."""
     georeferenced = {}
     for stem, path in images.items():
         with open_raster(path) as raster:
@@ -145,7 +153,8 @@ def _georeferenced_images(images: Mapping[str, Path]) -> dict[str, Path]:
     return georeferenced
 
 
-def _reproject_to_image(layers: list[Layer], image: Path) -> ImageAnnotations:
+def reproject_to_image(layers: list[Layer], image: Path) -> ImageAnnotations:
+    """Return the features that overlap an image file, in its pixels."""
     with open_raster(image) as raster:
         return reproject_to_pixels(layers, raster.shape, raster.georeference, str(image))
 
@@ -171,7 +180,7 @@ def _no_overlap_error(layer: Layer, image: Path) -> UserError:
         if transform:
             location = f"begins at {transform.c:.8g}, {transform.f:.8g}"
         location += f" ({crs.to_string() if crs else 'no CRS':.60})"
-        if not layer.is_in_pixels:
+        if not layer.is_in_pixels and layer.path.suffix.lower() != ".csv":
             advice += ' Labels in pixels must be a GeoJSON with "coordinates_in": "pixels".'
     left, bottom, right, top = layer.bounds
     return UserError(

@@ -77,20 +77,23 @@ def test_listed_images_are_negatives_and_others_are_left_out(encoding):
     assert labels.images[0].area is None
 
 
-def test_crowds_and_boxes_are_unlabelled_except_under_outlines():
+def test_crowds_are_unlabelled_except_under_outlines_and_boxes_are_objects():
     crowd = dict(segmentation=[[0, 0, 20, 0, 20, 20, 0, 20]], iscrowd=1)
     labels = coco(dict(segmentation=SQUARE), crowd, dict(segmentation=[], bbox=[40, 5, 10, 5]))
     foreground, valid = labels.images[0].to_mask()
-    assert (foreground.sum(), (~valid).sum(), len(labels.notes)) == (100, 350, 3)
+    assert (foreground.sum(), (~valid).sum(), len(labels.notes)) == (150, 300, 2)
+    assert labels.images[0].kinds == ["outline", "box"]
 
 
 def test_classes():
     squares = [(np.array(SQUARE) + 5 * step).tolist() for step in range(3)]
     records = [dict(segmentation=s, category_id=n) for s, n in zip(squares, (0, 1, 1), strict=True)]
-    for classes in [], ["unused"]:
-        with pytest.raises(UserError, match=r"car \(2\), ship \(1\)\.") as raised:
-            coco(*records, classes=classes)
-        assert raised.value.options == ("classes",)
+    with pytest.raises(UserError, match=r"car \(2\), ship \(1\)\.") as raised:
+        coco(*records, classes=["unused"])
+    assert raised.value.options == ("classes",)
+    assert coco(*records).classes == ["car", "ship"]
+    assert coco(*records).images[0].classes == ["ship", "car", "car"]
+    assert coco(*records, classes=["1"]).images[0].classes == ["car", "car"]
     for classes, count in (["car"], 2), (["car", "ship"], 3), (["category_id=0"], 1):
         assert len(coco(*records, classes=classes).images[0].objects) == count
 
@@ -98,7 +101,7 @@ def test_classes():
 @pytest.mark.parametrize(
     ("record", "entry", "message"),
     [
-        (dict(bbox=[1, 1, 5, 5]), {}, "boxes but no outlines"),
+        (dict(bbox=[]), {}, "without a shape"),
         (dict(segmentation=SQUARE), dict(width=120), "120 x 40, but .* is 60 x 40"),
         (dict(segmentation=[[100, 100, 120, 100, 110, 120]]), {}, "No label overlaps"),
         (dict(segmentation=dict(size=[40, 60], counts=[5])), {}, "do not add up"),
@@ -155,8 +158,16 @@ def test_cvat_boxes_turn_clockwise_about_their_centre():
     assert first.area == pytest.approx(80)
     assert first.contains(shapely.Point(26, 26))
     assert second.bounds == (40, 5, 50, 9)
-    with pytest.raises(UserError, match="boxes but no outlines"):
-        coco(level)
+    assert coco(turned, level).images[0].kinds == ["oriented_box"] * 2
+    assert coco(level).images[0].kinds == ["box"]
+
+
+def test_coco_points_and_a_box_that_repeats_an_outline():
+    points = dict(keypoints=[30, 5, 2]), dict(bbox=[40, 6, 0, 0])
+    triangle = dict(segmentation=[[0, 0, 30, 0, 30, 4, 4, 30, 0, 30]])
+    (image, _) = coco(dict(bbox=[0, 0, 30, 30]), triangle, *points).images
+    assert image.kinds == ["outline", "point", "point"]
+    assert image.objects[1:] == [shapely.Point(30, 5), shapely.Point(40, 6)]
 
 
 def test_an_image_id_that_is_not_listed_is_an_error_with_the_count():
@@ -282,8 +293,8 @@ def test_case_does_not_make_another_class_and_near_misses_are_listed():
     assert labelme(*shapes[:2]).classes == ["oil_tank"]
 
 
-def test_an_object_marked_by_a_point_is_not_background():
-    labels = labelme(square(0, 0, 10), ("point", [[9, 9]], {}), ("point", [[40, 20]], {}))
+def test_an_object_marked_by_a_line_is_not_background():
+    labels = labelme(square(0, 0, 10), ("point", [[9, 9]], {}), ("line", [[40, 20], [41, 20]], {}))
     valid = labels.images[0].to_mask().valid
     assert not valid[16:24, 36:44].any()
     assert valid[:, :30].all()
@@ -301,16 +312,22 @@ def test_labelme_shapes():
         ("point", [[5, 5]], {}),
     )
     (image,) = labels.images
-    assert [one.area for one in image.objects] == pytest.approx([25 * np.pi, 3, 50, 16], rel=0.01)
+    assert [one.area for one in image.objects] == pytest.approx(
+        [25 * np.pi, 3, 50, 0, 16], rel=0.01
+    )
     assert image.objects[1].bounds == (50, 30, 53, 33)
     assert "repaired: 1" in labels.notes[0]
-    assert labels.counts == (4, {"parts": 1}, {}, {"points and lines": 1})
+    assert labels.counts == (5, {"parts": 1}, {}, {})
 
 
-@pytest.mark.parametrize(("kind", "message"), [("rectangle", "boxes"), ("line", "points or lines")])
-def test_labelme_without_outlines(kind, message):
-    with pytest.raises(UserError, match=f"{message} but no outlines"):
-        labelme((kind, [[1, 1], [9, 9]], {}))
+def test_labelme_without_outlines():
+    (image,) = labelme(
+        ("rectangle", [[9, 9], [1, 2]], {}), ("points", [[20, 1], [30, 9]], {})
+    ).images
+    assert image.kinds == ["box", "point", "point"]
+    assert [one.bounds for one in image.objects] == [(1, 2, 9, 9), (20, 1, 20, 1), (30, 9, 30, 9)]
+    with pytest.raises(UserError, match="only lines"):
+        labelme(("line", [[1, 1], [9, 9]], {}))
 
 
 @pytest.mark.parametrize(("label", "area"), [("harbor", 100), ("_background_", 50)])

@@ -37,10 +37,10 @@ def draw(random, roles):
             duplicate=([ship, ship], "object merged"),
             car=([("car", "polygon", box)], "not_picked"),
             unnamed=([("", "polygon", box)], "not_picked"),
-            point=([("ship", "point", box.centroid)], "ignored"),
+            point=([("ship", "point", box.centroid)], "object"),
             off=([("ship", "polygon", shapely.box(x + 500, y, x + 510, y + 10))], "ignored"),
             empty=([("ship", "point", shapely.Point())], "ignored"),
-            box=([("ship", "rectangle", box)], "ignored"),
+            box=([("ship", "rectangle", box)], "object"),
             crowd=([("ship", "crowd", box)], "ignored"),
             ignore=([("__ignore__", "polygon", box)], "ignored"),
             group=([("ship", cell, corner), ("ship", cell, box)], "object merged"),
@@ -58,7 +58,9 @@ def write_coco(shapes):
         record = dict(image_id=1, category_id=names.index(name), iscrowd=int(kind == "crowd"))
         if kind == "rectangle":
             record["bbox"] = [*shape.bounds[:2], 10, 10]
-        elif kind != "point":
+        elif kind == "point":
+            record["keypoints"] = [] if shape.is_empty else [shape.x, shape.y, 2]
+        else:
             record["segmentation"] = [shapely.get_coordinates(shape).ravel().tolist()]
         records.append(record)
     categories = [dict(id=number, name=name) for number, name in enumerate(names)]

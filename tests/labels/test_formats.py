@@ -1,13 +1,12 @@
 """The table of formats, and the package's public names."""
 
-import textwrap
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from mmrsod.labels import find_images, formats, read_labels
+from mmrsod.labels import find_images, read_labels
 from mmrsod.utils.errors import UserError
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
@@ -18,18 +17,7 @@ def test_the_import_in_the_first_manual():
     assert (old.find_images, old.read_labels) == (find_images, read_labels)
 
 
-def test_the_documented_example_adds_a_format(monkeypatch):
-    _, function, entry, _ = formats.__doc__.split("\n\n", 1)[1].split("\n\n")
-    imports = """
-        import numpy as np, shapely
-        from mmrsod.labels.annotations import *
-        from mmrsod.labels.formats import *
-    """
-    Path("dota_reader.py").write_text(textwrap.dedent(imports) + textwrap.dedent(function))
-    monkeypatch.syspath_prepend(Path.cwd())
-    (dota,) = eval(entry.replace("mmrsod.labels.dota", "dota_reader").strip(), vars(formats))
-    monkeypatch.setattr(formats, "FORMATS", [*formats.FORMATS, dota])
-
+def test_dota():
     Image.new("RGB", (60, 40)).save("a.png")
     Path("dota").mkdir()
     Path("dota/a.txt").write_text("20 10 30 20 20 30 10 20 ship 0\n40 0 50 0 50 5 40 5 car 0\n")

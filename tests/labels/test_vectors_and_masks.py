@@ -106,8 +106,7 @@ def test_classes_by_field_or_layer():
     frame(BOXES[:1]).to_file("layers.gpkg", layer="ship")
     frame(BOXES[1:]).to_file("layers.gpkg", layer="car")
     for name in "fields.gpkg", "layers.gpkg":
-        with pytest.raises(UserError, match=r"ship \(1\), car \(1\)"):
-            read(name)
+        assert read(name).images[0].classes == ["ship", "car"]
         assert read(name, classes=["car"]).images[0].objects[0].area == 50
     assert read("fields.gpkg", classes=["floors=2"]).images[0].objects[0].area == 100
 
