@@ -99,6 +99,7 @@ def evaluate(
     published: bool | Sequence[str] = False,
     rows: str | Path | Sequence[str | Path] = (),
     costs: str | Path | NamedPaths = (),
+    order: str | Sequence[str] = (),
     json: str | Path | None = None,
     report: str | Path | None = None,
     images: str | Path | None = None,
@@ -135,9 +136,12 @@ def evaluate(
         weighted_f: Add the weighted F-measure, which is slow.
         iou: Add the IoU at a threshold of 0.5.
         boundary_iou: Add the boundary IoU at a threshold of 0.5.
-        published: Add rows from the literature to the table: all of them, or those named.
-        rows: CSV files with further rows for the table.
+        published: Add rows from the literature to the table: all of them, or those of the named
+            methods and sources (`dcpnet-paper`, `rdnet-paper`, `leaderboard`).
+        rows: CSV files with further rows for the table, or with methods' groups and BibTeX keys.
         costs: The JSON files of `bench`, by method, for the table's cost columns.
+        order: The methods that come first in the table, or one column to sort it by. The first
+            method in `pred` is last unless it is named.
         json: A file to write the metrics to.
         report: A folder to write tables, plots, significance tests and a web page to.
         images: The folder of images, for the report's figures.
@@ -174,6 +178,7 @@ def evaluate(
         row_files=_as_list(rows),
         cost_files=_as_list(costs),
         setting=Setting(protocol, size),
+        order=_as_list(order),
     )
     _warn(plan.warnings)
     if json:

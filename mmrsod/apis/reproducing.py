@@ -1,6 +1,7 @@
 """`reproduce`: trains and tests configs over several seeds, and tabulates the results."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -21,15 +22,17 @@ from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.imaging.folders import match_benchmark
 from mmrsod.outputs import check_files, write_files
 from mmrsod.scoring import METRICS
-from mmrsod.scoring.ablation import Variant, ablation_table, format_seeds
+from mmrsod.scoring.ablation import Variant, ablation_tables, format_seeds
+from mmrsod.scoring.literature import published_metrics
 from mmrsod.scoring.named_paths import (
+    PLACEHOLDER,
     NamedPaths,
     check_printable,
     default_dataset_name,
+    fill_placeholder,
     parse_named_paths,
 )
 from mmrsod.scoring.protocols import Setting
-from mmrsod.scoring.published_rows import published_metrics
 from mmrsod.scoring.table_formats import section_files, to_text
 from mmrsod.scoring.tables import MARK_LEGEND, Table, parse_column_names
 from mmrsod.utils.durations import MIN_SECONDS
@@ -80,24 +83,31 @@ class Ablation:
     """The results of several configs. Printing it gives the ablation table.
 
     Attributes:
-        configs: Each config's results, by the name of its row.
+        configs: Each config's results, by its name. Configs that were given the same name are
+            under `NAME (DATASET)`.
         table: The ablation table.
         folder: Where `table.{tex,md,csv}` were written.
+        published: The table of the papers' results for these configs, if there are any.
     """
 
     configs: dict[str, Reproduction]
     table: Table
     folder: Path
+    published: Table | None = None
 
     def __str__(self) -> str:
-        return f"{self.table.caption.removesuffix(MARK_LEGEND)}\n{to_text(self.table)}"
+        tables = filter(None, [self.table, self.published])
+        return "\n\n".join(
+            f"{table.caption.removesuffix(MARK_LEGEND)}\n{to_text(table)}" for table in tables
+        )
 
 
 class _Recipe(NamedTuple):
     """What is known about a config before it is trained."""
 
-    name: str  # of its row
-    config: str | Path
+    name: str  # as the user gave it, or empty
+    config: Path
+    data_root: str | Path | None
     paper: dict[str, float]
     folder: Path  # of its runs
     digest: str  # of its settings
@@ -136,7 +146,10 @@ def reproduce(  # type: ignore[misc]
 
     Args:
         config: A config's name or path; or a list of them, or a dict by the name of each row.
+            Configs share a row if they have the same name, or the same file name apart from their
+            dataset, and are tested on different datasets.
         seeds: One run is made with each.
+        data_root: The dataset's folder. `{dataset}` in it stands for each config's benchmark.
         work_dir: The runs' folder. With several configs, each gets a subfolder.
         time_limit: A time budget for all the runs together. Each gets an equal share.
         metrics: The table's columns.
@@ -151,22 +164,23 @@ def reproduce(  # type: ignore[misc]
     plan, deadline = read_length(steps, time_limit)
     configs = [config] if isinstance(config, str | Path) else config
     recipes = _read_recipes(configs, cfg_options, work_dir, data_root, bands, amp)
+    row_names = _name_rows(recipes)
     prefix, setting = _common_setting(recipes)
     columns = parse_column_names(metrics, METRICS) if setting else list(metrics)
     runs_folder = (work_dir or "work_dirs/ablation") if len(recipes) > 1 else recipes[0].folder
     table_folder = Path(os.path.expanduser(report or runs_folder))
-    check_files(table_folder, _TABLE_KEY, ["table.md", "table.tex", "table.csv"])
+    stems = ["table", "published"] if prefix and any(one.paper for one in recipes) else ["table"]
+    names = [f"{stem}.{suffix}" for stem in stems for suffix in ("md", "tex", "csv")]
+    check_files(table_folder, _TABLE_KEY, names)
 
     changes = [f"{key}={value}" for key, value in (cfg_options or {}).items()]
     if amp:
         changes.append("mixed precision")
     results = {
-        recipe.name: Reproduction(str(recipe.config), recipe.paper, {}, changes)
+        recipe.folder: Reproduction(str(recipe.config), recipe.paper, {}, changes)
         for recipe in recipes
     }
-    run_args: dict[str, Any] = dict(
-        data_root=data_root, bands=bands, launcher="none", verbose=verbose
-    )
+    run_args: dict[str, Any] = dict(bands=bands, launcher="none", verbose=verbose)
     budget = _TimeBudget(deadline, len(recipes) * len(seeds))
     step_counts = []
     with ExitStack() as locks:
@@ -179,26 +193,32 @@ def reproduce(  # type: ignore[misc]
         for recipe, seed in product(recipes, seeds):
             overrides = {"env_cfg.allow_tf32": False, "randomness.seed": seed}
             run_args["cfg_options"] = {**(cfg_options or {}), **overrides}
+            run_args["data_root"] = recipe.data_root
             train_args = dict(amp=amp, compile=compile, steps=steps, time_limit=budget.next_run())
             checkpoint = _train(recipe, seed, run_args | train_args)
             with budget.timing_test():
-                results[recipe.name].seeds[seed] = _test(recipe, checkpoint, run_args)
+                results[recipe.folder].seeds[seed] = _test(recipe, checkpoint, run_args)
             if plan or deadline:
                 step_counts.append(_scaled_step_count(checkpoint))
     if counts := sorted(set(filter(None, step_counts))):
         span = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
         changes.append(f"a schedule fitted to {span} steps")
 
-    variants = []
-    for recipe in recipes:
-        runs = _values_by_metric(results[recipe.name].seeds, prefix)
+    variants, by_name = [], {}
+    given_names = [recipe.name or recipe.config.stem for recipe in recipes]
+    for recipe, name, row_name in zip(recipes, given_names, row_names, strict=True):
+        result = results[recipe.folder]
+        by_name[f"{name} ({recipe.dataset})" if given_names.count(name) > 1 else name] = result
         paper = recipe.paper if prefix else {}  # comparable only in the paper's own setting
-        variants.append(Variant(recipe.name, recipe.dataset, runs, paper))
-    section = ablation_table(variants, columns, seeds, setting, changes)
-    write_files(table_folder, _TABLE_KEY, section_files(section))
+        runs = _values_by_metric(result.seeds, prefix)
+        variants.append(Variant(row_name, recipe.dataset, runs, paper))
+    sections = ablation_tables(variants, columns, seeds, setting, changes)
+    files = {name: content for one in sections for name, content in section_files(one).items()}
+    write_files(table_folder, _TABLE_KEY, files)
     if isinstance(config, str | Path):
-        return results[recipes[0].name]
-    return Ablation(results, section.tables[0], table_folder)
+        return results[recipes[0].folder]
+    table, *published = (section.tables[0] for section in sections)
+    return Ablation(by_name, table, table_folder, *published)
 
 
 def _read_recipes(
@@ -218,7 +238,8 @@ def _read_recipes(
     for name, config in pairs:
         config_dir = Path(work_dir, config.stem) if work_dir and len(pairs) > 1 else work_dir
         cfg = read_run_config(config, cfg_options, config_dir, "reproduce", launcher="none")
-        point_at_data(cfg, data_root, None, None, bands)
+        root = _fill_data_root(data_root, cfg, config)
+        point_at_data(cfg, root, None, None, bands)
         folder = Path(os.path.abspath(cfg.pop("work_dir")))
         if missing := [key for key in ("train_dataloader", "test_dataloader") if not cfg.get(key)]:
             raise UserError(f"{config} has no {missing[0]}.")
@@ -228,15 +249,15 @@ def _read_recipes(
         if mask_folders_by_dataset.setdefault(dataset, mask_folders) != mask_folders:
             dataset = " + ".join(map(str, mask_folders))  # do not rank different data together
         paper, settings = published_metrics(cfg.filename), _read_settings(cfg)
-        recipe = _Recipe(name or config.stem, config, paper, folder, digest, dataset, settings)
-        check_printable(recipe.name, config)
+        recipe = _Recipe(name, config, root, paper, folder, digest, dataset, settings)
+        check_printable(name or config.stem, config)
         _check_distinct(recipe, recipes)
         recipes.append(recipe)
     return recipes
 
 
 def _check_distinct(recipe: _Recipe, others: Sequence[_Recipe]) -> None:
-    """Refuse a config that shares its folder or its name with another."""
+    """Refuse a config that shares its folder with another, or both its name and its dataset."""
     for other in others:
         both = f"{other.config} and {recipe.config}"
         if other.folder == recipe.folder:
@@ -245,15 +266,52 @@ def _check_distinct(recipe: _Recipe, others: Sequence[_Recipe]) -> None:
                 "and a folder for all the runs.",
                 "work_dir",
             )
-        if other.name == recipe.name:
-            raise UserError(f"{both} are both named {recipe.name!r}. Give each as NAME=CONFIG.")
+        name = recipe.name or recipe.config.stem
+        if (other.name or other.config.stem, other.dataset) == (name, recipe.dataset):
+            raise UserError(
+                f"{both} are both named {name!r} and tested on {recipe.dataset}. Give each its own "
+                f"name, as NAME=CONFIG, or its own data, with {PLACEHOLDER} in the data's folder."
+            )
+
+
+def _name_rows(recipes: Sequence[_Recipe]) -> list[str]:
+    """Name each config's row. Unnamed configs that differ only in their dataset share one."""
+    names = [recipe.name or recipe.config.stem for recipe in recipes]
+    methods = [recipe.name or _without_dataset(recipe) for recipe in recipes]
+    for index, method in enumerate(methods):
+        datasets = [one.dataset for one, m in zip(recipes, methods, strict=True) if m == method]
+        if len(set(datasets)) == len(datasets) > 1:
+            names[index] = method
+    return names
+
+
+def _without_dataset(recipe: _Recipe) -> str:
+    """Return a config's file name without its dataset: `net` for `net_orsi4199.py`."""
+    dataset = "[_-]?".join(re.findall(r"[^\W_]+", recipe.dataset))
+    pattern = rf"[_-]{dataset}(?=[_-]|$)|^{dataset}[_-]"
+    return re.sub(pattern, "", recipe.config.stem, flags=re.IGNORECASE)
+
+
+def _benchmark_of(dataset: Mapping[str, Any]) -> str | None:
+    return match_benchmark(str(dataset.get("type")).removesuffix("Dataset"))
+
+
+def _fill_data_root(data_root: str | Path | None, cfg: Config, config: Path) -> str | Path | None:
+    """Replace `{dataset}` in the data's folder with the benchmark that the config is tested on."""
+    if PLACEHOLDER not in str(data_root) or not data_root or not cfg.get("test_dataloader"):
+        return data_root
+    benchmark = _benchmark_of(next(leaf_datasets(cfg.test_dataloader.dataset)))
+    if not benchmark:
+        message = f"{config} names no benchmark for {PLACEHOLDER}. Set data_root in the config."
+        raise UserError(message, "data_root")
+    return fill_placeholder(data_root, benchmark)
 
 
 def _describe_test_set(cfg: Config) -> tuple[str, list[Path]]:
     """Return the test set's name, and its mask folders, which tell it from others of that name."""
     names, folders = [], []
     for dataset in leaf_datasets(cfg.test_dataloader.dataset):
-        benchmark = match_benchmark(str(dataset.get("type")).removesuffix("Dataset"))
+        benchmark = _benchmark_of(dataset)
         root = Path(dataset.get("data_root") or (f"data/{benchmark}" if benchmark else "."))
         folder = root / (dataset.get("data_prefix") or {}).get("seg_map_path", "")
         folders.append(Path(os.path.abspath(folder.expanduser())))

@@ -9,7 +9,7 @@ from mmrsod.cli.arguments import add_bands_argument, add_label_arguments
 from mmrsod.scoring import EXTRAS, METRICS, PROTOCOLS
 from mmrsod.scoring.groups import SIZE_BIN_EDGES
 from mmrsod.scoring.table_formats import to_text
-from mmrsod.scoring.tables import COSTS, Table
+from mmrsod.scoring.tables import COSTS, DETAILS, Table
 from mmrsod.utils.columns import format_columns
 from mmrsod.utils.errors import count_of
 from mmrsod.utils.memory import keep_freed_memory, starting_up
@@ -70,17 +70,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", type=Path, metavar="FILE", help="write the metrics to this file")
 
     add = parser.add_argument_group("the table").add_argument
-    columns = ", ".join([*METRICS, *EXTRAS, *COSTS])
+    columns = ", ".join([*METRICS, *EXTRAS, *COSTS, *DETAILS])
     add("--metrics", **_LIST, metavar="NAME", help=f"the columns, from {columns}")
     add(
         "--published",
         nargs="*",
         action="extend",
         metavar="NAME",
-        help="add rows from the literature: all, or those named",
+        help="add rows from the literature: all, or those of the named methods or of "
+        "dcpnet-paper, rdnet-paper or leaderboard",
     )
-    add("--rows", **_LIST, metavar="CSV", help="add rows from a CSV file")
+    add(
+        "--rows",
+        **_LIST,
+        metavar="CSV",
+        help="add rows, or groups and BibTeX keys, from a CSV file",
+    )
     add("--costs", **_LIST, metavar="NAME=FILE", help="add a method's costs, from bench --json")
+    add(
+        "--order",
+        **_LIST,
+        metavar="NAME",
+        help="methods in order, or a column to sort by, such as year; by default the first of "
+        "--pred is last",
+    )
 
     report = parser.add_argument_group("the report")
     add = report.add_argument
@@ -137,7 +150,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _print_pixel_metrics(scores: "list[DatasetScores]", table: Table) -> None:
     evaluations = [score.pixels for score in scores if score.pixels]
-    has_published_rows = any(row.note for row in table.rows)
+    has_published_rows = any(not row.is_scored for row in table.rows)
     has_costs = any(column.metric in COSTS for column in table.columns)
     if len(scores) == 1 and not has_published_rows and not has_costs:
         (evaluation,) = evaluations

@@ -13,7 +13,10 @@ from mmrsod.utils.memory import keep_freed_memory, starting_up
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the flags of `reproduce`."""
     add_run_arguments(parser, several_configs=True)
-    parser.epilog = "Several configs give one ablation table. NAME=CONFIG names a row."
+    parser.epilog = (
+        "Several configs give one table, with one row for a method's configs on all datasets. "
+        "NAME=CONFIG names a row. In --data-root, {dataset} stands for each config's benchmark."
+    )
     add = partial(parser.add_argument, nargs="+", action="extend", default=[])
     add("--seeds", type=int, metavar="N", help="one run each; default: 0")
     add("--metrics", metavar="NAME", help=f"the table's columns, from {', '.join(METRICS)}")

@@ -1,7 +1,7 @@
 """The tables of `reproduce`: several configs' means over seeds, and one config seed by seed."""
 
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from mmrsod.scoring.protocols import Setting
@@ -23,7 +23,7 @@ from mmrsod.utils.columns import format_columns
 class Variant(NamedTuple):
     """One config's results."""
 
-    name: str
+    name: str  # of its row, which it shares with the same method on other datasets
     dataset: str
     runs: Mapping[str, Sequence[float]]  # by metric, one value for each seed
     paper: Mapping[str, float]  # by metric; empty if nothing comparable is published
@@ -38,41 +38,38 @@ class Variant(NamedTuple):
         return {metric: statistics.stdev(values) for metric, values in runs if len(values) > 1}
 
 
-def ablation_table(
+def ablation_tables(
     variants: Sequence[Variant],
     metrics: Sequence[str],
     seeds: Sequence[int],
     setting: Setting | None,
     changes: Sequence[str],
-) -> Section:
-    """Tabulate each config's mean and standard deviation, followed by the papers' rows.
+) -> list[Section]:
+    """Tabulate each method's mean and standard deviation, and apart from them the papers' rows.
 
     Args:
-        variants: One for each row.
+        variants: One for each config.
         metrics: The columns, or nothing for the default ones.
         seeds: The seeds of the runs.
         setting: How the runs were scored; None if that was not by `SODMetric`.
-        changes: How the runs differ from their configs, for a footnote.
+        changes: How the runs differ from their configs, for the caption.
     """
     metrics = metrics or _default_metrics(variants)
     datasets = list(dict.fromkeys(variant.dataset for variant in variants))
     columns = [Column(metric, dataset) for dataset in datasets for metric in metrics]
     published = [variant for variant in variants if variant.paper.keys() & set(metrics)]
 
+    means = _by_method(variants, Variant.means)
+    stds = _by_method(variants, Variant.stds)
     rows = []
-    means = [_by_column(variant.means(), variant.dataset) for variant in variants]
-    for variant, cells in zip(variants, ranked_cells(columns, means), strict=True):
-        stds = _by_column(variant.stds(), variant.dataset)
+    for name, cells in zip(means, ranked_cells(columns, list(means.values())), strict=True):
         cells = [
-            cell._replace(std=f"{stds[column]:.4f}") if column in stds else cell
+            cell._replace(std=f"{stds[name][column]:.4f}") if column in stds[name] else cell
             for column, cell in zip(columns, cells, strict=True)
         ]
-        rows.append(Row(variant.name, cells, block="Trained here" if published else ""))
-    for variant in published:
-        (cells,) = ranked_cells(columns, [_by_column(variant.paper, variant.dataset)])  # no marks
-        rows.append(Row(variant.name, cells, block="As published, and not ranked"))
+        rows.append(Row(name, cells))
 
-    subject = "Ablation" if len(variants) > 1 else "Results"
+    subject = "Ablation" if len(rows) > 1 else "Results"
     runs = "mean and standard deviation over seeds" if len(seeds) > 1 else "seed"
     caption = (
         f"{subject} on {join_with_and(datasets)}, {setting or 'by the evaluator of each config'}: "
@@ -81,7 +78,20 @@ def ablation_table(
     headings = columns if len(datasets) > 1 else [Column(metric) for metric in metrics]
     notes = [Note(f"Changed in every config: {', '.join(changes)}.")] if changes else []
     table = Table(caption, "-".join(["ablation", *datasets]), headings, rows, notes)
-    return Section("table", [table], _csv_records(variants, published, metrics, seeds, setting))
+    sections = [
+        Section("table", [table], _csv_records(variants, published, metrics, seeds, setting))
+    ]
+    if published:
+        papers = _by_method(published, lambda variant: variant.paper)
+        known = [column for column in columns if any(column in row for row in papers.values())]
+        rows = [Row(name, ranked_cells(known, [values])[0]) for name, values in papers.items()]
+        headings = [headings[columns.index(column)] for column in known]
+        datasets = list(dict.fromkeys(column.group for column in known))
+        caption = f"Published results on {join_with_and(datasets)}, {setting}."
+        table = Table(caption, "-".join(["published", *datasets]), headings, rows)
+        records = _csv_records([], published, metrics, seeds, setting)
+        sections.append(Section("published", [table], records))
+    return sections
 
 
 def _default_metrics(variants: Sequence[Variant]) -> list[str]:
@@ -92,8 +102,15 @@ def _default_metrics(variants: Sequence[Variant]) -> list[str]:
     return [metric for metric in preferred if metric in scored] or scored
 
 
-def _by_column(values: Mapping[str, float], dataset: str) -> dict[Column, float]:
-    return {Column(metric, dataset): value for metric, value in values.items()}
+def _by_method(
+    variants: Sequence[Variant], values_of: Callable[[Variant], Mapping[str, float]]
+) -> dict[str, dict[Column, float]]:
+    """Collect each method's values on all its datasets."""
+    rows: dict[str, dict[Column, float]] = {variant.name: {} for variant in variants}
+    for variant in variants:
+        for metric, value in values_of(variant).items():
+            rows[variant.name][Column(metric, variant.dataset)] = value
+    return rows
 
 
 def _csv_records(

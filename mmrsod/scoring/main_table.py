@@ -2,21 +2,32 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
 
 from mmrsod.imaging.folders import BENCHMARKS, match_benchmark
 from mmrsod.scoring.folders import Evaluation
+from mmrsod.scoring.literature import (
+    RDNET_SETTING,
+    SOURCES,
+    bibliography,
+    known_methods,
+    literature_rows,
+    named_sources,
+)
 from mmrsod.scoring.named_paths import NamedPaths, parse_named_paths
 from mmrsod.scoring.protocols import Setting
-from mmrsod.scoring.published_rows import ResultRow, literature_rows, read_rows
+from mmrsod.scoring.published_rows import ResultRow, method_key, read_rows
 from mmrsod.scoring.score import EXTRAS, METRICS
+from mmrsod.scoring.table_rows import MethodRow, merge_rows, order_rows, parse_order
 from mmrsod.scoring.tables import (
     COSTS,
+    DETAILS,
     USUAL_METRICS,
+    Cell,
     Column,
     Note,
     Records,
@@ -30,30 +41,28 @@ from mmrsod.scoring.tables import (
 )
 from mmrsod.utils.errors import UserError, count_of, some_of
 
-_ALL_COLUMNS = (*METRICS, *EXTRAS, *COSTS)
+_ALL_METRICS = (*METRICS, *EXTRAS)
+_UNKNOWN_SOURCE = "other sources"
 
 
 class Costs(NamedTuple):
     """What `mmrsod bench` measured for one method."""
 
     values: dict[str, float]  # by the names in `COSTS`
-    conditions: str  # the input size, runtime and hardware, for a footnote
+    conditions: str  # the input size, runtime and hardware, for the caption
 
 
 @dataclass(frozen=True)
 class TablePlan:
     """Everything in the main table but the scores. It is read and checked before any scoring."""
 
-    methods: Sequence[str]  # the scored rows
-    columns: Sequence[str]  # metrics and costs
-    published: Sequence[ResultRow] = ()
-    costs: Mapping[str, Costs] = field(default_factory=dict)  # by method
-    warnings: Sequence[str] = ()
-
-    @property
-    def metric_names(self) -> list[str]:
-        """Return the columns that are not costs."""
-        return [name for name in self.columns if name not in COSTS]
+    rows: Sequence[MethodRow]
+    metric_names: Sequence[str]
+    other_columns: Sequence[str]  # details and costs
+    first: Sequence[str]  # the rows that the user put in order
+    sort_by: str
+    costs: Mapping[str, Costs]  # by method
+    warnings: Sequence[str]
 
 
 def plan_table(
@@ -65,38 +74,82 @@ def plan_table(
     published: bool | Sequence[str],
     row_files: Sequence[str | Path],
     cost_files: NamedPaths,
-    setting: Setting | None = None,
+    setting: Setting,
+    order: Sequence[str] = (),
 ) -> TablePlan:
-    """Read the published rows and the costs, and choose the columns. See `evaluate`."""
-    user_rows, literature, warnings = [], [], []
+    """Read the quoted rows and the costs, and choose the rows and columns. See `evaluate`."""
+    user_rows, warnings = [], []
     for path in row_files:
-        rows, file_warnings = read_rows(Path(path).expanduser(), datasets)
-        user_rows += rows
+        file_rows, file_warnings = read_rows(Path(path).expanduser(), datasets)
+        user_rows += file_rows
         warnings += file_warnings
-    if published:
-        replaced = {row.name.casefold() for row in user_rows}
-        literature = literature_rows(() if published is True else published, datasets)
-        literature = [row for row in literature if row.name.casefold() not in replaced]
+    names = () if isinstance(published, bool) else published
+    literature = literature_rows(names, datasets) if published else []
+    if names:  # a scored method gets its published costs even if it is not named
+        scored = set(map(method_key, methods)) - {method_key(row.name) for row in literature}
+        for one in literature_rows((), datasets):
+            if method_key(one.name) in scored:
+                values = {key: value for key, value in one.values.items() if key.metric in COSTS}
+                literature.append(one._replace(values=values))
     costs = _read_costs(cost_files, methods)
 
-    if chosen := parse_column_names(metrics, _ALL_COLUMNS):
-        needs_costs = costs and not any(name in COSTS for name in chosen)
-        columns = [*chosen, *extras, *(COSTS if needs_costs else ())]
-    else:
-        available = {name for row in user_rows for name, _ in row.values}
-        available |= {name for row in literature for name, _ in row.values if name in COSTS}
-        available |= set(COSTS if costs else ())
-        defaults = USUAL_METRICS if len(datasets) > 1 or literature or user_rows else METRICS
-        columns = [*defaults, *extras, *(name for name in _ALL_COLUMNS if name in available)]
+    chosen = parse_column_names(metrics, (*_ALL_METRICS, *COSTS, *DETAILS))
+    metric_names = [name for name in chosen if name in _ALL_METRICS]
+    metric_names = metric_names or _default_metrics(datasets, setting, published, user_rows)
+    metric_names = list(dict.fromkeys([*metric_names, *extras]))
 
-    if published is True:  # leave out the rows that would be all dashes
-        shown = set(columns) - set(COSTS)
-        empty = [row for row in literature if not any(name in shown for name, _ in row.values)]
-        literature = [row for row in literature if row not in empty]
-        if empty:
-            names = some_of([row.name for row in empty])
-            warnings.append(f"None of these metrics is published for {names}, so they have no row.")
-    return TablePlan(methods, list(dict.fromkeys(columns)), literature + user_rows, costs, warnings)
+    rows = merge_rows(methods, user_rows, literature, known_methods(), setting, metric_names)
+    requested = {method_key(name) for name in (*names, *(row.name for row in user_rows))}
+    with_metrics = {method_key(row.name) for row in literature if row.has_metrics}
+    left_out = []
+    for row in list(rows):
+        key = method_key(row.name)
+        shown = {name for name, _ in row.values if name in metric_names}
+        # Unless it was asked for, a row that cannot be ranked must not be mostly dashes too.
+        is_welcome = row.setting == setting or key in requested or names
+        if not row.is_scored and len(shown) < (1 if is_welcome else len(metric_names) / 2):
+            rows.remove(row)
+            left_out += [row.name] if key in requested | with_metrics else []
+    if left_out:
+        warnings.append(
+            f"No row for {some_of(left_out, 12)}: too few of the table's metrics are known."
+        )
+    rows = [
+        row.with_measured("", costs[row.name].values) if row.name in costs else row for row in rows
+    ]
+
+    # The user's own details and costs are always shown, and published costs if most rows have them.
+    others = {name for row in user_rows for name in row.details} | set(chosen)
+    if not any(name in COSTS for name in chosen):
+        others |= {name for one in costs.values() for name in one.values}
+    if not chosen:
+        others |= {name for row in user_rows for name, _ in row.values}
+        quoted = [row for row in rows if row.sources]
+        for cost in "params", "GMAC":
+            if 2 * sum(Column(cost) in row.sources for row in quoted) >= max(len(quoted), 1):
+                others.add(cost)
+    in_order = dict.fromkeys([*chosen, *DETAILS, *COSTS])
+    other_columns = [name for kind in (DETAILS, COSTS) for name in in_order if name in kind]
+    other_columns = [name for name in other_columns if name in others]
+    first, sort_by = parse_order(order, rows, metric_names)
+    return TablePlan(rows, metric_names, other_columns, first, sort_by, costs, warnings)
+
+
+def _default_metrics(
+    datasets: Sequence[str],
+    setting: Setting,
+    published: bool | Sequence[str],
+    user_rows: Sequence[ResultRow],
+) -> list[str]:
+    """Return the metrics that the quoted sources print, or else as many as fit a page."""
+    if isinstance(published, bool):
+        sources = [SOURCES["rdnet-paper"]] if published and setting == RDNET_SETTING else []
+    else:
+        sources = named_sources(published)
+    in_files = {name for row in user_rows for name, _ in row.values}
+    own = [name for name in _ALL_METRICS if name in in_files]
+    usual = USUAL_METRICS if len(datasets) > 1 or published or own else METRICS
+    return [*([name for source in sources for name in source.metrics] or usual), *own]
 
 
 def _read_costs(arguments: NamedPaths, methods: Sequence[str]) -> dict[str, Costs]:
@@ -143,68 +196,75 @@ def _parse_bench_json(content: bytes) -> Costs:
 def main_table(evaluations: Sequence[Evaluation], plan: TablePlan) -> Section:
     """Fill the planned table with the scores of each dataset.
 
-    A published value is ranked only if it is comparable: same setting, same number of images, and
-    not a second row of a method that was scored here.
+    A quoted value is ranked only if it is comparable: same setting, and same number of images.
     """
     setting = evaluations[0].setting
     datasets = [evaluation.dataset.name for evaluation in evaluations]
-    columns = [Column(name) for name in plan.columns if name in COSTS]
+    columns = [Column(name) for name in plan.other_columns]
     columns += [Column(name, dataset) for dataset in datasets for name in plan.metric_names]
+    methods = [_with_scores(row, evaluations) for row in plan.rows]
+    methods = order_rows(methods, plan.first, plan.sort_by, datasets[0])
 
-    scored = [_scored_row(method, evaluations, plan) for method in plan.methods]
-    settings = list(dict.fromkeys([setting, *(row.setting for row in plan.published)]))
-    published = sorted(plan.published, key=lambda row: settings.index(row.setting))
-    entries = scored + published
+    partial = [evaluation.dataset.name for evaluation in evaluations if _is_partial(evaluation)]
+    unranked = [
+        {c for c in row.sources if c.group and (row.setting != setting or c.group in partial)}
+        for row in methods
+    ]
+    pairs = {(index, column) for index, row in enumerate(unranked) for column in row}
+    cells = ranked_cells(columns, [row.values for row in methods], pairs)
+    other_settings = dict.fromkeys(row.setting for row in methods if row.setting != setting)
+    keys = {other: _footnote_key(index) for index, other in enumerate(other_settings)}
 
-    partial_datasets = [one.dataset.name for one in evaluations if published and _is_partial(one)]
-    scored_cells = {(row.name.casefold(), column) for row in scored for column in row.values}
-    incomparable, repeated = set(), set()
-    for index, row in enumerate(published, len(scored)):
-        for column in columns:
-            is_scored_too = (row.name.casefold(), column) in scored_cells
-            if row.setting != setting or column.group in partial_datasets:
-                incomparable.add((index, column))
-            elif is_scored_too and column.metric not in COSTS and column in row.values:
-                repeated.add((index, column))
-    cells = ranked_cells(columns, [entry.values for entry in entries], incomparable | repeated)
-
-    sources = dict.fromkeys(row.source for row in published)
-    keys = {source: _footnote_key(index) for index, source in enumerate(sources)}
+    has_groups = any(row.group for row in methods)
     rows = []
-    for entry, row_cells in zip(entries, cells, strict=True):
-        block = _block_title(entry, setting) if published else ""
-        rows.append(Row(entry.name, row_cells, keys.get(entry.source, ""), block))
-
-    notes = [Note(source.removesuffix(".") + ".", key) for source, key in keys.items()]
-    if partial_datasets:
-        notes.append(
-            Note(
-                f"Published figures for {join_with_and(partial_datasets)} are not ranked: they "
-                "are of the whole test split, which has another number of images."
+    for method, row_cells, row_unranked in zip(methods, cells, unranked, strict=True):
+        for index, name in enumerate(plan.other_columns):
+            if name in DETAILS:
+                row_cells[index] = Cell(method.details.get(name, ""))
+        block = method.group or ("Proposed method" if method.is_ours else "Other methods")
+        rows.append(
+            Row(
+                method.name,
+                row_cells,
+                note=keys.get(method.setting, ""),
+                block=block if has_groups else "",
+                cite=_cite_keys(method),
+                is_ours=method.is_ours,
+                is_scored=method.is_scored,
+                values=method.values,
+                unranked=row_unranked,
             )
         )
-    if repeated:
-        notes.append(Note("A method that was scored here is ranked by that row alone."))
-    notes += _cost_notes(plan)
+
+    notes = _source_notes(methods, columns) + _cost_notes(methods, columns, plan.costs)
+    if partial := [name for name in partial if any(c.group == name for _, c in pairs)]:
+        notes.append(
+            Note(
+                f"Quoted results on {join_with_and(partial)} are not ranked: they are of the whole "
+                "test split, which has another number of images."
+            )
+        )
+    notes += [Note(f"Under the {other}, and so not ranked.", key) for other, key in keys.items()]
 
     sizes = [f"{one.dataset.name} ({count_of(len(one.stems), 'image')})" for one in evaluations]
     caption = f"Comparison on {join_with_and(sizes)}, {setting}.{mark_legend(rows)}"
     # The caption names a single dataset, so its headings need not.
     headings = columns if len(datasets) > 1 else [Column(column.metric) for column in columns]
     table = Table(caption, "-".join(datasets), headings, rows, notes)
-    return Section("table", [table], _csv_records(entries, columns, headings))
+    cited = {key for row in rows for key in row.cite} | {key for one in notes for key in one.cite}
+    bibtex = bibliography(cited, [row.name for row in rows if not row.cite])
+    return Section("table", [table], _csv_records(methods, columns, headings), bibtex)
 
 
-def _scored_row(method: str, evaluations: Sequence[Evaluation], plan: TablePlan) -> ResultRow:
-    """Collect a scored method's metrics on all the datasets, and its costs."""
-    values = {
-        Column(metric, evaluation.dataset.name): value
-        for evaluation in evaluations
-        for metric, value in evaluation.metrics.get(method, {}).items()
-    }
-    if method in plan.costs:
-        values |= {Column(name): value for name, value in plan.costs[method].values.items()}
-    return ResultRow(method, values, evaluations[0].setting, source="")
+def _with_scores(row: MethodRow, evaluations: Sequence[Evaluation]) -> MethodRow:
+    for evaluation in evaluations:
+        if row.is_scored and row.name in evaluation.metrics:
+            row = row.with_measured(evaluation.dataset.name, evaluation.metrics[row.name])
+    return row
+
+
+def _cite_keys(row: MethodRow) -> list[str]:
+    return row.details["cite"].split(",") if "cite" in row.details else []
 
 
 def _is_partial(evaluation: Evaluation) -> bool:
@@ -219,37 +279,75 @@ def _footnote_key(index: int) -> str:
     return ascii_lowercase[letter] * (rounds + 1)
 
 
-def _block_title(row: ResultRow, setting: Setting) -> str:
-    if not row.source:
-        return "Scored here"
-    if row.setting == setting:
-        return "As published"
-    return f"As published under the {row.setting}, and so not ranked"
+def _sources_of(rows: Iterable[MethodRow], columns: Sequence[Column]) -> list[str]:
+    """Return the sources of the quoted values in these columns, the unknown one last."""
+    sources = (row.sources[column] for row in rows for column in columns if column in row.sources)
+    return sorted(dict.fromkeys(sources), key=lambda source: not source)
 
 
-def _cost_notes(plan: TablePlan) -> list[Note]:
-    """Return the footnote that says how the costs were measured, if any are shown."""
-    cost_columns = [Column(name) for name in plan.columns if name in COSTS]
-    if not cost_columns:
+def _quoted_from(subject: str, sources: Sequence[str], rows: Sequence[MethodRow]) -> Note:
+    """Return the sentence that credits the sources. A user's key for a paper replaces ours."""
+    titles = [source.removesuffix(".") or _UNKNOWN_SOURCE for source in sources]
+    known = known_methods()
+    own_keys = {known.get(method_key(row.name), {}).get("cite"): _cite_keys(row) for row in rows}
+    keys_by_title = {source.title: source.cite for source in SOURCES.values()}
+    ours = [key for source in sources for key in keys_by_title.get(source, ())]
+    cite = [key for default in ours for key in own_keys.get(default, [default])]
+    return Note(f"{subject} quoted from {join_with_and(titles)}.", cite=cite)
+
+
+def _source_notes(rows: Sequence[MethodRow], columns: Sequence[Column]) -> list[Note]:
+    """Say which metrics are quoted, by naming either those or the scored ones."""
+    columns = [column for column in columns if column.group]
+    scored, quoted = [], []
+    for row in rows:
+        shown = [column for column in columns if column in row.values]
+        own = list(dict.fromkeys(column.group for column in shown if column not in row.sources))
+        rest = list(dict.fromkeys(column.group for column in shown if column in row.sources))
+        if own:
+            scored.append(f"{row.name} (on {join_with_and(own)})" if rest else row.name)
+        if rest:
+            quoted.append(f"{row.name} (on {join_with_and(rest)})" if own else row.name)
+    if not quoted:
         return []
-    sentences = []
-    if any(column in row.values for row in plan.published for column in cost_columns):
-        sentences.append("Published costs are each source's own, with its FLOPs under GMAC.")
+    subject = f"Except for {join_with_and(scored)}, results are"
+    if len(quoted) <= len(scored):
+        subject = f"Results of {join_with_and(quoted)} are"
+    return [_quoted_from(subject, _sources_of(rows, columns), rows)]
+
+
+def _cost_notes(
+    rows: Sequence[MethodRow], columns: Sequence[Column], measured: Mapping[str, Costs]
+) -> list[Note]:
+    """Say how the costs were measured, and where the others come from."""
+    cost_columns = [column for column in columns if column.metric in COSTS]
     methods_by_conditions: dict[str, list[str]] = {}
-    for method, costs in plan.costs.items():
+    for method, costs in measured.items() if cost_columns else ():
         methods_by_conditions.setdefault(costs.conditions, []).append(method)
-    for conditions, methods in methods_by_conditions.items():
-        sentences.append(f"Costs of {join_with_and(methods)}: {conditions}.")
-    return [Note(" ".join(sentences))] if sentences else []
+    notes = [
+        Note(f"Costs of {join_with_and(methods)}: {conditions}.")
+        for conditions, methods in methods_by_conditions.items()
+    ]
+    sources = _sources_of(rows, cost_columns)
+    credited = _sources_of(rows, [column for column in columns if column.group])
+    if set(sources) - {"", *credited}:
+        notes.append(_quoted_from("Other costs are" if notes else "Costs are", sources, rows))
+    if any(_sources_of(rows, [column for column in columns if column.metric == "GMAC"])):
+        notes.append(Note("Published FLOPs are listed under GMAC."))
+    return notes
 
 
 def _csv_records(
-    rows: Sequence[ResultRow], columns: list[Column], headings: list[Column]
+    rows: Sequence[MethodRow], columns: list[Column], headings: list[Column]
 ) -> Records:
     """Return the rows of `table.csv`, which `read_rows` can read back."""
     names = [f"{group}_{metric}" if group else metric for metric, group in headings]
-    records: Records = [["method", *names, "protocol", "size", "source"]]
-    for name, values, setting, source in rows:
-        records.append([name, *map(values.get, columns), *setting, source])
-    has_sources = any(row.source for row in rows)
+    metric_columns = [column for column in columns if column.group]
+    details = [name for name in ("group", "cite") if any(name in row.details for row in rows)]
+    records: Records = [["method", *names, *details, "protocol", "size", "source"]]
+    for row in rows:
+        cells = [row.values.get(column, row.details.get(column.metric)) for column in columns]
+        source = " and ".join(filter(None, _sources_of([row], metric_columns)))
+        records.append([row.name, *cells, *map(row.details.get, details), *row.setting, source])
+    has_sources = any(row.sources for row in rows)
     return records if has_sources else [record[:-1] for record in records]

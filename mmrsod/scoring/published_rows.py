@@ -1,29 +1,22 @@
-"""Reads results that are quoted instead of scored: the literature's, and a user's CSV file."""
+"""Reads a user's CSV file of quoted results, and of the methods' groups and citations."""
 
-import csv
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from mmrsod.imaging.folders import BENCHMARKS, match_benchmark
 from mmrsod.scoring.protocols import PROTOCOLS, Setting
 from mmrsod.scoring.tables import COSTS, TEX_SYMBOLS, Column
-from mmrsod.shipped_configs import CONFIG_DIR
 from mmrsod.utils.csv_files import (
     CsvFile,
     detect_decimal_mark,
+    is_missing,
     normalize_heading,
     parse_number,
     read_csv,
 )
 from mmrsod.utils.errors import UserError, some_of
-
-_LITERATURE_SOURCES = {  # by their short names in literature.csv
-    "tables": "From the tables at github.com/MathLee/FreMaNet and github.com/MathLee/IPDiff",
-    "DCPNet": "Dual-Stream Feature Collaboration Perception Network, 2024, Tables 1, 2 and 5",
-    "RDNet": "Wan, Cong, Zhou et al., arXiv 2603.12215, Tables I, III and IV",
-}
 
 # Headings are compared after `_heading_key`, so `Fβ max ↑` and `F_max` are both `fmax`.
 _COLUMN_BY_HEADING = {
@@ -37,7 +30,14 @@ _COLUMN_BY_HEADING = {
     **dict.fromkeys(["fps", "speedfps", "imagess"], "speed"),
 }
 _METHOD_HEADINGS = ("method", "methods", "model", "name")
-_TEXT_HEADINGS = ("dataset", "protocol", "size", "source")
+_DETAIL_BY_HEADING = {
+    **{name: name for name in ("year", "backbone", "group")},
+    **dict.fromkeys(["citation", "reference", "publication", "venue"], "citation"),
+    **dict.fromkeys(["cite", "citekey", "citationkey", "bibkey", "bibtexkey"], "cite"),
+}
+_TEXT_BY_HEADING = {name: name for name in ("dataset", "protocol", "size", "source")}
+_TEXT_BY_HEADING |= _DETAIL_BY_HEADING
+_CITE_KEY = re.compile(r"[A-Za-z0-9][A-Za-z0-9_:./+-]*")  # nothing that LaTeX would interpret
 _SUMMARY_ROWS = ("total", "sum", "mean", "average")
 _COST_UNITS = dict(params="m", GMAC="g", speed="fps")  # which may follow a number, as in 4.1M
 _MAX_METRIC = 1.001  # the E-measure divides by N - 1, so it can exceed 1
@@ -45,12 +45,13 @@ _MAX_COST = 1e5
 
 
 class ResultRow(NamedTuple):
-    """One method's metrics and costs."""
+    """One method's metrics and costs in one source."""
 
     name: str
     values: dict[Column, float]  # a metric's group is its dataset; a cost has no group
     setting: Setting
-    source: str  # where they were published; empty if they were scored here
+    source: str  # where they were published, if that is known
+    details: dict[str, str]  # year, backbone, citation, group, and BibTeX keys under "cite"
 
     @property
     def has_metrics(self) -> bool:
@@ -58,63 +59,17 @@ class ResultRow(NamedTuple):
         return any(column.metric not in COSTS for column in self.values)
 
 
-def _read_shipped_csv(name: str) -> list[dict[str, str]]:
-    with Path(__file__).with_name(name).open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def published_metrics(config: str | Path) -> dict[str, float]:
-    """Return the metrics that RDNet's or DCPNet's paper gives for one of our configs.
-
-    A user's config has none, even if it is named like ours or inherits from it.
-    """
-    path = Path(config).resolve()
-    rows = {row.pop("config"): row for row in _read_shipped_csv("published.csv")}
-    row = rows.get(path.stem, {}) if path.is_relative_to(CONFIG_DIR) else {}
-    return {metric: float(text) for metric, text in row.items() if text}
-
-
-def literature_rows(names: Sequence[str], datasets: Sequence[str]) -> list[ResultRow]:
-    """Return the named rows of `literature.csv`, or all that have a metric for these datasets."""
-    if not any(map(match_benchmark, datasets)):
-        raise UserError(
-            f"Results are published for {', '.join(BENCHMARKS)}, but the data is named "
-            f"{', '.join(datasets)}. If it is one of those, name it so, as in EORSSD=LABELS.",
-            "gt",
-        )
-    rows = {}
-    for record in _read_shipped_csv("literature.csv"):
-        name, source = record.pop("method"), _LITERATURE_SOURCES[record.pop("source")]
-        protocol, size = record.pop("protocol"), record.pop("size")
-        values = {
-            column: float(text)
-            for heading, text in record.items()
-            if text and (column := _parse_heading(heading, datasets))
-        }
-        setting = Setting(protocol, int(size) if size else None)
-        rows[normalize_heading(name)] = ResultRow(name, values, setting, source)
-    if not names:
-        return [row for row in rows.values() if row.has_metrics]
-
-    chosen = {}
-    for name in names:
-        row = rows.get(normalize_heading(name))
-        if row is None:
-            known = ", ".join(row.name for row in rows.values())
-            raise UserError(f"No row is published for {name}. There are {known}.", "published")
-        if not row.has_metrics:
-            message = f"{name} has no published metric for {', '.join(datasets)}."
-            raise UserError(message, "published")
-        chosen[row.name] = row
-    return list(chosen.values())
+def method_key(name: str) -> str:
+    """Return what all spellings of a method's name share. `PA-KRN` is `pakrn`, but not `PAKRN+`."""
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "", name.casefold())
 
 
 def read_rows(path: Path, datasets: Sequence[str]) -> tuple[list[ResultRow], list[str]]:
     """Read a user's CSV file of results.
 
     Returns:
-        The rows that have a metric for any of `datasets`, and warnings that name the columns and
-        rows that are not used.
+        The rows that have a metric for any of `datasets`, a cost or a detail, and warnings that
+        name the columns and rows that are not used.
     """
     file = read_csv(path, _METHOD_HEADINGS, "rows")
     headings, body = _join_header_rows(file, datasets)
@@ -124,14 +79,18 @@ def read_rows(path: Path, datasets: Sequence[str]) -> tuple[list[ResultRow], lis
         if (column := _parse_heading(heading, datasets, above))
     }
     keys = [normalize_heading(heading) for _, heading in headings]
-    text_columns = {key: keys.index(key) for key in _TEXT_HEADINGS if key in keys}
+    text_columns: dict[str, int] = {}
+    for index, key in enumerate(keys):
+        if key in _TEXT_BY_HEADING:
+            text_columns.setdefault(_TEXT_BY_HEADING[key], index)
     if "protocol" not in text_columns:  # then a size is more likely the network's input size
         text_columns.pop("size", None)
-    _check_columns(path, list(columns.values()), datasets, "dataset" in text_columns)
+    _check_columns(path, list(columns.values()), datasets, text_columns)
     decimal_mark = detect_decimal_mark(cells[index] for cells in body.values() for index in columns)
     percent_columns = {index for index in columns if "%" in "".join(headings[index])}
 
     rows: dict[tuple[str, Setting, str], ResultRow] = {}
+    without_protocol = []
     for line, cells in body.items():
         name = cells[file.key_column]
         if not _may_be_a_method(name, cells):
@@ -142,11 +101,15 @@ def read_rows(path: Path, datasets: Sequence[str]) -> tuple[list[ResultRow], lis
                 (column, _parse_value(cells[i], column.metric, decimal_mark, i in percent_columns))
                 for i, column in columns.items()
             ]
-            if values := _assign_datasets(numbers, texts.get("dataset"), datasets):
-                _merge_row(rows, _make_row(name, values, texts, path))
+            values = _assign_datasets(numbers, texts.get("dataset"), datasets)
+            details = _parse_details(texts)
+            if values or details:
+                _merge_row(rows, _make_row(name, values, details, texts))
+            if any(dataset for _, dataset in values) and not texts.get("protocol"):
+                without_protocol.append(name)
         except ValueError as error:
             raise file.error(line, str(error)) from error
-    kept = [row for row in rows.values() if row.has_metrics]
+    kept = list(rows.values())
     if not kept:
         raise UserError(f"{path} has no row with a metric for {', '.join(datasets)}.", "rows")
 
@@ -156,14 +119,19 @@ def read_rows(path: Path, datasets: Sequence[str]) -> tuple[list[ResultRow], lis
         for index, (above, heading) in enumerate(headings)
         if heading and index not in used_columns
     ]
-    kept_names = {row.name for row in kept}
+    kept_keys = {method_key(row.name) for row in kept}
     all_names = dict.fromkeys(cells[file.key_column] for cells in body.values())
-    unused_rows = [name for name in all_names if name and name not in kept_names]
+    unused_rows = [name for name in all_names if name and method_key(name) not in kept_keys]
     warnings = [
         f"{path}: not using the {kind} {some_of(unused, 8)}."
         for kind, unused in (("columns", unused_columns), ("rows", unused_rows))
         if unused
     ]
+    if without_protocol:
+        warnings.append(
+            f"{path}: assuming the {Setting()} for {some_of([*dict.fromkeys(without_protocol)])}. "
+            "A column named protocol can say otherwise."
+        )
     return kept, warnings
 
 
@@ -232,15 +200,15 @@ def _parse_heading(heading: str, datasets: Sequence[str], above: str = "") -> Co
 
 
 def _check_columns(
-    path: Path, columns: list[Column], datasets: Sequence[str], has_dataset_column: bool
+    path: Path, columns: list[Column], datasets: Sequence[str], text_columns: Collection[str]
 ) -> None:
-    """Refuse a header with no metric, a metric of no clear dataset, or the same column twice."""
+    """Refuse a header with nothing to use, a metric of no clear dataset, or a column twice."""
     metrics = [column for column in columns if column.metric not in COSTS]
     example = f"{datasets[0]}_S"
-    if not metrics:
+    if not columns and not any(name in text_columns for name in _DETAIL_BY_HEADING.values()):
         message = f"{path} has no metric for {', '.join(datasets)}. Name a column like {example}."
         raise UserError(message, "rows")
-    if not has_dataset_column:
+    if "dataset" not in text_columns:
         without_dataset = [metric for metric, dataset in metrics if not dataset]
         if without_dataset and len(datasets) > 1:
             raise UserError(
@@ -302,26 +270,46 @@ def _assign_datasets(
     return values
 
 
+def _parse_details(texts: Mapping[str, str]) -> dict[str, str]:
+    """Return a row's year, backbone, citation, group and BibTeX keys, without the empty ones."""
+    details = {
+        name: text
+        for name, text in texts.items()
+        if name in _DETAIL_BY_HEADING.values() and not is_missing(text)
+    }
+    if "year" in details:  # pandas saves a column with gaps as floats
+        details["year"] = re.sub(r"^(\d{4})[.,]0+$", r"\1", details["year"])
+    if "cite" in details:
+        keys = re.split(r" ?[,;] ?", re.sub(r"^~?\\cite[pt]?{ ?(.*?) ?}$", r"\1", details["cite"]))
+        if not all(map(_CITE_KEY.fullmatch, keys)):
+            raise ValueError(
+                f"{details['cite']!r} is not a BibTeX key, such as li2022corrnet. A key has only "
+                "letters, digits and _ : . / + -. Put text in a column named citation."
+            )
+        details["cite"] = ",".join(keys)
+    return details
+
+
 def _make_row(
-    name: str, values: dict[Column, float], texts: Mapping[str, str], path: Path
+    name: str, values: dict[Column, float], details: dict[str, str], texts: Mapping[str, str]
 ) -> ResultRow:
     """Add the protocol, size and source from a row's text cells to its values."""
     if not name:
         raise ValueError("this row has no method. Name it on every row.")
-    source = texts.get("source") or path.name
-    protocol = normalize_heading(texts.get("protocol", ""))
-    if not protocol:
-        protocol = Setting().protocol
-        source = f"{source.removesuffix('.')}; taken to be under the {protocol} protocol"
+    protocol = normalize_heading(texts.get("protocol", "")) or Setting().protocol
     if protocol not in PROTOCOLS:
         raise ValueError(f"there is no protocol {protocol!r}. Use {' or '.join(PROTOCOLS)}.")
     size = parse_number(texts.get("size", ""))
-    return ResultRow(name, values, Setting(protocol, round(size) if size else None), source)
+    setting = Setting(protocol, round(size) if size else None)
+    return ResultRow(name, values, setting, texts.get("source", ""), details)
 
 
 def _merge_row(rows: dict[tuple[str, Setting, str], ResultRow], row: ResultRow) -> None:
     """Add a row, or its values to the method's earlier row: a file may have one per dataset."""
-    earlier = rows.setdefault((row.name, row.setting, row.source), row)
+    earlier = rows.setdefault((method_key(row.name), row.setting, row.source), row)
     for column, value in row.values.items():
         if earlier.values.setdefault(column, value) != value:
             raise ValueError(f"{row.name} has a second {column.metric}. Keep one row.")
+    for name, text in row.details.items():
+        if earlier.details.setdefault(name, text) != text:
+            raise ValueError(f"{row.name} has a second {name}. Keep one.")

@@ -9,7 +9,17 @@ import re
 import textwrap
 
 from mmrsod.scoring.latex import to_latex
-from mmrsod.scoring.tables import BEST, COSTS, SECOND, Cell, Records, Section, Table, plain_heading
+from mmrsod.scoring.tables import (
+    BEST,
+    COSTS,
+    DETAILS,
+    SECOND,
+    Cell,
+    Records,
+    Section,
+    Table,
+    plain_heading,
+)
 from mmrsod.utils.columns import format_columns
 from mmrsod.utils.csv_files import escape_formula
 
@@ -18,12 +28,15 @@ _NOTE_WIDTH = 100
 
 
 def section_files(section: Section) -> dict[str, bytes]:
-    """Return the contents of a section's Markdown, LaTeX and CSV files, by file name."""
-    return {
+    """Return the contents of a section's Markdown, LaTeX, CSV and BibTeX files, by name."""
+    files = {
         f"{section.name}.md": encode_text(to_markdown(section)),
         f"{section.name}.tex": encode_text(to_latex(section)),
         f"{section.name}.csv": encode_text(to_csv(section.records)),
     }
+    if section.bibliography:
+        files[f"{section.name}.bib"] = encode_text(section.bibliography)
+    return files
 
 
 def encode_text(text: str) -> bytes:
@@ -45,7 +58,8 @@ def to_text(table: Table) -> str:
         grid.append([""])
         for name, width in groups:
             grid[0] += [name] + [""] * (width - 1)
-    grid.append(["Method", *(COSTS.get(metric, metric) for metric, _ in table.columns)])
+    headings = COSTS | DETAILS
+    grid.append(["Method", *(headings.get(metric, metric) for metric, _ in table.columns)])
     titles = {}  # by the index of the block's first line
     for title, rows in table.blocks():
         titles[len(grid)] = title
@@ -58,7 +72,7 @@ def to_text(table: Table) -> str:
         if titles.get(index):  # added after the layout, so that it widens no column
             lines.append(f"-- {titles[index]}")
         lines.append(line)
-    for text, key in table.notes:
+    for text, key, _ in table.notes:
         note = f"({key}) {text}" if key else text
         lines += textwrap.wrap(note, _NOTE_WIDTH, break_long_words=False, break_on_hyphens=False)
     return "\n".join(lines)
@@ -73,10 +87,10 @@ def to_markdown(section: Section) -> str:
     """Format a section's tables as Markdown, with their captions and notes."""
     paragraphs = []
     for table in section.tables:
-        paragraphs.append(_escape_markdown(table.caption))
+        notes = [_superscript(key) + _escape_markdown(text) for text, key, _ in table.notes]
+        paragraphs.append(" ".join([_escape_markdown(table.caption), *notes]))
         if table.rows:
             paragraphs.append(_markdown_table(table))
-        paragraphs += [_superscript(key) + _escape_markdown(text) for text, key in table.notes]
     return "\n\n".join(paragraphs) + "\n"
 
 
@@ -93,7 +107,7 @@ def _markdown_table(table: Table) -> str:
 
 
 def _markdown_cell(cell: Cell) -> str:
-    text = _MARKDOWN_MARKS[cell.mark].format(cell.text or "\N{EN DASH}")
+    text = _MARKDOWN_MARKS[cell.mark].format(_escape_markdown(cell.text) or "\N{EN DASH}")
     return f"{text} ± {cell.std}" if cell.std else text
 
 

@@ -19,6 +19,7 @@ TEX_SYMBOLS = {
     "bIoU": r"\mathrm{bIoU}",
 }
 COSTS = {"params": "Params (M)", "GMAC": "GMAC", "speed": "Images/s"}  # with their headings
+DETAILS = {"year": "Year", "backbone": "Backbone", "citation": "Citation"}  # columns of text
 _COST_DECIMALS = {"params": 2, "GMAC": 2, "speed": 1}
 
 BEST, SECOND = 1, 2
@@ -27,7 +28,7 @@ Records = list[Sequence[str | float | None]]  # of a CSV file: a header, then un
 
 
 class Column(NamedTuple):
-    """A metric or a cost, and the dataset or group of images whose name stands above it."""
+    """A metric, cost or detail, and the dataset or group of images whose name stands above it."""
 
     metric: str
     group: str = ""
@@ -46,15 +47,22 @@ class Row(NamedTuple):
 
     name: str
     cells: list[Cell]
-    note: str = ""  # the key of a footnote
+    note: str = ""  # the key of a remark in the caption
     block: str = ""  # a title above the consecutive rows that share it
+    cite: Sequence[str] = ()  # validated BibTeX keys
+    # The rest is set only in the main table.
+    is_ours: bool = False
+    is_scored: bool = True
+    values: Mapping[Column, float] = {}  # unrounded, also of hidden columns; by dataset
+    unranked: Collection[Column] = ()  # the metrics in `values` that are not comparable
 
 
 class Note(NamedTuple):
-    """A footnote. Rows refer to it by its key."""
+    """A remark that ends the caption. Rows refer to it by its key."""
 
     text: str
     key: str = ""
+    cite: Sequence[str] = ()  # validated BibTeX keys, cited before the full stop
 
 
 class Table(NamedTuple):
@@ -82,6 +90,7 @@ class Section(NamedTuple):
     name: str
     tables: list[Table]
     records: Records
+    bibliography: str = ""  # the text of `NAME.bib`
 
 
 def ranked_cells(
@@ -123,15 +132,15 @@ def parse_column_names(names: Sequence[str], known: Sequence[str]) -> list[str]:
     if unknown := [name for name in names if name.lower() not in by_lower_case]:
         raise UserError(f"There is no metric {unknown[0]!r}. Use {', '.join(known)}.", "metrics")
     chosen = list(dict.fromkeys(by_lower_case[name.lower()] for name in names))
-    if chosen and all(name in COSTS for name in chosen):
-        raise UserError("Those are only costs. Add a metric, such as S.", "metrics")
+    if chosen and all(name in COSTS | DETAILS for name in chosen):
+        raise UserError("Those are only costs or details. Add a metric, such as S.", "metrics")
     return chosen
 
 
 def plain_heading(name: str) -> str:
     """Return a column's heading for Markdown and HTML, such as `F max ↑`."""
     if name not in TEX_SYMBOLS:
-        return COSTS.get(name, name)
+        return (COSTS | DETAILS).get(name, name)
     return f"{name.replace('_', ' ')} {'↓' if name in LOWER_IS_BETTER else '↑'}"
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mmrsod.utils.errors import UserError
 
-_MAX_BYTES = 2**24
+_MAX_BYTES = 2**28
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _MISSING = re.compile(r"[-\N{EN DASH}\N{EM DASH}/]{0,2}|#?n/a|na|nan|null|none")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.ASCII)
@@ -41,7 +41,7 @@ def read_csv(path: Path, key_headings: Sequence[str], option: str) -> CsvFile:
     stand above it. The delimiter is the one with which such a row is found.
     """
     if not path.is_file() or path.stat().st_size > _MAX_BYTES:
-        raise UserError(f"{path} is not a CSV file of up to 16 MiB. Check the path.", option)
+        raise UserError(f"{path} is not a CSV file of up to 256 MiB. Check the path.", option)
     try:
         text = path.read_text(encoding="utf-8-sig")
         candidates = [_split_rows(text, delimiter) for delimiter in ",;\t"]
@@ -52,7 +52,8 @@ def read_csv(path: Path, key_headings: Sequence[str], option: str) -> CsvFile:
         for line, cells in rows.items():
             keys = [normalize_heading(cell) for cell in cells]
             key_columns = [index for index, key in enumerate(keys) if key in key_headings]
-            if key_columns and sum(map(bool, keys)) > 1:
+            is_geometry = any(keys[index] in ("geometry", "wkt") for index in key_columns)
+            if key_columns and (sum(map(bool, keys)) > 1 or is_geometry):  # that may stand alone
                 body = {n: row for n, row in rows.items() if n > line and row != cells}
                 above = previous or [""] * len(cells)
                 file = CsvFile(path, option, above, cells, body, key_columns[0])
@@ -104,6 +105,11 @@ def detect_decimal_mark(numbers: Iterable[str]) -> str:
     return "," if has_comma else "."
 
 
+def is_missing(text: str) -> bool:
+    """Tell whether a cell is empty, a dash or `n/a`."""
+    return bool(_MISSING.fullmatch(text.lower()))
+
+
 def parse_number(text: str, decimal_mark: str = ".") -> float | None:
     """Parse a number or a percentage. Return None for an empty cell, a dash or `n/a`.
 
@@ -112,7 +118,7 @@ def parse_number(text: str, decimal_mark: str = ".") -> float | None:
     """
     text = unicodedata.normalize("NFKC", text)
     digits = text.lower().removesuffix("%").strip()
-    if _MISSING.fullmatch(digits):
+    if is_missing(digits):
         return None
     if grouped := _GROUPED_NUMBER.fullmatch(digits):
         digits = digits.replace(grouped[1], "")

@@ -13,7 +13,7 @@ from support import REPO, TINY, TINY_DCPNET, mmrsod
 from mmrsod import UserError, config_path
 from mmrsod.apis import reproducing
 from mmrsod.engine.run_folder import RunFolder
-from mmrsod.scoring.published_rows import published_metrics
+from mmrsod.scoring.literature import published_metrics
 
 
 def row(printed, label):
@@ -131,13 +131,16 @@ def test_configs_share_a_column_only_under_one_setting_and_dataset(tmp_path, mon
 
     printed = table("rdnet_no_dad", "rdnet_swin_orssd")
     assert "Ablation on EORSSD and ORSSD, pysod protocol at 384 x 384" in printed
-    ours, papers = printed.split("As published, and not ranked")
+    ours, papers = printed.split("Published results")
     assert row(ours, "rdnet_no_dad") == ["0.2500", "-"]
     assert row(papers, "rdnet_swin_orssd") == ["-", "0.0066"]
+    assert "0.0066" in (tmp_path / "published.tex").read_text()
+    assert "0.0066" not in (tmp_path / "table.tex").read_text()
 
     printed = table("rdnet_no_dad", "dcpnet_baseline")
     assert "matlab protocol" in printed
-    assert "published" not in printed
+    assert "Published" not in printed
+    assert not (tmp_path / "published.tex").exists()
     assert row(printed, "dcpnet_baseline") == ["0.5000"]
 
     other = tmp_path / "other.py"
@@ -145,6 +148,30 @@ def test_configs_share_a_column_only_under_one_setting_and_dataset(tmp_path, mon
     for second, message in (other, "scored in different ways"), (TINY, "would both train in"):
         with pytest.raises(UserError, match=message):
             table(TINY, second)
+
+
+def test_one_methods_datasets_share_a_row(tmp_path, monkeypatch):
+    errors = dict(eorssd=0.1, orssd=0.2, orsi4199=0.3, dad=0.4)
+    score_without_training(monkeypatch, lambda name, _: {"paper/MAE": errors[name.split("_")[-1]]})
+    roots, test = [], reproducing.test
+    monkeypatch.setattr(
+        reproducing, "test", lambda *args, **kw: roots.append(kw["data_root"]) or test(*args, **kw)
+    )
+    configs = ["rdnet_no_dad", *(f"rdnet_swin_{name}" for name in list(errors)[:3])]
+    options = dict(work_dir=tmp_path, metrics=["MAE"], data_root="sets/{dataset}")
+    result = reproducing.reproduce(configs, **options)
+    assert [root.name for root in roots] == ["EORSSD", "EORSSD", "ORSSD", "ORSI-4199"]
+    assert list(result.configs) == configs
+    ours, papers = str(result).split("Published results")
+    assert row(ours, "rdnet_no_dad") == ["0.4000", "-", "-"]
+    assert row(ours, "rdnet_swin") == ["0.1000", "0.2000", "0.3000"]
+    assert row(papers, "rdnet_swin") == ["0.0049", "0.0066", "0.0254"]
+
+    result = reproducing.reproduce(["A=rdnet_no_dad", "A=rdnet_swin_orssd"], **options)
+    assert list(result.configs) == ["A (EORSSD)", "A (ORSSD)"]
+    assert row(str(result), "A ") == ["0.4000", "0.2000"]
+    with pytest.raises(UserError, match="both named 'A' and tested on EORSSD"):
+        reproducing.reproduce(["A=rdnet_no_dad", "A=rdnet_swin_eorssd"], **options)
 
 
 @pytest.mark.parametrize("method", ["rdnet", "dcpnet"])

@@ -5,7 +5,8 @@ from support import REPO
 
 from mmrsod import UserError, config_path
 from mmrsod.scoring.groups import group_by_attribute, read_groups
-from mmrsod.scoring.published_rows import literature_rows, published_metrics, read_rows
+from mmrsod.scoring.literature import literature_rows, published_metrics
+from mmrsod.scoring.published_rows import read_rows
 
 BOTH = ["EORSSD", "ORSSD"]
 VALUES = {("params", ""): 4.086, ("S", "EORSSD"): 0.9289, ("F_max", "ORSSD"): 0.91}
@@ -38,10 +39,10 @@ def sheet(tmp_path):
     ],
 )
 def test_rows_as_spreadsheets_save_them(sheet, text):
-    (row,), _ = read_rows(sheet(text), BOTH)
+    (row,), warnings = read_rows(sheet(text), BOTH)
     assert (row.name, row.setting) == ("Müller", ("matlab", None))
     assert row.values == pytest.approx(VALUES)
-    assert row.source == "sheet.csv; taken to be under the matlab protocol"
+    assert "assuming the matlab protocol for Müller" in warnings[-1]
 
 
 @pytest.mark.parametrize("gmac", ["1,480.9", "1.480,9", "1\u202f480,9"])
@@ -75,11 +76,11 @@ def test_a_heading_beside_its_columns_gives_no_other_datasets_value(sheet):
 
 
 def test_unused_columns_and_rows_are_named(sheet):
-    text = "method,year,S,protocol,size,source\nA,2024,.9,PySOD,384,Li 2024\nB,2025,,,,"
+    text = "method,input,S,protocol,size,source\nA,256,.9,PySOD,384,Li 2024\nB,352,,,,"
     (row,), warnings = read_rows(sheet(text), ["mine"])
-    assert row == ("A", {("S", "mine"): 0.9}, ("pysod", 384), "Li 2024")
+    assert row == ("A", {("S", "mine"): 0.9}, ("pysod", 384), "Li 2024", {})
     columns, rows = warnings
-    assert columns.endswith("year.")
+    assert columns.endswith("input.")
     assert rows.endswith("B.")
 
 
@@ -99,6 +100,10 @@ def test_unused_columns_and_rows_are_named(sheet):
         ("method,EORSSD_S,EORSSD Sm\nA,.9,.8", "two columns for EORSSD S"),
         ("method,EORSSD_S,protocol\nA,.9,octave", "no protocol 'octave'"),
         ("method,RSISOD_S\nA,.9", "no metric for EORSSD, ORSSD"),
+        ("method,cite\nA,Li et al. 2024", "line 2: 'Li et al. 2024' is not a BibTeX key"),
+        ("method,cite\nA,a}\\relax{b", "not a BibTeX key"),
+        ("method,cite\nA,50%", "not a BibTeX key"),
+        ("method,year\nA,2024\na,2025", "line 3: a has a second year"),
         ("A,.9", "column named method"),
         ("method,EORSSD_S\nMüller,.9".encode("cp1252"), "UTF-8"),
     ],
@@ -108,8 +113,15 @@ def test_ambiguous_or_wrong_rows_are_refused(sheet, content, message):
         read_rows(sheet(content), BOTH)
 
 
+def test_details_as_spreadsheets_save_them(sheet):
+    text = 'Model,Year,Backbone,Reference,BibTeX key\nA,2024.0,-,Li [3],"\\cite{li:24, a_b}"'
+    (row,), warnings = read_rows(sheet(text), BOTH)
+    assert row.details == dict(year="2024", citation="Li [3]", cite="li:24,a_b")
+    assert not warnings
+
+
 def test_the_literature_agrees_with_the_other_places_that_quote_it():
-    rows = {row.name: row for row in literature_rows((), ["EORSSD", "ORSSD", "ORSI-4199"])}
+    rows = {row.name: row for row in literature_rows(["leaderboard", "DCPNet", "RDNet"], BOTH)}
     assert len(rows) == 36
     assert all(row.source for row in rows.values())
     for name, config in ("DCPNet", "dcpnet_pvt_r50"), ("RDNet", "rdnet_swin"):
@@ -123,7 +135,8 @@ def test_the_literature_agrees_with_the_other_places_that_quote_it():
         line = next(line for line in manual if line.startswith(f"| CorrNet, {dataset} | CorrNet"))
         values = [rows["CorrNet"].values[metric, dataset] for metric in ("S", "MAE", "F_max")]
         assert values == [float(cell) for cell in line.split("|")[3:6]]
-    assert "LVNet" not in [row.name for row in literature_rows((), ["ors4199"])]
+    with pytest.raises(UserError, match="no published metric"):
+        literature_rows(["LVNet"], ["ors4199"])
 
 
 def test_groups_as_spreadsheets_save_them(sheet):

@@ -83,7 +83,7 @@ def mean_s(maps, dataset, stems, suffix=""):
 
 
 def test_datasets_stand_side_by_side_with_costs_and_gaps(report, root):
-    ours, rival, ipdiff, mine, rdnet, other = rows_of(report / "table.csv")
+    ipdiff, rdnet, mine, other, rival, ours = rows_of(report / "table.csv")
     expected = mean_s("ours/EORSSD", "EORSSD", [f"{index:04d}" for index in range(6)])
     assert float(ours["EORSSD_S"]) == pytest.approx(expected)
     assert float(rival["My & set_S"]) == pytest.approx(
@@ -93,7 +93,7 @@ def test_datasets_stand_side_by_side_with_costs_and_gaps(report, root):
     assert [float(ours[cost]) for cost in ("params", "GMAC", "speed")] == [3.97, 1.75, 25]
     assert (ipdiff["EORSSD_S"], ipdiff["params"]) == ("0.9461", "82.6")
     assert (rdnet["protocol"], rdnet["size"]) == ("pysod", "384")
-    assert "2603" in rdnet["source"]
+    assert rdnet["source"] == "RDNet's paper"
     assert (mine["method"], other["source"]) == ("'=Mine_1", "Li 2024")
     datasets = json.loads((root / "all.json").read_text())["datasets"]
     assert [list(one["methods"]) for one in datasets.values()] == [["Ours"], ["Ours", "Rival"]]
@@ -104,13 +104,15 @@ def test_only_rows_of_the_same_protocol_are_ranked(report):
     text = (report / "table.md").read_text("utf-8")
     rows = [line.strip("| ").split(" | ") for line in text.splitlines() if line.startswith("|")]
     cells = {row[0]: row[-2:] for row in rows}
-    assert cells["IPDiff<sup>a</sup>"] == ["**0.9461**", "\N{EN DASH}"]
+    assert cells["IPDiff"] == ["**0.9461**", "\N{EN DASH}"]
     assert cells["Ours"][0].startswith("<ins>")
     assert cells["Ours"][1].startswith("**")
-    assert cells["Else<sup>d</sup>"] == ["0.9999", "0.9999"]
-    assert "*As published under the pysod protocol, and so not ranked*" in cells
-    assert "<sup>d</sup>Li 2024." in text
-    assert "at 48 x 32" in text
+    assert cells["Else<sup>b</sup>"] == ["0.9999", "0.9999"]
+    caption = text.splitlines()[0]
+    assert "<sup>b</sup>Under the pysod protocol, and so not ranked" in caption
+    assert "Li 2024" in caption
+    assert "at 48 x 32" in caption
+    assert len(rows) == 2 + 6  # no remark among the methods
     for name in "table.md", "index.html":
         assert "<b>sure" not in (report / name).read_text("utf-8")
 
@@ -119,24 +121,25 @@ def test_published_rows_are_not_ranked_against_a_part_of_the_split(capsys):
     assert mmrsod("eval", *GT[:2], "--pred=ours/EORSSD", "--published") == 0
     printed = capsys.readouterr().out
     assert "EORSSD are not ranked" in printed
-    assert re.search(r"CorrNet \(a\) +4.09 +21.09 +0.9289 +0.8778 +0.9696 +0.0083", printed)
+    assert re.search(r"CorrNet +4.09 +21.09 +0.9289 +0.8778 +0.9696 +0.0083", printed)
 
 
 def test_published_rows_without_any_chosen_metric_are_left_out(capsys):
     assert mmrsod("eval", *GT[:2], "--pred=ours/EORSSD", "--published", "--metrics=F_mean") == 0
     printed = capsys.readouterr()
-    assert re.findall(r"(\w+) \(.\) +(\S+)\n", printed.out) == [("DCPNet", "0.8812")]
+    values = dict(re.findall(r"\n(\w+)(?: \(.\))? +(0\.\d+)(?=\n)", printed.out))
+    assert (len(values), values["DCPNet"], values["VST"]) == (19 + 2, "0.8812", "0.8263")
     assert "LVNet" in printed.err
 
 
-def test_a_method_that_is_both_scored_and_published_is_ranked_once(tmp_path):
+def test_a_method_that_is_both_scored_and_published_has_one_row(tmp_path):
     gt, pred, tables = {"D": "data/EORSSD/test-labels"}, {"Net": "ours/EORSSD"}, []
     almost = evaluate(gt, pred)["D"]["Net"]["S"] - 0.001
     rows = tmp_path / "rows.csv"
     rows.write_text(f"method,S\nNET,{almost}\nOther,0.1")
     evaluate(gt, pred, rows=rows, metrics=["S"], on_scores=lambda _, table: tables.append(table))
-    assert [row.cells[0].mark for row in tables[0].rows] == [BEST, 0, SECOND]
-    assert "ranked by that row alone" in tables[0].notes[-1].text
+    marks = [(row.name, row.cells[0].mark) for row in tables[0].rows]
+    assert marks == [("Other", SECOND), ("Net", BEST)]
 
 
 def test_a_second_gt_flag_adds_a_dataset(capsys):
@@ -146,7 +149,7 @@ def test_a_second_gt_flag_adds_a_dataset(capsys):
 
 def test_the_tables_own_csv_is_read_back_as_rows(report, capsys):
     assert mmrsod("eval", *GT, "--pred=New=ours/{dataset}", f"--rows={report}/table.csv") == 0
-    assert re.search(r"\n=Mine_1 \(.\)[ -]+0.5000[ -]+0.1000", capsys.readouterr().out)
+    assert re.search(r"\n=Mine_1[ -]+0.5000[ -]+0.1000", capsys.readouterr().out)
 
 
 @pytest.mark.parametrize(

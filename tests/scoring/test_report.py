@@ -29,6 +29,7 @@ NAMES = [
     "显著性",
     "遥感图",
 ]
+ROWS = [*NAMES[1:], NAMES[0]]  # of the main table, in which ours is last
 STEMS = ["=cmd()", "<img src=x>", "a  (2)", "$x$", "end ", "&amp;"]
 
 
@@ -74,7 +75,7 @@ def test_every_table_names_the_protocol(report):
 def test_per_image_scores_average_to_the_table(report):
     metrics = json.loads((report / "s.json").read_text())["methods"]
     images, curves = rows_of(report / "per_image.csv"), rows_of(report / "curves.csv")
-    for name, row in zip(NAMES, rows_of(report / "table.csv"), strict=True):
+    for name, row in zip(ROWS, rows_of(report / "table.csv"), strict=True):
         own = [image for image in images if image["method"] == row["method"]]
         for metric in METRICS:
             assert float(row[metric]) == metrics[name][metric]
@@ -121,9 +122,9 @@ def test_csv_holds_no_formula(report):
 def test_markdown_renders_names_as_text_and_marks_the_best_two(report):
     html = MarkdownIt().enable("table").render((report / "table.md").read_text("utf-8"))
     rows = [re.findall("<td.*?>(.*)</td>", row) for row in html.split("<tr>")[2:]]
-    assert [unescape(row[0]) for row in rows] == NAMES
+    assert [unescape(row[0]) for row in rows] == ROWS
     assert not any("<" in row[0] for row in rows)
-    metrics = list(json.loads((report / "s.json").read_text())["methods"].values())
+    metrics = list(map(json.loads((report / "s.json").read_text())["methods"].get, ROWS))
     for column, metric, sign in (1, "S", -1), (2, "MAE", 1):
         order = np.argsort([sign * method[metric] for method in metrics])
         marks = [re.findall(r"<(\w+)>", rows[index][column]) for index in order]
@@ -168,7 +169,7 @@ def test_a_browser_shows_names_as_text_and_needs_no_other_file(report, tmp_path)
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags += " --no-sandbox"
     dom = run("chromium", *flags.split(), f"--user-data-dir={tmp_path}/profile", f"file://{page}")
-    assert [unescape(name) for name in re.findall('scope="row">([^<]*)</th>', dom)[:8]] == NAMES
+    assert [unescape(name) for name in re.findall('scope="row">([^<]*)</th>', dom)[:8]] == ROWS
     assert {unescape(stem) for stem in re.findall("<h3>([^<]*)</h3>", dom)} == set(STEMS)
     links = re.findall(r'<\w+ [^>]*(?:src|href)="(.{5})', dom)
     assert sum(link == "data:" for link in links) == 12 + 2 * 6 * (2 + 8)
