@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.model_spec import ModelSpec
-from mmrsod.formats.predict_defaults import PredictDefaults
+from mmrsod.formats.predict_defaults import PredictDefaults, head_channels
 from mmrsod.formats.versions import check_format_version, versioned_defaults
 from mmrsod.outputs import create_new_files
 from mmrsod.utils.errors import UserError, first_line
@@ -54,7 +54,7 @@ def spec_to_json(spec: ModelSpec) -> str:
     """Return the settings as a model file or a checkpoint stores them."""
     defaults = PredictDefaults.from_dict(spec.defaults.to_dict(), "the model")  # as plain numbers
     components = _mark_tuples(dict(model=spec.model, steps=spec.steps))
-    return json.dumps(versioned_defaults(defaults) | components)
+    return json.dumps(versioned_defaults(defaults, head_channels(spec.model)) | components)
 
 
 def spec_from_json(text: str, path: Path) -> ModelSpec:

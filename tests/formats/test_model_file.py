@@ -117,7 +117,7 @@ def test_damaged_and_foreign_files_get_a_message(model_file, trained, tmp_path):
     with pytest.raises(UserError, match="no mmrsod model"):
         Predictor(path)
     for change, message in (
-        (lambda s: s.update(format=5), "Upgrade mmrsod"),
+        (lambda s: s.update(format=99), "Upgrade mmrsod"),
         (lambda s: s.pop("steps"), "damaged"),
         (lambda s: s["model"]["decode_head"].update(channels=9), "does not fit"),
         (lambda s: s["model"]["decode_head"].update(colour=9), "cannot be built"),
