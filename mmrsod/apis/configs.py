@@ -22,6 +22,12 @@ from mmrsod.apis.config_checks import (
     config_files,
     custom_import_names,
 )
+from mmrsod.apis.module_configs import (
+    allow_unused_and_shared_layers,
+    complete_module_config,
+    network_names,
+    register_network,
+)
 from mmrsod.formats import predict_defaults
 from mmrsod.formats.checkpoint import Checkpoint
 from mmrsod.formats.graph_metadata import is_graph
@@ -89,6 +95,7 @@ def read_config(
     trained = read_trained_settings(content, checkpoint_path)
 
     inherited = None  # the layers and transforms that the config takes from the checkpoint
+    networks = network_names(options)  # only those that the user names, never a weights file
     with _reporting_invalid_config(path):
         if is_model_file(path):
             spec = read_model_spec(path)
@@ -99,12 +106,13 @@ def read_config(
                 keep_trained_size(cfg, content)
         else:
             cfg = _read_config_file(path)
+            networks += network_names(cfg.to_dict())
             keep_trained_size(cfg, content)
             if trained:
                 inherited = _inherit_settings(cfg, trained, checkpoint_path)
         names_in_file = set(cfg)
         _merge_options(cfg, options)
-        _import_custom_modules(cfg)
+        _import_custom_modules(cfg, networks)
     if "model" not in cfg:
         raise UserError(f"{path} has no model. Give a whole config, not one of its bases.")
 
@@ -115,6 +123,7 @@ def read_config(
             return _without_inherited_layers(cfg, read_config(name, options), error)
     check_settings_are_used(cfg, options, names_in_file)
     check_counts(cfg)
+    allow_unused_and_shared_layers(cfg)
     if cfg.get("load_from") in MODELS:
         cfg.load_from = str(model_path(cfg.load_from, merged=False))
     return cfg
@@ -155,6 +164,7 @@ def _reporting_invalid_config(path: Path) -> Iterator[None]:
 def _read_config_file(path: Path) -> Config:
     """Read a config file and apply its own `input_size`."""
     cfg = Config.fromfile(path, import_custom_modules=False)
+    complete_module_config(cfg)
     if INPUT_SIZE not in cfg:  # an option may still give it
         return cfg
     cfg.get(RECORD, {}).pop("in_file", None)  # a run's dumped config has the size of that run
@@ -288,9 +298,11 @@ def _fine_tuning_config(model_file: Path, spec: ModelSpec, on_objects: bool) -> 
 # The user's own modules
 
 
-def _import_custom_modules(cfg: Config) -> None:
-    """Import the modules in the config's `custom_imports`, wherever the command is run."""
+def _import_custom_modules(cfg: Config, networks: list[str]) -> None:
+    """Import the config's `custom_imports` from any folder, and register the named networks."""
     for name in custom_import_names(cfg):
+        if name in networks:  # the class was listed in place of its module
+            name = name.rpartition(".")[0]
         _make_importable(name.partition(".")[0], cfg)
         subject = f"{name}, in the custom_imports of {cfg.filename},"
         try:
@@ -303,6 +315,8 @@ def _import_custom_modules(cfg: Config) -> None:
         except Exception as error:  # the user's code can fail in any way
             reason = f"{type(error).__name__}: {first_line(error)}{_error_location(error, name)}"
             raise UserError(f"{subject} fails as it is imported ({reason}).") from error
+    for name in networks:
+        register_network(name)
 
 
 def _make_importable(package: str, cfg: Config) -> None:

@@ -1,6 +1,7 @@
 """Reads checkpoints without running code, and compares their weights with a model's."""
 
 import pickle
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ FORMAT_KEY = "mmrsod_format"  # in `meta`
 SPEC = "mmrsod_spec"  # in `meta`: the model's settings, as the JSON of a model file
 # Older weights lack the buffers of `Renormalize`, whose initial values change nothing.
 _OPTIONAL_WEIGHTS = ("num_batches_tracked", "renormalize.scale", "renormalize.shift")
+# What training scripts save beside the weights, and may hold tensors too.
+_NOT_WEIGHTS_KEY = re.compile("optim|sched|scaler|loss|criterion|metric|rng|_extra_state")
 
 Checkpoint = dict[str, Any]
 
@@ -85,8 +88,24 @@ def _load_safetensors(filename: str, map_location: object = None) -> Checkpoint:
 
 def weights_of(checkpoint: Checkpoint) -> dict[str, Any]:
     """Return the state dict of a whole or a bare checkpoint, without DDP's `module.` prefix."""
-    weights = checkpoint.get("state_dict", checkpoint)
+    weights = checkpoint["state_dict"] if "state_dict" in checkpoint else _state_dict_in(checkpoint)
     return {str(name).removeprefix("module."): value for name, value in weights.items()}
+
+
+def _state_dict_in(content: dict[str, Any]) -> dict[str, Any]:
+    """Return the state dict that an author saved under a key such as `model`, or else `content`."""
+    keys = [
+        key
+        for key, value in content.items()
+        if isinstance(value, Mapping) and any(isinstance(one, Tensor) for one in value.values())
+    ]
+    keys = [key for key in keys if not _NOT_WEIGHTS_KEY.search(str(key))]
+    if len(keys) > 1:
+        raise UserError(
+            f"The checkpoint holds several sets of weights: {some_of(list(map(str, keys)))}. Save "
+            f"the one to use in a file of its own: torch.save(torch.load(FILE)[{keys[0]!r}], NEW)."
+        )
+    return content[keys[0]] if keys else content
 
 
 def state_dict_mismatches(model: nn.Module, weights: dict[str, Any], only: str = "") -> str:
@@ -95,8 +114,10 @@ def state_dict_mismatches(model: nn.Module, weights: dict[str, Any], only: str =
     Args:
         model: The model that is to load them.
         weights: A state dict.
-        only: Compare only the weights whose names start with this.
+        only: Compare only the weights whose names start with this, if the model has any.
     """
+    if not _shapes(model.state_dict(), only):
+        only = ""
     expected = _shapes(model.state_dict(), only)
     found = _shapes(weights, only)
     mismatches = {

@@ -17,6 +17,7 @@ from mmrsod.utils.nested import walk
 if TYPE_CHECKING:  # mmengine imports torch, which the built-in backend does not need
     from mmengine.config import Config
 
+MODULE_SEGMENTOR = "ModuleSegmentor"
 # The transforms at the ends of a test pipeline, which are not part of a spec.
 READ_AND_PACK = (
     *("LoadImageFromFile", "LoadSODImage", "LoadAnnotations", "LoadSODMask"),
@@ -32,7 +33,7 @@ _DOWNLOAD_BY_DEFAULT = ("TimmEncoder", "TIMMBackbone")
 
 _WORD = re.compile(r"[A-Za-z0-9][\w+-]*|", re.ASCII)
 _DOTTED_WORDS = re.compile(r"[A-Za-z0-9][\w.-]*", re.ASCII)
-_NAMES_A_FILE = re.compile("path|file|dir|checkpoint|ckpt|pretrained|class_weight")
+_NAMES_A_FILE = re.compile("path|file|dir(?!ection)|checkpoint|ckpt|pretrained|class_weight")
 # These libraries also register tokenizers, hub clients and the like. Only the packages that the
 # pattern matches hold plain layers.
 _LIBRARIES = ("mmseg.", "mmpretrain.", "mmcv.", "mmengine.")
@@ -108,6 +109,11 @@ class ModelSpec(NamedTuple):
             _check_component(name, source)
 
 
+def is_module_segmentor(model: Any) -> bool:
+    """Return whether this is the config of a `ModuleSegmentor`."""
+    return isinstance(model, Mapping) and str(model.get("type")).endswith(MODULE_SEGMENTOR)
+
+
 def dataset_with_pipeline(dataset: Any) -> Any:
     """Return the config of the first dataset that has a pipeline, inside any that wrap it."""
     while "pipeline" not in dataset:
@@ -126,6 +132,11 @@ def _for_inference(value: Any) -> Any:
         for key, item in value.items()
         if key not in _TRAINING_ONLY and not (isinstance(item, str) and _NAMES_A_FILE.search(key))
     }
+    if is_module_segmentor(value) and isinstance(value.get("module"), Mapping):
+        # An author's arguments all stay: without one, the network would take its own default.
+        kept["module"] = dict(value["module"])
+        if kept["module"].get("pretrained") is True:
+            kept["module"]["pretrained"] = False
     # Bases such as `mmseg::...` add a scope, which mmengine imports. A prefix says the same.
     scope = kept.pop("_scope_", "mmseg")
     if scope != "mmseg" and "type" in kept and "." not in kept["type"]:
@@ -140,7 +151,7 @@ def _downloads_by_default(part: Mapping[str, Any]) -> bool:
 def _is_harmless(key: str, value: Any) -> bool:
     """Return whether a setting can neither run code nor open a file. Its items are not examined."""
     if key in _TRAINING_ONLY:
-        return value is False
+        return value is False or (key == "pretrained" and value is None)
     if key == "type" and not isinstance(value, str):
         return False
     if isinstance(value, list | tuple):
@@ -165,6 +176,11 @@ def _check_component(name: str, source: object) -> None:
     bare = name.removeprefix("mmpretrain.").removeprefix("mmseg.")
     registries = [SHARED_MODELS, *SHARED_MODELS.children.values()]
     modules = [one.module_dict[bare].__module__ for one in registries if bare in one.module_dict]
+    if not modules and "." in bare:
+        raise UserError(
+            f"{source} needs the network {name!r}, which is not registered. If you trust that "
+            "code, use its config, with this file as the checkpoint."
+        )
     if not modules:
         raise UserError(
             f"{source} needs the component {name!r}, which is not registered. If it is your own, "

@@ -7,7 +7,7 @@ from mmengine.config import ConfigDict
 from mmengine.registry import DefaultScope
 from mmseg.registry import MODELS
 
-from mmrsod.formats.adapters import merge_adapters
+from mmrsod.formats.adapters import match_adapters
 from mmrsod.formats.checkpoint import Checkpoint, state_dict_mismatches, weights_of
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.utils.errors import UserError, first_line
@@ -31,8 +31,8 @@ def load_segmentor(
 
     `name` and `source` are the files of the spec and of the checkpoint, for messages.
     """
-    weights = merge_adapters(weights_of(checkpoint))  # a spec has no adapters
     segmentor = build_segmentor(spec, name)
+    weights = match_adapters(weights_of(checkpoint), segmentor.state_dict())
     if mismatches := state_dict_mismatches(segmentor, weights):
         raise UserError(
             f"{source} does not fit the model of {name}. Give the config or model file that "

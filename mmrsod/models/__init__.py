@@ -14,6 +14,7 @@ from mmrsod.models.losses import (
     SoftIoULoss,
     StructureLoss,
 )
+from mmrsod.models.module_segmentor import ModuleSegmentor
 from mmrsod.models.necks.dad import DADNeck
 from mmrsod.models.necks.fce import FCENeck
 from mmrsod.models.necks.fwbm import FWBMNeck
@@ -33,6 +34,7 @@ __all__ = [
     "FMeasureLoss",
     "FWBMNeck",
     "MAELoss",
+    "ModuleSegmentor",
     "NarrowGapSampler",
     "ProportionHead",
     "PyramidNeck",

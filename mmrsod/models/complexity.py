@@ -10,13 +10,16 @@ from torch import nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
-from mmrsod.models import DualEncoder
+from mmrsod.models import DualEncoder, ModuleSegmentor
 
 _FLOPS_PER_GMAC = 2e9  # torch counts a multiply-add as two operations
 
 
 def _top_modules(segmentor: Any) -> Iterator[tuple[str, nn.Module, str]]:
     """Yield each top-level module's display name, the module, and the method that runs it."""
+    if isinstance(segmentor, ModuleSegmentor):
+        yield f"network ({type(segmentor.network).__name__})", segmentor.network, "forward"
+        return
     methods = {"backbone": "forward"}  # by the module's dotted name
     if isinstance(segmentor.backbone, DualEncoder):
         methods = {"backbone.transformer": "forward_stage", "backbone.cnn": "forward_stage"}

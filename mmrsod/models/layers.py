@@ -43,11 +43,11 @@ def classifier(in_channels: int, channels: int) -> nn.Conv2d:
     return conv
 
 
-def resize_to(x: Tensor, size: Sequence[int]) -> Tensor:
+def resize_to(x: Tensor, size: Sequence[int], align_corners: bool = False) -> Tensor:
     """Resize an N x C x H x W tensor bilinearly to `size`, a height and a width."""
     if x.shape[2:] == tuple(size):
         return x
-    return F.interpolate(x, size=tuple(size), mode="bilinear", align_corners=False)
+    return F.interpolate(x, size=tuple(size), mode="bilinear", align_corners=align_corners)
 
 
 class ChannelAttention(nn.Module):

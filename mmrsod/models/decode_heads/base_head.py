@@ -131,11 +131,11 @@ class BaseSaliencyHead(BaseDecodeHead):
         for stage, weight in self.side_weights.items():
             logits = self.side_outputs[str(stage)](stages[stage]).float()
             side_losses = self.loss_by_feat(logits, batch_data_samples)
-            losses |= _weight_losses(side_losses, weight, f"side{stage}")
+            losses |= weight_losses(side_losses, weight, f"side{stage}")
         if self.edge_output:
             labels = self._stack_batch_gt(batch_data_samples).squeeze(1)
             edge_losses = self.edge_output(stages[self.edge_stage], labels, self.ignore_index)
-            losses |= _weight_losses(edge_losses, self.edge_weight, "edge")
+            losses |= weight_losses(edge_losses, self.edge_weight, "edge")
         return losses
 
     def loss_by_feat(
@@ -209,7 +209,7 @@ class BaseSaliencyHead(BaseDecodeHead):
         return stages
 
 
-def _weight_losses(losses: dict[str, Tensor], weight: float, prefix: str) -> dict[str, Tensor]:
+def weight_losses(losses: dict[str, Tensor], weight: float, prefix: str) -> dict[str, Tensor]:
     """Scale and prefix the losses. Other entries, such as `acc_seg`, are dropped."""
     return {f"{prefix}.{name}": weight * value for name, value in losses.items() if "loss" in name}
 
