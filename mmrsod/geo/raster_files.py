@@ -69,6 +69,7 @@ class RasterDraft:
         georeference: With one the result is a COG, and without one a PNG.
         software: The text of the file's Software tag.
         content: What the values are. A GeoTIFF of probabilities stores their scale.
+        palette: An N x 3 colour table, for values that are indexes.
     """
 
     def __init__(
@@ -78,8 +79,10 @@ class RasterDraft:
         georeference: Georeference | None,
         software: str,
         content: Content = "mask",
+        palette: NDArray[np.uint8] | None = None,
     ) -> None:
-        self.path, self._georeference, self._content = path, georeference, content
+        self.path, self._georeference = path, georeference
+        self._has_indexes = content == "classes" or palette is not None
         self._windows: list[Window] = []
         self._checksum = 0
         self._nodata_pixels = 0
@@ -89,6 +92,8 @@ class RasterDraft:
         with _as_os_error(), without_rasterio_warnings():
             self._file = rasterio.open(path, "w", "GTiff", **profile)
             self._file.update_tags(**{"TIFFTAG_SOFTWARE" if georeference else "Software": software})
+            if palette is not None:
+                self._file.write_colormap(1, dict(enumerate(map(tuple, palette.tolist()))))
             if georeference and content == "probability":
                 self._file.scales = (1 / MAX_VALUE,)
                 self._file.descriptions = ("probability",)
@@ -118,7 +123,7 @@ class RasterDraft:
 
     def finish(self, target: Path) -> None:
         """Copy the closed draft to a COG or a PNG, and raise OSError unless that is complete."""
-        resampling = "mode" if self._content == "classes" else "average"
+        resampling = "mode" if self._has_indexes else "average"
         cog = dict(_COG, overview_resampling=resampling, num_threads=worker_count())
         options = cog if self._georeference else _PNG
         with _as_os_error():

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, TiffImagePlugin
+from PIL import Image
 from PIL.PngImagePlugin import PngImageFile, PngInfo
 
 from mmrsod.imaging.folders import get_stem
@@ -46,12 +46,18 @@ def to_map(seg_logits: NDArray, source: str) -> NDArray[np.uint8]:
     return to_uint8(to_probability(seg_logits, source))
 
 
-def encode_png(pixels: NDArray[np.uint8], software_tag: str = SOFTWARE_TAG) -> bytes:
-    """Encode a grey or RGB array as a PNG file with a Software tag."""
+def encode_png(
+    pixels: NDArray[np.uint8],
+    software_tag: str = SOFTWARE_TAG,
+    palette: NDArray[np.uint8] | None = None,
+) -> bytes:
+    """Encode a grey or RGB array, or indexes into an N x 3 `palette`, as a PNG with a Software tag."""
     metadata = PngInfo()
     metadata.add_text("Software", software_tag)
-    content = io.BytesIO()
-    Image.fromarray(pixels).save(content, "PNG", compress_level=3, pnginfo=metadata)
+    image, content = Image.fromarray(pixels), io.BytesIO()
+    if palette is not None:
+        image.putpalette(palette.tobytes().ljust(256 * 3, b"\0"))  # in full, to keep 8 bits
+    image.save(content, "PNG", compress_level=3, pnginfo=metadata)
     return content.getvalue()
 
 
@@ -89,6 +95,8 @@ def read_software_tag(path: Path) -> str:
             if header.startswith(b"\x89PNG"):
                 file.seek(0)
                 return str(PngImageFile(file).info.get("Software", ""))
+            from PIL import TiffImagePlugin  # slow to import
+
             is_big_tiff = header[2:3] == b"+"
             tags = TiffImagePlugin.ImageFileDirectory_v2(header if is_big_tiff else header[:8])
             file.seek(tags.next)

@@ -36,13 +36,13 @@ def read_map(source: Source) -> NDArray[np.uint8]:
     Returns:
         An H x W array, which is 0 at nodata.
     """
+    if isinstance(source, str | Path):
+        refuse_class_map(Path(source))
     return load_map(source).values
 
 
 def load_map(source: Source, grid: Grid | None = None) -> SaliencyMap:
     """Read a map with its validity, resampled to `grid` if the map is georeferenced."""
-    if isinstance(source, str | Path):
-        refuse_class_map(Path(source))
     with open_raster(source) as raster:
         values, valid = decode_map(raster)
         map_grid = get_grid(raster) if grid else None

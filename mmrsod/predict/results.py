@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -37,6 +38,7 @@ class Detections:
         edited_layer: The name of the edited file that the objects were read from, if any.
         problem: Why an edited layer could not be read, if so.
         map_version: The map, with its size and time of change when the objects were found.
+        neighbour_classes: The class of each of `from_neighbours`, if they have any.
     """
 
     source: str
@@ -49,24 +51,34 @@ class Detections:
     edited_layer: str = ""
     problem: str = ""
     map_version: tuple[Path, object] | None = None
+    neighbour_classes: Sequence[str | None] = ()
 
     @cached_property
     def digest(self) -> str:
         """A digest of the objects, which changes if any file that shows them must."""
-        outlines = [(item.pixels.wkb_hex, item.mean_probability) for item in self.objects]
-        others = [outline.wkb_hex for outline in self.from_neighbours]
-        return digest_of_values(outlines, others, self.objects.numbers, self.objects.removed)
+        import shapely  # slow to import
+
+        objects = self.objects
+        wkbs = shapely.to_wkb([*(item.pixels for item in objects), *self.from_neighbours])
+        texts = [wkb.hex().upper() for wkb in wkbs]  # ten times as fast as `wkb_hex`
+        outlines = [
+            (text, item.mean_probability) for text, item in zip(texts, objects, strict=False)
+        ]
+        classes = [*(item.class_name for item in objects), *self.neighbour_classes]
+        parts = outlines, texts[len(objects) :], objects.numbers, objects.removed
+        return digest_of_values(*parts, *[classes] * any(classes))
 
     def is_current(self) -> bool:
         """Return whether the map is still the one in which the objects were found."""
         return not self.map_version or size_and_mtime(self.map_version[0]) == self.map_version[1]
 
     def visible_objects(self) -> "Objects":
-        """Return all objects to draw on the image. Those of its neighbours have only `pixels`."""
+        """Return all objects to draw. Those of its neighbours have only `pixels` and a class."""
         from mmrsod.geo.objects import Objects, SalientObject  # shapely is slow to import
 
         blank = SalientObject(*[None] * len(SalientObject._fields))
-        others = [blank._replace(pixels=outline) for outline in self.from_neighbours]
+        pairs = zip_longest(self.from_neighbours, self.neighbour_classes)
+        others = [blank._replace(pixels=outline, class_name=name) for outline, name in pairs]
         return Objects([*self.objects, *others], self.objects.crs, self.objects.shape)
 
     @property

@@ -70,19 +70,25 @@ def write_mask(map_path: Path, threshold: float, staging: StagingDir, name: str,
 
 @contextmanager
 def raster_writer(
-    like: Raster, staging: StagingDir, name: str, tag: str, content: Content
+    like: Raster,
+    staging: StagingDir,
+    name: str,
+    tag: str,
+    content: Content,
+    palette: NDArray[np.uint8] | None = None,
 ) -> Iterator[Callable[[Window, NDArray[np.uint8]], None]]:
     """Yield a function that writes a window of one band, on the grid of `like`.
 
-    The file is finished after the block: as a COG, or as a PNG without a georeference.
+    The file is finished after the block: as a COG, or as a PNG without a georeference. `palette`
+    is an N x 3 colour table, for values that are indexes.
     """
     if not like.georeference and math.prod(like.shape) <= MAX_PIXELS:  # Pillow is faster
         pixels = np.empty(like.shape, np.uint8)
         yield lambda window, values: np.copyto(pixels[window.toslices()], values)
-        staging.write(name, encode_png(pixels, tag))
+        staging.write(name, encode_png(pixels, tag, palette))
         return
     path = staging.folder / f"draft-{content}"
-    with RasterDraft(path, like.shape, like.georeference, tag, content) as draft:
+    with RasterDraft(path, like.shape, like.georeference, tag, content, palette) as draft:
         yield draft.write
     draft.finish(staging.path(name))
     path.unlink()
