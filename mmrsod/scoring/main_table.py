@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -114,6 +115,9 @@ def plan_table(
         warnings.append(
             f"No row for {some_of(left_out, 12)}: too few of the table's metrics are known."
         )
+    usual, count = Counter(row.setting for row in rows).most_common(1)[0]
+    if usual != setting and count > 1:
+        warnings.append(f"{count} rows are under the {usual}. Score that way to rank them.")
     rows = [
         row.with_measured("", costs[row.name].values) if row.name in costs else row for row in rows
     ]

@@ -142,6 +142,14 @@ def test_a_method_that_is_both_scored_and_published_has_one_row(tmp_path):
     assert marks == [("Other", SECOND), ("Net", BEST)]
 
 
+def test_a_papers_rows_in_order_and_the_setting_that_would_rank_them(capsys):
+    flags = "--pred=Ours=ours/EORSSD", "--published", "rdnet-paper", "--order", "RDNet", "VST"
+    assert mmrsod("eval", *GT[:2], *flags) == 0
+    printed = capsys.readouterr()
+    assert re.findall(r"\n(\S+) \(a\) ", printed.out)[:3] == ["RDNet", "VST", "PoolNet"]
+    assert "22 rows are under the pysod protocol at 384 x 384" in printed.err
+
+
 def test_a_second_gt_flag_adds_a_dataset(capsys):
     assert mmrsod("eval", *GT[:2], "--gt", GT[2], "--pred=ours/{dataset}") == 0
     assert re.match("EORSSD: 6 images.*\nMy & set: 6 images", capsys.readouterr().out)
