@@ -8,7 +8,7 @@ import yaml
 from support import REPO, mmrsod, run
 
 from mmrsod import config_path, list_models, zoo
-from mmrsod.scoring.published_rows import published_metrics
+from mmrsod.scoring.literature import published_metrics
 
 README = (REPO / "README.md").read_text("utf-8")
 METRICS = "S", "MAE", "F_max", "E_max"

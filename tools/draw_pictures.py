@@ -15,7 +15,7 @@ from PIL import Image
 
 import mmrsod
 from mmrsod.imaging.maps import to_uint8
-from mmrsod.scoring.published_rows import literature_rows
+from mmrsod.scoring.literature import literature_rows
 from mmrsod.visualization.synthetic import draw_scene
 
 OUT = Path(__file__).parents[1] / "docs/images"
@@ -167,7 +167,7 @@ def draw_accuracy() -> None:
     axes = figure.subplots()
     papers = {
         row.name: {column.metric: value for column, value in row.values.items()}
-        for row in literature_rows([], ["EORSSD"])
+        for row in literature_rows(["leaderboard", "DCPNet", "RDNet"], ["EORSSD"])
     }
     points = {
         name: (values["params"], values["S"])
