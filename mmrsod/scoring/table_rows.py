@@ -1,7 +1,7 @@
 """Merges what is known about each method into one row of the main table, and orders the rows."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.published_rows import ResultRow, method_key
@@ -37,7 +37,7 @@ class MethodRow:
         kept = {column: value for column, value in self.values.items() if column.group != group}
         sources = {column: self.sources[column] for column in kept if column in self.sources}
         kept |= {Column(name, group): value for name, value in values.items()}
-        return MethodRow(**vars(self) | dict(values=kept, sources=sources))
+        return replace(self, values=kept, sources=sources)
 
 
 def merge_rows(
