@@ -105,6 +105,8 @@ def evaluate(
     images: str | Path | None = None,
     bands: Sequence[int] | None = None,
     show: Sequence[str] = (),
+    show_methods: Sequence[str] = (),
+    style: str | Path | None = None,
     size_bins: Sequence[float] = (),
     groups: str | Path | None = None,
     use_processes: bool = False,
@@ -147,6 +149,8 @@ def evaluate(
         images: The folder of images, for the report's figures.
         bands: The bands of those images to show.
         show: The stems of the images in the report's qualitative figure.
+        show_methods: The methods in that figure, in order. By default it has all of them.
+        style: A matplotlib style file for all the figures, or the name of a built-in style.
         size_bins: The edges of the report's object size bins, in percent of the image.
         groups: A CSV file of images and their groups, for a table by group in the report.
         use_processes: On Linux, score in forked processes, which is faster than threads. Forking
@@ -158,7 +162,8 @@ def evaluate(
         is a list or a dict, that in turn is in a dict by dataset.
     """
     # Check every input first, so that no mistake shows only after minutes of scoring.
-    report_options = dict(images=images, show=show, size_bins=size_bins, groups=groups)
+    report_options = dict(images=images, show=show, show_methods=show_methods, style=style)
+    report_options |= dict(size_bins=size_bins, groups=groups)
     if not report and (given := [name for name, value in report_options.items() if value]):
         raise UserError("That option is only for the report.", given[0], "report")
     size_bins = size_bins or SIZE_BIN_EDGES
@@ -188,9 +193,12 @@ def evaluate(
 
         check_match_layer(Path(matches).expanduser())
     if report:
+        from mmrsod.scoring.report import Report  # matplotlib is slow to import
+
         shown = _find_shown_stems(datasets, _as_list(show))
         groupings = {dataset.name: _find_groupings(dataset, groups) for dataset in datasets}
         _check_report_folder(Path(report).expanduser(), datasets)
+        writer = Report(methods, size_bins, groupings, shown, _as_list(show_methods), bands, style)
     if distance and not any("point" in dataset.label_kinds for dataset in datasets):
         raise UserError("The distance is for labels that are points, and none is.", "distance")
     has_pixel_metrics = [_check_pixel_metrics(dataset, objects) for dataset in datasets]
@@ -230,15 +238,7 @@ def evaluate(
         if not table:  # the rest of the report is about pixels
             write_files(Path(report).expanduser(), "/report", section_files(object_tables))
     if report and table:
-        from mmrsod.scoring.report import DatasetReport, write_report  # matplotlib is slow
-
-        parts = []
-        for evaluation in evaluations:
-            name = evaluation.dataset.name
-            parts.append(
-                DatasetReport(evaluation, methods, size_bins, groupings[name], shown[name], bands)
-            )
-        write_report(Path(report).expanduser(), table, parts, objects=object_tables)
+        writer.write(Path(report).expanduser(), evaluations, table, object_tables)
 
     results: dict[str, Any] = {score.dataset.name: score.metrics() for score in scores}
     if _is_single(pred):

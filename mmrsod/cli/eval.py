@@ -101,6 +101,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--images", type=Path, metavar="DIR", help="the images, to show in the figures")
     add_bands_argument(report)
     add("--show", **_LIST, metavar="STEM", help="the images of the qualitative figure")
+    add("--show-methods", **_LIST, metavar="NAME", help="its methods, in order; default: all")
+    add("--style", metavar="FILE", help="a matplotlib style file, or style name, for all figures")
     default_edges = " ".join(f"{edge:g}" for edge in SIZE_BIN_EDGES)
     add(
         "--size-bins",

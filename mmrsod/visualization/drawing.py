@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 
 Panel: TypeAlias = tuple[str, NDArray[np.uint8]]  # a caption and an image
 
+ERROR_COLOURS = {  # what `draw_error_map` gives a certain prediction, for a legend
+    "True positive": (255, 255, 255),
+    "False positive": (255, 0, 0),
+    "False negative": (0, 0, 255),
+}
 _TINT_COLOUR = (255, 0, 64)
 _OUTLINE_COLOUR = (255, 255, 0)
 _EDGE_COLOUR = (0, 0, 0)  # beside each outline, since yellow does not show on white

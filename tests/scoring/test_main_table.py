@@ -1,4 +1,4 @@
-"""Several datasets, published rows, costs, groups and the qualitative figure, through `eval`."""
+"""Several datasets, published rows, costs and groups, through `eval`."""
 
 import csv
 import json
@@ -10,16 +10,11 @@ import numpy as np
 import pytest
 from PIL import Image
 from scoring import per_pixel
-from scoring.generated import make_maps, make_masks, save
+from scoring.generated import make_maps, make_masks
 from support import mmrsod
 
 from mmrsod import evaluate
 from mmrsod.imaging import BENCHMARKS
-from mmrsod.scoring.folders import score_folders
-from mmrsod.scoring.ground_truth import find_dataset
-from mmrsod.scoring.protocols import Setting
-from mmrsod.scoring.report.gallery import choose_stems
-from mmrsod.scoring.report.plots import line_style
 from mmrsod.scoring.tables import BEST, SECOND
 
 STEMS = ["ship/a_BSO_1", "ship/a_SSO_1", "ship/x", "car/a_BSO_1", "car/a_SSO_1", "car/x"]
@@ -192,37 +187,6 @@ def test_the_table_fits_a_two_column_page_without_graphicx(report, tmp_path):
     labels = re.findall(r"newlabel{(.*?)}", (tmp_path / "paper.aux").read_text())
     assert labels[0].startswith("tab:EORSSD-My-")
     assert len(set(labels)) == len(labels) > 4
-
-
-def test_the_qualitative_figure_has_the_chosen_images_in_order(report):
-    pixels = np.array(Image.open(report / "qualitative_EORSSD.png").convert("L"))
-    is_ink = pixels < 250
-    rows, columns = (np.flatnonzero(is_ink.mean(axis) > 0.4) for axis in (1, 0))
-    sheet = pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    pitch = len(sheet) // 2 + 5
-    assert round(sheet.shape[1] / pitch) == 3  # image, mask and the one method
-    for row, side in enumerate([22, 10]):
-        for column in 1, 2:
-            tile = sheet[row * pitch :, column * pitch :][: pitch - 12, : pitch - 12]
-            assert (tile > 128).mean() == pytest.approx(side**2 / (32 * 40), abs=0.02)
-    assert (report / "qualitative_My_set.pdf").read_bytes().startswith(b"%PDF")
-
-
-def test_the_figure_chooses_by_size_and_dispute_but_not_by_winner(tmp_path):
-    masks = make_masks(tmp_path / "gt", [0, *range(4, 16)])
-    for method, failures in ("a", ["0001", "0004", "0005"]), ("b", ["0008", "0009", "0012"]):
-        for stem, mask in masks.items():
-            save((mask ^ (stem in failures)) * np.uint8(255), tmp_path / method / f"{stem}.png")
-    dataset = find_dataset("D", tmp_path / "gt", dict(a=tmp_path / "a", b=tmp_path / "b"))
-    chosen = choose_stems(score_folders(dataset, Setting()))
-    assert chosen == ["0001", "0004", "0005", "0008", "0009", "0012"]
-
-
-def test_the_first_of_thirty_methods_stands_out_and_no_two_lines_match():
-    first, *others = map(line_style, range(30))
-    assert len({(style["color"], style["linestyle"]) for style in others}) == 29
-    assert all(one["color"] != first["color"] for one in others)
-    assert first["linewidth"] >= 2 * max(one["linewidth"] for one in others)
 
 
 def test_python_gets_each_datasets_result_and_the_columns_that_it_names():

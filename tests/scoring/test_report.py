@@ -140,11 +140,12 @@ def test_plots_show_something_and_embed_real_fonts(report):
         assert b"/Type3" not in pdf
 
 
-@needs("pdftotext")
+@needs("pdftotext", "pdfinfo")
 @pytest.mark.parametrize("plot", ["pr_curve", "box_S"])
 def test_plots_print_names_as_typed(report, plot):
     text = run("pdftotext", report / f"{plot}.pdf", "-")
-    assert all(name in text for name in [*NAMES[:5], "(U+663E)", "pysod protocol"])
+    assert all(name in text for name in [*NAMES[:5], "(U+663E)"])
+    assert "pysod protocol" in run("pdfinfo", report / f"{plot}.pdf")
 
 
 @needs("pdflatex", "pdftotext")
@@ -171,10 +172,9 @@ def test_a_browser_shows_names_as_text_and_needs_no_other_file(report, tmp_path)
     dom = run("chromium", *flags.split(), f"--user-data-dir={tmp_path}/profile", f"file://{page}")
     assert [unescape(name) for name in re.findall('scope="row">([^<]*)</th>', dom)[:8]] == ROWS
     assert {unescape(stem) for stem in re.findall("<h3>([^<]*)</h3>", dom)} == set(STEMS)
-    links = re.findall(r'<\w+ [^>]*(?:src|href)="(.{5})', dom)
-    assert sum(link == "data:" for link in links) == 12 + 2 * 6 * (2 + 8)
-    assert all(link == "data:" or link[0] == "#" for link in links)
-    assert "<script" not in dom
+    sources = re.findall(r'<\w+ [^>]*src="(.{5})', dom)
+    assert sources == ["data:"] * (14 + 2 * 6 * (2 + 8) + 8 * 6)  # figures, galleries, by method
+    assert re.sub('"[^"]*"', "", dom).count("<script") == 1  # the viewer's
 
 
 def test_gallery_leads_with_the_worst_and_the_most_disputed(report):

@@ -1,150 +1,78 @@
-"""Draws PR, F-measure and E-measure curves and box plots, each one column of a paper wide."""
+"""Draws PR, F-measure and E-measure curves, alone and for all datasets together, and box plots."""
 
-import io
-import textwrap
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
-from typing import Any, NamedTuple
+from collections.abc import Sequence
 
-import matplotlib.style
 import numpy as np
-from matplotlib import font_manager
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator
 
 from mmrsod.scoring.folders import Evaluation
+from mmrsod.scoring.report.sections import describe
+from mmrsod.scoring.report.style import (
+    LineStyles,
+    Plot,
+    add_legend_below,
+    column_size,
+    drawable,
+    font_weight,
+    new_figure,
+    page_size,
+    save_plot,
+    text_size,
+)
 from mmrsod.scoring.score import mean_curve
-from mmrsod.scoring.tables import code_point, tex_heading
+from mmrsod.scoring.tables import join_with_and, tex_heading
 
-DPI = 300
-_RC_PARAMS = {
-    "font.size": 8,
-    "axes.titlesize": 7,
-    "legend.fontsize": 7,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "axes.formatter.useoffset": False,
-    "grid.color": "0.9",
-    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
-    "text.parse_math": False,  # a $ in a user's name is not mathematics
+_CURVES = {  # by file stem: what is on the y axis, and the caption
+    "pr_curve": ("precision", "Precision against recall"),
+    "f_curve": ("F", "F-measure against threshold"),
+    "e_curve": ("E", "E-measure against threshold"),
 }
-_FIRST_COLOUR = "#E00000"  # only the first method is red
-# From Okabe and Ito's and from Tol's colour-blind palettes. No two of 70 methods look the same.
-_COLOURS = ("#0072B2", "#009E73", "#E69F00", "#000000", "#AA4499", "#56B4E9", "#888888")
-_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)), (0, (2, 2)))
-_MARKERS = "osD^v<>PX*"
-_AXES_WIDTH = 3.5 * 0.83  # inches; with its labels, a plot is 3.5 inches wide
-_MAX_METHODS_FOR_INNER_LEGEND = 6
+_MARKER_NOTE = "A marker shows the best threshold."
 _RANGE_BELOW_PEAK = 0.1  # how far a curve's axis extends below the lowest peak
-
-LineStyles = dict[str, dict[str, Any]]  # by method, the arguments of `Axes.plot`
-
-
-class Plot(NamedTuple):
-    """A figure in both file formats."""
-
-    description: str
-    png: bytes
-    pdf: bytes
+_WHISKER_PERCENTILES = (5, 95)  # unlike multiples of the box, these suit a logarithmic axis too
+_MIN_MAE = 1e-4  # the last decimal of the tables; the axis is linear below it, to include 0
 
 
-def paper_style() -> AbstractContextManager[None]:
-    """Return a context in which matplotlib draws in the report's style."""
-    # "default" overrides the user's matplotlibrc, which might hand the names to TeX.
-    return matplotlib.style.context(["default", _RC_PARAMS])
-
-
-def drawable_names(names: Iterable[str], width: int = 32) -> list[str]:
-    """Replace the characters that the font lacks by their codes, and wrap the names at `width`."""
-    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
-
-    def drawable(character: str) -> str:
-        has_glyph = character.isprintable() and font.get_char_index(ord(character))
-        return character if has_glyph else code_point(character)
-
-    return [textwrap.fill("".join(map(drawable, name)), width) for name in names]
-
-
-def save_plot(axes: Axes, description: str) -> Plot:
-    """Render the figure of `axes` as PNG and PDF, cropped to its content."""
-    figure, png, pdf = axes.figure, io.BytesIO(), io.BytesIO()
-    assert isinstance(figure, Figure)
-    box = figure.get_tightbbox().padded(0.04)  # measured once for both formats
-    figure.savefig(png, format="png", dpi=DPI, bbox_inches=box, pil_kwargs={"compress_level": 3})
-    figure.savefig(pdf, format="pdf", bbox_inches=box, metadata={"CreationDate": None})
-    return Plot(description, png.getvalue(), pdf.getvalue())
-
-
-def draw_plots(evaluation: Evaluation, methods: Sequence[str]) -> dict[str, Plot]:
-    """Draw a dataset's plots, by file stem. A method's index in `methods` sets its style."""
-    styles = {method: line_style(methods.index(method)) for method in evaluation.scores}
-    with paper_style():
-        plots = {"pr_curve": save_plot(_pr_curve(evaluation, styles), "Precision against recall")}
-        for name in "F", "E":
-            axes = _threshold_curve(evaluation, styles, name)
-            plots[f"{name.lower()}_curve"] = save_plot(axes, f"{name}-measure against threshold")
-        for metric in evaluation.metric_names:
-            axes = _box_plot(evaluation, styles, metric)
-            plots[f"box_{metric}"] = save_plot(axes, f"Box plot of {metric}")
+def draw_curves(evaluation: Evaluation, styles: LineStyles) -> dict[str, Plot]:
+    """Draw each of a dataset's curves in a figure one column wide. Return them by file stem."""
+    plots = {}
+    for stem, (name, caption) in _CURVES.items():
+        figure = new_figure(*column_size())
+        _draw_curve(figure.add_subplot(), evaluation, styles, name)
+        _add_legend(figure, [evaluation], styles)
+        plots[stem] = save_plot(figure, f"{caption} on {describe(evaluation)}. {_MARKER_NOTE}")
     return plots
 
 
-def line_style(index: int) -> dict[str, Any]:
-    """Return the arguments of `Axes.plot` for a method. The first is thick and red."""
-    if index == 0:
-        return dict(color=_FIRST_COLOUR, linewidth=2, marker="o", markersize=4.5, zorder=4)
-    cycle, colour = divmod(index - 1, len(_COLOURS))
-    return dict(
-        color=_COLOURS[colour],
-        linestyle=_DASHES[cycle % len(_DASHES)],
-        linewidth=0.8,
-        marker=_MARKERS[index % len(_MARKERS)],
-        markersize=3,
-        markeredgewidth=0.6,
-        markerfacecolor="white" if cycle % 2 else _COLOURS[colour],
-    )
+def draw_all_curves(evaluations: Sequence[Evaluation], styles: LineStyles) -> Plot:
+    """Draw a page-wide panel with a row of curves for each dataset, and one legend."""
+    width, max_height = page_size()
+    height = min(0.75 * column_size()[1] * len(evaluations), 0.9 * max_height)
+    figure = new_figure(width, height)
+    grid = figure.subplots(len(evaluations), len(_CURVES), squeeze=False)
+    for row, evaluation in zip(grid, evaluations, strict=True):
+        for axes, (name, _) in zip(row, _CURVES.values(), strict=True):
+            _draw_curve(axes, evaluation, styles, name)
+    figure.align_ylabels()
+    _add_legend(figure, evaluations, styles)
+    datasets = join_with_and([evaluation.dataset.name for evaluation in evaluations])
+    caption = f"PR, F-measure and E-measure curves on {datasets}, {evaluations[0].setting}."
+    return save_plot(figure, f"{caption} {_MARKER_NOTE}")
 
 
-def _font_weight(style: dict[str, Any]) -> str:
-    return "bold" if style["color"] == _FIRST_COLOUR else "normal"
-
-
-def _new_axes(evaluation: Evaluation, height: float) -> Axes:
-    """Create axes of a fixed size, so that labels enlarge the image instead of squeezing them."""
-    axes = Figure((_AXES_WIDTH, height)).add_axes((0, 0, 1, 1))
-    (title,) = drawable_names([f"{evaluation.dataset.name}, {evaluation.setting}"], 56)
-    axes.set_title(title, loc="right", color="0.4", pad=3)
-    return axes
-
-
-def _pr_curve(evaluation: Evaluation, styles: LineStyles) -> Axes:
-    axes = _draw_curves(evaluation, styles, "recall", "precision")
-    axes.set(xlabel="Recall", ylabel="Precision")
-    return axes
-
-
-def _threshold_curve(evaluation: Evaluation, styles: LineStyles, name: str) -> Axes:
-    axes = _draw_curves(evaluation, styles, None, name)
-    # The first and last thresholds predict everything or nothing. Hide the drop to those points.
-    for line in axes.lines:
-        y = np.array(line.get_ydata())
-        y[[0, -1]] = np.where(y[[0, -1]] < axes.get_ylim()[0], np.nan, y[[0, -1]])
-        line.set_ydata(y)
-    axes.set(xlabel="Threshold", ylabel=f"{name}-measure", xlim=(-4, 259))
-    return axes
-
-
-def _draw_curves(
-    evaluation: Evaluation, styles: LineStyles, x_name: str | None, y_name: str
-) -> Axes:
-    """Plot one mean curve against another, or against the threshold if `x_name` is None."""
-    axes = _new_axes(evaluation, 2.3)
+def _draw_curve(axes: Axes, evaluation: Evaluation, styles: LineStyles, name: str) -> None:
+    """Plot each method's mean precision against recall, or its F or E against the threshold."""
+    is_pr = name == "precision"
     best_xs, best_ys = [], []
     for method, scores in evaluation.scores.items():
-        x = mean_curve(scores, x_name) if x_name else np.arange(256)
-        y = mean_curve(scores, y_name)
+        x = mean_curve(scores, "recall") if is_pr else np.arange(256)
+        y = mean_curve(scores, name)
         # The marker at the best threshold also shows a curve that is only one point.
-        best = int(mean_curve(scores, "E" if y_name == "E" else "F").argmax())
+        best = int((mean_curve(scores, "F") if is_pr else y).argmax())
         axes.plot(x, y, markevery=[best], **styles[method])
         best_xs.append(float(x[best]))
         best_ys.append(float(y[best]))
@@ -154,55 +82,62 @@ def _draw_curves(
     bottom = max(float(ys[:, 1:-1].min()), min(best_ys) - _RANGE_BELOW_PEAK)
     bottom, top = min(bottom, *best_ys), float(ys.max())
     margin = max(0.05 * (top - bottom), 0.01)
-    axes.set_ylim(bottom - margin, top + margin)
-    if x_name:  # the highest thresholds leave long flat tails, and methods differ at the bend
+    axes.set(ylim=(bottom - margin, top + margin), title=drawable(evaluation.dataset.name))
+    if is_pr:  # the highest thresholds leave long flat tails, and methods differ at the bend
         left = max(axes.dataLim.x0, min(best_xs) - 3 * _RANGE_BELOW_PEAK)
-        axes.set_xlim(left - 0.01, axes.dataLim.x1 + 0.01)
-    _add_legend(axes, styles)
-    return axes
+        axes.set(xlabel="Recall", ylabel="Precision", xlim=(left - 0.01, axes.dataLim.x1 + 0.01))
+        return
+    # The first and last thresholds predict everything or nothing. Hide the drop to those points.
+    for line, y in zip(axes.lines, ys, strict=True):
+        y[[0, -1]] = np.where(y[[0, -1]] < bottom - margin, np.nan, y[[0, -1]])
+        line.set_ydata(y)
+    axes.set(xlabel="Threshold", ylabel=f"{name}-measure", xlim=(-4, 259))
 
 
-def _add_legend(axes: Axes, styles: LineStyles) -> None:
-    """Add a legend inside the axes, or below them if there are many methods."""
-    names = drawable_names(styles)
-    inside = len(names) <= _MAX_METHODS_FOR_INNER_LEGEND
-    columns_that_fit = 54 // (8 + max(map(len, names)))  # in characters, with 8 for the handle
-    legend = axes.legend(
-        axes.lines,
-        ["name"] * len(names),  # set below: matplotlib drops a label that starts with an underscore
-        loc="best" if inside else "upper center",
-        bbox_to_anchor=None if inside else (0.43, -0.17),
-        ncols=1 if inside else max(1, min(3, columns_that_fit)),
-        frameon=inside,
-        handlelength=3.5,
-        handletextpad=0.5,
-        columnspacing=1,
-        labelspacing=0.3,
-    )
-    for text, name, style in zip(legend.get_texts(), names, styles.values(), strict=True):
-        text.set(text=name, fontweight=_font_weight(style))
+def _add_legend(figure: Figure, evaluations: Sequence[Evaluation], styles: LineStyles) -> None:
+    methods = [method for method in styles if any(method in one.scores for one in evaluations)]
+    handles = [Line2D([], [], **styles[method]) for method in methods]
+    legend = add_legend_below(figure, handles, methods)
+    legend.get_texts()[0].set_fontweight(font_weight(methods[0] == next(iter(styles))))
 
 
-def _box_plot(evaluation: Evaluation, styles: LineStyles, metric: str) -> Axes:
-    names = drawable_names(styles)
-    lines_per_name = max(name.count("\n") + 1 for name in names)
-    axes = _new_axes(evaluation, 0.3 + len(names) * (0.06 + 0.12 * lines_per_name))
+def draw_box_plot(evaluation: Evaluation, styles: LineStyles, metric: str) -> Plot:
+    """Draw the distribution of a metric over the images, with a box for each method."""
+    names = [drawable(method) for method in evaluation.scores]
+    row_height = 1.15 * max(text_size(name, rcParams["ytick.labelsize"])[1] for name in names)
+    title_and_axis = 4.5 * text_size("0")[1]
+    figure = new_figure(column_size()[0], title_and_axis + len(names) * row_height)
+    axes = figure.add_subplot(title=drawable(evaluation.dataset.name))
+    values = [metrics[metric] for metrics in evaluation.per_image.values()]
     artists = axes.boxplot(
-        [metrics[metric] for metrics in evaluation.per_image.values()],
-        orientation="horizontal",
-        widths=0.6,
-        patch_artist=True,
-        showmeans=True,
-        medianprops={"color": "black"},
-        meanprops={"marker": "D", "markersize": 3, "mfc": "white", "mec": "black", "mew": 0.6},
-        flierprops={"marker": ".", "markersize": 2.5, "mfc": "0.4", "mec": "none"},
+        values, orientation="horizontal", whis=_WHISKER_PERCENTILES, widths=0.65, patch_artist=True
     )
     axes.set_yticks(range(1, len(names) + 1), names)
     labels = axes.get_yticklabels()
-    for box, label, style in zip(artists["boxes"], labels, styles.values(), strict=True):
-        box.set(facecolor=style["color"] + "99", linewidth=0.7)  # 60% opaque
-        label.set_fontweight(_font_weight(style))
+    for box, label, method in zip(artists["boxes"], labels, evaluation.scores, strict=True):
+        box.set_facecolor((styles[method]["color"], 0.55))
+        label.set_fontweight(font_weight(method == next(iter(styles))))
     axes.invert_yaxis()
     axes.grid(False, axis="y")
-    axes.set_xlabel(f"{tex_heading(metric)} per image", parse_math=True)
-    return axes
+    axes.yaxis.set_minor_locator(NullLocator())
+    axes.set_xlabel(f"{tex_heading(metric)} per image")
+    if metric == "MAE":
+        _use_log_axis(axes, float(np.min(values)), float(np.max(values)))
+    low, high = _WHISKER_PERCENTILES
+    caption = (
+        f"{metric.replace('_', ' ')} per image on {describe(evaluation)}. A box shows the "
+        f"quartiles and the median, and its whiskers the {low}th and {high}th percentiles."
+    )
+    if rcParams["boxplot.showmeans"]:
+        caption += " The marker is the mean."
+    return save_plot(figure, caption)
+
+
+def _use_log_axis(axes: Axes, low: float, high: float) -> None:
+    """Spread out the MAE: a few images have a hundred times the error of the typical one."""
+    if high <= 10 * max(low, _MIN_MAE):  # such a range might not include a tick
+        return
+    axes.set_xscale("symlog", linthresh=_MIN_MAE, linscale=0.4, subs=range(2, 10))
+    axes.set_xlim(low / 1.3 if low > _MIN_MAE else -0.1 * _MIN_MAE, high * 1.3)
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.set_xlabel(f"{axes.get_xlabel()} (log scale)")

@@ -27,11 +27,18 @@ _GROUPS_PER_TABLE = 10
 
 
 def make_sections(
-    evaluation: Evaluation, size_bins: Sequence[float], groupings: Mapping[str, Groups]
+    evaluation: Evaluation,
+    size_bins: Sequence[float],
+    groupings: Mapping[str, Groups],
+    order: Sequence[str],
 ) -> list[Section]:
-    """Build all of a dataset's tables."""
+    """Build all of a dataset's tables, with the methods in the given order."""
     sections = [_t_tests(evaluation), _intervals(evaluation), _by_size(evaluation, size_bins)]
-    return sections + [_by_group(evaluation, kind, groups) for kind, groups in groupings.items()]
+    sections += [_by_group(evaluation, kind, groups) for kind, groups in groupings.items()]
+    for section in sections:
+        for table in section.tables:
+            table.rows.sort(key=lambda row: order.index(row.name))
+    return sections
 
 
 def per_image_records(evaluation: Evaluation) -> Records:
@@ -68,7 +75,7 @@ def _t_tests(evaluation: Evaluation) -> Section:
         reference = tests[0].reference
         caption = (
             f"Two-sided paired t-tests of {reference} against each method on "
-            f"{_describe(evaluation)}: p-values after Holm's correction for {len(tests)} tests, "
+            f"{describe(evaluation)}: p-values after Holm's correction for {len(tests)} tests, "
             f"in bold below {SIGNIFICANCE_LEVEL}. {reference} is better at (+) and worse at (-)."
         )
     table = _table_of_cells(evaluation, "t-tests", caption, cells)
@@ -87,7 +94,7 @@ def _intervals(evaluation: Evaluation) -> Section:
     if cells:
         caption = (
             f"95% percentile bootstrap intervals from {significance.RESAMPLES:,} resamples of "
-            f"{_describe(evaluation)}."
+            f"{describe(evaluation)}."
         )
     table = _table_of_cells(evaluation, "intervals", caption, cells)
     return Section("intervals", [table], _add_setting(records, evaluation))
@@ -129,7 +136,7 @@ def _by_group(evaluation: Evaluation, kind: str, groups: Groups) -> Section:
     for metric in evaluation.metric_names:
         caption = (
             f"{metric.replace('_', ' ')} by {kind}, with each one's number of images, on "
-            f"{_describe(evaluation)}."
+            f"{describe(evaluation)}."
         )
         for part, start in enumerate(range(0, len(headings), _GROUPS_PER_TABLE), 1):
             columns = [
@@ -168,7 +175,7 @@ def _ranked_table(
     return Table(caption + mark_legend(rows), label, columns, rows)
 
 
-def _describe(evaluation: Evaluation) -> str:
+def describe(evaluation: Evaluation) -> str:
     """Name the dataset, its number of images and the setting, for a caption."""
     images = count_of(len(evaluation.stems), "image")
     return f"{evaluation.dataset.name} ({images}), {evaluation.setting}"
