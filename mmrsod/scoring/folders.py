@@ -82,8 +82,11 @@ def score_folders(
     check_settings(*setting)
     extras = [name for name in metric_names if name in EXTRAS]
     stems = list(dataset.ground_truth)
-    iterate = iterate_in_processes if use_processes else iterate_in_threads
-    results = iterate(partial(_count_image, dataset, setting, extras), stems, "Scoring")
+    work = partial(_count_image, dataset, setting, extras)
+    if use_processes:  # long chunks save messages, and many chunks even out the workers' load
+        results = iterate_in_processes(work, stems, "Scoring", min(len(stems) // 32 + 1, 16))
+    else:
+        results = iterate_in_threads(work, stems, "Scoring")
 
     infos: dict[str, _ImageInfo] = {}
     scores: dict[str, list[ImageScore]] = {method: [] for method in dataset.maps}

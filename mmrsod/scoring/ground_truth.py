@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from mmrsod.imaging.folders import find_images, get_stem, list_images
 from mmrsod.imaging.grids import Grid, get_grid, is_same_grid, resample
+from mmrsod.imaging.maps import refuse_class_map
 from mmrsod.imaging.masks import MaskIds, decode_mask
 from mmrsod.imaging.rasters import MAX_PIXELS
 from mmrsod.imaging.released_maps import SaliencyMap, find_maps, load_map
@@ -126,6 +127,7 @@ def find_dataset(
     maps, unlabelled_maps = {}, {}
     for method, folder in folders.items():
         maps[method], unused = find_maps(folder, ground_truth)
+        refuse_class_map(next(iter(maps[method].values())))
         unlabelled_maps[method] = {path.stem: path for path in unused}
         if unused:
             names = some_of([path.name for path in unused], 3)

@@ -47,32 +47,31 @@ def count_quadrants(
     This is the only pass over the pixels. The map and the mask must be 0 where `valid` is False.
     """
     height, width = mask.shape
-    counts = np.zeros((4, 2, 256), np.int64)
+    # Most of a map is usually 0. It is then quickest to list and count only the other pixels.
+    is_sparse = np.count_nonzero(saliency) < saliency.size / 4
+    listed = np.flatnonzero((saliency > 0) | mask if is_sparse else mask)
+    on_mask = mask.take(listed)
+    y = listed // width
+    x = listed - y * width
     split_y, split_x = height, width
-    foreground = np.flatnonzero(mask)
-    if foreground.size:
-        y = foreground // width
-        x = foreground - y * width
-        split_y = protocol.split(int(y.sum()) / foreground.size)
-        split_x = protocol.split(int(x.sum()) / foreground.size)
-        bins = saliency.take(foreground).astype(np.intp)  # 256 bins for each quadrant
-        bins[x >= split_x] += 256
-        bins[y.searchsorted(split_y) :] += 2 * 256
-        counts[:, 1] = np.bincount(bins, minlength=4 * 256).reshape(4, 256)
+    if area := np.count_nonzero(on_mask):
+        split_y = protocol.split(int(y.sum(where=on_mask)) / area)
+        split_x = protocol.split(int(x.sum(where=on_mask)) / area)
+    histograms = (x >= split_x) * np.uint16(2) + on_mask  # two for each quadrant
+    histograms[y.searchsorted(split_y) :] += 4
+    bins = histograms << 8 | saliency.take(listed)
+    counts = np.bincount(bins, minlength=8 * 256).reshape(4, 2, 256)
 
-    # The background is all pixels minus the foreground. Pillow's histogram is faster for that
-    # than bincount, which first widens every byte to 64 bits.
-    image = Image.fromarray(np.ascontiguousarray(saliency))
     row_slices = [slice(0, split_y), slice(split_y, height)]
     column_slices = [slice(0, split_x), slice(split_x, width)]
     slices = list(product(row_slices, column_slices))
-    for quadrant, (rows, columns) in zip(counts, slices, strict=True):
-        if rows.start < rows.stop and columns.start < columns.stop:
-            box = columns.start, rows.start, columns.stop, rows.stop
-            quadrant[0] = image.crop(box).histogram()
-            quadrant[0] -= quadrant[1]
-            if valid is not None:
-                quadrant[0, 0] -= np.count_nonzero(~valid[rows, columns])
+    for quadrant, part in zip(counts, slices, strict=True):
+        values = saliency[part]
+        if values.size and not is_sparse:
+            # Pillow is faster than bincount, which first widens every byte to 64 bits.
+            quadrant[0] = Image.fromarray(np.ascontiguousarray(values)).histogram() - quadrant[1]
+        size = values.size if valid is None else np.count_nonzero(valid[part])
+        quadrant[0, 0] += size - quadrant.sum()  # add the unlisted zeros, and take out the nodata
     return Quadrants(mask.shape, slices, counts)
 
 

@@ -13,7 +13,6 @@ from mmrsod.utils.errors import UserError
 from mmrsod.utils.progress import with_progress
 from mmrsod.utils.threads import Item, Result, iterate_in_threads, worker_count
 
-_CHUNK_SIZE = 4
 _MIN_ITEMS = 32  # for fewer, forking costs more than it saves
 
 # Set only inside a worker. It inherits the function by forking, so that need not be pickled.
@@ -34,12 +33,13 @@ def local_rank() -> int:
 
 
 def iterate_in_processes(
-    work: Callable[[Item], Result], items: Sequence[Item], description: str
+    work: Callable[[Item], Result], items: Sequence[Item], description: str, chunk_size: int = 4
 ) -> Generator[Result, None, None]:
     """Yield `work(item)` in order from forked workers, with a progress bar.
 
     The results must be picklable. This uses threads instead where forking is unsafe (outside
-    Linux, or while other threads run) or would not be faster.
+    Linux, or while other threads run) or would not be faster. A worker takes `chunk_size` items
+    at a time.
     """
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     if not can_fork or worker_count() == 1 or len(items) < _MIN_ITEMS:
@@ -54,7 +54,7 @@ def iterate_in_processes(
     pool = ProcessPoolExecutor(worker_count(), context, _init_worker, (work_unless_stopped,))
     try:
         # This forks the workers, before the progress bar starts its thread.
-        results = pool.map(_call_worker_function, items, chunksize=_CHUNK_SIZE)
+        results = pool.map(_call_worker_function, items, chunksize=chunk_size)
         yield from with_progress(results, len(items), description)
     except BrokenProcessPool as error:
         message = f"{description} stopped because a worker was killed. Check the free memory."
