@@ -1,12 +1,14 @@
 """Finds images of the same scene, even if re-encoded, resized, retouched, flipped or rotated.
 
-Tiny thumbnails of all pairs are correlated first. Only the few similar pairs are read again, and
-their edges are compared at a larger size.
+Short signatures rule out nearly all pairs, and tiny thumbnails most of the others. Only the few
+similar pairs are read again, and their edges are compared at a larger size.
 """
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +24,10 @@ _MIN_THUMBNAIL_CORRELATION = 0.99
 _EDGES_SIDE = 96
 _MIN_EDGE_CORRELATION = 0.75
 _MAX_CANDIDATES = 3  # per image; scenes that share a layout would otherwise all be read again
-_BATCH_SIZE = 512  # thumbnails that are correlated with the others at once
+_BATCH_SIZE = 512  # signatures that are compared with the others at once
+_FREQUENCIES = 7  # of a signature, in each direction
+_ROUNDING = 1e-3  # more than float32 can lose of a dot product of signatures
+_CACHED_EDGES = 512
 
 
 class Fingerprint(NamedTuple):
@@ -52,24 +57,39 @@ def find_duplicates(images: Sequence[Fingerprint]) -> list[Duplicates]:
     by_digest = defaultdict(list)
     for index, image in enumerate(images):
         by_digest[image.digest].append(index)
-    # groups[i] lists the images that belong with distinct[i]. Merged groups share one list.
-    groups = list(by_digest.values())
-    distinct = [images[group[0]] for group in groups]
+    copies = list(by_digest.values())
+    distinct = [images[indices[0]] for indices in copies]
+    read_edges = lru_cache(_CACHED_EDGES)(lambda index: _read_edges(distinct[index]))
 
-    def is_match(pair: tuple[int, int]) -> bool:
-        return _have_same_edges(distinct[pair[0]], distinct[pair[1]])
-
-    pairs = sorted(set(_similar_pairs(distinct)))
-    matches = map_in_threads(is_match, pairs, "Comparing")
-    for (first, second), matched in zip(pairs, matches, strict=True):
-        if matched and groups[first] is not groups[second]:
-            kept, absorbed = groups[first], groups[second]
-            kept += absorbed
-            groups = [kept if group is absorbed else group for group in groups]
+    # Similar images are compared one after another, so that each is read only once more.
+    pairs = list(_similar_pairs(distinct))
+    similar_to = _first_of_groups(len(distinct), pairs)
+    pairs.sort(key=lambda pair: similar_to[pair[0]])
+    matches = map_in_threads(lambda pair: _are_alike(*map(read_edges, pair)), pairs, "Comparing")
+    groups = defaultdict[int, list[int]](list)
+    for index, first in enumerate(_first_of_groups(len(distinct), compress(pairs, matches))):
+        groups[first] += copies[index]
     return [
-        Duplicates(list(members), len({images[index].digest for index in members}) == 1)
-        for members in sorted({tuple(sorted(group)) for group in groups if len(group) > 1})
+        Duplicates(members, len({images[index].digest for index in members}) == 1)
+        for members in map(sorted, groups.values())
+        if len(members) > 1
     ]
+
+
+def _first_of_groups(count: int, links: Iterable[tuple[int, int]]) -> list[int]:
+    """Return, for each index, the lowest one to which a chain of links connects it."""
+    parents = list(range(count))
+
+    def find(index: int) -> int:
+        while parents[index] != index:
+            parents[index] = parents[parents[index]]
+            index = parents[index]
+        return index
+
+    for link in links:
+        first, second = sorted(map(find, link))
+        parents[second] = first
+    return list(map(find, range(count)))
 
 
 def repeats_any(images: Sequence[Fingerprint], originals: Sequence[Fingerprint]) -> list[bool]:
@@ -83,23 +103,44 @@ def repeats_any(images: Sequence[Fingerprint], originals: Sequence[Fingerprint])
             return True
         variants = flips_and_rotations(image.thumbnail)
         correlations = np.max([thumbnails @ variant.ravel() for variant in variants], axis=0)
-        return any(_have_same_edges(image, originals[index]) for index in _candidates(correlations))
+        similar = [originals[index] for index in _candidates(correlations)]
+        return any(_are_alike(_read_edges(image), _read_edges(other)) for other in similar)
 
     return map_in_threads(is_repeat, images, "Comparing")
 
 
 def _similar_pairs(images: Sequence[Fingerprint]) -> Iterator[tuple[int, int]]:
     """Yield the indices of images with similar thumbnails, the earlier image first."""
-    thumbnails = np.array([image.thumbnail for image in images])
+    thumbnails = np.array([image.thumbnail for image in images], np.float32)
+    thumbnails = thumbnails.reshape(-1, _THUMBNAIL_SIDE, _THUMBNAIL_SIDE)
+    signatures = _signatures(thumbnails)
     for start in range(0, len(images), _BATCH_SIZE):
-        batch = thumbnails[start : start + _BATCH_SIZE]
-        earlier = thumbnails[: start + _BATCH_SIZE].reshape(-1, _THUMBNAIL_SIDE**2)
-        correlations = np.zeros((len(batch), len(earlier)), np.float32)
-        for variant in flips_and_rotations(batch):
-            np.maximum(correlations, variant.reshape(len(batch), -1) @ earlier.T, out=correlations)
-        for index, row in enumerate(correlations, start):
-            for other in _candidates(row[:index]):
-                yield other, index
+        end = start + _BATCH_SIZE
+        bounds = signatures[start:end] @ signatures[:end].T
+        for index, row in enumerate(bounds > _MIN_THUMBNAIL_CORRELATION - _ROUNDING, start):
+            others = np.flatnonzero(row[:index])
+            if others.size:
+                variants = np.reshape(list(flips_and_rotations(thumbnails[index])), (8, -1))
+                correlations = thumbnails[others].reshape(len(others), -1) @ variants.T
+                for other in others[_candidates(correlations.max(axis=1))]:
+                    yield int(other), index
+
+
+def _signatures(thumbnails: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return short vectors whose dot product is at least the thumbnails' correlation, in any turn.
+
+    They hold the sizes of the lowest DCT coefficients, and the norm of the rest. A flip changes
+    only the coefficients' signs, and a transposition swaps pairs of them, so each pair is sorted.
+    """
+    positions = (np.arange(_THUMBNAIL_SIDE, dtype=np.float32) + 0.5) * np.pi / _THUMBNAIL_SIDE
+    basis = np.cos(np.arange(_FREQUENCIES, dtype=np.float32)[:, None] * positions)
+    basis /= np.linalg.norm(basis, axis=1, keepdims=True)
+    sizes = np.abs(basis @ thumbnails @ basis.T)
+    swapped = sizes.swapaxes(1, 2)
+    is_lower = np.tri(_FREQUENCIES, dtype=bool)
+    sizes = np.where(is_lower, np.maximum(sizes, swapped), np.minimum(sizes, swapped))
+    rest = np.square(thumbnails).sum(axis=(1, 2)) - np.square(sizes).sum(axis=(1, 2))
+    return np.column_stack([sizes.reshape(-1, _FREQUENCIES**2), np.sqrt(rest.clip(0))])
 
 
 def _candidates(correlations: NDArray) -> list[int]:
@@ -108,11 +149,10 @@ def _candidates(correlations: NDArray) -> list[int]:
     return similar[np.argsort(-correlations[similar])[:_MAX_CANDIDATES]].tolist()
 
 
-def _have_same_edges(first: Fingerprint, second: Fingerprint) -> bool:
+def _are_alike(edges: NDArray[np.float32], other_edges: NDArray[np.float32]) -> bool:
     """Compare two images' edges. Two different coasts share light and dark areas, but not these."""
-    edges = _read_edges(first)
-    variants = flips_and_rotations(_read_edges(second))
-    return max((edges * variant).sum() for variant in variants) > _MIN_EDGE_CORRELATION
+    variants = flips_and_rotations(other_edges)
+    return any((edges * variant).sum() > _MIN_EDGE_CORRELATION for variant in variants)
 
 
 def _read_edges(image: Fingerprint) -> NDArray[np.float32]:
