@@ -291,17 +291,18 @@ def _reproject_layer(
         return image.to_pixels(points).round(_DECIMALS)
 
     region, segment_length = _search_region(bounds, is_in_degrees)
+    positions = np.sort(layer.index.query(region, "intersects"))
+    geometries = layer.index.geometries[positions]
+    are_areas = shapely.get_dimensions(geometries) == 2
+    # Clip first, since a large polygon may extend past where the image's CRS is valid.
+    for index in np.flatnonzero(are_areas):
+        geometries[index] = clip(geometries[index], region).segmentize(segment_length)
     annotations = []
-    for position in sorted(layer.index.query(region, "intersects")):
-        annotation = layer.annotations[position]
-        if shapely.get_dimensions(annotation.geometry) < 2:
-            geometry = shapely.transform(annotation.geometry, to_pixels)
-        else:
-            # Clip first, since a large polygon may extend past where the image's CRS is valid.
-            dense = clip(annotation.geometry, region).segmentize(segment_length)
-            geometry = as_polygons(shapely.transform(dense, to_pixels))
-            geometry = geometry.simplify(_SIMPLIFY_TOLERANCE)
-        annotations.append(annotation._replace(geometry=geometry))
+    in_pixels = shapely.transform(geometries, to_pixels)
+    for position, geometry, is_area in zip(positions, in_pixels, are_areas, strict=True):
+        if is_area:
+            geometry = as_polygons(geometry).simplify(_SIMPLIFY_TOLERANCE)
+        annotations.append(layer.annotations[position]._replace(geometry=geometry))
     return annotations
 
 
