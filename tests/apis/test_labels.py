@@ -146,10 +146,8 @@ def test_plain_masks_import_no_reader_of_labels():
 
 def test_check(capsys):
     command = ["check", "--images", "found", "--labels", "gt.json"]
-    assert mmrsod(*command) == 1
-    error = capsys.readouterr().err
-    assert "ship (3), car (1)" in error
-    assert "--class" in error
+    assert mmrsod(*command) == 0
+    assert "car: 1 outline ship: 3 outlines" in " ".join(capsys.readouterr().out.split())
     assert mmrsod(*command, "--class", "ship") == 0
     printed = " ".join(capsys.readouterr().out.split())
     assert all(part in printed for part in ("objects 3,", "median 100,", "touching 2"))
