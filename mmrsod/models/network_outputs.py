@@ -69,7 +69,7 @@ class OutputTracer(TorchFunctionMode):
         result = func(*args, **(kwargs or {}))
         name = getattr(func, "__name__", "").strip("_")
         inputs = output_tensors([args, kwargs])
-        for tensor in output_tensors(result):
+        for tensor in inputs[:1] if name == "setitem" else output_tensors(result):
             self._records[tensor] = self._record_after(name, inputs)
         return result
 

@@ -12,6 +12,7 @@ import safetensors.torch
 import torch
 import torch.nn.functional as F
 from mmengine.optim import build_optim_wrapper
+from mmengine.registry import init_default_scope
 from mmseg.registry import MODELS
 from PIL import Image
 from support import REPO, mmrsod, samples
@@ -129,9 +130,15 @@ def test_the_map_and_the_loss_are_the_bare_networks(style):
         torch.testing.assert_close(found, resized(logits).sigmoid())
 
 
+def overwritten(training, a, b, c):
+    a[:, 0] = a[:, 0].sigmoid()
+    return a
+
+
 @pytest.mark.parametrize(
     ("outputs", "options", "message"),
     [
+        (overwritten, {}, "Set model.output_type"),
         (lambda t, a, b, c: a, dict(output_type="probabilities"), "holds logits"),
         (lambda t, a, b, c: a.sigmoid(), dict(output_type="logits"), "holds probabilities"),
         (lambda t, a, b, c: a.clamp(0, 1), {}, "Set model.output_type"),
@@ -272,6 +279,7 @@ def test_a_base_gives_its_recipe_and_nothing_of_its_model(monkeypatch):
     assert model.data_preprocessor.mean.flatten().tolist() == pytest.approx(
         [123.675, 116.28, 103.53]
     )
+    init_default_scope("mmseg")
     optimizer = build_optim_wrapper(model, loaded.cfg.optim_wrapper).optimizer
     rates = {group["params"][0]: group["lr"] for group in optimizer.param_groups}
     assert rates[model.network.heads[0].weight] == loaded.cfg.optim_wrapper.optimizer.lr
