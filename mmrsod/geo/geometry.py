@@ -39,6 +39,11 @@ def clip(geometry: shapely.Geometry, region: shapely.Geometry) -> shapely.Geomet
     return geometry if region.covers(geometry) else as_polygons(geometry.intersection(region))
 
 
+def per_vertex(rows: NDArray, geometries: NDArray[np.object_]) -> NDArray:
+    """Repeat each geometry's row once for each of its vertices."""
+    return rows.repeat(shapely.get_num_coordinates(geometries), axis=0)
+
+
 def bounding_window(geometry: shapely.Geometry) -> Window:
     """Return the smallest window of whole pixels that contains the geometry."""
     left, top, right, bottom = geometry.bounds

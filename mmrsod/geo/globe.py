@@ -4,6 +4,7 @@ Most of this module handles polygons that cross the antimeridian or contain a po
 """
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,63 @@ class Ring(NamedTuple):
     lonlat: NDArray
 
 
-def project_rings(polygon: shapely.Polygon, transformer: PixelTransformer) -> list[Ring]:
+class ProjectedPolygons:
+    """An array of polygons in pixels, whose vertices are converted to degrees in one call.
+
+    Only a polygon near a pole or the antimeridian is then handled on its own.
+    """
+
+    def __init__(self, polygons: NDArray[np.object_], transformer: PixelTransformer) -> None:
+        self._polygons, self._transformer = polygons, transformer
+        rings, self._ring_owners = shapely.get_rings(polygons, return_index=True)
+        pixels, ring_of = shapely.get_coordinates(rings, return_index=True)
+        self._lonlat = transformer.to_lonlat(pixels, is_line=False)
+        self._ring_ends = shapely.get_num_coordinates(rings).cumsum().tolist()
+
+        longitudes = self._lonlat[:, 0]
+        starts = longitudes[np.searchsorted(ring_of, ring_of)]
+        # Within half a step of its start, a ring has no long edge, and does not go round the globe.
+        is_far = np.abs(longitudes - starts) > _MAX_LONGITUDE_STEP / 2
+        is_special = is_far | (np.abs(longitudes) > 180)
+        self._special = set(self._ring_owners[ring_of[is_special]].tolist())
+
+    def _rings(self, index: int) -> list[Ring]:
+        return _project_rings(self._polygons[index], self._transformer)
+
+    def areas(self) -> NDArray[np.float64]:
+        """Return each polygon's area in square metres on the WGS 84 ellipsoid."""
+        longitudes, latitudes = self._lonlat.T.copy()
+        ring_areas = np.abs(
+            [
+                WGS84.polygon_area_perimeter(longitudes[start:end], latitudes[start:end])[0]
+                for start, end in pairwise([0, *self._ring_ends])
+            ]
+        )
+        is_hole = np.diff(self._ring_owners, prepend=-1) == 0
+        areas = ring_areas[~is_hole] - np.bincount(self._ring_owners, ring_areas * is_hole)
+        for index in self._special:
+            exterior, *holes = (_ring_area(ring, self._transformer) for ring in self._rings(index))
+            areas[index] = exterior - sum(holes)
+        return areas
+
+    def to_geojson(self) -> NDArray[np.object_]:
+        """Return the polygons as RFC 7946 requires: valid, cut at 180 degrees and anticlockwise."""
+        polygons = shapely.set_coordinates(self._polygons.copy(), self._lonlat.round(_DECIMALS))
+        for index in self._special.union(np.flatnonzero(~shapely.is_valid(polygons)).tolist()):
+            polygons[index] = _to_valid_polygon(self._rings(index), self._transformer)
+        return shapely.orient_polygons(polygons)
+
+
+def project_points(
+    pixels: NDArray, transformer: PixelTransformer, decimals: int = _DECIMALS
+) -> NDArray:
+    """Convert N x 2 pixels to rounded degrees, with longitudes from -180 to 180."""
+    twice = pixels.repeat(2, axis=0)  # pyproj warns about an array of one point
+    longitudes, latitudes = transformer.to_lonlat(twice, is_line=False)[::2].T
+    return np.column_stack([(longitudes + 180) % 360 - 180, latitudes]).round(decimals)
+
+
+def _project_rings(polygon: shapely.Polygon, transformer: PixelTransformer) -> list[Ring]:
     """Return a polygon's exterior ring, followed by its holes."""
     rings = shapely.get_rings(polygon)
     return [_project_ring(shapely.get_coordinates(ring), transformer) for ring in rings]
@@ -47,12 +104,6 @@ def _project_ring(pixels: NDArray, transformer: PixelTransformer) -> Ring:
         pixels = np.insert(pixels, long_edges + 1, midpoints, axis=0)
         lonlat = transformer.to_lonlat(pixels)
     return Ring(pixels, lonlat)
-
-
-def geodesic_area(rings: list[Ring], transformer: PixelTransformer) -> float:
-    """Return a polygon's area in square metres on the WGS 84 ellipsoid."""
-    exterior, *holes = (_ring_area(ring, transformer) for ring in rings)
-    return float(exterior - sum(holes))
 
 
 def _ring_area(ring: Ring, transformer: PixelTransformer) -> float:
@@ -72,20 +123,20 @@ def _fraction_of_globe(region: shapely.Geometry) -> float:
     return shapely.transform(region, to_equal_area).area
 
 
-def to_geojson_polygon(
+def _to_valid_polygon(
     rings: list[Ring], transformer: PixelTransformer
 ) -> shapely.Polygon | shapely.MultiPolygon:
-    """Return the polygon as RFC 7946 requires: valid, cut at the antimeridian and anticlockwise."""
+    """Return a valid polygon in degrees, cut at the antimeridian."""
     exterior, *holes = (ring.lonlat.round(_DECIMALS) for ring in rings)
     if np.abs(exterior[:, 0]).max() <= 180 and not _circles_a_pole(exterior):
         polygon = shapely.Polygon(exterior, holes)
         if polygon.is_valid:
-            return shapely.orient_polygons(polygon)
+            return polygon
 
     filled, *hole_regions = (_enclosed_region(ring, transformer) for ring in rings)
     all_holes = shapely.union_all(hole_regions, grid_size=_GRID_SIZE)
     parts = _polygon_parts(shapely.difference(filled, all_holes, grid_size=_GRID_SIZE))
-    return shapely.orient_polygons(parts[0] if len(parts) == 1 else shapely.MultiPolygon(parts))
+    return parts[0] if len(parts) == 1 else shapely.MultiPolygon(parts)
 
 
 def _circles_a_pole(lonlat: NDArray) -> bool:

@@ -12,8 +12,9 @@ import shutil
 import sqlite3
 import tempfile
 from base64 import b64encode
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,12 +24,21 @@ from PIL import Image
 from rasterio.crs import CRS
 from rasterio.windows import subdivide
 
-from mmrsod.geo.geometry import bounding_window, clip, image_box, pixels_inside
-from mmrsod.geo.objects import Objects, SalientObject, as_feature, layer_fields, table_columns
+from mmrsod.geo.geometry import as_polygons, bounding_window, image_box, pixels_inside
+from mmrsod.geo.objects import (
+    PIXEL_DECIMALS,
+    Objects,
+    SalientObject,
+    layer_fields,
+    table_columns,
+    text_fields,
+)
 from mmrsod.utils.csv_files import escape_formula
 from mmrsod.utils.errors import first_line
 
 _LAYER_NAME = "objects"
+_NO_CLASS = "object"  # in COCO and LabelMe, for a feature that was drawn without a class
+_GEOJSON_BATCH = 1024  # features
 _RLE_STRIP_WIDTH = 512
 # How far LabelMe polygons are simplified.
 _MIN_TOLERANCE = 1.0  # pixels; a smaller one keeps the staircase of a traced edge
@@ -41,26 +51,39 @@ def encode_csv(by_source: Mapping[str, Objects], extra: Mapping[str, Sequence[st
 
     `extra` has further columns of text, with one value for each object.
     """
-    columns = table_columns(has_crs=any(objects.crs for objects in by_source.values()))
-    rows: list[list[object]] = []
-    for source, objects in by_source.items():
-        for number, item in zip(objects.numbers, objects, strict=True):
-            values = [getattr(item, name) for name in columns]
-            texts = [column[len(rows)] for column in extra.values()]
-            rows.append([source, number, *values, *texts])
-    return encode_rows([["source", "object", *columns, *extra], *rows])
+    groups = by_source.values()
+    items = [item for objects in groups for item in objects]
+    columns: dict[str, Sequence[object]] = {
+        "source": [source for source, objects in by_source.items() for _ in objects],
+        "object": [number for objects in groups for number in objects.numbers],
+    }
+    if any(objects.classes for objects in groups):
+        columns["class"] = [item.class_name for item in items]
+    measures = _measure_columns(items, table_columns(has_crs=any(each.crs for each in groups)))
+    cells = {name: _as_cells(column) for name, column in {**columns, **measures, **extra}.items()}
+    return _encode_cells([cells, *zip(*cells.values(), strict=True)])
 
 
 def encode_rows(rows: Iterable[Iterable[object]]) -> bytes:
     """Return a CSV file in UTF-8, with rounded numbers and no text that runs as a formula."""
+    return _encode_cells(map(_as_cells, rows))
 
+
+def _as_cells(values: Iterable[object]) -> list[object]:
     def as_cell(value: object) -> object:
         if isinstance(value, float):
             return None if math.isnan(value) else round(value, 8)
         return escape_formula(value) if isinstance(value, str) else value
 
+    if isinstance(values, np.ndarray):  # most measures are already rounded, and `round` is slow
+        is_rounded = (values.round(8) == values).all()
+        return values.tolist() if is_rounded else _as_cells(values.tolist())
+    return list(map(as_cell, values))
+
+
+def _encode_cells(rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows(map(as_cell, row) for row in rows)
+    csv.writer(text).writerows(rows)
     return text.getvalue().encode(errors="backslashreplace")
 
 
@@ -82,13 +105,18 @@ def write_objects(objects: Objects, path: Path, generator: str) -> None:
     """
     in_degrees = bool(objects.crs) and path.suffix == ".geojson"
     geometries = [item.degrees if in_degrees else item.geometry for item in objects]
-    columns = _measure_columns(list(objects), objects.fields)
-    layer = Layer(geometries, columns, objects.crs, _geometry_type(geometries), objects.numbers)
-    write_layer(layer, path, generator)
+    columns = _text_columns([objects]) | _measure_columns(list(objects), objects.fields)
+    geometry_type = _geometry_type(geometries, [objects])
+    write_layer(
+        Layer(geometries, columns, objects.crs, geometry_type, objects.numbers), path, generator
+    )
 
 
-def _geometry_type(geometries: list[shapely.Geometry]) -> str:
+def _geometry_type(geometries: list[shapely.Geometry], groups: Iterable[Objects]) -> str:
     """Return a layer's geometry type. Only an edited layer has objects of several parts."""
+    are_points = {objects.kind == "point" for objects in groups}
+    if True in are_points:
+        return "Unknown" if False in are_points else "Point"
     are_polygons = all(isinstance(geometry, shapely.Polygon) for geometry in geometries)
     return "Polygon" if are_polygons else "MultiPolygon"
 
@@ -111,6 +139,7 @@ def write_merged(
     columns = {
         "source": np.array(sources, object),
         "object": np.array(numbers, int),
+        **_text_columns(by_source.values()),
         **_measure_columns(items, layer_fields(has_crs=True)),
     }
     if len({models.get(source) for source in by_source}) > 1:
@@ -118,17 +147,25 @@ def write_merged(
 
     first_crs, *other_crs = (objects.crs for objects in by_source.values())
     if path.suffix == ".geojson" or any(crs != first_crs for crs in other_crs):
-        # The antimeridian may cut an object in two.
         geometries = [item.degrees for item in items]
-        layer = Layer(geometries, columns, CRS.from_epsg(4326), "MultiPolygon")
+        geometry_type = _geometry_type(geometries, by_source.values())
+        if geometry_type == "Polygon":  # the antimeridian may cut an object in two
+            geometry_type = "MultiPolygon"
+        layer = Layer(geometries, columns, CRS.from_epsg(4326), geometry_type)
     else:
         geometries = [item.geometry for item in items]
-        layer = Layer(geometries, columns, first_crs, _geometry_type(geometries))
+        layer = Layer(
+            geometries, columns, first_crs, _geometry_type(geometries, by_source.values())
+        )
     write_layer(layer, path, generator)
 
 
+def _text_columns(groups: Collection[Objects]) -> dict[str, np.ndarray]:
+    return {name: np.array(texts, object) for name, texts in text_fields(groups).items()}
+
+
 def _measure_columns(items: list[SalientObject], names: tuple[str, ...]) -> dict[str, np.ndarray]:
-    return {name: np.array([getattr(item, name) for item in items], float) for name in names}
+    return {name: np.array(list(map(attrgetter(name), items)), float) for name in names}
 
 
 def write_layer(layer: Layer, path: Path, generator: str) -> None:
@@ -144,17 +181,27 @@ def write_layer(layer: Layer, path: Path, generator: str) -> None:
 def _write_geojson(layer: Layer, path: Path, generator: str) -> None:
     """Write one feature per line, so that the whole text is never in memory."""
     unit = "" if layer.crs else '"coordinates_in": "pixels", '
+    ids = layer.ids or range(1, len(layer.geometries) + 1)
+    properties = ", ".join(f"{json.dumps(name)}: %s" for name in layer.columns)
+    template = f'{{"type": "Feature", "id": %d, "properties": {{{properties}}}, "geometry": %s}}'
     with path.open("w", encoding="utf-8") as file:
         file.write(f'{{"type": "FeatureCollection", {unit}"generator": {json.dumps(generator)}, ')
         file.write('"features": [')
-        for row, geometry in enumerate(layer.geometries):
-            properties = {name: column.item(row) for name, column in layer.columns.items()}
-            missing = [name for name, value in properties.items() if value != value]  # NaN
-            properties |= dict.fromkeys(missing)
-            number = layer.ids[row] if layer.ids else row + 1
-            file.write(",\n" if row else "\n")
-            file.write(json.dumps(as_feature(number, geometry, properties)))
+        for start in range(0, len(layer.geometries), _GEOJSON_BATCH):
+            rows = slice(start, start + _GEOJSON_BATCH)
+            geometries = shapely.to_geojson(layer.geometries[rows])
+            columns = [_json_values(column[rows]) for column in layer.columns.values()]
+            features = zip(ids[rows], *columns, geometries, strict=True)
+            file.write(",\n" if start else "\n")
+            file.write(",\n".join(template % values for values in features))
         file.write("\n]}\n")
+
+
+def _json_values(column: np.ndarray) -> list[str]:
+    """Return each value as JSON, with null for NaN."""
+    values = [value if value == value else None for value in column.tolist()]
+    # One call is much faster than one for each value. JSON has no line break inside a text.
+    return json.dumps(values, separators=("\n", ":"))[1:-1].split("\n")
 
 
 def _write_geopackage(layer: Layer, path: Path, generator: str) -> None:
@@ -213,9 +260,18 @@ def _verify_geopackage(path: Path, count: int, generator: str) -> None:
 def encode_coco(
     by_source: Mapping[str, Objects], generator: str, class_names: Mapping[str, str] | None = None
 ) -> bytes:
-    """Return a COCO file of all sources' objects. `class_names` gives each source's class."""
+    """Return a COCO file of all sources' objects.
+
+    `class_names` gives, for each source, the class of those objects that have none of their own.
+    """
     class_names = class_names or dict.fromkeys(by_source, "object")
-    category_ids = {name: n for n, name in enumerate(dict.fromkeys(class_names.values()), 1)}
+    categories: dict[str, dict[str, Any]] = {}
+    for source, objects in by_source.items():
+        for name in objects.counts or [class_names[source]]:
+            name = name or _NO_CLASS
+            categories.setdefault(name, dict(id=len(categories) + 1, name=name))
+            if objects.kind == "point":
+                categories[name].update(keypoints=["centre"], skeleton=[])
     images = []
     annotations: list[dict[str, Any]] = []
     for image_id, (source, objects) in enumerate(by_source.items(), 1):
@@ -225,9 +281,8 @@ def encode_coco(
             annotation = dict(
                 id=len(annotations) + 1,
                 image_id=image_id,
-                category_id=category_ids[class_names[source]],
-                segmentation=_coco_segmentation(item.pixels, objects.shape),
-                bbox=bounding_window(item.pixels).flatten(),
+                category_id=categories[_label(item, objects, class_names[source])]["id"],
+                **_coco_geometry(item.pixels, objects),
                 area=item.pixels.area,
                 iscrowd=0,
                 score=1.0 if item.mean_probability is None else item.mean_probability,
@@ -236,18 +291,41 @@ def encode_coco(
     document = dict(
         info=dict(description=generator),
         licenses=[],
-        categories=[dict(id=number, name=name) for name, number in category_ids.items()],
+        categories=list(categories.values()),
         images=images,
         annotations=annotations,
     )
     return json.dumps(document).encode()
 
 
+def _label(item: SalientObject, objects: Objects, class_name: str) -> str:
+    """Return an object's class, or `class_name` if its model does not tell classes apart."""
+    return (item.class_name or _NO_CLASS) if objects.classes else class_name
+
+
 def _clip_to_image(objects: Objects) -> list[SalientObject]:
     """Return the objects without the parts that lie in a neighbouring image."""
     box = image_box(objects.shape)
-    clipped = [item._replace(pixels=clip(item.pixels, box)) for item in objects]
+    is_inside = shapely.covers(box, [item.pixels for item in objects])
+    clipped = [
+        item if inside else item._replace(pixels=as_polygons(item.pixels & box))
+        for item, inside in zip(objects, is_inside, strict=True)
+    ]
     return [item for item in clipped if not item.pixels.is_empty]
+
+
+def _coco_geometry(geometry: shapely.Geometry, objects: Objects) -> dict[str, Any]:
+    """Return the members of a COCO annotation that say where its object is."""
+    left, top, right, bottom = geometry.bounds
+    if objects.kind == "point":
+        keypoints = dict(keypoints=[left, top, 2], num_keypoints=1)  # 2 means visible
+        return dict(segmentation=[], bbox=[left, top, 0, 0], **keypoints)
+    if objects.kind == "outline":
+        bbox = bounding_window(geometry).flatten()
+    else:
+        bbox = np.round([left, top, right - left, bottom - top], PIXEL_DECIMALS).tolist()
+    segmentation = [] if objects.kind == "box" else _coco_segmentation(geometry, objects.shape)
+    return dict(segmentation=segmentation, bbox=bbox)
 
 
 def _coco_segmentation(polygon: shapely.Polygon, shape: tuple[int, int]) -> list | dict[str, Any]:
@@ -295,7 +373,10 @@ def encode_labelme(
         version="5.4.0",  # the first with masks
         generator=generator,
         flags={},
-        shapes=[_labelme_shape(item, class_name) for item in _clip_to_image(objects)],
+        shapes=[
+            _labelme_shape(item, objects.kind, _label(item, objects, class_name))
+            for item in _clip_to_image(objects)
+        ],
         imagePath=image_path,
         imageData=png and b64encode(png).decode(),
         imageHeight=objects.shape[0],
@@ -304,9 +385,17 @@ def encode_labelme(
     return json.dumps(document).encode()
 
 
-def _labelme_shape(item: SalientObject, class_name: str) -> dict[str, Any]:
-    """Return a LabelMe polygon, or a mask if there are holes, which its polygons cannot have."""
-    if not _is_one_ring(item.pixels):
+def _labelme_shape(item: SalientObject, kind: str, class_name: str) -> dict[str, Any]:
+    """Return a LabelMe shape. An outline with holes is a mask, since its polygons have none."""
+    mask = None
+    if kind == "point":
+        shape_type, points = "point", shapely.get_coordinates(item.pixels).tolist()
+    elif kind == "box":
+        shape_type, points = "rectangle", np.reshape(item.pixels.bounds, (2, 2)).tolist()
+    elif kind == "oriented_box":  # the image's edge may have cut a corner off
+        corners = _exterior_vertices(shapely.oriented_envelope(item.pixels))
+        shape_type, points = "oriented_rectangle", np.round(corners, PIXEL_DECIMALS).tolist()
+    elif not _is_one_ring(item.pixels):
         box = bounding_window(item.pixels)
         (top, bottom), (left, right) = box.toranges()
         png = io.BytesIO()
@@ -314,8 +403,7 @@ def _labelme_shape(item: SalientObject, class_name: str) -> dict[str, Any]:
         shape_type, mask = "mask", b64encode(png.getvalue()).decode()
         points = [[left, top], [right - 1, bottom - 1]]  # its first and last pixel
     else:
-        shape_type, mask = "polygon", None
-        points = _exterior_vertices(_simplify_for_editing(item.pixels))
+        shape_type, points = "polygon", _exterior_vertices(_simplify_for_editing(item.pixels))
     return dict(
         label=class_name,
         points=points,

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
@@ -99,9 +99,18 @@ class ObjectFilter:
         return self.shape != "outline" or self.core < 1
 
     @property
+    def draws_objects(self) -> bool:
+        """Whether masks and overlays show the objects, because the map alone would mislead."""
+        return self.changes_shapes or bool(self.classes)
+
+    @property
     def changes_objects(self) -> bool:
         """Whether the objects may differ from the regions of the thresholded map."""
-        return bool(self.min_areas or self.min_width or self.min_hole or self.changes_shapes)
+        return bool(self.min_areas or self.min_width or self.min_hole or self.draws_objects)
+
+    def for_masks(self) -> "ObjectFilter":
+        """Return the filter for a mask, which shows whole objects and has no raster of classes."""
+        return replace(self, **{name: getattr(ObjectFilter, name) for name in _MODEL_FIELDS})
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields as a record stores them. `ObjectFilter(**values)` restores them."""
@@ -141,6 +150,8 @@ def describe_filters(results: Iterable[tuple[ObjectFilter, "Objects"]]) -> list[
     sizes: dict[tuple[str, str], list[float]] = defaultdict(list)
     removed: Counter[tuple[str, str]] = Counter()
     for object_filter, objects in results:
+        if object_filter.shape == "point":
+            continue
         words = dict(unit="m", area_unit="m2") if objects.crs else dict(unit="px", area_unit="px")
         confident = object_filter.confidence_threshold
         for name, description in _DESCRIPTIONS.items():

@@ -20,7 +20,7 @@ from rasterio import features
 from rasterio.windows import Window
 
 from mmrsod.geo.object_filter import ObjectFilter
-from mmrsod.geo.objects import Outline
+from mmrsod.geo.objects import Outlines
 from mmrsod.geo.raster_files import RasterDraft, open_quietly
 from mmrsod.geo.transform import PixelTransformer
 from mmrsod.imaging.gdal import without_rasterio_warnings
@@ -165,7 +165,7 @@ def _fill_holes(
     rings, owners = shapely.get_rings(polygons, return_index=True)
     is_hole = np.diff(owners, prepend=-1) == 0
     holes = shapely.polygons(rings[is_hole])
-    areas = np.array([Outline(hole, transformer).area for hole in holes])
+    areas = Outlines(holes, transformer).areas
     is_small = areas / object_filter.core**2 < object_filter.min_hole  # as it is once grown
     is_kept = ~is_hole
     is_kept[is_hole] = ~is_small

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +12,8 @@ from numpy.typing import NDArray
 from rasterio.windows import Window
 
 from mmrsod.geo.object_filter import ObjectFilter
-from mmrsod.geo.raster_files import MAX_VALUE, NODATA
-from mmrsod.imaging.maps import is_written_by_mmrsod, to_uint8
+from mmrsod.geo.raster_files import MAX_VALUE, NODATA, class_map_path
+from mmrsod.imaging.maps import is_written_by_mmrsod, refuse_class_map, to_uint8
 from mmrsod.imaging.masks import MAX_CLASSES, decode_if_mask, decode_mask
 from mmrsod.imaging.rasters import MAX_PIXELS, Raster, iter_windows, window_shape
 from mmrsod.imaging.sources import open_raster
@@ -20,6 +21,7 @@ from mmrsod.utils.errors import UserError
 
 if TYPE_CHECKING:
     from mmrsod.geo.objects import Objects
+    from mmrsod.geo.regions import Regions
 
 
 def probability_scale(image: Raster) -> int:
@@ -44,9 +46,55 @@ def objects_of_map(
     path: Path, object_filter: ObjectFilter, scratch: Path | None = None
 ) -> "Objects":
     """Find the objects in a stored 8-bit map. `scratch` is a folder for temporary files."""
+    from mmrsod.geo.polygons import find_objects  # pyproj and shapely are slow to import
+    from mmrsod.geo.transform import transformer_for
+
+    with _open_map(path, class_map_path(Path(path)), object_filter) as (raster, windows, scale):
+        transformer = transformer_for(raster)
+        return find_objects(windows, scale, raster.shape, transformer, object_filter, scratch)
+
+
+def regions_of_map(
+    path: Path, class_path: Path, object_filter: ObjectFilter, scratch: Path | None
+) -> "Regions":
+    """Trace a stored map or a mosaic of maps, without growing or measuring its regions."""
+    from mmrsod.geo.regions import trace_regions
+    from mmrsod.geo.transform import transformer_for
+
+    with _open_map(path, class_path, object_filter) as (raster, windows, scale):
+        transformer = transformer_for(raster)
+        return trace_regions(windows, scale, raster.shape, transformer, object_filter, scratch)
+
+
+@contextmanager
+def _open_map(
+    path: Path, class_path: Path, object_filter: ObjectFilter
+) -> Iterator[tuple[Raster, Iterator[tuple[Window, NDArray[np.uint8]]], int]]:
+    """Yield a map, its windows as `find_objects` takes them, and its value for certainty."""
     with open_raster(path) as raster:
         scale = MAX_VALUE if _has_geotiff_scale(raster) else 255
-        return _threshold(raster, scale, object_filter, scratch)
+        if not object_filter.classes:
+            yield raster, _read_windows(raster), scale
+            return
+        check_class_map(path, class_path)
+        with open_raster(class_path) as classes:
+            windows = (
+                (window, np.stack([values, np.multiply(*classes.read([1], window))[0]]))
+                for window, values in _read_windows(raster)
+            )
+            yield raster, windows, scale
+
+
+def check_class_map(path: Path, class_path: Path) -> None:
+    """Raise `UserError` unless the raster of a map's classes is there, and has the map's size."""
+    if class_path.is_file():
+        with open_raster(path) as raster, open_raster(class_path) as classes:
+            if classes.shape == raster.shape:
+                return
+    raise UserError(
+        f"{path} needs the class of each pixel, but {class_path} is missing or has another size. "
+        "Copy that file along with the map, or predict the image again."
+    )
 
 
 def objects_of_mask(
@@ -54,15 +102,17 @@ def objects_of_mask(
 ) -> "Objects":
     """Find the objects in a binary or indexed mask, each with a probability of 1."""
     from mmrsod.geo.geometry import trace_ids  # pyproj and shapely are slow to import
-    from mmrsod.geo.polygons import measure_regions
+    from mmrsod.geo.polygons import find_objects, measure_regions
     from mmrsod.geo.regions import Regions
     from mmrsod.geo.transform import transformer_for
 
     with open_raster(path) as raster:
+        shape, transformer = raster.shape, transformer_for(raster)
         if _is_8_bit_grey(raster):
             values = _distinct_values(raster)
             if np.count_nonzero(values) <= 1:  # read by windows, so that it may be of any size
-                return _threshold(raster, max(int(values[-1]), 1), object_filter, scratch)
+                windows, scale = _read_windows(raster), max(int(values[-1]), 1)
+                return find_objects(windows, scale, shape, transformer, object_filter, scratch)
         mask = decode_if_mask(raster)
         if mask is None:
             if _is_8_bit_grey(raster):
@@ -72,20 +122,8 @@ def objects_of_mask(
                 "or indexed mask."
             )
         polygons = [part for parts in trace_ids(mask).values() for part in parts]
-        transformer = transformer_for(raster)
         regions = Regions.of_mask(polygons, transformer, object_filter)
-        return measure_regions(regions, raster.shape, transformer, object_filter)
-
-
-def _threshold(
-    raster: Raster, scale: int, object_filter: ObjectFilter, scratch: Path | None
-) -> "Objects":
-    """Find the objects in a raster whose value `scale` stands for a probability of 1."""
-    from mmrsod.geo.polygons import find_objects
-    from mmrsod.geo.transform import transformer_for
-
-    windows, transformer = _read_windows(raster), transformer_for(raster)
-    return find_objects(windows, scale, raster.shape, transformer, object_filter, scratch)
+        return measure_regions(regions, shape, transformer, object_filter)
 
 
 class RasterKind(Enum):
@@ -99,6 +137,7 @@ class RasterKind(Enum):
 
 def detect_kind(path: Path) -> RasterKind:
     """Return whether a file, which any program may have written, is a map or a mask."""
+    refuse_class_map(path)
     with open_raster(path) as raster:
         if not _is_8_bit_grey(raster):
             return RasterKind.MASK

@@ -100,17 +100,18 @@ class PixelTransformer:
         rows, columns = self._grid.rowcol(xs, ys, op=np.positive)  # the default op rounds down
         return np.column_stack([columns, rows])
 
-    def to_lonlat(self, pixels: NDArray) -> NDArray:
+    def to_lonlat(self, pixels: NDArray, is_line: bool = True) -> NDArray:
         """Convert pixels to longitude and latitude on WGS 84.
 
-        Longitudes continue past 180 degrees, so a line across the antimeridian stays in one piece.
+        Along a line, longitudes continue past 180 degrees, so that it stays in one piece across
+        the antimeridian.
         """
         longitude, latitude = self._to_wgs84.transform(*self.to_crs(pixels).T)
         if not (np.isfinite(longitude).all() and (np.abs(latitude) <= _MAX_LATITUDE).all()):
             raise UserError(f"{self.name} has coordinates outside its CRS. Check the CRS.")
-        # np.unwrap accumulates rounding errors, after which a ring no longer ends where it began.
-        turns = np.round(np.diff(longitude, prepend=longitude[:1]) / 360).cumsum()
-        return np.column_stack([longitude - 360 * turns, np.clip(latitude, -90, 90)])
+        if is_line:  # np.unwrap accumulates errors, after which a ring does not end where it began
+            longitude -= 360 * np.round(np.diff(longitude, prepend=longitude[:1]) / 360).cumsum()
+        return np.column_stack([longitude, np.clip(latitude, -90, 90)])
 
     def pixel_metres(self) -> tuple[float, float]:
         """Return the height and width in metres of a pixel at the image's centre."""
@@ -118,16 +119,19 @@ class PixelTransformer:
         here, below, beside = self.to_lonlat(centre + np.array([[0, 0], [0, 1], [1, 0]]))
         return WGS84.inv(*here, *below)[2], WGS84.inv(*here, *beside)[2]
 
-    def pixel_axes(self, point: NDArray) -> NDArray:
-        """Return the 2 x 2 matrix that turns pixel offsets near `point` into metres east and north.
+    def pixel_axes(self, points: NDArray) -> NDArray:
+        """Return a 2 x 2 matrix for each point, which turns nearby pixel offsets into metres.
 
-        Its first row is for a step of one column, and its second for a step of one row.
+        Its first row is the metres east and north for a step of one column, and its second for a
+        step of one row. `points` is N x 2, or a single point.
         """
-        steps = np.array([[0, 0], [_AXIS_STEP, 0], [0, _AXIS_STEP]])
-        here, *neighbours = self.to_lonlat(point + steps)
-        azimuths, _, metres = np.array([WGS84.inv(*here, *other) for other in neighbours]).T
+        here = points.reshape(-1, 2).repeat(2, axis=0)
+        steps = np.tile(np.eye(2) * _AXIS_STEP, (len(here) // 2, 1))
+        starts, ends = (self.to_lonlat(each, is_line=False).T for each in (here, here + steps))
+        azimuths, _, metres = WGS84.inv(*starts, *ends)
         angles = np.radians(azimuths)
-        return np.column_stack([np.sin(angles), np.cos(angles)]) * metres[:, None] / _AXIS_STEP
+        axes = np.column_stack([np.sin(angles), np.cos(angles)]) * metres[:, None] / _AXIS_STEP
+        return axes.reshape(*points.shape, 2)
 
 
 def transformer_for(raster: Raster) -> PixelTransformer | None:

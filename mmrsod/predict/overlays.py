@@ -1,4 +1,4 @@
-"""Draws an input's overlay from its stored map, and reads images at a reduced size."""
+"""Draws an input's overlay, and the mask of its objects, and reads images at a reduced size."""
 
 import math
 from collections.abc import Callable
@@ -11,11 +11,14 @@ from PIL import Image
 from rasterio.windows import Window, subdivide
 
 from mmrsod.geo.object_filter import ObjectFilter
+from mmrsod.geo.raster_files import NODATA, Content
 from mmrsod.geo.stored_maps import objects_of_map, probability_scale
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.maps import encode_png
-from mmrsod.imaging.rasters import MAX_PIXELS, Raster, window_shape
+from mmrsod.imaging.rasters import MAX_PIXELS, Raster, iter_windows, window_shape
 from mmrsod.imaging.sources import open_raster
+from mmrsod.outputs import StagingDir
+from mmrsod.predict.writers import raster_writer
 from mmrsod.visualization.drawing import draw_overlay
 
 if TYPE_CHECKING:
@@ -43,13 +46,15 @@ def encode_overlay(
     is_reduced = image.raster.georeference or math.prod(image.shape) > MAX_PIXELS
     step = math.ceil(max(image.shape) / _MAX_SCENE_OVERLAY_SIDE) if is_reduced else 1
     with open_raster(map_path) as raster:
-        saliency = read_preview(raster, lambda part: np.multiply(*raster.read([1], part))[0], step)
         if image.raster.is_remote:  # with an area, the rest must not be downloaded
             rgb = read_preview(image.raster, lambda part: read_predicted(image, raster, part), step)
         else:
             rgb = read_preview(image.raster, lambda part: image.read(part).rgb, step)
-    if objects is None and object_filter.changes_objects:
-        objects = objects_of_map(map_path, object_filter)
+        if objects is None and object_filter.changes_objects:
+            objects = objects_of_map(map_path, object_filter)
+        if objects is not None and object_filter.draws_objects:
+            return encode_png(_draw_each_object(rgb, objects, object_filter, step), tag)
+        saliency = read_preview(raster, lambda part: np.multiply(*raster.read([1], part))[0], step)
 
     if objects is None:  # the mask is the same, and much faster
         counted = saliency > object_filter.threshold * probability_scale(image.raster)
@@ -58,6 +63,61 @@ def encode_overlay(
     if object_filter.changes_objects:  # a region that was removed must not look like an object
         saliency = saliency * counted
     return encode_png(draw_overlay(rgb, saliency, counted), tag)
+
+
+def _draw_each_object(
+    rgb: NDArray[np.uint8], objects: "Objects", object_filter: ObjectFilter, step: int
+) -> NDArray[np.uint8]:
+    """Tint and outline each object in its class's colour, on an image that is reduced by `step`."""
+    import shapely  # slow to import
+
+    from mmrsod.geo.polygons import as_drawn
+    from mmrsod.predict.object_images import DEFAULT_COLOUR, add_legend, class_colours, draw_objects
+
+    polygons = as_drawn([item.pixels for item in objects], object_filter)
+    names = [item.class_name or "" for item in objects]
+    colours = class_colours([*object_filter.classes, *names])
+    image = Image.fromarray(rgb)
+    draw_objects(
+        image,
+        shapely.transform(polygons, lambda points: points / step),
+        [colours.get(name, DEFAULT_COLOUR) for name in names],
+        tint=0.3,
+        width=max(max(image.size) // 1500, 1),
+    )
+    return np.asarray(add_legend(image, colours) if colours else image)
+
+
+def write_object_mask(
+    map_path: Path,
+    objects: "Objects",
+    object_filter: ObjectFilter,
+    staging: StagingDir,
+    name: str,
+    tag: str,
+) -> None:
+    """Write a mask in which no two objects touch. With classes, its values are their indexes."""
+    import shapely  # slow to import
+
+    from mmrsod.geo.polygons import as_drawn
+    from mmrsod.predict.object_images import DEFAULT_COLOUR, class_colours, rasterize_apart
+
+    polygons = shapely.STRtree(as_drawn([item.pixels for item in objects], object_filter))
+    with open_raster(map_path) as raster:
+        values, palette = np.full(len(objects), 1 if raster.georeference else 255, np.uint8), None
+        if classes := object_filter.classes:
+            indexes = {name: index for index, name in enumerate(classes, 1)}
+            other = min(len(classes) + 1, NODATA - 1)  # an edited layer may have other classes
+            values[:] = [indexes.get(item.class_name, other) for item in objects]
+            colours = (0, 0, 0), *class_colours(classes).values(), DEFAULT_COLOUR
+            palette = np.array(colours, np.uint8)
+        content: Content = "classes" if classes else "mask"
+        with raster_writer(raster, staging, name, tag, content, palette) as write:
+            for window in iter_windows(raster.shape, *window_shape(raster)):
+                mask = rasterize_apart(polygons, values, window)
+                if raster.georeference:
+                    mask[~raster.read([1], window)[1][0]] = NODATA
+                write(window, mask)
 
 
 def _rasterize(objects: "Objects", shape: tuple[int, ...], step: int) -> NDArray[np.bool_]:

@@ -8,8 +8,8 @@ const MAX_SCALE = 24, MINIMAP_SIDE = 140;
 
 const objectsByRow = new Map();
 for (const input of inputs) {
-  input.objects = input.objects.map(([row, number, path, bounds, cells], rank) => {
-    objectsByRow.set(row, { input, rank, row, number, path, bounds, cells });
+  input.objects = input.objects.map(([row, number, path, bounds, cells, colour], rank) => {
+    objectsByRow.set(row, { input, rank, row, number, path, bounds, cells, colour });
     return objectsByRow.get(row);
   });
 }
@@ -52,8 +52,18 @@ function setView({ x, y, scale }) {
 
   // A path of all outlines would make every move slow.
   const isInView = ([x0, y0, x1, y1]) => x0 < left + width && x1 > left && y0 < top + height && y1 > top;
-  const path = input.objects.filter(({ bounds }) => isInView(bounds)).map(({ path }) => path).join("");
-  for (const id of ["edges", "outlines"]) $(id).setAttribute("d", path);
+  const paths = new Map(); // by the colour of their class
+  for (const { bounds, path, colour } of input.objects) {
+    if (isInView(bounds)) paths.set(colour, (paths.get(colour) ?? "") + path);
+  }
+  $("edges").setAttribute("d", [...paths.values()].join(""));
+  $("outlines").setAttribute("d", paths.get("") ?? "");
+  paths.delete("");
+  $("classes").replaceChildren(...[...paths].map(([colour, d]) => {
+    const element = document.createElementNS(svg.namespaceURI, "path");
+    setAttributes(element, { d, stroke: colour });
+    return element;
+  }));
 
   // The first tile is the overview. The browser decodes the others only when they are needed.
   const isZoomed = scale * Math.max(fullWidth, fullHeight) > 1400;

@@ -7,6 +7,7 @@ in `objects.csv`.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,8 +18,10 @@ from rasterio.windows import Window
 
 from mmrsod.geo.object_filter import describe_filters
 from mmrsod.geo.objects import SalientObject, table_columns
+from mmrsod.geo.polygons import as_drawn
 from mmrsod.imaging.images import open_image
 from mmrsod.imaging.rasters import MAX_PIXELS
+from mmrsod.predict.object_images import DEFAULT_COLOUR, Colour, class_colours
 from mmrsod.predict.report_images import Preview, predicted_extent
 from mmrsod.predict.results import Detections, PredictResult
 from mmrsod.utils.errors import UserError, count_of, some_of
@@ -48,7 +51,7 @@ class _Input:
     tiles: list[dict[str, Any]] = field(default_factory=list)
     selectable: list["_Row"] = field(default_factory=list)
     dashed: list[shapely.Geometry] = field(default_factory=list)  # counted under a neighbour
-    in_tiles: list[shapely.Geometry] = field(default_factory=list)  # outlines over the limits
+    in_tiles: list[tuple[shapely.Geometry, Colour]] = field(default_factory=list)  # over the limits
 
     @property
     def area_map(self) -> Path | None:
@@ -63,6 +66,8 @@ class _Row(NamedTuple):
     input: _Input
     number: int
     object: SalientObject
+    outline: shapely.Geometry  # as it is drawn
+    colour: Colour
 
 
 def render_report(results: Mapping[Path, PredictResult], notes: Sequence[str] = ()) -> str:
@@ -74,12 +79,16 @@ def render_report(results: Mapping[Path, PredictResult], notes: Sequence[str] = 
     """
     inputs: list[_Input] = []
     rows: list[_Row] = []
+    detections = [result.detections for result in results.values() if result.detections]
+    colours = class_colours(name for each in detections for name in each.objects.counts)
     for result in results.values():
         if result.detections:
             inputs.append(item := _Input(len(inputs), result, result.detections, len(rows) + 2))
             objects = result.detections.objects
-            for number, each in zip(objects.numbers, objects, strict=True):
-                rows.append(_Row(len(rows) + 2, item, number, each))
+            outlines = as_drawn([each.pixels for each in objects], result.detections.object_filter)
+            for number, each, outline in zip(objects.numbers, objects, outlines, strict=True):
+                colour = colours.get(each.class_name, DEFAULT_COLOUR)
+                rows.append(_Row(len(rows) + 2, item, number, each, outline, colour))
     rows.sort(key=lambda row: -_doubt(row.object))
 
     chosen = _choose_inputs([*(row.input for row in rows), *inputs])
@@ -90,13 +99,15 @@ def render_report(results: Mapping[Path, PredictResult], notes: Sequence[str] = 
 
     drawn = [item for item in inputs if item.tiles]
     listed = [*drawn, *(item for item in inputs if not item.tiles)][:MAX_LISTED]
-    detections = [item.detections for item in inputs]
     columns = table_columns(has_crs=any(each.objects.crs for each in detections))
     return render_template(
         "predict/report.html",
         input_count=len(inputs),
         object_count=len(rows),
         notes=notes,
+        colours={name: _css(colour) for name, colour in colours.items()},
+        kinds={each.objects.kind for each in detections},
+        has_cores=any(each.object_filter.core < 1 for each in detections),
         thresholds=sorted({each.object_filter.threshold for each in detections}),
         filters=describe_filters((each.object_filter, each.objects) for each in detections),
         failed=some_of([path.name for path, result in results.items() if result.error]),
@@ -104,7 +115,9 @@ def render_report(results: Mapping[Path, PredictResult], notes: Sequence[str] = 
         listed=sorted(listed, key=lambda item: item.index),
         drawn=drawn,
         thumbnails=[(row, thumbnails[row.row]) for row in doubtful if row.row in thumbnails],
-        data=dict(columns=columns, inputs=[_viewer_data(item, columns) for item in drawn]),
+        data=dict(
+            columns=["class", *columns], inputs=[_viewer_data(item, columns) for item in drawn]
+        ),
         count_of=count_of,
         some_of=some_of,
         script_hash=script_hash,
@@ -120,7 +133,7 @@ def _doubt(item: SalientObject) -> float:
     probability = item.mean_probability
     if probability is None or math.isnan(probability):  # drawn by hand, so it comes last
         return -1.0
-    return (1 - probability) * min(math.sqrt(item.area_px), _LARGE_SIDE)
+    return (1 - probability) * min(math.sqrt(item.area_px or 1), _LARGE_SIDE)  # a point has none
 
 
 def _choose_inputs(by_priority: list[_Input]) -> set[_Input]:
@@ -147,16 +160,18 @@ def _share_outlines(by_priority: list[_Row], inputs: list[_Input]) -> None:
         return total <= MAX_VERTICES
 
     for rank, row in enumerate(by_priority):
-        if rank < MAX_SELECTABLE and reserve(row.object.pixels):
+        if rank < MAX_SELECTABLE and reserve(row.outline):
             row.input.selectable.append(row)
             continue
-        row.input.in_tiles.append(row.object.pixels)
+        row.input.in_tiles.append((row.outline, row.colour))
         if rank < MAX_THUMBNAILS:  # its box stands in for an outline that is too intricate
-            box = row.object._replace(pixels=row.object.pixels.envelope)
-            row.input.selectable.append(row._replace(object=box))
+            row.input.selectable.append(row._replace(outline=row.outline.envelope))
     for item in inputs:
-        for outline in item.detections.from_neighbours:
-            (item.dashed if reserve(outline) else item.in_tiles).append(outline)
+        for outline in as_drawn(item.detections.from_neighbours, item.detections.object_filter):
+            if reserve(outline):
+                item.dashed.append(outline)
+            else:
+                item.in_tiles.append((outline, DEFAULT_COLOUR))
 
 
 def _draw_inputs(inputs: set[_Input], doubtful: list[_Row]) -> tuple[dict[int, Markup], list[str]]:
@@ -173,7 +188,7 @@ def _draw_inputs(inputs: set[_Input], doubtful: list[_Row]) -> tuple[dict[int, M
                     raise UserError("Its size has changed since it was predicted.")
                 preview = Preview(image, item.extent, item.step, item.area_map)
                 own_rows = [row for row in doubtful if row.input is item]
-                thumbnails |= {row.row: preview.thumbnail(row.object.pixels) for row in own_rows}
+                thumbnails |= {row.row: preview.thumbnail(row.outline) for row in own_rows}
             item.tiles = preview.encode_tiles(item.in_tiles, bytes_per_pixel)
             del preview  # or two would be in memory at once
         except UserError as error:  # the image of an earlier run must not stop this one
@@ -203,13 +218,17 @@ def _share_pixels(inputs: list[_Input]) -> int:
 def _viewer_data(item: _Input, columns: Sequence[str]) -> dict[str, Any]:
     """Return what `report.js` needs to show an input. Its most doubtful objects come first."""
     assert item.extent
+    outlines = [row.outline for row in item.selectable]
     objects = []
-    for row, _, number, each in item.selectable:
+    for (row, _, number, each, _, colour), path, bounds in zip(
+        item.selectable, _svg_paths(outlines), shapely.bounds(outlines).tolist(), strict=True
+    ):
         values = [getattr(each, name) for name in columns]
         cells = [
             "" if value is None or math.isnan(value) else str(round(value, 8)) for value in values
         ]
-        objects.append([row, number, _svg_path(each.pixels), each.pixels.bounds, cells])
+        css = _css(colour) if each.class_name else ""
+        objects.append([row, number, path, bounds, [each.class_name or "", *cells], css])
     return dict(
         index=item.index,
         source=item.detections.source,
@@ -219,15 +238,24 @@ def _viewer_data(item: _Input, columns: Sequence[str]) -> dict[str, Any]:
         is_map=item.detections.image == item.result.map,
         tiles=item.tiles,
         objects=objects,
-        dashed="".join(map(_svg_path, item.dashed)),
+        dashed="".join(_svg_paths(item.dashed)),
     )
 
 
-def _svg_path(outline: shapely.Geometry) -> str:
-    """Return a polygon's rings as the `d` of an SVG path, in relative steps to keep it short."""
-    path = ""
-    for ring in shapely.get_rings(shapely.get_parts(outline)):
-        points = shapely.get_coordinates(ring)[:-1].round(1)
-        steps = " ".join(f"{step:g}" for step in np.diff(points, axis=0).round(1).ravel().tolist())
-        path += f"M{points[0, 0]:.8g} {points[0, 1]:.8g}l{steps}z"
-    return path
+def _css(colour: Colour) -> str:
+    return f"#{bytes(colour).hex()}"
+
+
+def _svg_paths(outlines: list[shapely.Geometry]) -> list[str]:
+    """Return each polygon's rings as the `d` of an SVG path, in relative steps to keep it short."""
+    parts, owners = shapely.get_parts(outlines, return_index=True)
+    rings, part_of = shapely.get_rings(parts, return_index=True)
+    points = shapely.get_coordinates(rings).round(1)
+    distinct, positions = np.unique(np.diff(points, axis=0).round(1).ravel(), return_inverse=True)
+    steps = np.array([f"{step:g}" for step in distinct], object)[positions].tolist()
+    ends = pairwise([0, *shapely.get_num_coordinates(rings).cumsum().tolist()])
+    paths = [""] * len(outlines)
+    for owner, (start, end) in zip(owners[part_of], ends, strict=True):
+        x, y = points[start]
+        paths[owner] += f"M{x:.8g} {y:.8g}l{' '.join(steps[2 * start : 2 * end - 4])}z"
+    return paths

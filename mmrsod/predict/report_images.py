@@ -17,6 +17,7 @@ from rasterio.windows import Window, union
 from mmrsod.imaging.images import ImageReader
 from mmrsod.imaging.rasters import iter_windows, window_shape
 from mmrsod.imaging.sources import open_raster
+from mmrsod.predict.object_images import Colour, draw_objects
 from mmrsod.predict.overlays import read_predicted, read_preview, valid_window
 from mmrsod.visualization.drawing import draw_outlines
 from mmrsod.visualization.html import data_url, img_tag
@@ -58,23 +59,24 @@ class Preview:
             self._rgb = read_preview(image.raster, read, step, extent)
 
     def encode_tiles(
-        self, outlines: Sequence[shapely.Geometry], bytes_per_pixel: float
+        self, outlines: Sequence[tuple[shapely.Geometry, Colour]], bytes_per_pixel: float
     ) -> list[dict[str, Any]]:
         """Return an overview and then the tiles, as the attributes of SVG images.
 
         A small preview is a single image. `outlines` are drawn into the pixels.
         """
         height, width = self._rgb.shape[:2]
-        whole, tree = Window(0, 0, width, height), shapely.STRtree(outlines)
+        whole, tree = Window(0, 0, width, height), shapely.STRtree([each for each, _ in outlines])
+        colours = [colour for _, colour in outlines]
         if max(height, width) <= 2 * _TILE_SIDE:
-            return [self._encode(whole, self._draw(whole, tree), bytes_per_pixel)]
+            return [self._encode(whole, self._draw(whole, tree, colours), bytes_per_pixel)]
 
         factor = 2 ** math.ceil(math.log2(max(height, width) / _TILE_SIDE))
         factor = min(factor, _TILE_SIDE)  # so that it divides the side of a tile
         overview = Image.new("RGB", (math.ceil(width / factor), math.ceil(height / factor)))
         tiles = []
         for window in iter_windows((height, width), _TILE_SIDE, _TILE_SIDE):
-            tile = self._draw(window, tree)
+            tile = self._draw(window, tree, colours)
             overview.paste(
                 tile.reduce(factor), (window.col_off // factor, window.row_off // factor)
             )
@@ -87,17 +89,18 @@ class Preview:
         top = self._extent.row_off + window.row_off * self._step
         return left, top, left + window.width * self._step, top + window.height * self._step
 
-    def _draw(self, window: Window, outlines: shapely.STRtree) -> Image.Image:
+    def _draw(
+        self, window: Window, outlines: shapely.STRtree, colours: list[Colour]
+    ) -> Image.Image:
         rgb, bounds = self._rgb[window.toslices()], self._bounds(window)
         # An outline may span all tiles. Where it is cut, the cut lies outside this one.
         around = shapely.box(*bounds).buffer(4 * self._step).bounds
-        near = outlines.geometries[outlines.query(shapely.box(*around))]
-        visible = [
-            part for part in shapely.get_parts(shapely.clip_by_rect(near, *around)) if part.area
-        ]
-        if not visible:
-            return Image.fromarray(rgb)
-        return draw_outlines(rgb, bounds, visible, max(rgb.shape[:2]), tint=0)
+        near = outlines.query(shapely.box(*around))
+        visible = shapely.clip_by_rect(outlines.geometries[near], *around)
+        visible = shapely.transform(visible, lambda points: (points - bounds[:2]) / self._step)
+        image = Image.fromarray(rgb)
+        draw_objects(image, visible, [colours[index] for index in near])
+        return image
 
     def _encode(self, window: Window, tile: Image.Image, bytes_per_pixel: float) -> dict[str, Any]:
         """Encode a tile at the best JPEG quality that is within its share of the page's size."""

@@ -1,9 +1,9 @@
 """Writes the summary files, which cover every input that has a result in the folder.
 
-They are `objects.csv`, the merged layer, the COCO file, `zones.csv` and the report, and together
-they are one result. Once a folder has one of them, every run keeps it up to date. They are removed
-before any input's files change, and written after the last input, so a run that is stopped may
-leave no summary until the next run, but never a stale one.
+They are `objects.csv`, `counts.csv`, the merged layer, the COCO file, `zones.csv` and the report,
+and together they are one result. Once a folder has one of them, every run keeps it up to date. They
+are removed before any input's files change, and written after the last input, so a run that is
+stopped may leave no summary until the next run, but never a stale one.
 
 This module decides only which files there are. To add a column to `objects.csv`, add an entry to
 `MEASURES` in `mmrsod/geo/objects.py`.
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from mmrsod.predict.zones import Zone
 
 TABLE, COCO, REPORT, ZONES = "objects.csv", "objects.coco.json", "report.html", "zones.csv"
+COUNTS = "counts.csv"  # only for models with classes
 _KEY = "/objects"
 _LAYER_FORMATS = ("geojson", "gpkg")
 
@@ -119,6 +120,8 @@ class Summary:
             return
 
         names = self._file_names(has_scenes=any(each.objects.crs for each in detections))
+        if any(each.objects.classes for each in detections):
+            names.insert(1, COUNTS)
         inputs = [
             (
                 each.source,
@@ -179,6 +182,8 @@ class Summary:
             if extra["zone"] and not any(extra["zone"]):
                 listener.warn("No object lies in any zone. Check the zones, and their CRS.")
         staging.write(TABLE, object_files.encode_csv(by_source, extra))
+        if COUNTS in names:
+            staging.write(COUNTS, object_files.encode_rows(_count_rows(detections)))
         if COCO in names:
             class_names = {each.source: each.class_name for each in detections}
             staging.write(COCO, object_files.encode_coco(by_source, SOFTWARE_TAG, class_names))
@@ -188,9 +193,42 @@ class Summary:
                 object_files.write_merged(scenes, staging.path(name), SOFTWARE_TAG, models)
 
 
+def _count_rows(detections: Sequence[Detections]) -> list[list[object]]:
+    """Return the rows of `counts.csv`, header first: one for each input and class."""
+    has_models = len({each.model for each in detections}) > 1
+    return [["source", *["model"] * has_models, "class", "objects"]] + [
+        [each.source, *[each.model] * has_models, name, count]
+        for each in detections
+        for name, count in (each.objects.counts or {"": len(each.objects)}).items()
+    ]
+
+
+def _describe_classes(detections: Sequence[Detections]) -> list[str]:
+    """Return a sentence with the count of each class, for each model that has classes."""
+    by_model: dict[str, Counter[str]] = {}
+    for each in detections:
+        by_model.setdefault(each.model, Counter()).update(each.objects.counts)
+    sentences = []
+    for model, counts in by_model.items():
+        # A class name is the user's text, and must not send control codes to a terminal.
+        names = [name if name.isprintable() else ascii(name) for name in counts]
+        pairs = zip(names, counts.values(), strict=True)
+        listed = ", ".join(f"{name or 'no class'} ({count})" for name, count in pairs)
+        if listed:
+            of_model = f", for model {model}" if len(by_model) > 1 else ""
+            sentences.append(f"Objects by class{of_model}: {listed}.")
+    return sentences
+
+
 def _describe_counts(detections: Sequence[Detections]) -> list[str]:
-    """Return sentences on edited layers, and on inputs whose counts cannot be compared."""
-    notes = []
+    """Return sentences on classes, edited layers, and inputs whose counts cannot be compared."""
+    notes = _describe_classes(detections)
+    filters = [each.object_filter for each in detections]
+    if any(
+        f.shape == "point" and any((f.min_area, f.min_width, f.min_hole, f.simplify))
+        for f in filters
+    ):
+        notes.append("Points have no size, so only the threshold applies to them.")
     if edited := [each.edited_layer for each in detections if each.edited_layer]:
         notes.append(
             f"Counted as edited, whatever the threshold and filters: {some_of(edited)}. "
@@ -206,7 +244,7 @@ def _describe_counts(detections: Sequence[Detections]) -> list[str]:
             f"Model {model} found {count_of(counts[model], 'object')} in {some_of(names, 3)}."
             for model, names in sources.items()
         ]
-    filters = (each.object_filter for each in detections if not each.edited_layer)
+    filters = [each.object_filter for each in detections if not each.edited_layer]
     if len(sources) == 1 and len({(f.threshold, f.min_area, f.min_width) for f in filters}) > 1:
         notes.append(
             "The inputs differ in their threshold or filters. To count them alike, run "

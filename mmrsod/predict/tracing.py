@@ -4,10 +4,11 @@ The traced objects are cached beside the records, so a run traces only the maps 
 An object that lies in several joined inputs belongs to the one that holds most of it.
 """
 
+import io
 import json
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -16,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 import pyproj
 import shapely
+from numpy.typing import NDArray
 from rasterio.crs import CRS
 from rasterio.windows import Window
 from shapely.affinity import translate
@@ -23,10 +25,11 @@ from shapely.affinity import translate
 from mmrsod.geo.geometry import as_polygons, image_box
 from mmrsod.geo.mosaics import shift_window
 from mmrsod.geo.object_filter import ObjectFilter
-from mmrsod.geo.objects import MEASURES, Objects, Outline, SalientObject
-from mmrsod.geo.polygons import measure_regions
-from mmrsod.geo.regions import Regions
-from mmrsod.geo.stored_maps import objects_of_map, objects_of_mask
+from mmrsod.geo.objects import MEASURES, PIXEL_DECIMALS, Objects, Outlines, SalientObject
+from mmrsod.geo.polygons import as_drawn, grow, measure_regions
+from mmrsod.geo.raster_files import class_map_path
+from mmrsod.geo.regions import Regions, peak_reach
+from mmrsod.geo.stored_maps import check_class_map, objects_of_map, objects_of_mask, regions_of_map
 from mmrsod.geo.transform import PixelTransformer, transformer_for
 from mmrsod.imaging.sources import open_raster
 from mmrsod.outputs import OutputFolder
@@ -39,14 +42,13 @@ from mmrsod.utils.version import __version__
 _FIRST_MARGIN = 256  # pixels of the neighbours; it grows until no object is cut
 _TOLERANCE = 0.05  # pixels; more than a layer loses by rounding its coordinates
 
-_Region = tuple[shapely.Polygon, float]  # an outline in pixels, and its mean probability
-
 
 class Traced(NamedTuple):
     """The objects that belong to an input, and the outlines that reach in from its neighbours."""
 
     objects: Objects
-    from_neighbours: Sequence[shapely.Polygon] = ()
+    from_neighbours: Sequence[shapely.Geometry] = ()
+    neighbour_classes: Sequence[str | None] = ()
 
 
 class Tracer:
@@ -79,7 +81,8 @@ class Tracer:
                 )
             with open_raster(entry.image) as raster:
                 transformer = transformer_for(raster)
-                return Traced(Objects([], transformer.crs if transformer else None, raster.shape))
+                crs, own = transformer.crs if transformer else None, entry.object_filter
+                return Traced(Objects([], crs, raster.shape, kind=own.shape, classes=own.classes))
         version = self._version(entry, group)
         traced = self._load(entry, version)
         if traced is None and group:
@@ -109,36 +112,60 @@ class Tracer:
             layer = self.edited_layer(each) if group else None
             edit = layer and size_and_mtime(layer)
             parts += each.stem, size_and_mtime(each.map), each.object_filter.to_dict(), edit
+            if each.object_filter.classes:
+                parts.append(size_and_mtime(class_map_path(each.map)))
         return digest_of_values(parts)
 
-    def _read_cache(self, stem: str, version: str | None) -> dict | None:
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            values = json.loads(self._output.cache_path(stem).read_bytes())
-            return values if version in (None, values["version"]) else None
+    def _read_cache(self, stem: str, version: str | None) -> tuple[dict, bytes] | None:
+        """Return the line of JSON that a cache starts with, and the geometries that follow it."""
+        with (
+            suppress(OSError, ValueError, KeyError, AttributeError),
+            self._output.cache_path(stem).open("rb") as file,
+        ):
+            values, wkb = json.loads(file.readline()), file.read()
+            is_whole = len(wkb) == values.get("wkb_bytes", 0)
+            return (values, wkb) if is_whole and version in (None, values["version"]) else None
         return None
 
     def _load(self, entry: Entry, version: str | None) -> Traced | None:
         """Return the cached objects if they have this version, or any version for None."""
-        values = self._read_cache(entry.stem, version)
-        if values is None or values["measures"] != list(MEASURES):
+        cache = self._read_cache(entry.stem, version)
+        if cache is None or cache[0]["measures"] != list(MEASURES):
             return None
-        items = [SalientObject(*shapely.from_wkb(row[:3]), *row[3:]) for row in values["objects"]]
-        crs = values["crs"] and CRS.from_wkt(values["crs"])
-        objects = Objects(items, crs, tuple(values["shape"]), values["removed"])
-        return Traced(objects, [shapely.from_wkb(each) for each in values["from_neighbours"]])
+        values, wkb = cache[0], io.BytesIO(cache[1])
+        rows, own = values["objects"], entry.object_filter
+        # A row starts with the lengths of its geometries. Earlier releases put them there in hex.
+        cells = [cell for row in rows for cell in row[:3]]
+        geometries = shapely.from_wkb([wkb.read(c) if isinstance(c, int) else c for c in cells])
+        items = [
+            SalientObject(*three, *row[3:])
+            for three, row in zip(geometries.reshape(-1, 3).tolist(), rows, strict=True)
+        ]
+        crs, shape = values["crs"] and CRS.from_wkt(values["crs"]), tuple(values["shape"])
+        objects = Objects(items, crs, shape, values["removed"], None, own.shape, own.classes)
+        outlines = list(shapely.from_wkb(values["from_neighbours"]))
+        return Traced(objects, outlines, values.get("neighbour_classes", ()))
 
     def _store(self, entry: Entry, version: str, traced: Traced) -> None:
         objects = traced.objects
+        wkbs = shapely.to_wkb([geometry for item in objects for geometry in item[:3]])
+        lengths = [wkb and len(wkb) for wkb in wkbs]
         values = dict(
             version=version,
             measures=list(MEASURES),
             crs=objects.crs and objects.crs.to_wkt(),
             shape=objects.shape,
             removed=objects.removed,
-            objects=[[*shapely.to_wkb(item[:3], hex=True), *item[3:]] for item in objects],
+            objects=[[*lengths[3 * n : 3 * n + 3], *item[3:]] for n, item in enumerate(objects)],
             from_neighbours=[outline.wkb_hex for outline in traced.from_neighbours],
+            neighbour_classes=traced.neighbour_classes,
+            wkb_bytes=sum(filter(None, lengths)),
         )
-        self._output.write_cache(entry.stem, values)
+        path = self._output.cache_path(entry.stem)
+        with self._output.scratch(path) as folder:
+            with (folder / "cache").open("wb") as file:
+                file.writelines([json.dumps(values).encode(), b"\n", *filter(None, wkbs)])
+            (folder / "cache").replace(path)
 
     def _trace_joined(
         self, group: Group, stems: Collection[str]
@@ -161,62 +188,79 @@ class Tracer:
         self, group: Group, stems: Sequence[str], object_filter: ObjectFilter
     ) -> tuple[dict[str, Traced], set[str]]:
         """Trace one mosaic, and divide its regions among these inputs. See `_trace_joined`."""
-        regions, probabilities, windows = self._find_regions(group, stems, object_filter)
-        shares = _shares(regions, windows)
-        owners = self._choose_owners(regions, shares, windows, group)
+        regions, grown, windows = self._find_regions(group, stems, object_filter)
+        shares = _shares(regions.geometries, windows)
+        owners = self._choose_owners(regions.geometries, shares, windows, group)
 
-        own: dict[str, list[_Region]] = {stem: [] for stem in stems}
-        from_neighbours: dict[str, list[_Region]] = {stem: [] for stem in stems}
+        own: dict[str, list[int]] = {stem: [] for stem in stems}
+        from_neighbours: dict[str, list[int]] = {stem: [] for stem in stems}
         reached: set[str] = set()
-        for region, probability, share, owner in zip(
-            regions, probabilities, shares, owners, strict=True
-        ):
-            for stem in share.keys() & own.keys():  # the batch's inputs that the region touches
-                left, top = windows[stem].flatten()[:2]
-                in_own_pixels = translate(region, -left, -top)
-                (own if stem == owner else from_neighbours)[stem].append(
-                    (in_own_pixels, probability)
+        touched = _shares(grown, windows) if object_filter.changes_shapes else shares
+        for index, owner in enumerate(owners):
+            reach = shares[index].keys() | touched[index].keys()
+            for stem in reach & own.keys():  # the batch's inputs that the object touches
+                (own if stem == owner else from_neighbours)[stem].append(index)
+                reached |= reach
+        extent = _union(windows.values())
+        traced = {}
+        for stem in stems:
+            objects, others = (
+                _measure(
+                    group.entries[stem],
+                    regions.select(np.array(indexes, int)),
+                    windows[stem],
+                    extent,
                 )
-                reached |= share.keys()
-        traced = {
-            stem: _measure(group.entries[stem], own[stem], from_neighbours[stem]) for stem in stems
-        }
+                for indexes in (own[stem], from_neighbours[stem])
+            )
+            outlines, names = [each.pixels for each in others], [each.class_name for each in others]
+            traced[stem] = Traced(objects, outlines, names)
         return traced, reached
 
     def _find_regions(
         self, group: Group, stems: Sequence[str], object_filter: ObjectFilter
-    ) -> tuple[list[shapely.Polygon], list[float], dict[str, Window]]:
+    ) -> tuple[Regions, NDArray[np.object_], dict[str, Window]]:
         """Trace a mosaic of maps that is large enough to hold all these inputs' objects whole.
 
         Returns:
-            The regions, their mean probabilities, and each input's window, in the mosaic's pixels.
+            The regions, what each covers once it is grown, and each input's window, all in the
+            mosaic's pixels.
         """
-        margin = _FIRST_MARGIN
+        margin = max(_FIRST_MARGIN, 2 * peak_reach(object_filter.min_distance))
         while True:
             window = group.around(stems, margin)
             nearby = group.stems_in(window)
             # An input whose map was deleted leaves a gap, and its layer counts.
             maps = {s: group.entries[s].map for s in nearby if group.entries[s].map.is_file()}
             if not maps:
-                return [], [], {stem: group.windows[stem] for stem in nearby}
-            with group.open(maps, window) as mosaic, self._output.scratch() as scratch:
-                objects = objects_of_map(mosaic.path, object_filter, scratch)
+                nothing = Regions.of_mask([], None, object_filter)
+                return nothing, nothing.geometries, {stem: group.windows[stem] for stem in nearby}
+            with ExitStack() as stack:
+                mosaic = classes = stack.enter_context(group.open(maps, window))
+                if object_filter.classes:
+                    for path in maps.values():
+                        check_class_map(path, class_map_path(path))
+                    class_maps = {stem: class_map_path(path) for stem, path in maps.items()}
+                    classes = stack.enter_context(group.open(class_maps, window))
+                scratch = stack.enter_context(self._output.scratch())
+                regions = regions_of_map(mosaic.path, classes.path, object_filter, scratch)
             first = next(iter(maps))
             left, top, _, _ = np.subtract(
                 mosaic.windows[maps[first]].flatten(), group.windows[first].flatten()
             ).tolist()
             windows = {stem: shift_window(group.windows[stem], left, top) for stem in nearby}
-            regions = sorted(objects, key=lambda item: item.pixels.bounds[::-1])
-            outlines = [item.pixels for item in regions]
-            own = shapely.union_all([_as_box(windows[stem]) for stem in stems])
+            regions = regions.select(np.lexsort(shapely.bounds(regions.geometries).T))
+            grown = grow(regions.geometries, object_filter, _union(windows.values()))
+            own = _union(windows[stem] for stem in stems)
             limit = shapely.box(*own.bounds).buffer(margin - 2, join_style="mitre")
-            if shapely.covers(limit, np.array(outlines)[shapely.intersects(own, outlines)]).all():
-                return outlines, [item.mean_probability for item in regions], windows
+            is_near = shapely.intersects(own, regions.geometries) | shapely.intersects(own, grown)
+            if shapely.covers(limit, grown[is_near]).all():
+                return regions, as_drawn(grown, object_filter), windows
             margin *= 4
 
     def _choose_owners(
         self,
-        regions: list[shapely.Polygon],
+        regions: NDArray[np.object_],
         shares: list[dict[str, float]],
         windows: dict[str, Window],
         group: Group,
@@ -247,19 +291,27 @@ class Tracer:
         left, top = window.flatten()[:2]
         for outline, is_in_layer in outlines:
             placed = translate(outline, left, top)
-            for index in regions.query(placed, "intersects"):
-                region = regions.geometries[index]
-                # A feature that is in the layer matches if half of the smaller shape is shared. A
-                # deleted one must cover half of the region, so that deleting a sliver at the file's
-                # edge does not reject the whole object.
-                size = min(region.area, placed.area) if is_in_layer else region.area
-                if (region & placed).area >= size / 2:
-                    yield index
+            if entry.object_filter.shape == "point":  # its peak may move when a neighbour arrives
+                yield from regions.query_nearest(placed, max(entry.object_filter.min_distance, 1))
+                continue
+            near = regions.query(placed, "intersects")
+            shared = shapely.area(shapely.intersection(regions.geometries[near], placed))
+            sizes = shapely.area(regions.geometries[near])
+            # A feature that is in the layer matches if half of the smaller shape is shared. A
+            # deleted one must cover half of the region, so that deleting a sliver at the file's
+            # edge does not reject the whole object.
+            if is_in_layer:
+                sizes = np.minimum(sizes, placed.area)
+            if is_in_layer and entry.object_filter.changes_shapes and near.size:
+                best = shared.argmax()  # it was grown from only this file's part of its core
+                inside = regions.geometries[near[best]] & _as_box(window)
+                sizes[best] = min(sizes[best], inside.area or sizes[best])
+            yield from near[shared >= sizes / 2]
 
     def _read_features(self, entry: Entry) -> list["_Feature"]:
         layer = self.edited_layer(entry)
         assert layer
-        return _read_layer(layer, _transformer(entry))
+        return _read_layer(layer, _transformer(entry), entry.object_filter)
 
     def read_edits(self, entry: Entry, traced: Objects) -> Objects:
         """Return the objects of an input's edited layer, measured as they are now drawn."""
@@ -268,27 +320,56 @@ class Tracer:
             raise UserError(f"The map and the image of {entry.source} are gone. Restore one.")
         transformer, box = _transformer(entry), image_box(traced.shape)
         tree = shapely.STRtree([item.pixels for item in traced])
-        items = []
-        for _, outline, probability in features:
-            matches = [traced[int(index)] for index in tree.query(outline, "intersects")]
-            is_cut = box.covers(outline) and outline.intersects(box.exterior)
-            for match in matches if is_cut else ():  # its rest has arrived with a neighbour
-                outline = as_polygons(outline | (match.pixels - box))
+        items: list[SalientObject | None] = []
+        drawn = []
+        for feature in features:
+            outline = feature.pixels
+            matches = [traced[int(index)] for index in tree.query(outline, "dwithin", _TOLERANCE)]
+            if outline.area and box.covers(outline) and outline.intersects(box.exterior):
+                outline = _complete(outline, matches, box, entry.object_filter)
             same = [m for m in matches if m.pixels.hausdorff_distance(outline) < _TOLERANCE]
-            items.append(same[0] if same else _measure_drawn(outline, probability, transformer))
-        numbers = [feature.number for feature in features]
-        return Objects(items, traced.crs, traced.shape, traced.removed, numbers)
+            items.append(same[0]._replace(class_name=feature.class_name) if same else None)
+            if not same:
+                drawn.append(feature._replace(pixels=outline))
+        measured = iter(_measure_drawn(drawn, transformer))
+        return Objects(
+            [item or next(measured) for item in items],
+            traced.crs,
+            traced.shape,
+            traced.removed,
+            [feature.number for feature in features],
+            traced.kind,
+            traced.classes,
+        )
+
+
+def _complete(
+    outline: shapely.Geometry,
+    traced: list[SalientObject],
+    box: shapely.Polygon,
+    object_filter: ObjectFilter,
+) -> shapely.Geometry:
+    """Add to an outline that the image's edge has cut the rest that came with a neighbour."""
+    matches = [item.pixels for item in traced if item.pixels.intersects(outline)]
+    if object_filter.changes_shapes:  # grown objects overlap, so only one of them is this one
+        matches = [each for each in matches if (each & outline).area >= outline.area / 2]
+        matches = sorted(matches, key=lambda each: ((each & box) ^ outline).area)[:1]
+    for match in matches:
+        outline = as_polygons(outline | (match - box))
+    return outline
 
 
 def _split_by_tracing_filter(group: Group, stems: Collection[str]) -> dict[ObjectFilter, list[str]]:
     """Return the inputs that can be traced together, by the filter to trace them with.
 
-    Only the threshold and the filling of holes affect tracing. `_measure` applies the rest.
+    The minimum sizes and the simplification do not affect tracing. `_measure` applies them.
     """
     by_filter: dict[ObjectFilter, list[str]] = {}
     for stem in stems:
         own = group.entries[stem].object_filter
-        tracing_filter = ObjectFilter(own.threshold, min_hole=own.min_hole)
+        tracing_filter = replace(
+            own, min_area=0, min_pixels=0, min_unsure_pixels=0, min_width=0, simplify=0
+        )
         by_filter.setdefault(tracing_filter, []).append(stem)
     return by_filter
 
@@ -298,7 +379,11 @@ def _default_owner(share: dict[str, float], edited: Collection[str]) -> str:
 
     An input that the region only borders comes last. In a tie, the first stem wins.
     """
-    return max(sorted(share), key=lambda stem: (share[stem] > 0, stem not in edited, share[stem]))
+    return max(
+        sorted(share),
+        key=lambda stem: (share[stem] > 0, stem not in edited, share[stem]),
+        default="",  # a peak in a gap between the inputs
+    )
 
 
 def _as_box(window: Window) -> shapely.Polygon:
@@ -306,31 +391,35 @@ def _as_box(window: Window) -> shapely.Polygon:
     return shapely.box(left, top, right, bottom)
 
 
-def _shares(regions: list[shapely.Polygon], windows: dict[str, Window]) -> list[dict[str, float]]:
+def _union(windows: Iterable[Window]) -> shapely.Geometry:
+    # Simplifying drops the vertices at the seams, which a clipped object would keep.
+    return shapely.union_all([_as_box(window) for window in windows]).simplify(0)
+
+
+def _shares(regions: NDArray[np.object_], windows: dict[str, Window]) -> list[dict[str, float]]:
     """Return each region's area within each input that it touches."""
     stems, boxes = list(windows), [_as_box(window) for window in windows.values()]
     shares: list[dict[str, float]] = [{} for _ in regions]
-    for box, index in shapely.STRtree(regions).query(boxes, "intersects").T:
-        shares[index][stems[box]] = (regions[index] & boxes[box]).area
+    pairs = shapely.STRtree(regions).query(boxes, "intersects")
+    areas = shapely.area(shapely.intersection(regions[pairs[1]], np.array(boxes)[pairs[0]]))
+    for box, index, area in zip(*pairs.tolist(), areas.tolist(), strict=True):
+        shares[index][stems[box]] = area
     return shares
 
 
-def _measure(
-    entry: Entry,
-    own: list[_Region],
-    others: list[_Region],
-) -> Traced:
-    """Filter and measure regions in an input's pixels."""
-    assert entry.footprint
-    height, width = entry.footprint.shape
-    transformer, object_filter = _transformer(entry), replace(entry.object_filter, min_hole=0)
+def _measure(entry: Entry, regions: Regions, window: Window, extent: shapely.Geometry) -> Objects:
+    """Grow, filter and measure a mosaic's regions in the pixels of the input at `window`."""
 
-    def measure(regions: list[_Region]) -> Objects:
-        outlines = np.array([outline for outline, _ in regions], object)
-        found = Regions(outlines, np.array([p for _, p in regions]), np.zeros(len(regions), int))
-        return measure_regions(found, (height, width), transformer, object_filter)
+    def to_own_pixels(points: NDArray) -> NDArray:
+        return (points - window.flatten()[:2]).round(PIXEL_DECIMALS)
 
-    return Traced(measure(own), [item.pixels for item in measure(others)])
+    return measure_regions(
+        regions._replace(geometries=shapely.transform(regions.geometries, to_own_pixels)),
+        (window.height, window.width),
+        _transformer(entry),
+        entry.object_filter,
+        shapely.transform(extent, to_own_pixels),
+    )
 
 
 def _transformer(entry: Entry) -> PixelTransformer | None:
@@ -348,9 +437,12 @@ class _Feature(NamedTuple):
     number: int
     pixels: shapely.Geometry
     mean_probability: float | None
+    class_name: str | None
 
 
-def _read_layer(path: Path, transformer: PixelTransformer | None) -> list[_Feature]:
+def _read_layer(
+    path: Path, transformer: PixelTransformer | None, object_filter: ObjectFilter
+) -> list[_Feature]:
     """Read an edited layer, in whatever CRS it was saved, as outlines in its input's pixels."""
     from mmrsod.labels.formats import open_label_file  # pyogrio is slow to import
     from mmrsod.labels.vector_layers import read_layers
@@ -374,11 +466,25 @@ def _read_layer(path: Path, transformer: PixelTransformer | None) -> list[_Featu
             used.add(number)
             value = annotation.fields.get("mean_probability")
             probability = float(value) if isinstance(value, Real) and value == value else None
-            if not outline.area:  # a point or a line that marks a missed object
-                outline = outline.buffer(0.5, cap_style="square")
-            features.append(_Feature(number, as_polygons(outline), probability))
+            if object_filter.shape == "point":
+                outline = outline.centroid
+            elif outline.area:
+                outline = as_polygons(outline)
+            else:  # a point or a line that marks a missed object
+                outline = as_polygons(outline.buffer(0.5, cap_style="square"))
+            class_name = _read_class(annotation.fields.get("class"), object_filter.classes)
+            features.append(_Feature(number, outline, probability, class_name))
     unused = iter(range(max(used, default=0) + 1, 2**62))
     return [each._replace(number=each.number or next(unused)) for each in features]
+
+
+def _read_class(value: object, classes: Sequence[str]) -> str | None:
+    """Return a feature's class, spelt as the model does, or as it is if the model lacks it."""
+    if not classes or value is None or value != value:
+        return None
+    text = str(value).strip()
+    alike = (name for name in classes if name.strip().casefold() == text.casefold())
+    return text if text in classes else next(alike, text or None)
 
 
 def _read_row_ids(path: Path) -> list[int]:
@@ -390,18 +496,27 @@ def _read_row_ids(path: Path) -> list[int]:
 
 
 def _measure_drawn(
-    outline: shapely.Geometry, probability: float | None, transformer: PixelTransformer | None
-) -> SalientObject:
-    """Measure one feature. It is one object even if it has several parts."""
-    parts = [Outline(part, transformer).to_object() for part in shapely.get_parts(outline)]
-    item = parts[0]
-    if len(parts) > 1:
-        item = Outline(outline.convex_hull, transformer).to_object()
-        item = item._replace(pixels=outline, geometry=outline, area_px=outline.area)
-        if transformer:
+    features: list[_Feature], transformer: PixelTransformer | None
+) -> list[SalientObject]:
+    """Measure features. Each is one object even if it has several parts."""
+    several = [shapely.get_num_geometries(each.pixels) > 1 for each in features]
+    outlines = [
+        each.pixels.convex_hull if has_parts else shapely.get_geometry(each.pixels, 0)
+        for each, has_parts in zip(features, several, strict=True)
+    ]
+    items = []
+    measured = Outlines(outlines, transformer).to_objects()
+    for (_, outline, probability, name), has_parts, item in zip(
+        features, several, measured, strict=True
+    ):
+        if has_parts:
+            item = item._replace(pixels=outline, geometry=outline, area_px=outline.area)
+        if has_parts and transformer:
+            parts = Outlines(shapely.get_parts(outline), transformer).to_objects()
             item = item._replace(
                 geometry=shapely.union_all([part.geometry for part in parts]),
                 degrees=shapely.union_all([part.degrees for part in parts]),
                 area_m2=sum(part.area_m2 for part in parts),
             )
-    return item._replace(mean_probability=probability)
+        items.append(item._replace(mean_probability=probability, class_name=name))
+    return items

@@ -17,7 +17,7 @@ from mmrsod.outputs import OutputFolder, StagingDir
 from mmrsod.predict.folder import Entry
 from mmrsod.predict.jobs import file_names, format_software_tag, kind_of_file
 from mmrsod.predict.joining import Group, describe_groups, find_groups, link_entries
-from mmrsod.predict.overlays import encode_overlay
+from mmrsod.predict.overlays import encode_overlay, write_object_mask
 from mmrsod.predict.results import (
     Detections,
     Listener,
@@ -118,14 +118,16 @@ class FolderUpdate:
     def _needs_objects(self, entry: Entry, group: Group | None) -> bool:
         kinds = self._kinds(entry)
         is_overlay_enough = not (group or entry.object_filter.changes_objects)
-        return bool(self._summary.names or kinds - {"mask", "overlay" if is_overlay_enough else ""})
+        if not entry.object_filter.draws_objects:
+            kinds -= {"mask", "overlay" if is_overlay_enough else ""}
+        return bool(self._summary.names or kinds)
 
     def _detect(self, entry: Entry, group: Group | None) -> Detections | None:
         """Return the objects that count for an input, unless no file needs them."""
         if not self._needs_objects(entry, group):
             return None
         version = size_and_mtime(entry.map)
-        objects, from_neighbours = self._tracer.trace(entry, group)
+        objects, from_neighbours, neighbour_classes = self._tracer.trace(entry, group)
         layer, problem = self._tracer.edited_layer(entry), ""
         if layer:
             try:
@@ -144,6 +146,7 @@ class FolderUpdate:
             edited_layer=layer.name if layer and is_edited else "",
             problem=problem,
             map_version=(entry.map, version),
+            neighbour_classes=neighbour_classes,
         )
 
     def _write_files(self, entry: Entry, detections: Detections | None) -> list[str]:
@@ -219,7 +222,13 @@ class FolderUpdate:
         self, entry: Entry, detections: Detections | None, staging: StagingDir, name: str, tag: str
     ) -> None:
         kind = kind_of_file(name)
-        if kind == "mask":
+        if kind == "mask" and entry.object_filter.draws_objects:
+            assert detections
+            visible = detections.visible_objects()
+            # Its objects are whole, so its tag must not ask for them to be grown again.
+            tag = format_software_tag(entry.record, entry.object_filter.for_masks())
+            write_object_mask(entry.map, visible, entry.object_filter, staging, name, tag)
+        elif kind == "mask":
             write_mask(entry.map, entry.object_filter.threshold, staging, name, tag)
         elif kind == "overlay":
             assert entry.image
@@ -237,10 +246,12 @@ def _recipe(
 ) -> object:
     """Return what a file of this kind is made from. The file is outdated when that changes.
 
-    A mask shows the map, a polygon file shows the objects, and an overlay shows both.
+    A mask shows the map, a polygon file shows the objects, and an overlay shows both. So does
+    the mask of a model with cores, points or classes.
     """
     objects = detections and (detections.digest, entry.object_filter.to_dict())
-    return map_version if kind in ("mask", "overlay") else None, kind != "mask" and objects
+    shows_objects = kind != "mask" or entry.object_filter.draws_objects
+    return map_version if kind in ("mask", "overlay") else None, shows_objects and objects
 
 
 def _has_same_map(entry: Entry, output: OutputFolder) -> bool:

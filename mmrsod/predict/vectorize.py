@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from mmrsod.geo.mosaics import read_footprint
-from mmrsod.geo.stored_maps import RasterKind, detect_kind
+from mmrsod.geo.object_filter import ObjectFilter
+from mmrsod.geo.raster_files import class_map_path
+from mmrsod.geo.stored_maps import RasterKind, check_class_map, detect_kind
 from mmrsod.imaging.folders import images_by_stem
-from mmrsod.imaging.maps import is_written_by_mmrsod, read_software_tag
+from mmrsod.imaging.maps import is_class_map, is_written_by_mmrsod, read_software_tag
 from mmrsod.imaging.sources import open_raster
 from mmrsod.outputs import OutputFolder, Record
-from mmrsod.predict.folder import Entry, filter_in_tag, read_entries
+from mmrsod.predict.folder import Entry, read_entries
 from mmrsod.predict.inputs import output_stems
 from mmrsod.predict.jobs import (
     DIGEST_LENGTH,
@@ -90,11 +92,12 @@ def _find_maps(maps: Path) -> list[Path]:
     if maps.is_file():
         return [maps]
     paths = [path for group in images_by_stem(maps).values() for path in group]
-    # With no maps left, the subfolders of masks and overlays are found instead.
+    # With no maps left, the subfolders of masks, overlays and classes are found instead.
     paths = [
         path
         for path in paths
         if not (kind_of_file(path.relative_to(maps).as_posix()) and is_written_by_mmrsod(path))
+        and not is_class_map(path)
     ]
     if not paths:
         raise UserError(f"{maps} holds no maps. Give a folder that predict wrote.")
@@ -138,7 +141,10 @@ def _plan_entry(
     if options.polygons == "labelme" and stored.image is None:
         raise UserError(f"LabelMe needs the image of {path}, which is not where predict read it.")
     tag = parse_software_tag(read_software_tag(path))
-    object_filter = options.apply_to(filter_in_tag(tag))
+    defaults = ObjectFilter.from_tag(tag)
+    object_filter = options.apply_to(defaults.for_masks() if is_mask else defaults)
+    if object_filter.classes:
+        check_class_map(path, class_map_path(path))
     provenance = (stored.record.provenance or tag) | dict(threshold=object_filter.threshold)
     record = _plan_record(path, stored.record, provenance, output)
     with open_raster(path) as raster:

@@ -55,11 +55,12 @@ def count_in_zones(
     """Return the rows of `zones.csv`, header first, and the names of each object's zones.
 
     An object counts in the zones that hold its centre, and its area wherever that lies. In a folder
-    with georeferenced inputs, only those are counted. Each model gets its own rows.
+    with georeferenced inputs, only those are counted. Each model and each class gets its own rows.
     """
     is_on_ground = any(each.objects.crs for each in detections)
     items = [(each, item) for each in detections for item in each.objects]
-    models = list(dict.fromkeys(each.model for each in detections))
+    groups, group_columns = _list_groups(detections)
+    group_of = np.array([groups[each.model, item.class_name or ""] for each, item in items], int)
     areas = np.array([(item.area_m2 if is_on_ground else item.area_px) or 0 for _, item in items])
     is_counted = [bool(each.objects.crs) == is_on_ground for each, _ in items]
     trees = {
@@ -75,7 +76,7 @@ def count_in_zones(
     unit = "m2" if is_on_ground else "px"
     header = [
         "zone",
-        *["model"] * (len(models) > 1),
+        *group_columns,
         "objects",
         f"area_{unit}",
         f"zone_area_{unit}",
@@ -84,6 +85,7 @@ def count_in_zones(
     fields = list(dict.fromkeys(fields))
     rows: list[list[object]] = [[*header, *fields]]
     names: list[list[str]] = [[] for _ in items]
+    point_models = {each.model for each in detections if each.objects.kind == "point"}
     on_border: set[int] = set()
     for zone in zones:
         polygon = shapely.from_wkb(zone.wkb)
@@ -94,23 +96,42 @@ def count_in_zones(
             zone_area = WGS84.geometry_area_perimeter(shapely.orient_polygons(degrees))[0]
             polygon = degrees if zone.crs else polygon
         tree = trees[is_on_ground and bool(zone.crs)]
-        counts, covered = dict.fromkeys(models, 0), dict.fromkeys(models, 0.0)
-        for index in tree.query(polygon, "intersects"):
-            outline, model = as_polygons(tree.geometries[index]), items[index][0].model
-            covered[model] += areas[index] * (outline & polygon).area / outline.area
-            centre = outline.centroid
-            # A centre that is exactly on a border counts on one side of it.
-            if polygon.touches(centre) and index not in on_border:
-                on_border.add(index)
-            elif not polygon.contains(centre):
-                continue
-            counts[model] += 1
+        near = tree.query(polygon, "intersects")
+        outlines = tree.geometries[near]
+        is_invalid = ~shapely.is_valid(outlines)
+        outlines[is_invalid] = [as_polygons(each) for each in outlines[is_invalid]]
+        shapely.prepare(polygon)
+        shares, is_cut = np.ones(len(near)), ~shapely.covers(polygon, outlines)
+        inside = shapely.intersection(outlines[is_cut], polygon)
+        shares[is_cut] = shapely.area(inside) / shapely.area(outlines[is_cut])
+        covered = np.bincount(group_of[near], areas[near] * shares, len(groups)).tolist()
+
+        centres = shapely.centroid(outlines)
+        counted = near[shapely.contains(polygon, centres)].tolist()
+        # A centre that is exactly on a border counts on one side of it.
+        touching = set(near[shapely.touches(polygon, centres)].tolist())
+        counted += touching - on_border
+        on_border |= touching
+        for index in counted:
             names[index].append(zone.name)
-        for model in models:
-            totals = counts[model], round(covered[model], 2), round(zone_area, 2)
-            values = [zone.fields.get(key) for key in fields]
-            rows.append([zone.name, *[model] * (len(models) > 1), *totals, *values])
+        counts = np.bincount(group_of[counted], minlength=len(groups)).tolist()
+        values = [zone.fields.get(key) for key in fields]
+        for (model, name), count, area in zip(groups, counts, covered, strict=True):
+            labels = [{"model": model, "class": name}[column] for column in group_columns]
+            total = None if model in point_models else round(float(area), 2)
+            rows.append([zone.name, *labels, count, total, round(zone_area, 2), *values])
     return rows, ["; ".join(each) for each in names]
+
+
+def _list_groups(detections: Sequence[Detections]) -> tuple[dict[tuple[str, str], int], list[str]]:
+    """Number each pair of a model and a class. Also return the columns that tell them apart."""
+    pairs = [(each.model, name) for each in detections for name in each.objects.counts or [""]]
+    columns = {
+        "model": len({each.model for each in detections}) > 1,
+        "class": any(each.objects.classes for each in detections),
+    }
+    groups = {pair: number for number, pair in enumerate(dict.fromkeys(pairs))}
+    return groups, [name for name, is_needed in columns.items() if is_needed]
 
 
 def _to_degrees(polygon: shapely.Geometry, crs: Any) -> shapely.Geometry:

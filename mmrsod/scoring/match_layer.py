@@ -1,6 +1,7 @@
 """Writes the true, false and missed objects as a vector layer, to check them in a GIS."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import shapely
 from rasterio.crs import CRS
 
 from mmrsod.geo.object_files import Layer, write_layer
-from mmrsod.geo.objects import Outline
+from mmrsod.geo.objects import Outlines
 from mmrsod.geo.transform import PixelTransformer, transformer_for
 from mmrsod.imaging.maps import SOFTWARE_TAG
 from mmrsod.imaging.sources import open_raster
@@ -62,7 +63,7 @@ def _to_layer(rows: list[_Row], suffix: str) -> Layer:
     """Return a layer in pixels, in the images' one CRS for a GeoPackage, or else in degrees."""
     crs, *others = [transformer.crs for _, _, transformer in rows if transformer] or [None]
     in_degrees = crs is not None and (suffix == ".geojson" or any(one != crs for one in others))
-    geometries = [_place(match.geometry, transformer, in_degrees) for _, match, transformer in rows]
+    geometries = _place(rows, in_degrees)
     types = {geometry.geom_type for geometry in geometries} or {"MultiPolygon"}
     geometry_type = types.pop() if len(types) == 1 else "Unknown"
 
@@ -75,17 +76,20 @@ def _to_layer(rows: list[_Row], suffix: str) -> Layer:
     return Layer(geometries, columns, CRS.from_epsg(4326) if in_degrees else crs, geometry_type)
 
 
-def _place(
-    pixels: shapely.Geometry, transformer: PixelTransformer | None, in_degrees: bool
-) -> shapely.Geometry:
-    """Return an object as a Point or a MultiPolygon, in map coordinates if it has a transformer."""
-    if not pixels.area:
-        if transformer and in_degrees:
-            (longitude, latitude), _ = transformer.to_lonlat(np.repeat(pixels.coords, 2, axis=0))
-            return shapely.Point((longitude + 180) % 360 - 180, latitude)
-        return shapely.transform(pixels, transformer.to_crs) if transformer else pixels
-    parts = list(shapely.get_parts(pixels))
-    if transformer:
-        objects = [Outline(part, transformer).to_object() for part in parts]
-        parts = [item.degrees if in_degrees else item.geometry for item in objects]
-    return shapely.MultiPolygon(list(shapely.get_parts(parts)))
+def _place(rows: list[_Row], in_degrees: bool) -> list[shapely.Geometry]:
+    """Return each object as a Point or a MultiPolygon, in map coordinates if it has any."""
+    parts, owners = shapely.get_parts([match.geometry for _, match, _ in rows], return_index=True)
+    batches = defaultdict(list)
+    for index, owner in enumerate(owners):
+        if transformer := rows[owner][2]:
+            batches[transformer, parts[index].geom_type].append(index)
+    for (transformer, _), indexes in batches.items():
+        objects = Outlines(parts[indexes], transformer).to_objects()
+        parts[indexes] = [item.degrees if in_degrees else item.geometry for item in objects]
+    placed: list[list[shapely.Geometry]] = [[] for _ in rows]
+    for owner, part in zip(owners, parts, strict=True):
+        placed[owner].extend(shapely.get_parts(part))
+    return [
+        shapely.MultiPolygon(own) if match.geometry.area else own[0]
+        for own, (_, match, _) in zip(placed, rows, strict=True)
+    ]

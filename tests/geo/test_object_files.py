@@ -15,7 +15,7 @@ from rasterio.crs import CRS
 from rasterio.transform import Affine
 
 from mmrsod.geo.object_files import encode_csv, write_objects
-from mmrsod.geo.objects import Objects, Outline
+from mmrsod.geo.objects import Objects, Outlines
 from mmrsod.geo.transform import PixelTransformer
 from mmrsod.imaging.rasters import Georeference
 
@@ -31,8 +31,8 @@ def in_tmp_path(tmp_path, monkeypatch):
 def squares(count):
     """One pixel each, down the diagonal, with made-up degrees and values that tell them apart."""
     found = [
-        Outline(shapely.box(i, i, i + 1, i + 1), TRANSFORMER)
-        .to_object()
+        Outlines([shapely.box(i, i, i + 1, i + 1)], TRANSFORMER)
+        .to_objects()[0]
         ._replace(
             degrees=shapely.box(i, 45, i + 0.5, 46), area_m2=4.0 + i, mean_probability=1 / (i + 1)
         )
@@ -118,7 +118,7 @@ def test_a_disk_that_fills_at_any_point_is_an_error(suffix):
 
 
 def test_the_columns_and_their_order():
-    in_pixels = Objects([Outline(shapely.box(1, 2, 5, 4), None).to_object()], None, (9, 9))
+    in_pixels = Objects(Outlines([shapely.box(1, 2, 5, 4)], None).to_objects(), None, (9, 9))
     assert encode_csv({"a.png": in_pixels}).decode().splitlines() == [
         "source,object,x_px,y_px,area_px,length_px,width_px,orientation_deg,mean_probability",
         "a.png,1,3.0,3.0,8.0,4.0,2.0,90.0,1.0",

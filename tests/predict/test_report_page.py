@@ -10,9 +10,10 @@ import pytest
 from browser import chromium
 from PIL import Image
 from rasterio.transform import Affine
-from rasters import UTM, noise, predict_all, save
+from rasters import UTM, Redness, noise, predict_all, save
 from support import mmrsod
 
+from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.predict import report, report_images
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
@@ -208,3 +209,24 @@ def test_an_image_that_has_changed_does_not_stop_the_report(damage):
     text = Path("out/report.html").read_text(encoding="utf-8")
     assert "3 objects in 2 inputs" in text
     assert "a.png is not drawn" in text
+
+
+@pytest.mark.parametrize("shape", ["box", "point"])
+def test_classes_are_text_and_colour_their_objects(page, shape):
+    class Classes(Redness):
+        classes = "<img src=x>", "tank"
+        defaults = PredictDefaults(classes=classes, shape=shape, min_distance=4)
+
+        def __call__(self, tiles):
+            return [tile[:, :, :2] / np.float32(255) for tile in tiles]
+
+    red, green = np.zeros((2, 100, 100))
+    red[10:20, 10:20], green[50:60, 50:60] = 200, 250
+    predict_all([photo("a.png", red, green)], Classes(), dict(report=True), tile="whole")
+    page.open("out/report.html")
+    assert page.texts("#legend span") == list(Classes.classes)
+    strokes = page.evaluate("[...$('classes').children].map((p) => getComputedStyle(p).stroke)")
+    swatches = "[...document.querySelectorAll('#legend i')].map((i) => i.style.backgroundColor)"
+    assert strokes == page.evaluate(swatches)
+    page.click(on_screen(page, 15, 15))
+    assert shown_row(page)["class"] == "<img src=x>"
