@@ -30,10 +30,11 @@ head_losses = dict(
     ],
     sampler=dict(type="NarrowGapSampler", weight=5.0),
 )
+point_losses = dict(loss_decode=head_losses["loss_decode"])
 
 optim_wrapper = dict(
     type="OptimWrapper",
-    optimizer=dict(type="AdamW", lr=1e-3, weight_decay=0.01, fused=True),
+    optimizer=dict(type="AdamW", lr=2.5e-3, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
     paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.3))),
 )
 param_scheduler = [
@@ -41,7 +42,9 @@ param_scheduler = [
     dict(type="CosineAnnealingLR", eta_min=0, by_epoch=False),
 ]
 train_cfg = dict(type="IterBasedTrainLoop", max_iters=1400)
-custom_hooks = [dict(type="FrozenNormStatisticsHook")]
+# If the held-out objects are found at one of these steps, the rest of the schedule is shortened.
+early_finish = dict(check_at=(300, 600), f1=0.95, min_objects=10, factor=1.5)
+custom_hooks = [dict(type="FrozenNormStatisticsHook", part="backbone")]
 default_hooks = dict(
     checkpoint=dict(interval=200, max_keep_ckpts=1), logger=dict(log_metric_by_epoch=False)
 )

@@ -1,46 +1,55 @@
 """Fine-tune a model file on labelled objects: `mmrsod train FILE --images ... --labels ...`.
 
-The size of the objects decides the tile size, which is stored with the new weights.
+The labels decide the tile size, the objects' shape and the classes. The held-out ones decide when
+training ends, and the threshold. All of these settings are stored with the new weights.
 """
 
+import copy
 import json
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-import shapely
 from mmengine.config import Config
 from mmengine.device import get_device
 from mmengine.runner import Runner
 
+from mmrsod.apis.held_out import HeldOutMap, count_objects, fit_settings
 from mmrsod.apis.loading import load_model
+from mmrsod.apis.object_tiling import choose_tiling, pixel_size_in_metres
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.devices import cpu_has_bfloat16
 from mmrsod.backends.pytorch import EagerBackend, LoadedModel
 from mmrsod.backends.selection import select_backend
+from mmrsod.datasets.object_targets import ObjectTarget, choose_target
 from mmrsod.engine.distributed import on_main_process
 from mmrsod.engine.hooks.checkpoint_hook import final_checkpoint
 from mmrsod.engine.time_budget import StepPlan, apply_time_budget
+from mmrsod.engine.wrappers import unwrap
 from mmrsod.formats import predict_defaults
+from mmrsod.formats.checkpoint import Checkpoint, read_checkpoint
 from mmrsod.formats.model_file import model_file_bytes
-from mmrsod.formats.predict_defaults import MAX_TILE, PredictDefaults
-from mmrsod.geo.transform import transformer_for
-from mmrsod.imaging import open_image
+from mmrsod.formats.model_spec import ModelSpec
+from mmrsod.formats.predict_defaults import PredictDefaults, head_channels
+from mmrsod.formats.segmentor import load_segmentor
 from mmrsod.imaging.bands import shared_band_names, shared_band_numbers
 from mmrsod.imaging.folders import find_images
-from mmrsod.imaging.sources import open_raster
 from mmrsod.labels import LabelledImage, read_labels
-from mmrsod.labels.dataset import MIN_SCORED_OBJECTS, hold_out, labelled_area, objects_in_area
+from mmrsod.labels.dataset import (
+    MIN_SCORED_OBJECTS,
+    hold_out,
+    labelled_area,
+    objects_in_area,
+    original_images,
+)
 from mmrsod.outputs import check_file, write_file, write_json
-from mmrsod.predict.inference import predict_objects
-from mmrsod.predict.options import DEFAULT_TILE, OutputOptions, Tiling
-from mmrsod.scoring.object_metrics import ObjectCounts, match_objects
-from mmrsod.utils.errors import UserError, count_of
+from mmrsod.predict.options import DEFAULT_TILE
+from mmrsod.scoring.object_metrics import ObjectCounts
+from mmrsod.utils.errors import UserError, count_of, some_of
 from mmrsod.utils.files import find_copies
-from mmrsod.utils.progress import with_progress
 from mmrsod.utils.run_log import warn
 
 MODEL_FILE = "model.safetensors"
@@ -50,10 +59,9 @@ SCORE_FILE = "held_out.json"
 _MIN_F1 = 0.2
 _MAX_F1_DROP = 0.1
 
-_TARGET_OBJECT_SIDE = 32  # in input pixels: the side of a square with the median object's area
-_MIN_ZOOM = 0.25  # image pixels per input pixel; magnifying further shows no more detail
-_OBJECT_LENGTHS_PER_CROP = 2
-_MODEL_STRIDE = 32
+_MAX_CLASSES = 100
+_CHOSEN_KEYS = ("dataset.zoom", "dataset.shape", "dataset.core", "predict_cfg.resolution")
+_SHAPE_NOUNS = dict(outline="outlines", box="boxes", oriented_box="oriented boxes", point="points")
 
 
 class ObjectFineTuning:
@@ -70,7 +78,7 @@ class ObjectFineTuning:
         cfg: Config,
         cfg_options: Mapping[str, Any],
         images: str | Path,
-        labels: str | Path,
+        labels: str | Path | Sequence[str | Path],
         classes: Sequence[str],
         area: str | Path | None,
         bands: Sequence[int] | None,
@@ -79,45 +87,73 @@ class ObjectFineTuning:
         paths = find_images(images)
         self._labels = read_labels(labels, paths, classes, area, crowds, for_training=True)
         self._model_file = cfg.model_file
-        loaded = load_model(self._model_file, None)
-        self._spec = loaded.spec
-        backend = EagerBackend(loaded, RuntimeOptions("cpu"))
+        self._original = load_model(self._model_file, None)
+        backend = EagerBackend(self._original, RuntimeOptions("cpu"))
         backend.check_gives_saliency()
         self._input_side = min(backend.input_size(DEFAULT_TILE, DEFAULT_TILE))
-
         if not bands and (model_bands := backend.defaults.model_bands):
             bands = shared_band_numbers([image.path for image in self._labels.images], model_bands)
-        overrides = _read_overrides(cfg_options)
-        tiling = choose_tiling(self._labels.images, self._input_side, bands, overrides.tile)
-        self._defaults = self._complete_defaults(tiling.defaults, overrides)
+
+        self._overrides = _read_overrides(cfg_options)
+        target = self._choose_target(can_tell_classes="decode_head" in cfg.model)
+        tiling = choose_tiling(
+            self._labels.images, self._input_side, bands, self._overrides.tile, target
+        )
+        self._defaults = self._complete_defaults(tiling.defaults, self._overrides)
         cfg[predict_defaults.KEY] = self._defaults.to_dict()
         # Class and band names come from the user's files, so validate them before they are stored.
         PredictDefaults.from_dict(self._defaults.to_dict(), f"a model of {labels}")
 
         # The dataset reads the labels again, so that the stored config alone describes the run.
+        sources = [labels] if isinstance(labels, str | Path) else labels
+        label_paths = [str(Path(source).expanduser()) for source in sources]
         dataset = cfg.train_dataloader.dataset
         dataset.update(
             images=str(Path(images).expanduser()),
-            labels=str(Path(labels).expanduser()),
+            labels=label_paths if len(label_paths) > 1 else label_paths[0],
             classes=[classes] if isinstance(classes, str) else list(classes),
             area=area and str(Path(area).expanduser()),
+            crowds=crowds,
             bands=self._defaults.bands,
             zoom=tiling.zoom,
-            block=tiling.defaults.tile,
+            block=self._block_side(),
+            shape=target.shape,
+            core=target.core,
+            by_class=bool(target.classes),
         )
-        if crowds:  # a run that was started before this key existed must still resume
-            dataset.crowds = crowds
+        if target.shape == "point" or target.core < 1:
+            # Fading only the labelled pixels would show the model where they are.
+            dataset.pipeline = [one for one in dataset.pipeline if one.type != "RandomFadeObjects"]
         _enlarge_crops(cfg, cfg_options, tiling.min_crop_side)
         self._wants_score = bool(dataset.held_out)
         self._training, self._validation = hold_out(
             self._labels.images, dataset.held_out, dataset.block
         )
+        self._early_finish = cfg.get("early_finish")
 
-        if backend.segmentor.out_channels == 1:
-            cfg.model.decode_head.update(cfg.head_losses)
+        self._spec = self._set_head(cfg, target, backend.segmentor.out_channels)
         bfloat16_is_faster = get_device() == "cpu" and cpu_has_bfloat16()
         if bfloat16_is_faster and "optim_wrapper.type" not in cfg_options:
             cfg.optim_wrapper.type = "BFloat16OptimWrapper"
+
+    def _choose_target(self, can_tell_classes: bool) -> ObjectTarget:
+        """Return what the model will learn to predict, from the labels and the user's overrides."""
+        images, classes = self._labels.images, self._labels.classes
+        if len(classes) > 1 and not can_tell_classes:
+            warn("This model has no decode_head to give classes to, so it learns them as one.")
+            classes = []
+        target = choose_target(images, classes, self._overrides.shape, self._overrides.core)
+        if len(target.classes) > _MAX_CLASSES:
+            message = f"The labels have {len(classes)} classes. Pick at most {_MAX_CLASSES}."
+            raise UserError(message, "classes")
+        unnamed = [image.stem for image in images if target.classes and "" in image.classes]
+        if unnamed:
+            raise UserError(
+                f"Some objects in {some_of(unnamed)} have no class, while the others are "
+                f"{some_of(classes)}. Give each object its class.",
+                "labels",
+            )
+        return target
 
     def _complete_defaults(
         self, defaults: PredictDefaults, overrides: PredictDefaults
@@ -131,6 +167,32 @@ class ObjectFineTuning:
         if overrides.min_pixels is not None:  # it replaces both minimum areas, as --min-area does
             defaults = defaults._replace(min_unsure_pixels=overrides.min_unsure_pixels)
         return defaults
+
+    def _block_side(self) -> int | None:
+        """Return the side of held-out blocks: the tile size that the first labels alone give."""
+        first = original_images(self._labels.images)
+        if not any(map(objects_in_area, first)):
+            return self._defaults.tile
+        target = choose_target(first, (), self._overrides.shape)
+        return choose_tiling(
+            first, self._input_side, None, self._overrides.tile, target
+        ).defaults.tile
+
+    def _set_head(self, cfg: Config, target: ObjectTarget, out_channels: int) -> ModelSpec:
+        """Give the config's head its classes and losses, and return the new model's spec."""
+        model = copy.deepcopy(self._original.spec.model)
+        if target.classes or out_channels > 2:
+            class_count = max(len(target.classes), 1) + 1
+            out_channels = class_count if target.classes else 1
+            for settings in model, cfg.model:
+                settings["decode_head"].update(num_classes=class_count, out_channels=out_channels)
+            cfg.custom_hooks = [*cfg.custom_hooks, dict(type="NewClassesHook")]
+        head = cfg.model.get("decode_head", cfg.model)  # a ModuleSegmentor has its own losses
+        if out_channels != 2:  # a softmax over two classes keeps its own
+            head.update(cfg.point_losses if target.shape == "point" else cfg.head_losses)
+        if target.classes:
+            head.loss_decode = dict(type="ObjectClassLoss", object_losses=head.loss_decode)
+        return self._original.spec._replace(model=model, defaults=self._defaults)
 
     def unlabelled_crops(self, cfg: Config, images: str | Path) -> dict[str, Any]:
         """Return the config of a dataset that crops unlabelled images like the labelled ones.
@@ -164,7 +226,7 @@ class ObjectFineTuning:
 
     def _zoom_for(self, image: Path) -> float:
         """Return the image pixels per input pixel at which the model will see another image."""
-        pixel_size = math.sqrt(math.prod(_pixel_size_in_metres(image)))
+        pixel_size = math.sqrt(math.prod(pixel_size_in_metres(image)))
         if self._defaults.resolution and pixel_size:
             return self._defaults.resolution / pixel_size
         return (self._defaults.tile or self._input_side) / self._input_side
@@ -174,8 +236,10 @@ class ObjectFineTuning:
         out = Path(runner.work_dir, MODEL_FILE)
         started = monotonic()
         before = on_main_process(lambda: self._before_training(out))
-        scoring_seconds = monotonic() - started  # reserve as long again for the final scoring
-        apply_time_budget(runner, steps, deadline and deadline - scoring_seconds)
+        scoring_seconds = monotonic() - started  # twice this is reserved for the final scoring
+        may_finish_early = self._early_finish and self._validation
+        shorten = partial(self._early_total, runner) if may_finish_early else None
+        apply_time_budget(runner, steps, deadline and deadline - 2 * scoring_seconds, shorten)
         runner.train()
         checkpoint = final_checkpoint(runner)
         on_main_process(lambda: self._after_training(checkpoint, out, before))
@@ -191,6 +255,9 @@ class ObjectFineTuning:
         tile, resolution = self._defaults.tile, self._defaults.resolution
         at_resolution = f", at {resolution:.3g} m per pixel of its input" if resolution else ""
         warn(f"The model will see tiles of {tile} px{at_resolution}.")
+        classes = self._defaults.class_names(head_channels(self._spec.model))
+        of_classes = f" of {len(classes)} classes: {', '.join(classes)}" if classes else ""
+        warn(f"It will find {_SHAPE_NOUNS[self._defaults.shape or 'outline']}{of_classes}.")
 
         training = f"Training on {_describe(self._training)}"
         if not self._validation:
@@ -200,47 +267,74 @@ class ObjectFineTuning:
         training_stems = {image.stem for image in self._training}
         in_blocks = any(image.stem in training_stems for image in self._validation)
         warn(f"{training}; holding out {_describe(self._validation, in_blocks)}.")
-        return self._score("Before", self._load_model(None))
+
+        # The original keeps its own kind of objects, and sees the images as the new model will.
+        original, new = load_model(self._model_file, None), self._defaults
+        settings = original.spec.defaults._replace(
+            tile=new.tile, resolution=new.resolution, bands=new.bands, band_names=new.band_names
+        )
+        maps = self._predict(original._replace(spec=original.spec._replace(defaults=settings)))
+        return _log_score("Before", count_objects(maps, settings))
+
+    def _early_total(self, runner: Runner, step: int) -> int | None:
+        """Return the number of steps to finish in, if the held-out objects are found already."""
+        rule = self._early_finish
+        total = round(step * rule.factor)
+        if step not in rule.check_at or total >= runner.max_iters:
+            return None
+        maps = self._predict(self._load_model(dict(state_dict=unwrap(runner.model).state_dict())))
+        counts = count_objects(maps, fit_settings(maps, self._defaults, self._overrides))
+        f1 = counts.metrics()["F1"]
+        if f1 < rule.f1 or counts.true + counts.missed < rule.min_objects:
+            return None
+        warn(f"The held-out F1 is {f1:.3f} after {step} steps, so training ends at step {total}.")
+        return total
 
     def _after_training(self, checkpoint: Path, out: Path, before: ObjectCounts | None) -> None:
-        """Save the model file, score it, and record whether the run failed."""
-        model = self._load_model(checkpoint)
-        write_file(out, model_file_bytes(model.spec, model.segmentor.state_dict()))
+        """Fit the settings and score the model, then save it and record whether the run failed."""
+        weights, settings = read_checkpoint(checkpoint), self._defaults
         record: dict[str, object] = dict(failed=False)
         if before is not None:
-            after = self._score("After", model)
+            maps = self._predict(self._load_model(weights))
+            settings = fit_settings(maps, settings, self._overrides)
+            warn(f"Fitted to the held-out objects: {_describe_settings(settings)}.")
+            after = _log_score("After", count_objects(maps, settings))
             if reason := explain_failure(before, after):
                 warn(f"The fine-tune failed: {reason}.")
             record = dict(failed=bool(reason), before=before._asdict(), after=after._asdict())
+        state = self._load_model(weights).segmentor.state_dict()  # a backend changes its own copy
+        write_file(out, model_file_bytes(self._spec._replace(defaults=settings), state))
         write_json(out.with_name(SCORE_FILE), record)
 
-    def _load_model(self, checkpoint: Path | None) -> LoadedModel:
-        """Load the original or the checkpoint's weights, with this run's prediction settings."""
-        model = load_model(self._model_file, checkpoint)
-        return model._replace(spec=self._spec._replace(defaults=self._defaults))
+    def _load_model(self, weights: Checkpoint) -> LoadedModel:
+        """Build the new model with these weights."""
+        segmentor = load_segmentor(self._spec, self._model_file, weights, "This run")
+        return self._original._replace(segmentor=segmentor.eval(), spec=self._spec)
 
-    def _score(self, when: str, model: LoadedModel) -> ObjectCounts:
-        """Score the held-out labels as `predict` and `eval` would, and log the object F1."""
+    def _predict(self, model: LoadedModel) -> list[HeldOutMap]:
+        """Predict the held-out images or blocks, as `predict` would."""
         backend = select_backend(model, RuntimeOptions())
-        margin = math.ceil((self._defaults.tile or 0) / 4)  # keeps objects on a block's edge whole
-        counts = ObjectCounts()
-        for labelled in with_progress(self._validation, len(self._validation), "Scoring"):
-            area = labelled.area
-            if area is not None:
-                area = area.buffer(margin, join_style="mitre")
-            with open_image(labelled.path, self._defaults.bands) as image:
-                objects = predict_objects(backend, image, Tiling(), OutputOptions(), area)
-            polygons = [found.pixels for found in objects]
-            scores = [found.mean_probability for found in objects]
-            counts += match_objects(polygons, scores, labelled)
-        total = counts.true + counts.missed
-        warn(
-            f"{when}: object F1 {counts.metrics()['F1']:.3f} on "
-            f"{count_of(total, 'held-out object')} "
-            f"({counts.true} found, {counts.missed} missed, {counts.false} false)"
-            + (", which are too few to rely on" if total < MIN_SCORED_OBJECTS else "")
-        )
-        return counts
+        return [HeldOutMap(backend, labelled) for labelled in self._validation]
+
+
+def _log_score(when: str, counts: ObjectCounts) -> ObjectCounts:
+    """Log the object F1 on the held-out labels, and return the counts."""
+    total = counts.true + counts.missed
+    warn(
+        f"{when}: object F1 {counts.metrics()['F1']:.3f} on {count_of(total, 'held-out object')} "
+        f"({counts.true} found, {counts.missed} missed, {counts.false} false)"
+        + (", which are too few to rely on" if total < MIN_SCORED_OBJECTS else "")
+    )
+    return counts
+
+
+def _describe_settings(settings: PredictDefaults) -> str:
+    """Return a phrase with the threshold and the minimum size."""
+    area = settings.min_unsure_pixels or settings.min_pixels or 0
+    size = f"minimum area {area:g}"
+    if settings.shape == "point":
+        size = f"minimum distance {settings.min_distance:g}"
+    return f"threshold {settings.threshold:g}, {size} px of the model's input"
 
 
 def explain_failure(before: ObjectCounts, after: ObjectCounts) -> str | None:
@@ -264,10 +358,10 @@ def _read_overrides(cfg_options: Mapping[str, Any]) -> PredictDefaults:
     for key, value in cfg_options.items():
         section, _, name = key.partition(".")
         changes_model = section == "model" and not name.endswith("frozen_levels")
-        if changes_model or key.endswith(("dataset.zoom", "predict_cfg.resolution")):
+        if changes_model or key.endswith(_CHOSEN_KEYS):
             raise UserError(
                 f"{key} cannot be set when fine-tuning on labels. The model comes from the file; "
-                "use predict_cfg.tile to set the tile size, and head_losses to set the losses.",
+                "use predict_cfg to set the tile, shape or core, and head_losses to set the losses.",
                 "cfg_options",
             )
         if section == predict_defaults.KEY:
@@ -290,74 +384,3 @@ def _describe(images: Sequence[LabelledImage], in_blocks: bool = False) -> str:
     objects = count_of(sum(len(objects_in_area(image)) for image in images), "object")
     where = "in blocks of" if in_blocks else "in"
     return f"{objects} {where} {count_of(len(images), 'image')}"
-
-
-class ObjectTiling(NamedTuple):
-    """The scale at which a model should see a set of labelled images."""
-
-    defaults: PredictDefaults  # to store in the model file
-    zoom: float | dict[str, float]  # image pixels per input pixel; by stem if the images differ
-    min_crop_side: int  # in input pixels
-
-
-def choose_tiling(
-    images: Sequence[LabelledImage],
-    input_side: int,
-    bands: Sequence[int] | None,
-    tile: int | None = None,
-) -> ObjectTiling:
-    """Choose the tile size at which the median object is about 32 pixels wide in the model's input.
-
-    Sizes are compared in metres if every image has a known pixel size, and otherwise in pixels.
-
-    Args:
-        images: The labelled images.
-        input_side: The side of the model's input.
-        bands: The bands to store with the settings.
-        tile: A tile size to use instead of the chosen one.
-    """
-    pixel_sides = np.array([_pixel_size_in_metres(image.path) for image in images])
-    pixel_metres = np.sqrt(pixel_sides.prod(axis=1)).tolist()
-    in_metres = all(pixel_metres)
-    pixel_sizes = pixel_metres if in_metres else [1.0] * len(images)
-    median_pixel_size = float(np.median(pixel_sizes))
-
-    areas, lengths = [], []
-    for image, pixel_size in zip(images, pixel_sizes, strict=True):
-        for geometry in objects_in_area(image):
-            areas.append(geometry.area * pixel_size**2)
-            lengths.append(2 * shapely.minimum_bounding_radius(geometry) * pixel_size)
-    if not areas:
-        raise UserError("No object lies within the labelled area.", "labels", "area")
-
-    if not tile:
-        ideal = math.sqrt(np.median(areas)) / _TARGET_OBJECT_SIDE / median_pixel_size * input_side
-        image_side = float(np.median([max(image.shape) for image in images]))
-        # The tile must stay within the limit on the image with the smallest pixels, too.
-        max_tile = 0.99 * MAX_TILE * (pixel_sides.min() / median_pixel_size if in_metres else 1)
-        min_tile = max(_MIN_ZOOM * input_side, _MODEL_STRIDE)
-        tile = round(max(min(ideal, image_side, max_tile), min_tile))
-    resolution = tile / input_side * median_pixel_size  # the size of one input pixel
-
-    small_area = float(np.percentile(areas, 10)) / resolution**2  # the minimum may be a sliver
-    defaults = PredictDefaults(
-        tile=tile,
-        resolution=float(f"{resolution:.4g}") if in_metres else None,
-        bands=tuple(bands) if bands else None,
-        threshold=0.5,
-        # Other images may hold much smaller objects, and false specks rarely have high confidence.
-        min_pixels=round(small_area / 10, 1),
-        min_unsure_pixels=round(small_area, 1),
-    )
-    zooms = {image.stem: resolution / size for image, size in zip(images, pixel_sizes, strict=True)}
-    zoom_is_uniform = max(zooms.values()) < 1.02 * min(zooms.values())
-    crop_side = _OBJECT_LENGTHS_PER_CROP * np.percentile(lengths, 90) / resolution
-    min_crop_side = min(math.ceil(crop_side / _MODEL_STRIDE) * _MODEL_STRIDE, input_side)
-    return ObjectTiling(defaults, tile / input_side if zoom_is_uniform else zooms, min_crop_side)
-
-
-def _pixel_size_in_metres(image: Path) -> tuple[float, float]:
-    """Return a pixel's height and width on the ground, or zeros if they are unknown."""
-    with open_raster(image) as raster:
-        transformer = transformer_for(raster)
-    return transformer.pixel_metres() if transformer else (0.0, 0.0)

@@ -42,7 +42,7 @@ def train(
     data_root: str | Path | None = None,
     images: str | Path | None = None,
     masks: str | Path | None = None,
-    labels: str | Path | Geometries | None = None,
+    labels: str | Path | Geometries | Sequence[str | Path | Geometries] | None = None,
     classes: Sequence[str] = (),
     area: str | Path | Geometries | None = None,
     crowds: str | None = None,
@@ -67,7 +67,8 @@ def train(
         images, masks: In place of `data_root`, any two folders, whose files pair by stem.
         labels: In place of `masks`, objects in any format of `read_labels`. Then `images` may be
             one scene, and `config` is a model file. A GeoDataFrame or shapely geometries, here or
-            as `area`, are stored in the work folder.
+            as `area`, are stored in the work folder. A list adds later sources, such as
+            corrections, to the first.
         classes, area: The labels' classes to find, and polygons within which they are complete.
         crowds: What COCO's `iscrowd=1` marks, where the file does not tell: `objects` or `ignore`.
         bands: The images' red, green and blue bands, or one band, counted from 1.
@@ -145,10 +146,16 @@ def train(
 
 def _store_geometries(cfg: Config, **paths: object) -> None:
     """Keep labels that were given in memory in the work folder, and point the dataset at them."""
-    for key, path in paths.items():
-        if isinstance(path, TemporaryPath):
-            stored = on_main_process(partial(path.copy_to, Path(cfg.work_dir)))
-            cfg.train_dataloader.dataset[key] = stored
+    dataset = cfg.train_dataloader.dataset
+    for key, given in paths.items():
+        sources = given if isinstance(given, list | tuple) else [given]
+        for index, path in enumerate(sources):
+            if isinstance(path, TemporaryPath):
+                stored = on_main_process(partial(path.copy_to, Path(cfg.work_dir)))
+                if len(sources) == 1:
+                    dataset[key] = stored
+                else:
+                    dataset[key][index] = stored
 
 
 def read_length(

@@ -22,8 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_arguments(parser)
     parser.add_argument(
         "--labels",
+        action="append",
         metavar="PATH",
-        help="objects on --images, which may then be one scene: COCO, LabelMe, vectors or masks",
+        help="outlines, boxes or points on --images, which may then be one scene; give it again to "
+        "add corrections",
     )
     add_label_arguments(parser)
     parser.add_argument(

@@ -16,11 +16,12 @@ from rasterio.features import rasterize
 from rasterio.transform import Affine
 from rasterio.windows import Window
 
+from mmrsod.datasets.object_targets import ObjectTarget, target_regions
 from mmrsod.imaging.images import ImageReader, Pixels, open_image
 from mmrsod.imaging.masks import IGNORE_INDEX
 from mmrsod.imaging.rasters import iter_windows, window_shape
 from mmrsod.labels import LabelledImage
-from mmrsod.labels.dataset import labelled_area, objects_in_area
+from mmrsod.labels.dataset import indices_in_area, labelled_area
 
 _MAX_ZOOM_WITHOUT_ANTIALIASING = 1.25
 
@@ -83,18 +84,33 @@ class CropSource:
         bands: The bands to read.
         cached: Keep the image in memory. Otherwise each crop reads a window of the file.
         downscale: The factor by which a cached image is shrunk.
+        target, zoom: What the crops' labels show, as for `target_regions`.
+
+    Attributes:
+        object_points: By class name, the x and y of each object in the labelled area.
     """
 
     def __init__(
-        self, image: LabelledImage, bands: Sequence[int] | None, cached: bool, downscale: int = 1
+        self,
+        image: LabelledImage,
+        bands: Sequence[int] | None,
+        cached: bool,
+        downscale: int = 1,
+        target: ObjectTarget = ObjectTarget(),  # noqa: B008
+        zoom: float = 1.0,
     ) -> None:
         self.image = image
         self.area = labelled_area(image)
-        points = shapely.point_on_surface(objects_in_area(image))
-        self.object_points = shapely.get_coordinates(points)
+        self.object_points: dict[str, list[NDArray]] = {}
+        for index in indices_in_area(image):
+            point = shapely.get_coordinates(image.objects[index].point_on_surface())[0]
+            name = image.classes[index] if target.classes else ""
+            self.object_points.setdefault(name, []).append(point)
         self._bands = bands
         self._downscale = downscale if cached else 1
-        self._object_index = shapely.STRtree(image.objects)
+        regions = target_regions(image, target, zoom)
+        self._region_index = shapely.STRtree([geometry for geometry, _ in regions])
+        self._region_labels = np.array([label for _, label in regions], np.uint8)
         triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(self.area))
         self._triangle_corners = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3]
         self._triangle_areas = shapely.area(triangles)
@@ -124,9 +140,12 @@ class CropSource:
         valid = downscaled.warp(has_data * np.uint8(255), window, mirror=False) > 127
         if self.image.area is not None:
             valid &= crop.rasterize([self.area.intersection(box)]) > 0
-        objects = self._object_index.geometries[self._object_index.query(box)]
-        foreground = _separate_touching_objects(crop.rasterize(objects.tolist()))
-        labels = np.where(valid, foreground, IGNORE_INDEX).astype(np.uint8)
+        indices = np.sort(self._region_index.query(box))
+        ids = crop.rasterize(self._region_index.geometries[indices].tolist())
+        labels = np.append(np.uint8(0), self._region_labels[indices])[ids.astype(np.intp)]
+        is_ignored = labels == IGNORE_INDEX
+        labels *= _separate_touching_objects(ids * ~is_ignored)
+        labels[is_ignored | ~valid] = IGNORE_INDEX
         return downscaled.warp(rgb, window, mirror=True), labels
 
     def _read(self, window: Window) -> Pixels:

@@ -6,7 +6,7 @@ Every run imports this module, so what needs shapely is imported only when a dat
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from mmengine.dataset import Compose
@@ -25,7 +25,10 @@ from mmrsod.utils.threads import map_in_threads
 
 if TYPE_CHECKING:
     from mmrsod.datasets.cropping import CropSource
+    from mmrsod.datasets.object_targets import ObjectTarget
     from mmrsod.labels import LabelledImage
+
+Item = TypeVar("Item")
 
 MAX_CACHED_PIXELS = 2**29  # 2 GiB at 4 bytes per pixel; further images are read by windows
 _MAX_ZOOM_JITTER = 1.5
@@ -33,7 +36,7 @@ _MAX_SHIFT = 0.4  # of an object from the crop's centre, as a fraction of the cr
 
 
 class _CropDataset(Dataset[Any]):
-    """Random crops at any angle. The index is ignored, so train by iterations, not epochs."""
+    """Random crops. The index is ignored, so train by iterations, not epochs."""
 
     metainfo = SODDataset.METAINFO
 
@@ -45,14 +48,18 @@ class _CropDataset(Dataset[Any]):
         side: int,
         on_objects: float,
         pipeline: Sequence[Any],
+        target: "ObjectTarget",
     ) -> None:
-        self.bands = bands
+        self.bands, self.target = bands, target
         self.zooms = zoom if isinstance(zoom, Mapping) else {image.stem: zoom for image in images}
         self.side = side
         self.on_objects = on_objects
-        self.sources = _open_sources(images, bands, self.zooms)
+        self.sources = _open_sources(images, bands, self.zooms, target)
         self.pipeline = Compose(pipeline)
-        self._sources_with_objects = [s for s in self.sources if len(s.object_points)]
+        self._sources_by_class: dict[str, list[CropSource]] = {}
+        for source in self.sources:
+            for name in source.object_points:
+                self._sources_by_class.setdefault(name, []).append(source)
         areas = np.array([source.area.area for source in self.sources])
         self._area_weights = areas / areas.sum()
 
@@ -65,7 +72,8 @@ class _CropDataset(Dataset[Any]):
             )
             for source in self.sources
         ]
-        return digest_of_values(contents, self.bands, dict(self.zooms))
+        classes = [list(source.image.classes) for source in self.sources if self.target.classes]
+        return digest_of_values(contents, self.bands, dict(self.zooms), *classes)
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -75,21 +83,24 @@ class _CropDataset(Dataset[Any]):
 
         is_on_object = np.random.rand() < self.on_objects
         if is_on_object:
-            source = self._sources_with_objects[np.random.randint(len(self._sources_with_objects))]
+            name = _draw(list(self._sources_by_class))  # so that a rare class is seen as often
+            source = _draw(self._sources_by_class[name])
         else:
             source = self.sources[np.random.choice(len(self.sources), p=self._area_weights)]
         zoom = self.zooms[source.image.stem] * _MAX_ZOOM_JITTER ** np.random.uniform(-1, 1)
 
         centre: NDArray
         if is_on_object:
-            point = source.object_points[np.random.randint(len(source.object_points))]
+            point = _draw(source.object_points[name])
             centre = point + np.random.uniform(-_MAX_SHIFT, _MAX_SHIFT, 2) * self.side * zoom
         else:
             centre = source.random_point()
         height, width = source.image.shape
         x, y = centre.clip(0, [width - 1, height - 1]).tolist()
 
-        rgb, labels = source.cut(Crop((x, y), zoom, np.random.uniform(0, 360), self.side))
+        # An upright box does not say what the box of the rotated object would be.
+        degrees = 0 if self.target.shape == "box" else np.random.uniform(0, 360)
+        rgb, labels = source.cut(Crop((x, y), zoom, degrees, self.side))
         return self.pipeline(
             dict(
                 img_path=str(source.image.path),
@@ -102,8 +113,15 @@ class _CropDataset(Dataset[Any]):
         )
 
 
+def _draw(items: Sequence[Item]) -> Item:
+    return items[np.random.randint(len(items))]
+
+
 def _open_sources(
-    images: Sequence["LabelledImage"], bands: Sequence[int] | None, zooms: Mapping[str, float]
+    images: Sequence["LabelledImage"],
+    bands: Sequence[int] | None,
+    zooms: Mapping[str, float],
+    target: "ObjectTarget",
 ) -> list["CropSource"]:
     """Prepare each image for cropping, and cache as many in memory as the limit allows."""
     from mmrsod.datasets.cropping import CropSource
@@ -116,7 +134,8 @@ def _open_sources(
     cached = set(cacheable[: total_sizes.searchsorted(MAX_CACHED_PIXELS)])
 
     def open_source(image: "LabelledImage") -> CropSource:
-        return CropSource(image, bands, image.stem in cached, downscales[image.stem])
+        stem = image.stem
+        return CropSource(image, bands, stem in cached, downscales[stem], target, zooms[stem])
 
     return map_in_threads(open_source, images, "Reading")
 
@@ -127,7 +146,7 @@ class ObjectCropDataset(_CropDataset):
 
     Args:
         images: A folder of images, or one scene.
-        labels: A label file or folder, as for `mmrsod.train`.
+        labels: A label file or folder, or several, as for `mmrsod.train`.
         classes: The classes that count as objects.
         area: A vector file of the area that is completely labelled.
         bands: The red, green and blue bands, or one band, counted from 1.
@@ -136,14 +155,17 @@ class ObjectCropDataset(_CropDataset):
         on_objects: The fraction of crops that contain an object. The others lie anywhere.
         held_out: The fraction of the labels that is left out, for validation.
         block: The side of the held-out blocks, if there are too few images to hold out whole ones.
-        pipeline: The transforms to apply to each crop, a BGR image with labels of 0, 1 and 255.
+        pipeline: The transforms to apply to each crop, a BGR image with labels. These are 0 for
+            the background, 255 where unknown, and else 1 or the number of the object's class.
         crowds: How to treat COCO's `iscrowd` annotations, as for `mmrsod.train`.
+        shape, core: What the labels show of each object, as in a model's `predict_cfg`.
+        by_class: Give each class a label of its own.
     """
 
     def __init__(
         self,
         images: str,
-        labels: str,
+        labels: str | Sequence[str],
         classes: Sequence[str] = (),
         area: str | None = None,
         bands: Sequence[int] | None = None,
@@ -154,15 +176,21 @@ class ObjectCropDataset(_CropDataset):
         block: int = 352,
         pipeline: Sequence[Any] = (),
         crowds: str | None = None,
+        shape: str = "outline",
+        core: float = 1.0,
+        by_class: bool = False,
     ) -> None:
+        from mmrsod.datasets.object_targets import ObjectTarget
         from mmrsod.labels import read_labels
         from mmrsod.labels.dataset import hold_out
 
-        paths = find_images(images)
-        labelled = read_labels(labels, paths, classes, area, crowds, for_training=True).images
-        training, _ = hold_out(labelled, held_out, block)
-        super().__init__(training, bands, zoom, side, on_objects, pipeline)
-        if not self._sources_with_objects:
+        labelled = read_labels(
+            labels, find_images(images), classes, area, crowds, for_training=True
+        )
+        training, _ = hold_out(labelled.images, held_out, block)
+        target = ObjectTarget(shape, core, labelled.classes if by_class else ())
+        super().__init__(training, bands, zoom, side, on_objects, pipeline, target)
+        if not self._sources_by_class:
             raise UserError(f"{labels} has no object within the labelled area to train on.")
 
 
@@ -190,6 +218,7 @@ class UnlabelledCropDataset(_CropDataset):
     ) -> None:
         import shapely
 
+        from mmrsod.datasets.object_targets import ObjectTarget
         from mmrsod.geo.geometry import image_box
         from mmrsod.labels import LabelledImage
 
@@ -202,4 +231,12 @@ class UnlabelledCropDataset(_CropDataset):
             area = image_box(shape) - shapely.from_wkt(held_out_wkt) if held_out_wkt else None
             unlabelled.append(LabelledImage(stem, paths[stem], shape, [], area))
         transforms = weak_augmentation(pipeline)
-        super().__init__(unlabelled, bands, zoom, side, on_objects=0.0, pipeline=transforms)
+        super().__init__(
+            unlabelled,
+            bands,
+            zoom,
+            side,
+            on_objects=0.0,
+            pipeline=transforms,
+            target=ObjectTarget(),
+        )

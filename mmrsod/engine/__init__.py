@@ -4,7 +4,12 @@ from mmrsod.engine.distillation import DistillationHook
 from mmrsod.engine.hooks.checkpoint_hook import SODCheckpointHook
 from mmrsod.engine.hooks.checks import IgnoredLabelsHook, PretrainedCheckHook, SODGuardHook
 from mmrsod.engine.hooks.mmengine_fixes import StateDictHook, SyncBNActivationHook, TrainLoaderHook
-from mmrsod.engine.hooks.training import DADBinHook, FrozenNormStatisticsHook, RisingSizeHook
+from mmrsod.engine.hooks.training import (
+    DADBinHook,
+    FrozenNormStatisticsHook,
+    NewClassesHook,
+    RisingSizeHook,
+)
 from mmrsod.engine.hooks.visualization_hook import SODPictureHook
 from mmrsod.engine.mean_teacher import MeanTeacherHook
 from mmrsod.engine.wrappers import AnyDeviceDDP, BFloat16OptimWrapper, CompileHook
@@ -18,6 +23,7 @@ __all__ = [
     "FrozenNormStatisticsHook",
     "IgnoredLabelsHook",
     "MeanTeacherHook",
+    "NewClassesHook",
     "PretrainedCheckHook",
     "RisingSizeHook",
     "SODCheckpointHook",

@@ -9,6 +9,7 @@ import math
 import re
 import statistics
 from collections import deque
+from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 from time import monotonic
@@ -192,15 +193,20 @@ class StepClock:
         return int(seconds_left / (step_seconds + val_seconds / self._val_interval))
 
 
-def apply_time_budget(runner: Runner, steps: StepPlan | None, deadline: float | None) -> None:
-    """Prepare a runner, before `train`, to finish its schedule in `steps` or before `deadline`.
+def apply_time_budget(
+    runner: Runner,
+    steps: StepPlan | None,
+    deadline: float | None,
+    shorten: Callable[[int], int | None] | None = None,
+) -> None:
+    """Prepare a runner, before `train`, to finish its schedule sooner, as `TimeBudgetHook` does.
 
-    With neither, the runner is changed only if it resumes a run that had one of them.
+    Without any of the three, the runner is changed only if it resumes a run that had one of them.
     """
-    if steps or deadline or on_main_process(lambda: _resumes_with_step_plan(runner)):
+    if steps or deadline or shorten or on_main_process(lambda: _resumes_with_step_plan(runner)):
         use_resizable_loop(runner)
         remove_hooks(runner, ParamSchedulerHook)
-        runner.register_hook(TimeBudgetHook(steps, deadline))
+        runner.register_hook(TimeBudgetHook(steps, deadline, shorten))
 
 
 def _resumes_with_step_plan(runner: Runner) -> bool:
@@ -216,12 +222,20 @@ class TimeBudgetHook(Hook):
     Args:
         steps: The plan that the user gave, if any.
         deadline: By `time.monotonic`, if there is a time limit. It only ever shortens the run.
+        shorten: Is told each step of a run that has not been shortened by it or given `steps`. It
+            may return a smaller total of steps.
     """
 
     priority = "LOW"  # before the checkpoint hook asks whether this step is the last
 
-    def __init__(self, steps: StepPlan | None, deadline: float | None) -> None:
+    def __init__(
+        self,
+        steps: StepPlan | None,
+        deadline: float | None,
+        shorten: Callable[[int], int | None] | None = None,
+    ) -> None:
         self._requested, self._deadline = steps, deadline
+        self._shorten = None if steps else shorten
         self._plan = steps or StepPlan()
         self._clock: StepClock | None = None
 
@@ -265,6 +279,8 @@ class TimeBudgetHook(Hook):
         if not get_start(runner).resume:
             return
         meta = checkpoint["meta"]
+        if not (self._requested or self._deadline or meta.get(STEPS_KEY)):
+            return  # the run has followed its config, which may therefore change
         if meta.get("schedule") != describe_schedule(runner):
             raise UserError(
                 "The checkpoint has another schedule than this config, which a run with a time "
@@ -299,6 +315,11 @@ class TimeBudgetHook(Hook):
             if clock := self._clock:
                 clock.record_step()
                 self._plan = on_main_process(lambda: clock.revise(plan, step, config_steps))
+            if shorten := self._shorten:
+                total = on_main_process(lambda: shorten(step))
+                if total and total < self._plan.total(step, config_steps):
+                    self._plan = self._plan.with_total(step, total)
+                    self._shorten = self._clock = None  # the clock would lengthen it again
         self._resize_loop(runner, step)
 
     def _resize_loop(self, runner: Runner, step: int) -> None:
@@ -324,6 +345,8 @@ class TimeBudgetHook(Hook):
             return
         with atomic_write(Path(runner.work_dir, _RECORD_FILE)) as file:
             file.write(f"{str(self._plan) or self._config_steps}\n".encode())
+        if not (self._deadline or self._requested):
+            return
         if not self._plan.changes:
             warn(f"All {self._config_steps} steps of the config were run within the time limit.")
         elif self._requested is None:

@@ -11,6 +11,7 @@ from mmrsod.models.losses import (
     FMeasureLoss,
     MAELoss,
     NarrowGapSampler,
+    ObjectClassLoss,
     SoftIoULoss,
     StructureLoss,
 )
@@ -36,6 +37,7 @@ __all__ = [
     "MAELoss",
     "ModuleSegmentor",
     "NarrowGapSampler",
+    "ObjectClassLoss",
     "ProportionHead",
     "PyramidNeck",
     "RDNetHead",

@@ -4,7 +4,7 @@ All losses take `logits`, N x C x H x W, and `labels` and an optional per-pixel 
 N x H x W. Pixels labelled `ignore_index` do not count.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -13,6 +13,7 @@ from mmseg.registry import MODELS, TASK_UTILS
 from mmseg.structures import BasePixelSampler
 from torch import Tensor, nn
 
+from mmrsod.imaging.masks import IGNORE_INDEX
 from mmrsod.utils.errors import UserError
 
 
@@ -249,6 +250,47 @@ class StructureLoss(nn.Module):
         return padded.unfold(1, self.window, 1).sum(-1).unfold(2, self.window, 1).sum(-1)
 
 
+@MODELS.register_module()
+class ObjectClassLoss(nn.Module):
+    """A loss for a softmax over the background and several classes of objects.
+
+    It applies one-channel losses to the probability of any object, 1 - P(background), and adds the
+    cross entropy of the classes on the objects' pixels. Finding objects thus counts as much as
+    with one class, however few of the pixels they cover.
+
+    Args:
+        object_losses: The configs of the one-channel losses.
+        class_weight: The factor on the cross entropy of the classes.
+        loss_name: Its name in the log. mmengine trains only on names that contain `loss`.
+    """
+
+    def __init__(
+        self,
+        object_losses: Sequence[Mapping[str, Any]],
+        class_weight: float = 0.5,
+        loss_name: str = "loss_objects",
+    ) -> None:
+        super().__init__()
+        self.object_losses = nn.ModuleList(MODELS.build(config) for config in object_losses)
+        check_one_channel_losses(self.object_losses)
+        self.class_weight, self.loss_name = class_weight, loss_name
+
+    def forward(
+        self, logits: Tensor, labels: Tensor, weight: Tensor | None = None, ignore_index: int = 255
+    ) -> Tensor:
+        """Return the loss as a scalar."""
+        background, classes = logits[:, :1].float(), logits[:, 1:].float()
+        is_object = (labels > 0) & (labels != ignore_index)
+        object_logits = classes.logsumexp(1, keepdim=True) - background
+        object_labels = labels.masked_fill(is_object, 1)
+        losses = compute_losses(
+            self.object_losses, object_logits, object_labels, weight, ignore_index
+        )
+        entropy = F.cross_entropy(classes, (labels - 1) * is_object, reduction="none")
+        class_loss = (entropy * is_object).sum() / is_object.sum().clamp(min=1)
+        return sum(losses.values(), self.class_weight * class_loss)
+
+
 @TASK_UTILS.register_module()
 class NarrowGapSampler(BasePixelSampler):
     """A head's `sampler` that gives more weight to narrow gaps of background between objects.
@@ -266,7 +308,7 @@ class NarrowGapSampler(BasePixelSampler):
 
     def sample(self, seg_logit: Tensor, seg_label: Tensor) -> Tensor:
         """Return N x H x W pixel weights for N x 1 x H x W labels."""
-        objects = seg_label[:, 0] == 1
+        objects = (seg_label[:, 0] >= 1) & (seg_label[:, 0] != IGNORE_INDEX)
         closed = ~self._dilate(~self._dilate(objects))  # morphological closing
         return 1 + (self.weight - 1) * (closed & ~objects)
 

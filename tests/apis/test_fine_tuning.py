@@ -17,7 +17,8 @@ from scipy import ndimage
 from support import mmrsod
 
 from mmrsod import UserError, train
-from mmrsod.apis.fine_tuning import choose_tiling, explain_failure
+from mmrsod.apis.fine_tuning import explain_failure
+from mmrsod.apis.object_tiling import choose_tiling
 from mmrsod.datasets import ObjectCropDataset, RandomFadeObjects, object_crops
 from mmrsod.datasets.cropping import Crop, CropSource
 from mmrsod.formats.model_file import read_model_spec

@@ -288,7 +288,7 @@ class RandomFadeObjects(BaseTransform):
         if np.random.rand() >= self.prob:
             return results
         image, labels = results["img"], results["gt_seg_map"]
-        is_object, is_background = labels == 1, labels == 0
+        is_object, is_background = (labels >= 1) & (labels != IGNORE_INDEX), labels == 0
         if not (is_object.any() and is_background.any()):
             return results
         background = np.median(image[is_background][::7], axis=0) * np.random.uniform(0.7, 1.1)

@@ -17,6 +17,7 @@ from torch import nn
 
 from mmrsod.engine.distillation import DistillationHook
 from mmrsod.engine.distributed import on_main_process
+from mmrsod.engine.hooks.training import NewClassesHook
 from mmrsod.engine.mean_teacher import MeanTeacherHook
 from mmrsod.engine.resume import (
     Digests,
@@ -151,6 +152,8 @@ class SODCheckpointHook(Hook):
             check_resumes_at_trained_size(runner.cfg, checkpoint)
             check_resumes_with_trained_settings(runner.cfg, checkpoint, Path(path))
             self._find_own_checkpoints(Path(path), checkpoint)
+        elif any(isinstance(hook, NewClassesHook) for hook in runner.hooks):
+            pass  # it makes the weights fit
         elif unloaded := _describe_unloaded_weights(model, weights):
             warn(f"{unloaded}. {path} lacks them, or has them in another shape.")
 

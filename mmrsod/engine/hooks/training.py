@@ -1,5 +1,6 @@
 """Hooks that adjust training as it goes on, or report on it."""
 
+import math
 import statistics
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -11,6 +12,8 @@ from mmengine.runner import EpochBasedTrainLoop, Runner
 from mmseg.registry import HOOKS
 from torch import Tensor, nn
 
+from mmrsod.engine.wrappers import unwrap
+from mmrsod.formats.checkpoint import Checkpoint
 from mmrsod.scoring import METRICS
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.progress import progress
@@ -55,12 +58,42 @@ class FrozenNormStatisticsHook(Hook):
     """Keeps the running statistics of batch norms, which a few images would only make worse.
 
     Their scales and shifts are still trained.
+
+    Args:
+        part: The name of the model's part to apply this to, such as `backbone`. By default, all.
     """
 
+    def __init__(self, part: str = "") -> None:
+        self.part = part
+
     def before_train_iter(self, runner: Runner, **kwargs: Any) -> None:
-        for layer in runner.model.modules():  # at each step, since the loop calls `model.train()`
+        # At each step, since the loop calls `model.train()`.
+        for layer in unwrap(runner.model).get_submodule(self.part).modules():
             if isinstance(layer, nn.BatchNorm2d | nn.SyncBatchNorm):
                 layer.eval()
+
+
+@HOOKS.register_module()
+class NewClassesHook(Hook):
+    """Adapts the classifiers in `load_from` to a model with another number of classes.
+
+    The new model starts with the same probability of an object, shared equally by its classes.
+    """
+
+    def after_load_checkpoint(self, runner: Runner, checkpoint: Checkpoint) -> None:
+        weights = checkpoint["state_dict"]
+        for name, new in unwrap(runner.model).state_dict().items():
+            old = weights.get(name)
+            if old is None or old.shape == new.shape or old.shape[1:] != new.shape[1:]:
+                continue
+            any_object = old if len(old) == 1 else old[1:].mean(0, keepdim=True) - old[:1]
+            if len(new) == 1:
+                weights[name] = any_object
+                continue
+            class_count = len(new) - 1
+            if name.endswith("bias"):
+                any_object = any_object - math.log(class_count)
+            weights[name] = torch.cat([torch.zeros_like(any_object), *[any_object] * class_count])
 
 
 @HOOKS.register_module()
