@@ -9,8 +9,8 @@ train_dataloader = dict(
     sampler=dict(type="InfiniteSampler", shuffle=False),
     dataset=dict(
         type="ObjectCropDataset",
-        side=192,
-        on_objects=0.4,
+        side=96,
+        on_objects=0.5,
         held_out=0.15,
         pipeline=[
             dict(type="RandomFlipTurn"),
@@ -30,7 +30,6 @@ head_losses = dict(
     ],
     sampler=dict(type="NarrowGapSampler", weight=5.0),
 )
-point_losses = dict(loss_decode=head_losses["loss_decode"])
 
 optim_wrapper = dict(
     type="OptimWrapper",
@@ -41,7 +40,7 @@ param_scheduler = [
     dict(type="LinearLR", start_factor=0.1, by_epoch=False, end=20),
     dict(type="CosineAnnealingLR", eta_min=0, by_epoch=False),
 ]
-train_cfg = dict(type="IterBasedTrainLoop", max_iters=1400)
+train_cfg = dict(type="IterBasedTrainLoop", max_iters=2400)
 # If the held-out objects are found at one of these steps, the rest of the schedule is shortened.
 early_finish = dict(check_at=(300, 600), f1=0.95, min_objects=10, factor=1.5)
 custom_hooks = [dict(type="FrozenNormStatisticsHook", part="backbone")]

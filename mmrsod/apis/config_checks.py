@@ -37,8 +37,9 @@ _RUN_SETTINGS = (
     *("runner_type", "model_wrapper_cfg", "find_unused_parameters", "sync_bn"),
     "activation_checkpointing",
 )
-# mmseg's inference APIs and its --tta read the first three, and a fine-tune on labels the last.
-_READ_ELSEWHERE = ("test_pipeline", "tta_pipeline", "tta_model", "head_losses")
+_FINE_TUNING_SETTINGS = ("head_losses", "early_finish")  # of a fine-tune on labels
+# mmseg's inference APIs and its --tta read the first three.
+_READ_ELSEWHERE = ("test_pipeline", "tta_pipeline", "tta_model", *_FINE_TUNING_SETTINGS)
 # Variables that other projects' configs often have. Users set them, but ours do not read them.
 _FOREIGN_SIZES = ("crop_size", "img_size", "image_size", "img_scale", "scale", "size")
 _FOREIGN_SETTINGS = ("lr", "batch_size", "max_epochs", "max_iters", "num_workers")
@@ -293,7 +294,7 @@ def _intended_key(key: str, cfg: Config) -> str | None:
 def _is_read(key: str, cfg: Config, names_in_file: Collection[str]) -> bool:
     """Return whether anything may read the option with this dotted key."""
     name = key.partition(".")[0]
-    if name in _RUN_SETTINGS or (name == "head_losses" and name in names_in_file):
+    if name in _RUN_SETTINGS or (name in _FINE_TUNING_SETTINGS and name in names_in_file):
         return True
     # A hook of the user's may read a variable, unless that was only copied into another setting.
     return name in names_in_file and _has_own_modules(cfg) and not _keys_ending_in(key, cfg)

@@ -48,7 +48,7 @@ from mmrsod.labels.dataset import (
 from mmrsod.outputs import check_file, write_file, write_json
 from mmrsod.predict.options import DEFAULT_TILE
 from mmrsod.scoring.object_metrics import ObjectCounts
-from mmrsod.utils.errors import UserError, count_of, some_of
+from mmrsod.utils.errors import UserError, count_of
 from mmrsod.utils.files import find_copies
 from mmrsod.utils.run_log import warn
 
@@ -146,13 +146,6 @@ class ObjectFineTuning:
         if len(target.classes) > _MAX_CLASSES:
             message = f"The labels have {len(classes)} classes. Pick at most {_MAX_CLASSES}."
             raise UserError(message, "classes")
-        unnamed = [image.stem for image in images if target.classes and "" in image.classes]
-        if unnamed:
-            raise UserError(
-                f"Some objects in {some_of(unnamed)} have no class, while the others are "
-                f"{some_of(classes)}. Give each object its class.",
-                "labels",
-            )
         return target
 
     def _complete_defaults(
@@ -174,9 +167,8 @@ class ObjectFineTuning:
         if not any(map(objects_in_area, first)):
             return self._defaults.tile
         target = choose_target(first, (), self._overrides.shape)
-        return choose_tiling(
-            first, self._input_side, None, self._overrides.tile, target
-        ).defaults.tile
+        tiling = choose_tiling(first, self._input_side, None, self._overrides.tile, target)
+        return tiling.defaults.tile
 
     def _set_head(self, cfg: Config, target: ObjectTarget, out_channels: int) -> ModelSpec:
         """Give the config's head its classes and losses, and return the new model's spec."""
@@ -189,7 +181,7 @@ class ObjectFineTuning:
             cfg.custom_hooks = [*cfg.custom_hooks, dict(type="NewClassesHook")]
         head = cfg.model.get("decode_head", cfg.model)  # a ModuleSegmentor has its own losses
         if out_channels != 2:  # a softmax over two classes keeps its own
-            head.update(cfg.point_losses if target.shape == "point" else cfg.head_losses)
+            head.update(cfg.head_losses)
         if target.classes:
             head.loss_decode = dict(type="ObjectClassLoss", object_losses=head.loss_decode)
         return self._original.spec._replace(model=model, defaults=self._defaults)
@@ -361,7 +353,7 @@ def _read_overrides(cfg_options: Mapping[str, Any]) -> PredictDefaults:
         if changes_model or key.endswith(_CHOSEN_KEYS):
             raise UserError(
                 f"{key} cannot be set when fine-tuning on labels. The model comes from the file; "
-                "use predict_cfg to set the tile, shape or core, and head_losses to set the losses.",
+                "use predict_cfg for the tile, shape or core, and head_losses for the losses.",
                 "cfg_options",
             )
         if section == predict_defaults.KEY:

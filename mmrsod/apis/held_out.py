@@ -105,11 +105,11 @@ def _copy_overlap(source: NDArray, source_window: Window, target: NDArray, windo
         return
     shared = intersection(source_window, window)
 
-    def slices_in(outer: Window) -> tuple[slice, slice]:
+    def view(values: NDArray, outer: Window) -> NDArray:
         left, top = shared.col_off - outer.col_off, shared.row_off - outer.row_off
-        return Window(left, top, shared.width, shared.height).toslices()
+        return values[..., top : top + shared.height, left : left + shared.width]
 
-    target[..., *slices_in(window)] = source[..., *slices_in(source_window)]
+    view(target, window)[:] = view(source, source_window)
 
 
 def count_objects(maps: Sequence[HeldOutMap], settings: PredictDefaults) -> ObjectCounts:

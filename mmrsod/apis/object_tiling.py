@@ -18,8 +18,8 @@ from mmrsod.labels.dataset import indices_in_area, objects_in_area
 from mmrsod.utils.errors import UserError
 
 # In pixels of the model's input.
-_TARGET_OBJECT_SIDE = 32  # of a square with the median object's area
-_TARGET_POINT_SPACING = 13  # between near neighbours: the 10th percentile
+_TARGET_OBJECT_SIDE = 24  # of a square with the median object's area
+_TARGET_POINT_SPACING = 9  # between near neighbours: the 10th percentile
 
 # In image pixels per input pixel.
 _MIN_ZOOM = 0.25  # magnifying further shows no more detail
@@ -116,21 +116,18 @@ def _object_sizes(
     for image, pixel_size in zip(images, pixel_sizes, strict=True):
         for index in indices_in_area(image):
             if (geometry := image.objects[index]).area:
-                areas[image.classes[index] if by_class else ""].append(
-                    geometry.area * pixel_size**2
-                )
+                name = image.classes[index] if by_class else ""
+                areas[name].append(geometry.area * pixel_size**2)
                 lengths.append(2 * shapely.minimum_bounding_radius(geometry) * pixel_size)
     if not lengths:
-        raise UserError(
-            "The labels are points, from which a model can learn only points.", "labels"
-        )
+        raise UserError("The labels are points, so a model can learn only points.", "labels")
     return list(areas.values()), lengths
 
 
 def _spacing_of_near_neighbours(
     images: Sequence[LabelledImage], pixel_sizes: Sequence[float]
 ) -> float:
-    """Return the 10th percentile of the distances from an object's centroid to the nearest other."""
+    """Return the 10th percentile of the distances from each object to its nearest neighbour."""
     spacings: list[float] = []
     for image, pixel_size in zip(images, pixel_sizes, strict=True):
         points = shapely.centroid(np.array(objects_in_area(image), object))

@@ -45,7 +45,7 @@ def choose_target(
     shape: str | None = None,
     core: float | None = None,
 ) -> ObjectTarget:
-    """Choose the commonest kind of label as the shape, and the core's size, unless they are given."""
+    """Choose the commonest kind of label as the shape, and the core's size, unless given."""
     kinds = Counter(kind for image in images for kind in kinds_of(image))
     shape = shape or max(_KINDS, key=kinds.__getitem__)
     if core is None:

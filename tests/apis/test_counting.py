@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -90,7 +91,7 @@ def test_the_loss_of_several_classes_by_hand():
 def test_new_classes_keep_the_probability_of_an_object():
     torch.manual_seed(0)
     features, layers = torch.randn(1, 4, 3, 3), [torch.nn.Conv2d(4, n, 1) for n in (1, 4, 1)]
-    for old, new in zip(layers, layers[1:], strict=False):
+    for old, new in pairwise(layers):
         checkpoint = dict(state_dict=old.state_dict())
         NewClassesHook().after_load_checkpoint(SimpleNamespace(model=new), checkpoint)
         new.load_state_dict(checkpoint["state_dict"])
@@ -184,5 +185,5 @@ def test_touching_boxes_of_two_classes_are_counted_and_an_easy_run_ends_early(mo
 def test_an_object_without_a_class_among_several_classes_is_refused(model_file):
     write_photos(2)
     Path("more.csv").write_text("image,x,y\n1.png,5,120\n")
-    with pytest.raises(UserError, match="no class"):
+    with pytest.raises(UserError, match="without one"):
         train(model_file, images="images", labels=["labels", "more.csv"], steps=1, work_dir="run")
