@@ -100,7 +100,7 @@ def test_the_citation_file_and_the_bibtex_name_the_same_papers():
     titles = [metafile["Collections"][0]["Paper"]["Title"] for metafile in METAFILES.values()]
     assert [paper["title"] for paper in papers] == titles
     for paper in papers:
-        facts = paper["title"], paper["journal"], paper["number"], paper.get("doi") or paper["url"]
+        facts = paper["title"], paper["journal"], paper["start"], paper.get("doi") or paper["url"]
         names = [author["family-names"] for author in paper["authors"]]
         assert [fact for fact in (*facts, *names) if fact not in bibtex] == []
 
