@@ -199,7 +199,7 @@ def test(run: Benchmark):
 
 def train(run: Benchmark, name: str = "train"):
     data = run.make("scenes-40", "synthetic", 40)
-    for steps in run.sizes(3):
+    for steps in run.sizes(2):
         command = f"{name} rdnet_demo --data-root {data} --steps {steps} --work-dir out"
         function = f"{name}('rdnet_demo', data_root={data!r}, steps={steps}, work_dir='out')"
         run.time(f"{steps} steps", command, function)
@@ -213,9 +213,9 @@ def fine_tune(run: Benchmark):
     for count in run.sizes(20, minimum=4):
         data = run.make(f"scenes-{count}", "synthetic", count)
         images, labels = f"{data}/train-images", f"{data}/train-labels"
-        command = f"train shipped --images {images} --labels {labels} --steps 3 --work-dir out"
+        command = f"train shipped --images {images} --labels {labels} --steps 2 --work-dir out"
         inputs = f"images={images!r}, labels={labels!r}"
-        function = f"train('shipped', {inputs}, steps=3, work_dir='out')"
+        function = f"train('shipped', {inputs}, steps=2, work_dir='out')"
         run.time(f"{count} labelled images", command, function)
 
 
