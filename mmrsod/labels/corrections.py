@@ -15,6 +15,7 @@ from mmrsod.utils.errors import count_of
 
 _MIN_IOU = 0.5  # as for a match in `eval`
 _MIN_OVERLAP = 0.7  # of the smaller shape; the boxes of diagonal neighbours share up to about 0.6
+_MAX_BOX_RATIO = 3  # of areas; a much smaller object may lie in another's box
 _MAX_POINT_DISTANCE = 8.0  # pixels
 
 
@@ -67,7 +68,11 @@ def _find_replaced(earlier: list[Annotation], later: list[Annotation]) -> set[in
             replaced.update(points[:1])
         elif new.kind in (*OBJECT_KINDS, "background"):
             near = [positions[hit] for hit in index.query(new.geometry, "intersects")]
-            replaced.update(position for position in near if _replaces(new, earlier[position]))
+            same = [position for position in near if _replaces(new, earlier[position])]
+            if new.kind == "box":  # it may also cover much of its neighbours
+                same.sort(key=lambda at: new.geometry.hausdorff_distance(earlier[at].geometry))
+                same = same[:1]
+            replaced.update(same)
     return replaced
 
 
@@ -93,4 +98,7 @@ def _replaces(new: Annotation, old: Annotation) -> bool:
     common = first.intersection(second).area
     if common >= _MIN_IOU * (first.area + second.area - common):
         return True
-    return bool(is_same_class and common >= _MIN_OVERLAP * min(first.area, second.area))
+    smaller, larger = sorted([first.area, second.area])
+    if "box" in (new.kind, old.kind) and larger > _MAX_BOX_RATIO * smaller:
+        return False
+    return bool(is_same_class and common >= _MIN_OVERLAP * smaller)

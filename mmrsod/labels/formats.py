@@ -145,9 +145,11 @@ def open_label_file(
     if not path.exists():
         raise UserError(f"{path} does not exist. Check the path.")
     suffix = path.suffix.lower()
+    if suffix in (".yaml", ".yml"):
+        raise UserError(f"{path} holds no labels. For YOLO, give the folder of .txt files.")
     if suffix not in _JSON_SUFFIXES:
         # The reader of a text format says what is wrong with a file that matches no pattern.
-        label_format = _recognise(path) or {".txt": YOLO, ".csv": CSV}.get(suffix, VECTOR)
+        label_format = recognise_format(path) or {".txt": YOLO, ".csv": CSV}.get(suffix, VECTOR)
         return LabelFile(path, label_format, {}, classes, crowds)
 
     document = _load_json(path)
@@ -159,7 +161,7 @@ def open_label_file(
     raise UserError(f"{path} is in none of these formats: {names}. Export the labels as one.")
 
 
-def _recognise(path: Path) -> LabelFormat | None:
+def recognise_format(path: Path) -> LabelFormat | None:
     """Return the format of a file that is not JSON, by its suffix and, for text, its start."""
     entries = [entry for entry in FORMATS if path.suffix.lower() in entry.suffixes]
     start = ""
@@ -293,7 +295,7 @@ def _find_text_files(folder: Path, stems: Collection[str], has_others: bool) -> 
             for stem, path in zip(get_stems(paths), paths, strict=True)
             if stem in rasters or not (rasters or path.name in _SUMMARY_TABLES)
         }
-        known = {stem for stem, path in by_stem.items() if _recognise(path)}
+        known = {stem for stem, path in by_stem.items() if recognise_format(path)}
         if known or not (rasters or has_others or files):
             for stem, path in by_stem.items():
                 if stem in known or stem in stems or not path.stat().st_size:

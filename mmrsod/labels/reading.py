@@ -42,8 +42,8 @@ from mmrsod.labels.formats import (
     LabelFormat,
     find_label_files,
     is_label_folder,
-    is_mask_file,
     open_label_file,
+    recognise_format,
 )
 from mmrsod.labels.in_memory import Geometries, accepts_geometries
 from mmrsod.labels.joined_layers import add_objects_of_joined_tiles
@@ -174,7 +174,8 @@ def _check_assumed_empty(dataset: DatasetAnnotations, path: Path, for_training: 
     if for_training and not is_usual:
         raise UserError(
             f"{path} has no {missing} for {empty}, which may be background or not labelled yet. "
-            f"Give the area in which every object is labelled, or '{WHOLE_AREA}'.",
+            "Remove those images, or give the area in which every object is labelled, or "
+            f"'{WHOLE_AREA}'.",
             "area",
         )
     advice = "move them out of the images" if dataset.omits_empty else "give the labelled area"
@@ -285,7 +286,7 @@ def _warn_of_second_formats(files: list[Path]) -> list[str]:
     """Return a warning if a label file has a twin in another format, which may differ from it."""
     for path in files:
         for twin in map(path.with_suffix, (".xml", ".txt", ".csv")):
-            if twin.suffix != path.suffix.lower() and not is_mask_file(path) and twin.is_file():
+            if twin.suffix != path.suffix.lower() and recognise_format(twin):
                 return [f"Only one label file is read for each image: {path}, not {twin.name}."]
     return []
 

@@ -61,6 +61,14 @@ def test_points_and_shapes_of_one_object_count_once():
     assert image.objects == [square(0), point(40, 5), point(32, 5), point(40, 13), square(45)]
 
 
+def test_a_box_does_not_replace_the_neighbours_that_it_covers():
+    table("unused.csv", ("a", square(0), ""))
+    Path("1.csv").write_text("xmin,ymin,xmax,ymax\n0,0,30,30\n4,4,34,34\n50,50,58,58")
+    Path("2.csv").write_text("xmin,ymin,xmax,ymax\n0,0,31,31\n48,48,80,80")
+    (image,) = read("1.csv", "2.csv").images
+    assert [each.bounds[2] for each in image.objects] == [34, 58, 31, 80]
+
+
 def test_corrections_without_a_class_take_the_only_one():
     first = table("1.csv", ("a", square(0), "ship"), ("a", square(20), "car"))
     second = table("2.csv", ("a", square(40), ""))
