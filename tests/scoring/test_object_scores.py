@@ -120,6 +120,24 @@ def test_a_predicted_class_is_false_unless_it_is_not_picked_or_the_only_one():
         evaluate("gt.json", "found", objects=True)
 
 
+def test_maps_of_cores_are_scored_by_their_grown_objects_and_classes():
+    save_map(draw(CORES), tag="shape box; core 0.5; classes ship,oil_tank")
+    save_map(draw(CORES, [1, 2, 2]), "found/classes/a.png", "content classes")
+    before = sorted(Path("found").rglob("*"))
+    metrics = evaluate("gt.json", "found", objects=True)
+    assert (counts(metrics), counts(metrics["per_class"]["ship"])) == ((2, 1, 1), (1, 0, 1))
+    assert sorted(Path("found").rglob("*")) == before
+
+
+def test_predicted_boxes_are_compared_with_the_bounds_of_outlines(capsys):
+    save_map(draw(CORES[2:]), tag="shape box; core 0.5")
+    save_layer([shapely.Polygon([(50, 30), (66, 46), (60, 46)])], "a.geojson")
+    assert mmrsod("eval", "--gt", "a.geojson", "--pred", "found", "--objects") == 0
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "core" in printed  # of the pixel metrics
+    assert "found 1.0000 1.0000 1.0000 1 0 0" in printed
+
+
 def test_peaks_match_points_within_ten_pixels_by_default():
     save_map(draw(CORES), tag="shape point; min_distance 3")
     save_layer(shapely.points([(14, 12), (34, 19), (58, 55)]), "a.geojson")
@@ -143,3 +161,10 @@ def test_the_distance_is_in_metres_across_joined_tiles_with_oblong_pixels(layer)
     matches = geopandas.read_file(layer).to_crs(UTM["crs"]).set_index("result")
     assert matches.loc["true", "distance"] == pytest.approx(5, abs=0.01)
     assert matches.geometry["missed"].distance(points[0]) < 0.01
+
+
+def test_predictions_on_an_image_without_a_file_of_points_are_false():
+    save_layer([shapely.Point(14, 12)], "labels/a.geojson")
+    for stem in "ab":
+        save_map(draw(CORES[:1]), f"found/{stem}_ours.png")
+    assert counts(evaluate("labels", "found", objects=True)) == (1, 1, 0)
