@@ -31,7 +31,7 @@ Kind = Literal[
     "covered",  # an outline that later shapes hide completely
     "replaced",  # an object that a later source of labels corrects or removes
 ]
-OBJECT_KINDS = ("outline", "box", "oriented_box", "point")
+OBJECT_KINDS: tuple[Kind, ...] = ("outline", "box", "oriented_box", "point")
 MIN_AREA = 0.5  # of an object, in pixels
 
 # The reasons for which a reader may skip an annotation.

@@ -1,7 +1,7 @@
 """Reads CSV files that have a box, a point or a WKT geometry in each row."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
@@ -97,7 +97,7 @@ def _read_table(path: Path) -> CsvFile:
     return read_csv(path, [names[0] for names in (*_BOXES, *_POINTS, *_WKT)], "labels")
 
 
-def _find_columns(table: CsvFile, choices: list[tuple[str, ...]]) -> list[int]:
+def _find_columns(table: CsvFile, choices: Sequence[tuple[str, ...]]) -> list[int]:
     """Return the positions of the first set of headings that the table has, or nothing."""
     headings = list(map(normalize_heading, table.headings))
     names = next((names for names in choices if set(names) <= set(headings)), ())

@@ -121,7 +121,7 @@ def _find_class_names(folder: Path) -> tuple[Path | None, dict[str, str]]:
 def _read_class_names(path: Path) -> dict[str, str]:
     """Read one name from each line, or the `names` of a YAML file."""
     text = _read_text(path)
-    names = text.strip().splitlines()
+    names: object = text.strip().splitlines()
     if path.suffix.lower() in (".yaml", ".yml"):
         if "names" not in text:
             return {}
