@@ -51,7 +51,7 @@ def encode_png(
     software_tag: str = SOFTWARE_TAG,
     palette: NDArray[np.uint8] | None = None,
 ) -> bytes:
-    """Encode a grey or RGB array, or indexes into an N x 3 `palette`, as a PNG with a Software tag."""
+    """Encode grey values, RGB, or indexes into an N x 3 `palette`, as a PNG with a Software tag."""
     metadata = PngInfo()
     metadata.add_text("Software", software_tag)
     image, content = Image.fromarray(pixels), io.BytesIO()

@@ -20,7 +20,7 @@ from mmrsod.backends import devices
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.built_in import CLASSIFIER, BuiltInBackend, has_shipped_layers
 from mmrsod.backends.pytorch import EagerBackend
-from mmrsod.formats.model_file import model_file_bytes, read_unchecked_spec
+from mmrsod.formats.model_file import model_file_bytes, read_unchecked_spec, spec_to_json
 from mmrsod.visualization.synthetic import draw_scene
 from mmrsod.zoo import SHIPPED_GRAPH, SHIPPED_MODEL
 
@@ -149,9 +149,16 @@ def test_a_mac_gets_its_gpu(monkeypatch):
 def test_the_default_and_each_graph_import_no_torch_and_no_telemetry(tmp_path):
     Image.fromarray(IMAGE).save(tmp_path / "a.png")
     graphs = [str(REPO / f"tests/stored/rdnet_format1{suffix}") for suffix in (".onnx", ".xml")]
+    spec, weights = read_unchecked_spec(SHIPPED_MODEL), safetensors.numpy.load_file(SHIPPED_MODEL)
+    spec.model["decode_head"]["num_classes"] = 3
+    spec = spec._replace(defaults=spec.defaults._replace(classes=("ship", "tank")))
+    weights |= {name: weights[name].repeat(3, axis=0) for name in CLASSIFIER}
+    safetensors.numpy.save_file(
+        weights, tmp_path / "m.safetensors", dict(mmrsod=spec_to_json(spec))
+    )
     program = (
         "import sys; from mmrsod.cli.main import main\n"
-        f"for number, model in enumerate({json.dumps(['shipped', *graphs])}):\n"
+        f"for number, model in enumerate({json.dumps(['shipped', 'm.safetensors', *graphs])}):\n"
         "    for flags in [], ['--tile', '200', '--overlay']:\n"
         "        assert not main(['predict', 'a.png', '--model', model, f'--out={number}', *flags])"
         "\n"
@@ -164,7 +171,8 @@ def test_the_default_and_each_graph_import_no_torch_and_no_telemetry(tmp_path):
     assert {"onnxruntime", "openvino"} <= imported
     assert not {"torch", "mmengine", "mmseg", "openvino_telemetry"} & imported
     assert not list(home.iterdir())  # where both would keep an identifier for this machine
-    assert len(list(tmp_path.glob("?/overlays/a.png"))) == 3
+    assert len(list(tmp_path.glob("?/overlays/a.png"))) == 4
+    assert (tmp_path / "1/classes/a.png").is_file()
 
 
 @pytest.mark.parametrize("options", [ON_CPU, RuntimeOptions("cpu", tta=True)])

@@ -193,6 +193,19 @@ def test_a_two_channel_stock_head_with_aligned_corners_and_bgr(tmp_path):
     np.testing.assert_allclose(Predictor(tmp_path / "model.onnx")(image), expected, atol=1e-3)
 
 
+@pytest.mark.parametrize("name", ["float.xml", "int8.xml", "int8.onnx"])
+def test_a_graph_with_classes_gives_each_ones_probability(tmp_path, monkeypatch, name):
+    traced, then = STORED / "rdnet_format5.onnx", np.load(STORED / "results.npz")
+    monkeypatch.setattr(graphs, "write_onnx", lambda *args: shutil.copy(traced, args[-1]))
+    Image.fromarray(then["picture"]).save(tmp_path / "a.png")
+    int8 = ["--int8", tmp_path] * name.startswith("int8")
+    model = traced.with_suffix(".safetensors")
+    assert mmrsod("export", model, "--out", tmp_path / name, *int8) == 0
+    result = Predictor(tmp_path / name)(then["picture"], by_class=True)
+    error = abs(result - then["rdnet"][..., None] * [0.25, 0.75]).mean()
+    assert error < (0.01 if int8 else 1e-5)
+
+
 def test_a_blank_int8_map_is_refused_however_small_the_objects():
     expected = np.zeros((2, 1, 100, 100), np.float32)
     expected[:, :, :3, :3] = 1
@@ -275,6 +288,7 @@ def test_a_file_cut_short(exported, tmp_path, cut, share):
         (dict(height=10**9), "pixels"),
         (dict(interpolation="__class__"), "resiz"),
         (dict(height=32), "cannot be run"),
+        (dict(channels=3), "classes"),
     ],
 )
 def test_foreign_and_later_graphs(exported, tmp_path, change, message):

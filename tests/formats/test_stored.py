@@ -3,6 +3,7 @@
 Never write `stored/` anew. A new format adds files; a changed model adds a migration.
 """
 
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -66,6 +67,35 @@ def test_format_4_gives_its_classes_and_band_names(suffix):
     assert predictor(as_rasterio_reads_it) == pytest.approx(then["rdnet"], abs=1e-4)
 
 
+@pytest.mark.parametrize("suffix", [".safetensors", ".onnx"])
+def test_format_5_tells_its_classes_apart(suffix):
+    """It is format 1's model, whose probability two classes share in the ratio of 1 to 3."""
+    model, then = STORED / f"rdnet_format5{suffix}", np.load(STORED / "results.npz")
+    classes = "ship", "油罐 'a/b'"
+    assert stored_defaults(model).to_dict() == dict(
+        threshold=0.3, classes=classes, shape="oriented_box", core=0.8, min_distance=3
+    )
+    predictor, expected = Predictor(model), then["rdnet"][..., None] * [0.25, 0.75]
+    assert predictor(then["picture"], by_class=True) == pytest.approx(expected, abs=1e-4)
+    assert {item.class_name for item in predictor.objects(then["picture"])} == {classes[1]}
+
+
+def test_a_stored_result_folder_with_classes_gives_its_objects_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED / "results_classes", tmp_path / "moved"))
+
+    def rows(folder):
+        with open(f"{folder}/objects.csv", encoding="utf-8-sig") as file:
+            return [(row["source"], row["class"], row["area_px"]) for row in csv.DictReader(file)]
+
+    before = rows("found")
+    assert {name for _, name, _ in before} == {"油罐 'a/b'"}
+    assert mmrsod("objects", "found", "--out", "again") == 0
+    assert rows("again") == before
+    model = STORED / "rdnet_format5.onnx"
+    assert mmrsod("predict", "images", "--out", "found", "--model", model, "--threshold", 0.99) == 0
+    assert rows("found") == []
+
+
 def test_a_stored_result_folder_is_up_to_date_for_its_own_version(tmp_path, monkeypatch):
     monkeypatch.setattr("mmrsod.predict.jobs.__version__", "0.1.0")
     monkeypatch.chdir(shutil.copytree(STORED / "results_format1", tmp_path / "moved"))
@@ -97,7 +127,7 @@ def test_a_stored_result_folder_is_recognised_as_ours(tmp_path, monkeypatch):
 
 
 def test_export_writes_the_earliest_format_that_holds_the_settings(tmp_path):
-    for version in 1, 2, 3, 4:
+    for version in 1, 2, 3, 4, 5:
         source, out = (
             STORED / f"rdnet_format{version}.safetensors",
             tmp_path / f"{version}.safetensors",
