@@ -165,11 +165,6 @@ def read_entry(record: Record, out: Path) -> Entry:
     return entry
 
 
-def filter_in_tag(tag: dict[str, Any]) -> ObjectFilter:
-    """Return the filter that a map was predicted with, or the default one."""
-    return ObjectFilter.from_tag(tag)
-
-
 def footprint_of(source: Path | Url) -> Footprint | None:
     """Return a file's footprint, or None if it has none or cannot be read."""
     if isinstance(source, Path) and source.suffix.lower() in (".jpg", ".jpeg", ".png", ".bmp"):

@@ -13,11 +13,12 @@ from rasterio.windows import Window
 from shapely.affinity import translate
 
 from mmrsod.backends.base import Backend
+from mmrsod.geo.polygons import as_drawn
 from mmrsod.imaging.images import ImageReader, open_image
 from mmrsod.imaging.maps import encode_png
 from mmrsod.imaging.rasters import MAX_PIXELS, RGBA, ArrayRaster, Band, Georeference
 from mmrsod.outputs import OutputFolder, plan_record
-from mmrsod.predict.inference import predict_objects
+from mmrsod.predict.inference import model_filter, predict_objects
 from mmrsod.predict.inputs import area_in_pixels, find_inputs
 from mmrsod.predict.options import OutputOptions, Tiling
 from mmrsod.predict.results import Listener, PredictResult, recording_failure, source_name
@@ -117,14 +118,26 @@ def _predict_each_size(
     is_long_download = image.raster.is_remote and crop.shape != image.shape
     if math.prod(image.shape) <= MAX_PIXELS and not is_long_download:
         # The model sees all of it, as it would in a run.
-        objects = predict_objects(backend, image, Tiling("whole"), options, shown)
-        yield "whole", [translate(each.pixels, -left, -top) for each in objects]
+        outlines = _predict_outlines(backend, image, Tiling("whole"), options, shown)
+        yield "whole", [translate(each, -left, -top) for each in outlines]
 
     tilings = _tilings_to_try(backend, image, tiling, max(crop.shape))
     crop_area = None if area is None else translate(shown, -left, -top)
     for name, candidate in with_progress(tilings, len(tilings), f"{image.name}, tile sizes"):
-        objects = predict_objects(backend, crop, candidate, options, crop_area)
-        yield name, [each.pixels for each in objects]
+        yield name, _predict_outlines(backend, crop, candidate, options, crop_area)
+
+
+def _predict_outlines(
+    backend: Backend,
+    image: ImageReader,
+    tiling: Tiling,
+    options: OutputOptions,
+    area: shapely.Geometry | None,
+) -> list[shapely.Polygon]:
+    """Return a polygon to draw for each object, which for a point is a small disc."""
+    objects = predict_objects(backend, image, tiling, options, area)
+    object_filter = model_filter(backend, image, plan_tiles(backend, image, tiling))
+    return list(as_drawn([each.pixels for each in objects], object_filter))
 
 
 def _tilings_to_try(

@@ -159,6 +159,12 @@ def test_the_predictor_gives_the_sum_or_each_class():
         predictor(Redness())(image, by_class=True)
 
 
+def test_tile_sizes_can_be_compared_for_a_model_of_points():
+    model = predictor(Colours(shape="point", min_distance=6))
+    (sheet,) = model.try_tiles(save(scene()), "out")
+    assert sheet.is_file()
+
+
 def test_the_minimum_distance_scales_as_a_length():
     backend = Colours(shape="point", min_distance=4, min_pixels=4)  # with an input of 100 pixels
     with open_image(scene()) as image:
