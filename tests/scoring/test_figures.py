@@ -147,7 +147,9 @@ def test_the_cost_plot_names_each_method_apart_and_in_the_order_of_its_cost(twen
 @needs_poppler
 def test_a_scored_method_has_its_published_cost_without_published_rows(styled):
     assert {"Ours", "SeaNet"} <= dict(words(styled / "one/accuracy_params.pdf")).keys()
-    assert "unknown: Shifted." in (styled / "index.html").read_text("utf-8")
+    page = (styled / "index.html").read_text("utf-8")
+    assert "published one for SeaNet." in page
+    assert "unknown: Shifted." in page
 
 
 def test_one_bad_image_does_not_flatten_the_boxes_of_mae(twenty):
@@ -198,6 +200,7 @@ def test_a_style_file_restyles_every_figure_and_nothing_else(styled):
         assert (pixels(styled / f"{name}.png") == (0, 255, 0)).all(axis=2).any(), name
     assert matplotlib.rcParams["font.family"] != ["DejaVu Serif"]
     assert read_style("grayscale")["image.cmap"] == "gray"
+    assert "figure.figsize" not in read_style("classic")
 
 
 @needs_poppler

@@ -61,6 +61,7 @@ def draw_cost_plots(evaluation: Evaluation, rows: Sequence[Row]) -> dict[str, Pl
     """
     metric = evaluation.metric_names[0]
     column = Column(metric, evaluation.dataset.name)
+    given = {row.name: row.values for row in rows}
     rows = [_with_published_costs(row) for row in rows if column in row.values]
 
     def kind(row: Row) -> str:
@@ -81,7 +82,9 @@ def draw_cost_plots(evaluation: Evaluation, rows: Sequence[Row]) -> dict[str, Pl
         caption += remark
         if any(point.kind == _INCOMPARABLE for point in points):
             caption += " Hollow markers are results under another protocol, or on other images."
-        drawn = {point.name for point in points}
+        drawn = [point.name for point in points]
+        if quoted := [name for name in drawn if Column(cost) not in given[name]]:
+            caption += f" The cost is the published one for {', '.join(quoted)}."
         if missing := [method for method in evaluation.scores if method not in drawn]:
             caption += f" Left out, since this cost is unknown: {', '.join(missing)}."
         plots[f"accuracy_{cost}"] = _draw(points, column, cost, caption)

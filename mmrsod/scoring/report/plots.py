@@ -79,7 +79,7 @@ def _draw_curve(axes: Axes, evaluation: Evaluation, styles: LineStyles, name: st
 
     # Zoom in on the best thresholds. Far from them a curve plunges, which would flatten the rest.
     ys = np.array([line.get_ydata() for line in axes.lines])
-    bottom = max(float(ys[:, 1:-1].min()), min(best_ys) - _RANGE_BELOW_PEAK)
+    bottom = max(float(ys[:, 4:-4].min()), min(best_ys) - _RANGE_BELOW_PEAK)
     bottom, top = min(bottom, *best_ys), float(ys.max())
     margin = max(0.05 * (top - bottom), 0.01)
     axes.set(ylim=(bottom - margin, top + margin), title=drawable(evaluation.dataset.name))

@@ -63,6 +63,8 @@ def read_style(style: str | Path | None) -> dict[str, Any]:
         params = _read_style_file(path)
     elif style in matplotlib.style.library:
         params = dict(matplotlib.style.library[str(style)])
+        for key in "figure.figsize", "savefig.dpi":  # some set these for a screen
+            params.pop(key, None)
     else:
         message = f"{style} is neither a file nor one of matplotlib's styles, such as grayscale."
         raise UserError(message, "style")
