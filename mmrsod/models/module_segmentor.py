@@ -110,7 +110,7 @@ class ModuleSegmentor(EncoderDecoder):
     def loss(self, inputs: Tensor, data_samples: Sequence[SegDataSample]) -> dict[str, Tensor]:
         """Return the losses of the saliency map and of the side outputs, by name."""
         tensors = self._run_network(inputs)
-        losses = {}
+        losses: dict[str, Tensor] = {}
         for index, (source, weight) in enumerate(self._maps[self.training]):
             if weight:
                 logits = to_logits(tensors[source.position], source, self.output_type)
