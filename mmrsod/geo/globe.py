@@ -4,6 +4,7 @@ Most of this module handles polygons that cross the antimeridian or contain a po
 """
 
 import math
+from array import array
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -56,7 +57,8 @@ class ProjectedPolygons:
 
     def areas(self) -> NDArray[np.float64]:
         """Return each polygon's area in square metres on the WGS 84 ellipsoid."""
-        longitudes, latitudes = self._lonlat.T.copy()
+        # pyproj copies these faster than it does NumPy's arrays.
+        longitudes, latitudes = (array("d", values.tobytes()) for values in self._lonlat.T)
         ring_areas = np.abs(
             [
                 WGS84.polygon_area_perimeter(longitudes[start:end], latitudes[start:end])[0]

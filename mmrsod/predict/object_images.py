@@ -6,6 +6,7 @@ A model's map may hold only cores or peaks, so these are drawn from the objects 
 import colorsys
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import shapely
@@ -102,10 +103,17 @@ def draw_objects(
 
 
 def add_legend(image: Image.Image, colours: Mapping[str, Colour]) -> Image.Image:
-    """Return the image with rows below it that name each colour."""
-    font = ImageFont.load_default(_FONT_SIZE)
+    """Return the image with rows below it that give each colour's number and name."""
+    import matplotlib  # slow to import, but Pillow's own font has only ASCII
+
+    font_path = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+    font = (
+        ImageFont.truetype(font_path, _FONT_SIZE)
+        if font_path.is_file()
+        else ImageFont.load_default(_FONT_SIZE)
+    )
     places, left, top = [], 0, image.height
-    names = [" ".join(name.split()) for name in colours]
+    names = [" ".join([f"{number}:", *name.split()]) for number, name in enumerate(colours, 1)]
     for name in names:
         width = _LEGEND_ROW + round(font.getlength(name)) + 10
         if left and left + width > image.width:
