@@ -162,8 +162,8 @@ def evaluate(
         is a list or a dict, that in turn is in a dict by dataset.
     """
     # Check every input first, so that no mistake shows only after minutes of scoring.
-    report_options = dict(images=images, show=show, show_methods=show_methods, style=style)
-    report_options |= dict(size_bins=size_bins, groups=groups)
+    report_options: dict[str, object] = dict(images=images, size_bins=size_bins, groups=groups)
+    report_options |= dict(show=show, show_methods=show_methods, style=style)
     if not report and (given := [name for name, value in report_options.items() if value]):
         raise UserError("That option is only for the report.", given[0], "report")
     size_bins = size_bins or SIZE_BIN_EDGES

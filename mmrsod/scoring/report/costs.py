@@ -227,8 +227,8 @@ def _place_labels(
         fixed_costs[i] += 30 * overlap(offsets, reach).sum(axis=1)
         # Without a line, a label right beside another point could be taken for its name.
         fixed_costs[i] += 1.2 * (distances == 0) * overlap(offsets, reach + 2.5).sum(axis=1)
-        crossed = overlap(leaders[i, :, :, None] - centres[others], radii[others, None])
-        fixed_costs[i] += 2 * crossed.any(axis=1).sum(axis=1)
+        on_point = overlap(leaders[i, :, :, None] - centres[others], radii[others, None])
+        fixed_costs[i] += 2 * on_point.any(axis=1).sum(axis=1)
 
     crowding = (np.linalg.norm(centres[:, None] - centres, axis=-1) < 4 * line_height).sum(axis=1)
     chosen: dict[int, int] = {}

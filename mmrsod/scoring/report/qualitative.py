@@ -96,7 +96,11 @@ def draw_qualitative(
 
     figure = _draw(errors, names, is_first, layout, _key_height())
     key = [
-        Patch(facecolor=np.divide(colour, 255), edgecolor=rcParams["axes.edgecolor"], label=name)
+        Patch(
+            facecolor=tuple(np.divide(colour, 255)),
+            edgecolor=rcParams["axes.edgecolor"],
+            label=name,
+        )
         for name, colour in ERROR_COLOURS.items()
     ]
     for patch in key:

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import matplotlib.style
 import numpy as np
@@ -54,7 +54,7 @@ class Plot(NamedTuple):
     pdf: bytes
 
 
-def read_style(style: str | Path | None) -> dict[str, Any]:
+def read_style(style: str | Path | None) -> dict[Any, Any]:
     """Read and check a matplotlib style file, or look up one of matplotlib's own styles."""
     if not style:
         return {}
@@ -75,13 +75,13 @@ def read_style(style: str | Path | None) -> dict[str, Any]:
             try:
                 font_manager.findfont(FontProperties(family=[family]), fallback_to_default=False)
             except ValueError as error:
-                fonts = ", ".join(rcParams.get(f"font.{family}", [family]))
+                fonts = ", ".join(_param(f"font.{family}") or [family])
                 message = f"{style} asks for a font that is not installed: {fonts}. Name another."
                 raise UserError(message, "style") from error
     return params
 
 
-def _read_style_file(path: Path) -> dict[str, Any]:
+def _read_style_file(path: Path) -> dict[Any, Any]:
     content = path.read_bytes()
     try:
         with TemporaryDirectory() as folder:
@@ -105,7 +105,13 @@ def use_style(params: Mapping[str, Any]) -> AbstractContextManager[None]:
     """Return a context in which matplotlib draws in the report's style, overridden by `params`."""
     # "default" undoes the user's matplotlibrc, so that a command draws the same everywhere.
     paper = Path(__file__).with_name("paper.mplstyle")
-    return matplotlib.style.context(["default", paper, dict(params), _FIXED_PARAMS])
+    styles: list[Any] = ["default", paper, params, _FIXED_PARAMS]
+    return matplotlib.style.context(styles)
+
+
+def _param(key: Any) -> Any:
+    """Look up a computed key, which the type of `rcParams` does not allow."""
+    return rcParams.get(key)
 
 
 def column_size() -> tuple[float, float]:
@@ -120,7 +126,9 @@ def page_size() -> tuple[float, float]:
     return width, width * _PAGE_ASPECT
 
 
-def new_figure(width: float, height: float, layout: str | None = "constrained") -> Figure:
+def new_figure(
+    width: float, height: float, layout: Literal["constrained"] | None = "constrained"
+) -> Figure:
     """Create a figure of this size in inches, at the resolution at which it will be saved."""
     dpi = rcParams["savefig.dpi"]
     figure = Figure((width, height), None if dpi == "figure" else dpi, layout=layout)
@@ -222,6 +230,6 @@ def add_legend_below(figure: Figure, handles: Sequence[Artist], names: Sequence[
 def _legend_width(labels: Sequence[str], columns: int) -> float:
     """Return the most inches that a legend with this many columns takes."""
     size = FontProperties(size=rcParams["legend.fontsize"]).get_size_in_points()
-    spacing = sum(rcParams[f"legend.{key}"] for key in _LEGEND_SPACES) * size / POINTS_PER_INCH
+    spacing = sum(_param(f"legend.{key}") for key in _LEGEND_SPACES) * size / POINTS_PER_INCH
     parts = np.array_split(np.array(labels, object), columns)  # as matplotlib fills the columns
     return sum(spacing + max(text_size(one, size, True)[0] for one in part) for part in parts)
