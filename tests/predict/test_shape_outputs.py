@@ -185,7 +185,9 @@ def test_an_edited_layer_counts_with_its_own_classes(shape):
     layer = json.loads(Path("out/a.geojson").read_text())
     first, second, third, _, last = features = layer["features"]
     first["properties"]["class"], second["properties"]["class"] = " CAR", "buoy"
-    moved = shapely.transform(shapely.geometry.shape(last["geometry"]), lambda xy: np.add(xy, [5e-4, 0]))
+    moved = shapely.transform(
+        shapely.geometry.shape(last["geometry"]), lambda xy: np.add(xy, [5e-4, 0])
+    )
     features.append(dict(type="Feature", properties={}, geometry=moved.__geo_interface__))
     features.remove(third)
     Path("out/a.geojson").write_text(json.dumps(layer))
