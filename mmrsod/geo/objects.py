@@ -230,7 +230,7 @@ class Outlines:
     ) -> None:
         self.pixels: NDArray[np.object_] = np.asarray(pixels, object)
         self.centroids: NDArray = shapely.get_coordinates(shapely.centroid(self.pixels))
-        self.probabilities = np.broadcast_to(probabilities, len(self.pixels))
+        self.probabilities: NDArray = np.broadcast_to(probabilities, len(self.pixels))
         self._transformer = transformer
 
     @cached_property
@@ -302,7 +302,7 @@ class Outlines:
                 measures[name] = np.asarray(MEASURES[name].compute(self), float).tolist()
 
         pixels = self._simplify(simplify) if simplify and not are_points else self.pixels
-        geometry, degrees = pixels, missing
+        geometry, degrees = pixels, np.full(len(pixels), None)
         if transformer and are_points:
             geometry = shapely.transform(pixels, transformer.to_crs)
             degrees = shapely.points(project_points(self.centroids, transformer))

@@ -237,9 +237,8 @@ def _find_peaks(
         columns = max(left - margin, 0), min(right + margin, width)
         around = values.read(Window.from_slices(rows, columns))
         inner = np.s_[top - rows[0] : bottom - rows[0], left - columns[0] : right - columns[0]]
-        blurred, is_peak = (
-            each[inner] for each in _mark_peaks(around, cutoff, min_distance / 2, radius)
-        )
+        blurred, is_peak = _mark_peaks(around, cutoff, min_distance / 2, radius)
+        blurred, is_peak = blurred[inner], is_peak[inner]
         mask.write(window, is_peak.view(np.uint8))
         # Only the value of a plateau's first pixel is needed, and a plateau may be huge.
         is_first = is_peak.copy()

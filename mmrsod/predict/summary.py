@@ -196,11 +196,11 @@ class Summary:
 def _count_rows(detections: Sequence[Detections]) -> list[list[object]]:
     """Return the rows of `counts.csv`, header first: one for each input and class."""
     has_models = len({each.model for each in detections}) > 1
-    return [["source", *["model"] * has_models, "class", "objects"]] + [
-        [each.source, *[each.model] * has_models, name, count]
-        for each in detections
-        for name, count in (each.objects.counts or {"": len(each.objects)}).items()
-    ]
+    rows: list[list[object]] = [["source", *["model"] * has_models, "class", "objects"]]
+    for each in detections:
+        counts = each.objects.counts or {"": len(each.objects)}
+        rows += ([each.source, *[each.model] * has_models, *pair] for pair in counts.items())
+    return rows
 
 
 def _describe_classes(detections: Sequence[Detections]) -> list[str]:
