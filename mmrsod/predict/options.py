@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from mmrsod.formats.predict_defaults import MAX_TILE, MIN_TILE, PredictDefaults
 from mmrsod.geo.object_filter import ObjectFilter
@@ -83,4 +83,5 @@ class OutputOptions:
             given.update(threshold=self.threshold)
         if self.min_area is not None:
             given.update(min_area=self.min_area, min_pixels=0, min_unsure_pixels=0)
-        return replace(defaults, **{name: float(value) for name, value in given.items()})
+        values: dict[str, Any] = {name: float(value) for name, value in given.items()}
+        return replace(defaults, **values)
