@@ -141,7 +141,7 @@ def predict_large(run: Benchmark):
 
 
 def scene(run: Benchmark):
-    for pixels in run.sizes(2000**2):
+    for pixels in run.sizes(1500**2):
         side = round(pixels**0.5)
         file = run.make(f"scene-{side}.tif", "scene", run.data_root / "train-images", side, side)
         function = f"Predictor().write({file!r}, 'out', polygons='geojson')"
@@ -149,15 +149,18 @@ def scene(run: Benchmark):
 
 
 def objects(run: Benchmark):
-    usual, large = run.sizes(10_000)
-    for count in usual, large:
-        size, file = f"{count:,} objects", run.make(f"map-{count}.tif", "object_map", count)
-        ours = run.time(size, f"objects {file} --out out", f"objects({file!r}, 'out')")
-        if count == usual:
-            bare = run.baseline(size, "`rasterio.features.shapes`", SHAPES, file)
-            title = f"`objects` against `rasterio.features.shapes`, {size}: times as long"
-            run.ratios[title] = ours.seconds / bare.seconds
-    run.time(size, f"objects {file} --out out --report")
+    maps = {
+        f"{count:,} objects": run.make(f"map-{count}.tif", "object_map", count)
+        for count in run.sizes(10_000)
+    }
+    size, file = next(iter(maps.items()))
+    ours = run.time(size, f"objects {file} --out out")
+    bare = run.baseline(size, "`rasterio.features.shapes`", SHAPES, file)
+    title = f"`objects` against `rasterio.features.shapes`, {size}: times as long"
+    run.ratios[title] = ours.seconds / bare.seconds
+    for size, file in maps.items():
+        function = f"objects({file!r}, 'out', report=True)"
+        run.time(size, f"objects {file} --out out --report", function)
 
 
 def check(run: Benchmark):
@@ -190,7 +193,7 @@ def list_models(run: Benchmark):
 
 
 def test(run: Benchmark):
-    for count in run.sizes(6):
+    for count in run.sizes(4):
         images, masks = run.photos(count), run.photos(count, "labels")
         command = f"test shipped --images {images} --masks {masks} --work-dir out"
         function = f"test('shipped', images={images!r}, masks={masks!r}, work_dir='out')"
