@@ -88,9 +88,9 @@ class Benchmark:
         print(f"| {label} | {size} | {cells} |", flush=True)
         return cost
 
-    def time(self, size: str, command: str, function="", repeat=True) -> Cost:
+    def time(self, size: str, command: str, function="") -> Cost:
         """Time a command and then its function in `mmrsod.apis`, and return the command's cost."""
-        cost = measure("-m", "mmrsod", *command.split(), repeat=repeat)
+        cost = measure("-m", "mmrsod", *command.split())
         self.row(f"`mmrsod {command}`", size, cost)
         if function:
             label = f"Python: `{function.partition('(')[0]}`"
@@ -101,14 +101,6 @@ class Benchmark:
         """Time a Python program as a whole process."""
         return self.row(f"Baseline: {label}", size, measure("-c", code, *args))
 
-    def compare(self, title: str, slow: list[Cost], fast: list[Cost]) -> None:
-        """Record a speed-up on the larger input, and the same without the time to start."""
-        self.ratios[f"{title}: times as fast, as whole processes"] = (
-            slow[1].seconds / fast[1].seconds
-        )
-        slow_growth, fast_growth = (costs[1].seconds - costs[0].seconds for costs in (slow, fast))
-        self.ratios[f"{title}: times as fast, per further image"] = slow_growth / fast_growth
-
 
 def first_map(run: Benchmark):
     ours = run.time("1 image", f"predict {run.photos(1)} --out out")
@@ -118,26 +110,24 @@ def first_map(run: Benchmark):
     )
 
 
-def predict(run: Benchmark):
-    default, fast = [], []
-    for count in run.sizes(20):
+def predict(run: Benchmark, model: str = "shipped", usual: int = 10):
+    call_elsewhere("mmrsod.zoo", "model_path", model)  # a download is not timed
+    default, eager = [], []
+    for count in run.sizes(usual):
         size, images = f"{count:,} images", run.photos(count)
-        function = f"Predictor().write({images!r}, 'out')"
-        default.append(run.time(size, f"predict {images} --out out", function))
-    run.time("1 image, first run", f"predict {run.photos(1)} --out out --fast", repeat=False)
-    for count in run.sizes(20):
-        fast.append(run.time(f"{count:,} images", f"predict {run.photos(count)} --out out --fast"))
-    run.compare("`predict --fast` against the default", default, fast)
+        command = f"predict {images} --out out --model {model}"
+        function = f"Predictor().write({images!r}, 'out')" if model == "shipped" else ""
+        default.append(run.time(size, command, function).seconds)
+        eager.append(run.baseline(size, "eager PyTorch", EAGER, *command.split()).seconds)
+    title = f"`predict` with `{model}` against eager PyTorch"
+    run.ratios[f"{title}, {size}: times as fast"] = eager[1] / default[1]
+    # The difference between the two sizes leaves out the time to start.
+    further = (eager[1] - eager[0]) / (default[1] - default[0])
+    run.ratios[f"{title}, per further image: times as fast"] = further
 
 
 def predict_large(run: Benchmark):
-    default, eager = [], []
-    run.time("1 image, first run", f"predict {run.photos(1)} --out out --model large", repeat=False)
-    for count in run.sizes(2):
-        size, command = f"{count} images", f"predict {run.photos(count)} --out out --model large"
-        default.append(run.time(size, command))
-        eager.append(run.baseline(size, "the same on eager PyTorch", EAGER, *command.split()))
-    run.compare("`predict --model large` against eager PyTorch", eager, default)
+    predict(run, "large", usual=2)
 
 
 def scene(run: Benchmark):

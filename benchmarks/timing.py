@@ -28,10 +28,10 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def measure(*arguments: str, repeat: bool = True) -> Cost:
+def measure(*arguments: str) -> Cost:
     """Run Python with these arguments. If that is quick, return the median of three runs."""
     runs = [_measure_once(arguments)]
-    if repeat and runs[0].seconds < _REPEAT_UNDER_SECONDS:
+    if runs[0].seconds < _REPEAT_UNDER_SECONDS:
         runs += [_measure_once(arguments) for _ in range(2)]
     return sorted(runs)[len(runs) // 2]
 

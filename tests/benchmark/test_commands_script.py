@@ -36,7 +36,7 @@ def test_the_default_cases_call_every_command_and_function_correctly(script, mon
 
         return bind
 
-    def measure(flag, code, *arguments, repeat=True):
+    def measure(flag, code, *arguments):
         if flag == "-m":
             commands.add(arguments[0])
             monkeypatch.setattr(f"mmrsod.cli.{arguments[0]}.run", lambda args: 0)
@@ -59,15 +59,15 @@ def test_the_cost_covers_child_processes(script):
     child = (
         "import time; held = b'x' * 10**8; start = time.process_time()\n"
         "while time.process_time() < start + 0.3: pass\n"
-        "time.sleep(1)"
+        "time.sleep(1.7)"
     )
     parent = (
         "import subprocess, sys\n"
         f"for each in [subprocess.Popen([sys.executable, '-c', {child!r}]) for _ in range(2)]:\n"
         "    each.wait()"
     )
-    cost = script.measure("-c", parent, repeat=False)
-    assert cost.seconds > 1.3
+    cost = script.measure("-c", parent)
+    assert cost.seconds > 2
     assert cost.cpu_seconds > 0.6
     assert cost.megabytes > 200
     with pytest.raises(RuntimeError, match="no such input"):
