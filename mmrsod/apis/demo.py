@@ -1,11 +1,13 @@
 """Predicts, trains and scores on synthetic scenes, to try mmrsod without any data."""
 
+import csv
 import itertools
 import shlex
-import shutil
 from pathlib import Path
 
 from mmrsod import apis  # which imports torch only when training begins
+from mmrsod.geo.geometry import trace_parts
+from mmrsod.imaging.masks import read_mask
 from mmrsod.utils.errors import UserError
 from mmrsod.visualization.synthetic import write_dataset
 
@@ -58,12 +60,11 @@ def _train_and_test(data: Path, out: Path) -> None:
 
 
 def _fine_tune_and_count(data: Path, out: Path) -> None:
-    labels, found = out / "labels", out / "found"
-    labels.mkdir()
-    for mask in sorted((data / "train-labels").iterdir())[:_LABELLED_SCENES]:
-        shutil.copy(mask, labels)
+    labels, test_labels, found = out / "train-boxes.csv", out / "test-boxes.csv", out / "found"
+    _write_boxes(sorted((data / "train-labels").iterdir())[:_LABELLED_SCENES], labels)
+    _write_boxes(sorted((data / "test-labels").iterdir()), test_labels)
     print(
-        f"Fine-tuning the shipped model on {_LABELLED_SCENES} labelled scenes, for "
+        f"Fine-tuning the shipped model on the boxes of {_LABELLED_SCENES} scenes in {labels}, for "
         f"{_FINE_TUNING_STEPS} steps:"
     )
     model = apis.train(
@@ -71,8 +72,21 @@ def _fine_tune_and_count(data: Path, out: Path) -> None:
         images=data / "train-images",
         labels=labels,
         work_dir=out / "fine-tuned",
-        cfg_options={"train_cfg.max_iters": _FINE_TUNING_STEPS},
+        # These objects do not touch, so the model need not learn cores, which takes more steps.
+        cfg_options={"train_cfg.max_iters": _FINE_TUNING_STEPS, "predict_cfg.core": 1.0},
     )
     apis.Predictor(model).write(data / "test-images", found, polygons="geojson", report=True)
-    f1 = apis.evaluate(data / "test-labels", found, objects=True)["F1"]
-    print(f"Object F1 on the unseen scenes: {f1:.3f}. See {found / 'report.html'}")
+    f1 = apis.evaluate(test_labels, found, objects=True)["F1"]
+    command = ["mmrsod", "eval", "--gt", str(test_labels), "--pred", str(found), "--objects"]
+    print(f"Object F1 on the unseen scenes: {f1:.3f}. See the boxes in {found / 'report.html'}")
+    print(f"Score them again: {shlex.join(command)}")
+
+
+def _write_boxes(masks: list[Path], path: Path) -> None:
+    """Write a CSV file of labels, with a box around each part of each mask."""
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["image", "xmin", "ymin", "xmax", "ymax"])
+        for mask in masks:
+            for part in trace_parts(read_mask(mask)):
+                writer.writerow([f"{mask.stem}.jpg", *map(int, part.bounds)])
