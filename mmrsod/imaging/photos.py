@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +54,11 @@ def read_photo(path: Path, find_georeference: Callable[[], Georeference | None])
     GDAL reads other formats, more than 8 bits per band, and images too large to hold in memory.
     """
     try:
-        if (grey := _read_plain_grey_png(path)) is not None:
+        with path.open("rb") as file:
+            if file.peek(2).startswith((b"II", b"MM")):  # a TIFF, which Pillow is slow to refuse
+                return None
+            grey = _read_plain_grey_png(file)
+        if grey is not None:
             bands = [Band(grey.dtype, "gray")]
             return ArrayRaster(grey[None], bands, str(path), find_georeference=find_georeference)
         Image.preinit()  # loads the common formats; Pillow loads the others, slowly, on demand
@@ -70,21 +75,20 @@ def read_photo(path: Path, find_georeference: Callable[[], Georeference | None])
         raise UserError(message) from error
 
 
-def _read_plain_grey_png(path: Path) -> NDArray[np.uint8] | None:
+def _read_plain_grey_png(file: BinaryIO) -> NDArray[np.uint8] | None:
     """Decode an 8-bit grey PNG without metadata, or return None for any other or a damaged file.
 
     Most masks and maps are such files. This uses Pillow's decoder without `Image.open`, whose
     parsing takes a fifth of the time that a benchmark's small file needs.
     """
-    with path.open("rb") as file:
-        header = file.read(33)
-        if not header.startswith(_PNG_START) or header[24:29] != _PNG_GREY_8_BITS:
-            return None
-        size = struct.unpack(">II", header[16:24])
-        is_intact = struct.pack(">I", zlib.crc32(header[12:29])) == header[29:]
-        if not is_intact or not 0 < size[0] * size[1] <= MAX_PIXELS:
-            return None
-        chunks = file.read()
+    header = file.read(33)
+    if not header.startswith(_PNG_START) or header[24:29] != _PNG_GREY_8_BITS:
+        return None
+    size = struct.unpack(">II", header[16:24])
+    is_intact = struct.pack(">I", zlib.crc32(header[12:29])) == header[29:]
+    if not is_intact or not 0 < size[0] * size[1] <= MAX_PIXELS:
+        return None
+    chunks = file.read()
     data, start, kind = [], 0, b""
     while kind != b"IEND":
         if not chunks.startswith(_PLAIN_PNG_CHUNKS, start + 4):
