@@ -73,7 +73,7 @@ def draw_rdnet() -> None:
     """Draw `configs/_base_/models/rdnet_swin.py`."""
     figure, axes = new_diagram(96, 41.5)
     box(axes, 6, 36, (9, 6), GREY, "Image", "384 px")
-    for level, x in enumerate((20, 37, 54, 71, 88)):
+    for level, x in enumerate((20.0, 37.0, 54.0, 71.0, 88.0)):
         name = f"Stage {level}" if level else "Stem"
         text = f"Swin-B, {96 >> max(level - 1, 0)} px"
         box(axes, x, 36, (13, 6), BLUE, name, text)
@@ -109,7 +109,7 @@ def draw_rdnet() -> None:
     )
     arrow(axes, (82, 24), (82, 27.5), (25, 27.5), (25, 24), colour=ACCENT)
     label(axes, 45.5, 28.8, "proportion $F^G$", ACCENT)
-    for x, name in (23, "$F^P$"), (45.5, "$F^W$"):
+    for x, name in (23.0, "$F^P$"), (45.5, "$F^W$"):
         box(axes, x, 5.5, (17, 6), GREEN, "Decoder", "upsample and join")
         arrow(axes, (x, 15), (x, 8.5))
         label(axes, x + 2.2, 12, name)
@@ -175,7 +175,7 @@ def draw_accuracy() -> None:
         if "params" in values and values.get("S", 0) > 0.91
     }
     others = np.array([point for name, point in points.items() if name != "DCPNet"])
-    axes.scatter(*others.T, s=18, c="#8c959f", label="Other methods, as published")
+    axes.scatter(others[:, 0], others[:, 1], s=18, c="#8c959f", label="Other methods, as published")
     axes.scatter(*points["DCPNet"], s=50, c="#0969da", marker="s", label="DCPNet, as published")
     rdnet = "RDNet, as published (its paper gives no parameter count)"
     axes.axhline(papers["RDNet"]["S"], c="#0969da", ls="--", lw=1, label=rdnet)
