@@ -94,7 +94,8 @@ def score_objects(
     if left_out := [f"{name} ({count})" for name, count in counts.items() if name not in names]:
         source += f", without the classes that were not picked: {some_of(left_out)}"
 
-    by_scene, located, rules = {}, [], set()
+    by_scene, rules = {}, set()
+    located: list[tuple[LabelledImage, Match]] = []
     labelled_scenes = zip(scenes, predictions, strict=True)
     for scene, objects in with_progress(labelled_scenes, len(scenes), "Matching objects"):
         objects = [each for each in objects if each.class_name in names]
@@ -135,7 +136,7 @@ def _pair_classes(predicted: Sequence[str], dataset: EvalDataset) -> dict[str, s
         if labelled and len(named) > 1:
             raise UserError(
                 f"The predicted classes ({some_of(list(named.values()))}) are none of the labels' "
-                f"({some_of(dataset.classes)}). Give the labels' classes the predicted names.",
+                f"({some_of(list(dataset.classes))}). Give the labels' classes the predicted names.",
                 "gt",
             )
         return dict.fromkeys(predicted, "")  # one side does not tell classes apart
