@@ -136,7 +136,7 @@ def _pair_classes(predicted: Sequence[str], dataset: EvalDataset) -> dict[str, s
         if labelled and len(named) > 1:
             raise UserError(
                 f"The predicted classes ({some_of(list(named.values()))}) are none of the labels' "
-                f"({some_of(list(dataset.classes))}). Give the labels' classes the predicted names.",
+                f"({some_of(list(dataset.classes))}). Give both the same names.",
                 "gt",
             )
         return dict.fromkeys(predicted, "")  # one side does not tell classes apart
