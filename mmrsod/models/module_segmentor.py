@@ -22,6 +22,7 @@ from mmrsod.models.network_outputs import (
     NetworkMap,
     OutputTracer,
     best_copy,
+    is_final,
     output_tensors,
     to_logits,
 )
@@ -44,8 +45,8 @@ class ModuleSegmentor(EncoderDecoder):
     Args:
         module: The network's dotted name as `type`, and the arguments of its constructor.
         output: Which output is the saliency map: its index among the returned tensors, or its key.
-            By default the first map. A network that returns only one map in eval mode needs no
-            other value for that mode.
+            By default the first map, if the others are side outputs of earlier layers. A network
+            that returns only one map in eval mode needs no other value for that mode.
         output_type: `logits` or `probabilities`. It is needed only for a map that comes from
             neither a convolution nor a sigmoid.
         side_weights: The loss weights of the other maps, in order, or one weight for all. By
@@ -165,11 +166,9 @@ class ModuleSegmentor(EncoderDecoder):
                 f"model.output_type is {self.output_type!r}, but the network's {chosen} holds "
                 f"{chosen.output_type}. Remove output_type, or set model.output."
             )
-        sides = [one for one in distinct if one.origin is not main.origin]
-        if sides and self.output is None:
-            warn(f"The network returns {len(distinct)} maps. Using {main}; see model.output.")
         if not self.training:
             return [(main, 1.0)]
+        sides = [one for one in distinct if one.origin is not main.origin]
         return [(main, 1.0), *zip(sides, self._side_weights(sides), strict=True)]
 
     def _saliency_map(
@@ -178,10 +177,10 @@ class ModuleSegmentor(EncoderDecoder):
         """Return the map that `output` names among `count` tensors, or else the default one."""
         if self.output is None:
             found = [one for one in maps if one.path and one.path[-1] in _MAIN_KEYS]
-            has_keys = any(isinstance(key, str) for key in maps[0].path)
-            is_largest = distinct[0].size == max(one.size for one in maps)
-            if not found and is_largest and not has_keys:
+            if not found and not any(isinstance(key, str) for key in maps[0].path):
                 found = maps
+            if found and not is_final(found[0], found):
+                found = []
             problem = "It is not clear which output of the network is the saliency map"
         else:
             found = [
@@ -202,6 +201,11 @@ class ModuleSegmentor(EncoderDecoder):
         weights = self.side_weights
         if weights is None:
             weights = [0.0 if _EDGE_KEY.search(str(one.path)) else 1.0 for one in sides]
+            if trained := [str(one) for one, weight in zip(sides, weights, strict=True) if weight]:
+                warn(
+                    f"These side outputs of the network also learn the mask: {', '.join(trained)}. "
+                    "If one is an edge map, give it 0 in model.side_weights."
+                )
         elif not isinstance(weights, Sequence):
             weights = [weights] * len(sides)
         if len(weights) != len(sides) or any(weight < 0 for weight in weights):

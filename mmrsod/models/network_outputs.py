@@ -5,6 +5,7 @@ one forward pass is traced, to see which operations produced each output.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
@@ -37,6 +38,13 @@ _COMBINATIONS = (
 _MAX_OVERSHOOT = 0.25  # bicubic resizing takes probabilities this far beyond 0 and 1
 
 
+@dataclass(eq=False)
+class _Origin:
+    """What a map shares with its resized copies and its sigmoid."""
+
+    depth: int = 0  # the length of the longest chain of operations that leads to it
+
+
 class NetworkMap(NamedTuple):
     """A one-channel map among a network's outputs."""
 
@@ -44,7 +52,7 @@ class NetworkMap(NamedTuple):
     path: tuple[str | int, ...]  # the keys and indices that lead to it
     size: tuple[int, ...]
     output_type: str | None  # None if the trace does not tell
-    origin: object  # shared by a map, its resized copies and its sigmoid
+    origin: _Origin
 
     def __str__(self) -> str:
         keys = "".join(f" ({key})" for key in self.path if isinstance(key, str))
@@ -73,23 +81,24 @@ class OutputTracer(TorchFunctionMode):
             self._records[tensor] = self._record_after(name, inputs)
         return result
 
-    def _record_of(self, tensor: Tensor) -> tuple[str | None, object]:
-        return self._records.setdefault(tensor, (None, object()))
+    def _record_of(self, tensor: Tensor) -> tuple[str | None, _Origin]:
+        return self._records.setdefault(tensor, (None, _Origin()))
 
-    def _record_after(self, name: str, inputs: list[Tensor]) -> tuple[str | None, object]:
+    def _record_after(self, name: str, inputs: list[Tensor]) -> tuple[str | None, _Origin]:
         """Return the output type and the origin of a function's result."""
         if name in _COPIES:
             return self._record_of(inputs[0])
         if name in _SIGMOIDS:
             return PROBABILITIES, self._record_of(inputs[0])[1]
+        origin = _Origin(1 + max((self._record_of(one)[1].depth for one in inputs), default=0))
         if name == "softmax":
-            return PROBABILITIES, object()
+            return PROBABILITIES, origin
         if name in _LINEAR_LAYERS:
-            return LOGITS, object()
+            return LOGITS, origin
         found = {self._record_of(one)[0] for one in inputs if not isinstance(one, nn.Parameter)}
         if name not in _COMBINATIONS or not found or None in found:
-            return None, object()
-        return LOGITS if LOGITS in found else PROBABILITIES, object()
+            return None, origin
+        return LOGITS if LOGITS in found else PROBABILITIES, origin
 
     def find_maps(self, outputs: Any, images: Tensor) -> list[NetworkMap]:
         """Return the maps among the outputs of a traced call on N x 3 x H x W `images`."""
@@ -133,6 +142,16 @@ def best_copy(chosen: NetworkMap, maps: Sequence[NetworkMap]) -> NetworkMap:
     if has_sigmoid:  # whatever went into a sigmoid is logits
         copies = [one._replace(output_type=one.output_type or LOGITS) for one in copies]
     return max(copies, key=lambda one: (one.size, one.output_type == LOGITS))
+
+
+def is_final(chosen: NetworkMap, maps: Sequence[NetworkMap]) -> bool:
+    """Return whether each other map is smaller, or has the same size and leaves the network sooner.
+
+    Authors list their maps from fine to coarse or from coarse to fine, often all at one size.
+    """
+    chosen = best_copy(chosen, maps)
+    others = [one for one in maps if one.origin is not chosen.origin]
+    return all((one.size, one.origin.depth) < (chosen.size, chosen.origin.depth) for one in others)
 
 
 def to_logits(tensor: Tensor, source: NetworkMap, declared_type: str | None) -> Tensor:

@@ -130,6 +130,12 @@ def test_the_map_and_the_loss_are_the_bare_networks(style):
         torch.testing.assert_close(found, resized(logits).sigmoid())
 
 
+def test_a_first_map_that_refines_others_of_its_size_is_the_default():
+    model, network = wrap(lambda t, a, b, c: (a + resized(c), resized(b), resized(c).sigmoid()))
+    images = torch.randn(2, 3, 16, 16)
+    torch.testing.assert_close(model.eval()(images), network(images)[0])
+
+
 def overwritten(training, a, b, c):
     a[:, 0] = a[:, 0].sigmoid()
     return a
@@ -147,6 +153,8 @@ def overwritten(training, a, b, c):
         (lambda t, a, b, c: 9 * a.tanh(), dict(output_type="probabilities"), "not probabilities"),
         (lambda t, a, b, c: 9 * a.sigmoid(), {}, "not probabilities"),
         (lambda t, a, b, c: (c, b, a), {}, "output 2, 16 x 16"),
+        (lambda t, a, b, c: (resized(c), a + resized(c)), {}, "output 1, 16 x 16"),
+        (lambda t, a, b, c: dict(pred=a, final=a + resized(b)), {}, r"output 1 \(final\)"),
         (lambda t, a, b, c: dict(x=a, y=b), {}, r"output 1 \(y\)"),
         (lambda t, a, b, c: a, dict(output=3), "output=3"),
         (lambda t, a, b, c: (a, b, c), dict(side_weights=[1]), "output 1, output 2"),
