@@ -44,6 +44,10 @@ from mmrsod.utils.errors import UserError, count_of, some_of
 
 _ALL_METRICS = (*METRICS, *EXTRAS)
 _UNKNOWN_SOURCE = "other sources"
+_COST_REMARKS = {
+    "GMAC": "Published FLOPs are listed under GMAC, at each source's own input size.",
+    "speed": "Published speeds are on each source's own hardware.",
+}
 
 
 class Costs(NamedTuple):
@@ -336,8 +340,9 @@ def _cost_notes(
     credited = _sources_of(rows, [column for column in columns if column.group])
     if set(sources) - {"", *credited}:
         notes.append(_quoted_from("Other costs are" if notes else "Costs are", sources, rows))
-    if any(_sources_of(rows, [column for column in columns if column.metric == "GMAC"])):
-        notes.append(Note("Published FLOPs are listed under GMAC."))
+    for column in cost_columns:
+        if column.metric in _COST_REMARKS and any(_sources_of(rows, [column])):
+            notes.append(Note(_COST_REMARKS[column.metric]))
     return notes
 
 

@@ -134,6 +134,12 @@ def test_the_papers_tables(make):
     assert rows["CorrNet"].values[Column("params")] == 4.086
 
 
+@pytest.mark.parametrize(("cost", "remark"), [("speed", "hardware"), ("GMAC", "input size")])
+def test_the_caption_says_that_published_costs_were_measured_differently(make, cost, remark):
+    assert remark in to_latex(make(published=["CorrNet"], metrics=[cost, "S"]))
+    assert remark not in to_latex(make(published=["CorrNet"], metrics=["params", "S"]))
+
+
 def test_only_the_cite_column_becomes_a_citation(make):
     sheet = "method,cite,citation,backbone\nCorrNet,li_22,\\cite{x},$a$\nRDNet,mine,,"
     section = make(published=["CorrNet", "RDNet", "VST", "DCPNet"], sheet=sheet)

@@ -34,7 +34,7 @@ from mmrsod.scoring.tables import LOWER_IS_BETTER, Column, Row, tex_heading
 
 _COSTS = {  # the axis label, and the caption's word and remark
     "params": ("Parameters (M)", "parameters", ""),
-    "GMAC": ("FLOPs (GMAC)", "FLOPs", " Each method's cost is at its own input size."),
+    "GMAC": ("FLOPs (GMAC)", "FLOPs", " Published FLOPs are at each source's own input size."),
     "speed": ("Speed (images/s)", "speed", " Published speeds are on each source's own hardware."),
 }
 _MAX_POINTS_IN_A_COLUMN = 14
