@@ -21,6 +21,20 @@ train_dataloader = dict(
         ],
     ),
 )
+# With this many objects, the labels vary enough, and strong augmentation only slows learning.
+# Training is longer too.
+many_objects = dict(
+    count=1000,
+    max_iters=3500,
+    dataset=dict(
+        zoom_jitter=1.25,
+        pipeline=[
+            dict(type="RandomFlipTurn"),
+            dict(type="RandomColours", prob=0.3, most=1.5),
+            dict(type="PackSegInputs"),
+        ],
+    ),
+)
 # The losses for a head with one output channel. The IoU is taken over the whole batch, because many
 # crops hold no object.
 head_losses = dict(
@@ -34,16 +48,16 @@ head_losses = dict(
 optim_wrapper = dict(
     type="OptimWrapper",
     optimizer=dict(type="AdamW", lr=2.5e-3, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
-    paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.3))),
+    paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.6))),
 )
 param_scheduler = [
     dict(type="LinearLR", start_factor=0.1, by_epoch=False, end=20),
     dict(type="CosineAnnealingLR", eta_min=0, by_epoch=False),
 ]
-train_cfg = dict(type="IterBasedTrainLoop", max_iters=2400)
-# If the held-out objects are found at one of these steps, the rest of the schedule is shortened.
-early_finish = dict(check_at=(300, 600), f1=0.95, min_objects=10, factor=1.5)
-custom_hooks = [dict(type="FrozenNormStatisticsHook", part="backbone")]
+train_cfg = dict(type="IterBasedTrainLoop", max_iters=2000)
+# If the held-out objects are found after one of these fractions of the steps, the rest of the
+# schedule is shortened, so that the run takes `factor` times the steps that it has taken.
+early_finish = dict(check_at=(0.25, 0.5), f1=0.95, min_objects=10, factor=1.6)
 default_hooks = dict(
     checkpoint=dict(interval=200, max_keep_ckpts=1), logger=dict(log_metric_by_epoch=False)
 )

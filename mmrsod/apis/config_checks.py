@@ -37,7 +37,7 @@ _RUN_SETTINGS = (
     *("runner_type", "model_wrapper_cfg", "find_unused_parameters", "sync_bn"),
     "activation_checkpointing",
 )
-_FINE_TUNING_SETTINGS = ("head_losses", "early_finish")  # of a fine-tune on labels
+_FINE_TUNING_SETTINGS = ("head_losses", "early_finish", "many_objects")  # of a fine-tune on labels
 # mmseg's inference APIs and its --tta read the first three.
 _READ_ELSEWHERE = ("test_pipeline", "tta_pipeline", "tta_model", *_FINE_TUNING_SETTINGS)
 # Variables that other projects' configs often have. Users set them, but ours do not read them.

@@ -121,9 +121,7 @@ class ObjectFineTuning:
             core=target.core,
             by_class=bool(target.classes),
         )
-        if target.shape == "point" or target.core < 1:
-            # Fading only the labelled pixels would show the model where they are.
-            dataset.pipeline = [one for one in dataset.pipeline if one.type != "RandomFadeObjects"]
+        _adapt_to_labels(cfg, cfg_options, self._labels.images, target)
         _enlarge_crops(cfg, cfg_options, tiling.min_crop_side)
         self._wants_score = bool(dataset.held_out)
         self._training, self._validation = hold_out(
@@ -178,7 +176,7 @@ class ObjectFineTuning:
             out_channels = class_count if target.classes else 1
             for settings in model, cfg.model:
                 settings["decode_head"].update(num_classes=class_count, out_channels=out_channels)
-            cfg.custom_hooks = [*cfg.custom_hooks, dict(type="NewClassesHook")]
+            cfg.custom_hooks = [*cfg.get("custom_hooks", []), dict(type="NewClassesHook")]
         head = cfg.model.get("decode_head", cfg.model)  # a ModuleSegmentor has its own losses
         if out_channels != 2:  # a softmax over two classes keeps its own
             head.update(cfg.head_losses)
@@ -272,7 +270,8 @@ class ObjectFineTuning:
         """Return the number of steps to finish in, if the held-out objects are found already."""
         rule = self._early_finish
         total = round(step * rule.factor)
-        if step not in rule.check_at or total >= runner.max_iters:
+        check_steps = [round(share * runner.cfg.train_cfg.max_iters) for share in rule.check_at]
+        if step not in check_steps or total >= runner.max_iters:
             return None
         maps = self._predict(self._load_model(dict(state_dict=unwrap(runner.model).state_dict())))
         counts = count_objects(maps, fit_settings(maps, self._defaults, self._overrides))
@@ -359,6 +358,24 @@ def _read_overrides(cfg_options: Mapping[str, Any]) -> PredictDefaults:
         if section == predict_defaults.KEY:
             overrides[name] = value
     return PredictDefaults.from_dict(overrides, "the options")
+
+
+def _adapt_to_labels(
+    cfg: Config,
+    cfg_options: Mapping[str, Any],
+    images: Sequence[LabelledImage],
+    target: ObjectTarget,
+) -> None:
+    """Train longer on many objects and augment them less. Fade only objects with outlines."""
+    dataset = cfg.train_dataloader.dataset
+    if sum(len(objects_in_area(image)) for image in images) >= cfg.many_objects.count:
+        if "train_cfg.max_iters" not in cfg_options:
+            cfg.train_cfg.max_iters = cfg.many_objects.max_iters
+        for name, value in cfg.many_objects.dataset.items():
+            if not any(key.startswith(f"train_dataloader.dataset.{name}") for key in cfg_options):
+                dataset[name] = value
+    if target.shape != "outline" or target.core < 1:  # it would show the model where the labels are
+        dataset.pipeline = [one for one in dataset.pipeline if one["type"] != "RandomFadeObjects"]
 
 
 def _enlarge_crops(cfg: Config, cfg_options: Mapping[str, Any], min_side: int) -> None:

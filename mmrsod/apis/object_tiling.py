@@ -25,7 +25,7 @@ _TARGET_POINT_SPACING = 9  # between near neighbours: the 10th percentile
 _MIN_ZOOM = 0.25  # magnifying further shows no more detail
 _MAX_POINT_ZOOM = 1.5  # points that are far apart may still mark small objects
 
-_OBJECT_LENGTHS_PER_CROP = 2
+_OBJECT_LENGTHS_PER_CROP = 1.25
 _MODEL_STRIDE = 32
 
 
@@ -86,7 +86,7 @@ def choose_tiling(
         core=None if target.core == 1 else target.core,
     )
     if target.shape == "point":
-        defaults = defaults._replace(threshold=0.35, min_distance=1.2 * POINT_RADIUS)
+        defaults = defaults._replace(threshold=0.4, min_distance=POINT_RADIUS)
         crop_side = 0.0
     else:
         # Of the smallest class, and not its very smallest object, which may be a sliver.

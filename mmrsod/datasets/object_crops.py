@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 
 MAX_CACHED_PIXELS = 2**29  # 2 GiB at 4 bytes per pixel; further images are read by windows
-_MAX_ZOOM_JITTER = 1.5
+_MAX_ZOOM_JITTER = 1.5  # that the cached images have enough detail for
 _MAX_SHIFT = 0.4  # of an object from the crop's centre, as a fraction of the crop's side
 
 
@@ -39,6 +39,7 @@ class _CropDataset(Dataset[Any]):
     """Random crops. The index is ignored, so train by iterations, not epochs."""
 
     metainfo = SODDataset.METAINFO
+    zoom_jitter = _MAX_ZOOM_JITTER
 
     def __init__(
         self,
@@ -87,7 +88,7 @@ class _CropDataset(Dataset[Any]):
             source = _draw(self._sources_by_class[name])
         else:
             source = self.sources[np.random.choice(len(self.sources), p=self._area_weights)]
-        zoom = self.zooms[source.image.stem] * _MAX_ZOOM_JITTER ** np.random.uniform(-1, 1)
+        zoom = self.zooms[source.image.stem] * self.zoom_jitter ** np.random.uniform(-1, 1)
 
         centre: NDArray
         if is_on_object:
@@ -160,6 +161,7 @@ class ObjectCropDataset(_CropDataset):
         crowds: How to treat COCO's `iscrowd` annotations, as for `mmrsod.train`.
         shape, core: What the labels show of each object, as in a model's `predict_cfg`.
         by_class: Give each class a label of its own.
+        zoom_jitter: The largest factor by which a crop is randomly zoomed in or out.
     """
 
     def __init__(
@@ -179,6 +181,7 @@ class ObjectCropDataset(_CropDataset):
         shape: str = "outline",
         core: float = 1.0,
         by_class: bool = False,
+        zoom_jitter: float = _MAX_ZOOM_JITTER,
     ) -> None:
         from mmrsod.datasets.object_targets import ObjectTarget
         from mmrsod.labels import read_labels
@@ -190,6 +193,7 @@ class ObjectCropDataset(_CropDataset):
         training, _ = hold_out(labelled.images, held_out, block)
         target = ObjectTarget(shape, core, labelled.classes if by_class else ())
         super().__init__(training, bands, zoom, side, on_objects, pipeline, target)
+        self.zoom_jitter = zoom_jitter
         if not self._sources_by_class:
             raise UserError(f"{labels} has no object within the labelled area to train on.")
 

@@ -157,8 +157,8 @@ def write_photos(count=5):
 
 def test_touching_boxes_of_two_classes_are_counted_and_an_easy_run_ends_early(model_file, capfd):
     write_photos()
-    options = "early_finish.check_at=[40,80]", "early_finish.factor=1.25"
-    options += "train_cfg.max_iters=150", "train_dataloader.dataset.side=64"
+    options = "early_finish.check_at=[0.25,0.5]", "early_finish.factor=1.25"
+    options += "train_cfg.max_iters=160", "train_dataloader.dataset.side=64"
     data = "--images", "images", "--labels", "labels", "--work-dir", "run"
     assert mmrsod("train", model_file, *data, "--cfg-options", *options) == 0
     assert "boxes of 2 classes" in capfd.readouterr().out

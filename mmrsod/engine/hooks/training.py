@@ -58,17 +58,10 @@ class FrozenNormStatisticsHook(Hook):
     """Keeps the running statistics of batch norms, which a few images would only make worse.
 
     Their scales and shifts are still trained.
-
-    Args:
-        part: The name of the model's part to apply this to, such as `backbone`. By default, all.
     """
 
-    def __init__(self, part: str = "") -> None:
-        self.part = part
-
     def before_train_iter(self, runner: Runner, **kwargs: Any) -> None:
-        # At each step, since the loop calls `model.train()`.
-        for layer in unwrap(runner.model).get_submodule(self.part).modules():
+        for layer in runner.model.modules():  # at each step, since the loop calls `model.train()`
             if isinstance(layer, nn.BatchNorm2d | nn.SyncBatchNorm):
                 layer.eval()
 
