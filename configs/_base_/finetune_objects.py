@@ -54,10 +54,10 @@ param_scheduler = [
     dict(type="LinearLR", start_factor=0.1, by_epoch=False, end=20),
     dict(type="CosineAnnealingLR", eta_min=0, by_epoch=False),
 ]
-train_cfg = dict(type="IterBasedTrainLoop", max_iters=2000)
+train_cfg = dict(type="IterBasedTrainLoop", max_iters=2400)
 # If the held-out objects are found after one of these fractions of the steps, the rest of the
 # schedule is shortened, so that the run takes `factor` times the steps that it has taken.
-early_finish = dict(check_at=(0.25, 0.5), f1=0.95, min_objects=10, factor=1.6)
+early_finish = dict(check_at=(0.33, 0.5), f1=0.95, min_objects=10, factor=1.6)
 default_hooks = dict(
     checkpoint=dict(interval=200, max_keep_ckpts=1), logger=dict(log_metric_by_epoch=False)
 )

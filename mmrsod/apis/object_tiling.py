@@ -19,13 +19,15 @@ from mmrsod.utils.errors import UserError
 
 # In pixels of the model's input.
 _TARGET_OBJECT_SIDE = 24  # of a square with the median object's area
+_TARGET_OUTLINE_SIDE = 32  # the same for whole outlines, whose thin parts need more pixels
 _TARGET_POINT_SPACING = 9  # between near neighbours: the 10th percentile
 
 # In image pixels per input pixel.
 _MIN_ZOOM = 0.25  # magnifying further shows no more detail
 _MAX_POINT_ZOOM = 1.5  # points that are far apart may still mark small objects
 
-_OBJECT_LENGTHS_PER_CROP = 1.25
+# A crop is at least this many sides of a median object wide, and lengths of a long one.
+_OBJECT_SIDES_PER_CROP, _OBJECT_LENGTHS_PER_CROP = 4, 1.25
 _MODEL_STRIDE = 32
 
 
@@ -69,7 +71,8 @@ def choose_tiling(
     else:
         areas_by_class, lengths = _object_sizes(images, pixel_sizes, bool(target.classes))
         median_area = np.median(np.concatenate(areas_by_class))
-        zoom = math.sqrt(median_area) / median_pixel_size / _TARGET_OBJECT_SIDE
+        side = _TARGET_OUTLINE_SIDE if target.core == 1 else _TARGET_OBJECT_SIDE
+        zoom = math.sqrt(median_area) / median_pixel_size / side
     if not tile:
         image_side = float(np.median([max(image.shape) for image in images]))
         # The tile must stay within the limit on the image with the smallest pixels, too.
@@ -101,6 +104,7 @@ def choose_tiling(
             min_unsure_pixels=round(small_area, 1),
         )
         crop_side = _OBJECT_LENGTHS_PER_CROP * float(np.percentile(lengths, 90)) / resolution
+        crop_side = max(crop_side, _OBJECT_SIDES_PER_CROP * side)
 
     zooms = {image.stem: resolution / size for image, size in zip(images, pixel_sizes, strict=True)}
     zoom_is_uniform = max(zooms.values()) < 1.02 * min(zooms.values())

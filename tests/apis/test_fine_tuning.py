@@ -158,13 +158,13 @@ def test_the_tile_size_follows_the_objects_size_in_metres():
     fine = write_scene("fine.tif", dict(UTM, transform=Affine(1, 0, 5e5, 0, -1, 5e6)))
     fine = fine._replace(stem="fine", objects=[shapely.box(0, 0, 32, 32)])
     tiling = choose_tiling([write_scene(), fine], 100, None)
-    # The 32 m objects should be 24 px wide. A confident one may have a tenth of that area.
-    assert tiling.defaults.resolution == pytest.approx(32 / 24, rel=0.01)
-    assert tiling.defaults.min_unsure_pixels == pytest.approx(576, rel=0.02)
-    assert tiling.defaults.min_pixels == pytest.approx(57.6, rel=0.02)
-    assert tiling.zoom == pytest.approx(dict(scene=16 / 24, fine=32 / 24), rel=0.01)
+    # The 32 m objects should be 32 px wide. A confident one may have a tenth of that area.
+    assert tiling.defaults.resolution == pytest.approx(1, rel=0.01)
+    assert tiling.defaults.min_unsure_pixels == pytest.approx(1024, rel=0.02)
+    assert tiling.defaults.min_pixels == pytest.approx(102.4, rel=0.02)
+    assert tiling.zoom == pytest.approx(dict(scene=0.5, fine=1), rel=0.01)
     plain = choose_tiling([write_scene(place={})], 100, None).defaults
-    assert (plain.tile, plain.resolution) == (67, None)
+    assert (plain.tile, plain.resolution) == (50, None)
 
 
 @pytest.mark.parametrize("count", [1, 3, 10])
@@ -242,7 +242,7 @@ def test_train_predict_and_eval_on_a_scene(model_file, capfd):
     assert float(re.search(r"After: object F1 ([\d.]+)", printed)[1]) > 0.8
     spec = read_model_spec(Path("run/model.safetensors"))
     assert spec.defaults.bands == (4, 3, 2)
-    assert spec.defaults.resolution == pytest.approx(32 / 24, 0.02)
+    assert spec.defaults.resolution == pytest.approx(1, 0.01)
     assert spec.model == read_model_spec(model_file).model
 
     predict = "predict", "scene.tif", "--model", "run/model.safetensors", "--polygons"
@@ -275,7 +275,7 @@ def test_unlabelled_crops_of_a_labelled_scene_avoid_the_held_out_area(model_file
     (held_out,) = hold_out([labelled], 0.15, tile)[1]
     (source,) = built[0].sources
     assert source.area.area == pytest.approx(300**2 - held_out.area.area, rel=0.01)
-    assert built[0].zooms["scene"] == pytest.approx(16 / 24, rel=0.02)
+    assert built[0].zooms["scene"] == pytest.approx(0.5, rel=0.01)  # 1 m in pixels of 2 m
 
 
 @pytest.mark.parametrize(
