@@ -23,7 +23,14 @@ from mmrsod.scoring.named_paths import NamedPaths, parse_named_paths
 from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.published_rows import ResultRow, method_key, read_rows
 from mmrsod.scoring.score import EXTRAS, METRICS
-from mmrsod.scoring.table_rows import MethodRow, merge_rows, order_rows, parse_order
+from mmrsod.scoring.table_rows import (
+    PROTOCOL_DEPENDENT_METRIC,
+    MethodRow,
+    is_comparable,
+    merge_rows,
+    order_rows,
+    parse_order,
+)
 from mmrsod.scoring.tables import (
     COSTS,
     DETAILS,
@@ -90,12 +97,6 @@ def plan_table(
         warnings += file_warnings
     names = () if isinstance(published, bool) else published
     literature = literature_rows(names, datasets) if published else []
-    if names:  # a scored method gets its published costs even if it is not named
-        scored = set(map(method_key, methods)) - {method_key(row.name) for row in literature}
-        for one in literature_rows((), datasets):
-            if method_key(one.name) in scored:
-                values = {key: value for key, value in one.values.items() if key.metric in COSTS}
-                literature.append(one._replace(values=values))
     costs = _read_costs(cost_files, methods)
 
     chosen = parse_column_names(metrics, (*_ALL_METRICS, *COSTS, *DETAILS))
@@ -103,7 +104,7 @@ def plan_table(
     metric_names = metric_names or _default_metrics(datasets, setting, published, user_rows)
     metric_names = list(dict.fromkeys([*metric_names, *extras]))
 
-    rows = merge_rows(methods, user_rows, literature, known_methods(), setting, metric_names)
+    rows = merge_rows(methods, user_rows, literature, setting, metric_names)
     requested = {method_key(name) for name in (*names, *(row.name for row in user_rows))}
     with_metrics = {method_key(row.name) for row in literature if row.has_metrics}
     left_out = []
@@ -111,7 +112,8 @@ def plan_table(
         key = method_key(row.name)
         shown = {name for name, _ in row.values if name in metric_names}
         # Unless it was asked for, a row that cannot be ranked must not be mostly dashes too.
-        is_welcome = row.setting == setting or key in requested or names
+        is_ranked = any(is_comparable(name, row.setting, setting) for name in shown)
+        is_welcome = is_ranked or key in requested or names
         if not row.is_scored and len(shown) < (1 if is_welcome else len(metric_names) / 2):
             rows.remove(row)
             left_out += [row.name] if key in requested | with_metrics else []
@@ -120,8 +122,9 @@ def plan_table(
             f"No row for {some_of(left_out, 12)}: too few of the table's metrics are known."
         )
     usual, count = Counter(row.setting for row in rows).most_common(1)[0]
-    if usual != setting and count > 1:
-        warnings.append(f"{count} rows are under the {usual}. Score that way to rank them.")
+    if count > 1 and not all(is_comparable(name, usual, setting) for name in metric_names):
+        what = f"their {PROTOCOL_DEPENDENT_METRIC}" if usual.size == setting.size else "them"
+        warnings.append(f"{count} rows are under the {usual}. Score that way to rank {what}.")
     rows = [
         row.with_measured("", costs[row.name].values) if row.name in costs else row for row in rows
     ]
@@ -133,7 +136,7 @@ def plan_table(
     if not chosen:
         others |= {name for row in user_rows for name, _ in row.values}
         quoted = [row for row in rows if row.sources]
-        for cost in "params", "GMAC":
+        for cost in ("params", "GMAC") if published else ():
             if 2 * sum(Column(cost) in row.sources for row in quoted) >= max(len(quoted), 1):
                 others.add(cost)
     in_order = dict.fromkeys([*chosen, *DETAILS, *COSTS])
@@ -204,7 +207,7 @@ def _parse_bench_json(content: bytes) -> Costs:
 def main_table(evaluations: Sequence[Evaluation], plan: TablePlan) -> Section:
     """Fill the planned table with the scores of each dataset.
 
-    A quoted value is ranked only if it is comparable: same setting, and same number of images.
+    A quoted value is ranked only if it is comparable, and is of the same number of images.
     """
     setting = evaluations[0].setting
     datasets = [evaluation.dataset.name for evaluation in evaluations]
@@ -215,7 +218,12 @@ def main_table(evaluations: Sequence[Evaluation], plan: TablePlan) -> Section:
 
     partial = [evaluation.dataset.name for evaluation in evaluations if _is_partial(evaluation)]
     unranked = [
-        {c for c in row.sources if c.group and (row.setting != setting or c.group in partial)}
+        {
+            column
+            for column in row.sources
+            if column.group
+            and (column.group in partial or not is_comparable(column.metric, row.setting, setting))
+        }
         for row in methods
     ]
     pairs = {(index, column) for index, row in enumerate(unranked) for column in row}
@@ -240,6 +248,7 @@ def main_table(evaluations: Sequence[Evaluation], plan: TablePlan) -> Section:
                 is_ours=method.is_ours,
                 is_scored=method.is_scored,
                 values=method.values,
+                sources=method.sources,
                 unranked=row_unranked,
             )
         )
@@ -252,7 +261,8 @@ def main_table(evaluations: Sequence[Evaluation], plan: TablePlan) -> Section:
                 "test split, which has another number of images."
             )
         )
-    notes += [Note(f"Under the {other}, and so not ranked.", key) for other, key in keys.items()]
+    for other, key in keys.items():
+        notes.append(Note(_describe_other_setting(other, setting, plan.metric_names), key))
 
     sizes = [f"{one.dataset.name} ({count_of(len(one.stems), 'image')})" for one in evaluations]
     caption = f"Comparison on {join_with_and(sizes)}, {setting}.{mark_legend(rows)}"
@@ -262,6 +272,17 @@ def main_table(evaluations: Sequence[Evaluation], plan: TablePlan) -> Section:
     cited = {key for row in rows for key in row.cite} | {key for one in notes for key in one.cite}
     bibtex = bibliography(cited, [row.name for row in rows if not row.cite])
     return Section("table", [table], _csv_records(methods, columns, headings), bibtex)
+
+
+def _describe_other_setting(other: Setting, setting: Setting, metrics: Sequence[str]) -> str:
+    """Say which of these metrics are ranked in a row that has another setting than the table."""
+    unranked = [name for name in metrics if not is_comparable(name, other, setting)]
+    if len(unranked) == len(metrics):
+        return f"Under the {other}, and so not ranked."
+    if not unranked:
+        return f"Under the {other}, and ranked, since the protocols agree on these metrics."
+    names = join_with_and(unranked).replace("_", " ")
+    return f"Under the {other}, and ranked except in {names}, on which the protocols differ."
 
 
 def _with_scores(row: MethodRow, evaluations: Sequence[Evaluation]) -> MethodRow:
@@ -358,5 +379,4 @@ def _csv_records(
         cells = [row.values.get(column, row.details.get(column.metric)) for column in columns]
         source = " and ".join(filter(None, _sources_of([row], metric_columns)))
         records.append([row.name, *cells, *map(row.details.get, details), *row.setting, source])
-    has_sources = any(row.sources for row in rows)
-    return records if has_sources else [record[:-1] for record in records]
+    return records if _sources_of(rows, columns) else [record[:-1] for record in records]

@@ -3,10 +3,20 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from mmrsod.imaging.folders import BENCHMARKS
+from mmrsod.scoring.literature import known_methods, literature_rows
 from mmrsod.scoring.protocols import Setting
 from mmrsod.scoring.published_rows import ResultRow, method_key
 from mmrsod.scoring.tables import COSTS, DETAILS, LOWER_IS_BETTER, Column
 from mmrsod.utils.errors import UserError
+
+# On published maps, the protocols differ by about 0.0001 or less in every other metric.
+PROTOCOL_DEPENDENT_METRIC = "E_adp"
+
+
+def is_comparable(metric: str, one: Setting, other: Setting) -> bool:
+    """Tell whether values of a metric under two settings can be ranked against each other."""
+    return one == other if metric == PROTOCOL_DEPENDENT_METRIC else one.size == other.size
 
 
 @dataclass
@@ -44,13 +54,13 @@ def merge_rows(
     scored: Sequence[str],
     user_rows: Sequence[ResultRow],
     literature: Sequence[ResultRow],
-    known_methods: Mapping[str, Mapping[str, str]],
     setting: Setting,
     metrics: Sequence[str],
 ) -> list[MethodRow]:
     """Return one row for each method, without its scores. It may have none of the `metrics`.
 
     The rows are in the order of the literature, then of the user's files, then of `scored`.
+    A scored method gets its published costs even if it is not in `literature`.
     """
     names: dict[str, list[str]] = {}  # two scored methods may differ only in case
     for row in literature:
@@ -61,18 +71,22 @@ def merge_rows(
     for key in dict.fromkeys(map(method_key, scored)):
         names[key] = [name for name in scored if method_key(name) == key]
 
+    known, all_published = known_methods(), literature_rows((), list(BENCHMARKS))
     rows = []
     for key, spellings in names.items():
         own = [row for row in user_rows if method_key(row.name) == key]
         published = [row for row in literature if method_key(row.name) == key]
         for name in spellings:
             merged = MethodRow(name, setting, name in scored, name == scored[0])
-            for details in known_methods.get(key, {}), *(row.details for row in published + own):
+            for details in known.get(key, {}), *(row.details for row in published + own):
                 merged.details |= details
             _quote_metrics(merged, [row for row in own if row.has_metrics] or published, metrics)
+            cost_rows = published
+            if merged.is_scored and not published:
+                cost_rows = [row for row in all_published if method_key(row.name) == key]
             # Sources count costs differently, so prefer the one that the metrics come from.
             used = set(merged.sources.values())
-            for row in own + sorted(published, key=lambda row: row.source not in used):
+            for row in own + sorted(cost_rows, key=lambda row: row.source not in used):
                 merged.quote(row, [Column(cost) for cost in COSTS])
             rows.append(merged)
     return rows
@@ -82,7 +96,8 @@ def _quote_metrics(merged: MethodRow, rows: Sequence[ResultRow], metrics: Sequen
     """Fill each dataset from the one row that has most of its `metrics`.
 
     Sources may have scored different maps of a method, so they are not mixed within a dataset.
-    Another setting than the table's is used only if the method has nothing else to show.
+    Another setting than the table's is used only if the method has nothing else to show, and then
+    preferably one of the same size, which can be ranked.
     """
 
     def count(row: ResultRow, dataset: str | None = None) -> int:
@@ -90,7 +105,8 @@ def _quote_metrics(merged: MethodRow, rows: Sequence[ResultRow], metrics: Sequen
 
     rows = [row for row in rows if count(row)]
     if rows and not merged.is_scored and all(row.setting != merged.setting for row in rows):
-        merged.setting = max(rows, key=count).setting
+        same_size = [row for row in rows if row.setting.size == merged.setting.size]
+        merged.setting = max(same_size or rows, key=count).setting
     rows = [row for row in rows if row.setting == merged.setting]
     for dataset in dict.fromkeys(group for row in rows for _, group in row.values if group):
         best = max(rows, key=lambda row: count(row, dataset))

@@ -54,6 +54,7 @@ class Row(NamedTuple):
     is_ours: bool = False
     is_scored: bool = True
     values: Mapping[Column, float] = {}  # unrounded, also of hidden columns; by dataset
+    sources: Mapping[Column, str] = {}  # of the values that are quoted; empty text if unknown
     unranked: Collection[Column] = ()  # the metrics in `values` that are not comparable
 
 

@@ -95,16 +95,16 @@ def test_datasets_stand_side_by_side_with_costs_and_gaps(report, root):
     assert datasets["EORSSD"]["methods"]["Ours"]["S"] == float(ours["EORSSD_S"])
 
 
-def test_only_rows_of_the_same_protocol_are_ranked(report):
+def test_rows_of_either_protocol_are_ranked_but_not_those_of_another_size(report):
     text = (report / "table.md").read_text("utf-8")
     rows = [line.strip("| ").split(" | ") for line in text.splitlines() if line.startswith("|")]
     cells = {row[0]: row[-2:] for row in rows}
-    assert cells["IPDiff"] == ["**0.9461**", "\N{EN DASH}"]
-    assert cells["Ours"][0].startswith("<ins>")
-    assert cells["Ours"][1].startswith("**")
-    assert cells["Else<sup>b</sup>"] == ["0.9999", "0.9999"]
+    assert cells["Else<sup>b</sup>"] == ["**0.9999**", "**0.9999**"]
+    assert cells["IPDiff"] == ["<ins>0.9461</ins>", "\N{EN DASH}"]
+    assert cells["Ours"][1].startswith("<ins>")
     caption = text.splitlines()[0]
-    assert "<sup>b</sup>Under the pysod protocol, and so not ranked" in caption
+    assert "<sup>a</sup>Under the pysod protocol at 384 x 384, and so not ranked" in caption
+    assert "<sup>b</sup>Under the pysod protocol, and ranked" in caption
     assert "Li 2024" in caption
     assert "at 48 x 32" in caption
     assert len(rows) == 2 + 6  # no remark among the methods

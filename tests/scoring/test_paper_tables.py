@@ -130,8 +130,33 @@ def test_the_papers_tables(make):
     assert texts(rows["VST"]) == "0.9365 0.0094 0.9095 0.8817 0.8262 0.9810 0.9621 0.9466"
     assert rows["VST"].block == "Transformer-based methods"
     assert rows["DCPNet"].note
-    assert not any(cell.mark for cell in rows["DCPNet"].cells)
     assert rows["CorrNet"].values[Column("params")] == 4.086
+
+
+@pytest.mark.parametrize(
+    ("setting", "ranked", "remark"),
+    [
+        (Setting("pysod"), METRICS, "ranked except in E adp"),  # of the rivals' rows
+        (MATLAB, set(METRICS) - {"E_adp"}, "ranked except in E adp"),
+        (Setting("matlab", 384), (), "not ranked"),
+    ],
+)
+def test_another_protocol_is_ranked_on_the_metrics_that_agree(make, setting, ranked, remark):
+    # DCPNet's row is under pysod, and beats this rival's in every metric.
+    section = make(setting=setting, published=["DCPNet", "VST"], metrics=METRICS)
+    cells = dict(zip(METRICS, rows_of(section)["DCPNet"].cells, strict=True))
+    assert {metric for metric, cell in cells.items() if cell.mark == BEST} == set(ranked)
+    assert remark in next(note.text for note in section.tables[0].notes if note.key == "a")
+
+
+def test_a_scored_methods_published_costs_change_no_other_part_of_the_table(make):
+    methods = ["Ours", "SeaNet", "B", "LVNet"]
+    section = make(methods=methods)
+    assert list(rows_of(section)) == [*methods[1:], "Ours"]
+    assert section.records[0] == ["method", *METRICS, "protocol", "size"]
+    section = make(methods=methods, metrics=["params", "S"])
+    assert texts(rows_of(section)["LVNet"]) == "207.00 0.5000"
+    assert "Costs are quoted from" in section.tables[0].notes[0].text
 
 
 @pytest.mark.parametrize(("cost", "remark"), [("speed", "hardware"), ("GMAC", "input size")])

@@ -11,10 +11,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from matplotlib.transforms import IdentityTransform
 from numpy.typing import NDArray
 
-from mmrsod.imaging.folders import BENCHMARKS
 from mmrsod.scoring.folders import Evaluation
-from mmrsod.scoring.literature import literature_rows
-from mmrsod.scoring.published_rows import method_key
 from mmrsod.scoring.report.sections import describe
 from mmrsod.scoring.report.style import (
     POINTS_PER_INCH,
@@ -61,8 +58,7 @@ def draw_cost_plots(evaluation: Evaluation, rows: Sequence[Row]) -> dict[str, Pl
     """
     metric = evaluation.metric_names[0]
     column = Column(metric, evaluation.dataset.name)
-    given = {row.name: row.values for row in rows}
-    rows = [_with_published_costs(row) for row in rows if column in row.values]
+    rows = [row for row in rows if column in row.values]
 
     def kind(row: Row) -> str:
         if column in row.unranked:
@@ -83,25 +79,12 @@ def draw_cost_plots(evaluation: Evaluation, rows: Sequence[Row]) -> dict[str, Pl
         if any(point.kind == _INCOMPARABLE for point in points):
             caption += " Hollow markers are results under another protocol, or on other images."
         drawn = [point.name for point in points]
-        if quoted := [name for name in drawn if Column(cost) not in given[name]]:
+        if quoted := [row.name for row in rows if row.is_scored and row.sources.get(Column(cost))]:
             caption += f" The cost is the published one for {', '.join(quoted)}."
         if missing := [method for method in evaluation.scores if method not in drawn]:
             caption += f" Left out, since this cost is unknown: {', '.join(missing)}."
         plots[f"accuracy_{cost}"] = _draw(points, column, cost, caption)
     return plots
-
-
-def _with_published_costs(row: Row) -> Row:
-    """Give a scored method that has no costs the published size and FLOPs of its namesake."""
-    if not row.is_scored or any(Column(cost) in row.values for cost in _COSTS):
-        return row
-    for published in literature_rows((), list(BENCHMARKS)):
-        costs = {
-            c: value for c, value in published.values.items() if c.metric in ("params", "GMAC")
-        }
-        if costs and method_key(published.name) == method_key(row.name):
-            row = row._replace(values={**costs, **row.values})
-    return row
 
 
 def _draw(points: Sequence[_Point], column: Column, cost: str, caption: str) -> Plot:
