@@ -1,11 +1,13 @@
 """`mmrsod objects`: vectorize stored maps, without a model."""
 
 import argparse
+import gc
 from contextlib import suppress
 from pathlib import Path
 
 from mmrsod.cli.predict import Console, add_object_arguments, filter_arguments
 from mmrsod.predict.results import FailedInputsError
+from mmrsod.utils.memory import starting_up
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,8 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Call `mmrsod.apis.objects`, and return 1 if a map failed."""
-    from mmrsod.apis import objects
+    with starting_up():
+        from mmrsod.apis import objects
 
+    # Objects live until the end, so the garbage collector would search them often and in vain.
+    gc.set_threshold(100_000)
     console = Console()
     with suppress(FailedInputsError):  # the console has printed each failure
         objects(

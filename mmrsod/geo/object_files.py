@@ -95,6 +95,7 @@ class Layer(NamedTuple):
     crs: CRS | None  # None for pixels
     geometry_type: str = "Polygon"
     ids: Sequence[int] = ()  # by default from 1
+    geojson: Sequence[str] = ()  # the geometries as GeoJSON, if that is already known
 
 
 def write_objects(objects: Objects, path: Path, generator: str) -> None:
@@ -107,9 +108,9 @@ def write_objects(objects: Objects, path: Path, generator: str) -> None:
     geometries = [item.degrees if in_degrees else item.geometry for item in objects]
     columns = _text_columns([objects]) | _measure_columns(list(objects), objects.fields)
     geometry_type = _geometry_type(geometries, [objects])
-    write_layer(
-        Layer(geometries, columns, objects.crs, geometry_type, objects.numbers), path, generator
-    )
+    geojson = objects.geojson_geometries if in_degrees else ()
+    layer = Layer(geometries, columns, objects.crs, geometry_type, objects.numbers, geojson)
+    write_layer(layer, path, generator)
 
 
 def _geometry_type(geometries: list[shapely.Geometry], groups: Iterable[Objects]) -> str:
@@ -146,7 +147,12 @@ def write_merged(
         columns["model"] = np.array([models[source] for source in sources], object)
 
     first_crs, *other_crs = (objects.crs for objects in by_source.values())
-    if path.suffix == ".geojson" or any(crs != first_crs for crs in other_crs):
+    if path.suffix == ".geojson":
+        geojson = [text for objects in by_source.values() for text in objects.geojson_geometries]
+        layer = Layer(
+            [item.degrees for item in items], columns, CRS.from_epsg(4326), geojson=geojson
+        )
+    elif any(crs != first_crs for crs in other_crs):
         geometries = [item.degrees for item in items]
         geometry_type = _geometry_type(geometries, by_source.values())
         if geometry_type == "Polygon":  # the antimeridian may cut an object in two
@@ -189,7 +195,7 @@ def _write_geojson(layer: Layer, path: Path, generator: str) -> None:
         file.write('"features": [')
         for start in range(0, len(layer.geometries), _GEOJSON_BATCH):
             rows = slice(start, start + _GEOJSON_BATCH)
-            geometries = shapely.to_geojson(layer.geometries[rows])
+            geometries = layer.geojson[rows] or shapely.to_geojson(layer.geometries[rows])
             columns = [_json_values(column[rows]) for column in layer.columns.values()]
             features = zip(ids[rows], *columns, geometries, strict=True)
             file.write(",\n" if start else "\n")

@@ -7,6 +7,7 @@ a column of objects.csv and a field of the GeoJSON and GeoPackage layers.
 import math
 from collections import Counter, namedtuple
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import pairwise, starmap
 from typing import Any, Literal, NamedTuple, cast, overload
@@ -173,6 +174,11 @@ class Objects(Sequence[SalientObject]):
         found = Counter(item.class_name or "" for item in self) if self.classes else {}
         return dict.fromkeys(self.classes, 0) | found
 
+    @cached_property
+    def geojson_geometries(self) -> list[str]:
+        """Return each object's `degrees` as GeoJSON. It is kept, since two layers need it."""
+        return shapely.to_geojson(np.array([item.degrees for item in self], object)).tolist()
+
     @property
     def __geo_interface__(self) -> dict[str, Any]:
         columns = text_fields([self]) | {
@@ -295,12 +301,6 @@ class Outlines:
         if not self.pixels.size:
             return []
         transformer, are_points = self._transformer, isinstance(self.pixels[0], shapely.Point)
-        missing = [None] * len(self.pixels)
-        measures: dict[str, list] = dict.fromkeys(MEASURES, missing)
-        for name in table_columns(has_crs=transformer is not None):
-            if MEASURES[name].for_points or not are_points:
-                measures[name] = np.asarray(MEASURES[name].compute(self), float).tolist()
-
         pixels = self._simplify(simplify) if simplify and not are_points else self.pixels
         geometry, degrees = pixels, np.full(len(pixels), None)
         if transformer and are_points:
@@ -309,8 +309,20 @@ class Outlines:
         elif transformer:
             dense = shapely.segmentize(pixels, _MAX_SIMPLIFIED_EDGE) if simplify else self._dense
             projected = ProjectedPolygons(dense, transformer) if simplify else self._projected
-            geometry = shapely.orient_polygons(shapely.transform(dense, transformer.to_crs))
-            degrees = projected.to_geojson()
+            # GEOS releases the GIL, so a second core works while this one measures the areas.
+            # Shapely makes an array read-only while it works on it, so threads must not share one.
+            with ThreadPoolExecutor(1) as pool:
+                in_degrees = pool.submit(projected.to_geojson)
+                rectangles = pool.map(_smallest_rectangles, [self.flat, self.pixels.copy()])
+                geometry = shapely.orient_polygons(shapely.transform(dense, transformer.to_crs))
+                _ = self.areas
+            degrees, (self.rectangles, self.pixel_rectangles) = in_degrees.result(), rectangles
+
+        missing = [None] * len(self.pixels)
+        measures: dict[str, list] = dict.fromkeys(MEASURES, missing)
+        for name in table_columns(has_crs=transformer is not None):
+            if MEASURES[name].for_points or not are_points:
+                measures[name] = np.asarray(MEASURES[name].compute(self), float).tolist()
         columns = pixels, geometry, degrees, *measures.values(), class_names or missing
         return list(map(SalientObject._make, zip(*columns, strict=True)))
 
