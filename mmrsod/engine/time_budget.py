@@ -238,6 +238,7 @@ class TimeBudgetHook(Hook):
         self._shorten = None if steps else shorten
         self._plan = steps or StepPlan()
         self._clock: StepClock | None = None
+        self._max_total = math.inf  # what `shorten` returned, which the clock must not exceed
 
     def before_run(self, runner: Runner) -> None:
         self._config_steps = runner.train_loop.config_iters
@@ -314,12 +315,14 @@ class TimeBudgetHook(Hook):
             advance_schedulers(runner, start, end)
             if clock := self._clock:
                 clock.record_step()
-                self._plan = on_main_process(lambda: clock.revise(plan, step, config_steps))
+                revised = on_main_process(lambda: clock.revise(plan, step, config_steps))
+                if revised.total(step, config_steps) <= self._max_total:
+                    self._plan = revised
             if shorten := self._shorten:
                 total = on_main_process(lambda: shorten(step))
                 if total and total < self._plan.total(step, config_steps):
                     self._plan = self._plan.with_total(step, total)
-                    self._shorten = self._clock = None  # the clock would lengthen it again
+                    self._shorten, self._max_total = None, total
         self._resize_loop(runner, step)
 
     def _resize_loop(self, runner: Runner, step: int) -> None:

@@ -16,7 +16,7 @@ from torch.testing import assert_close
 
 from mmrsod import UserError, train
 from mmrsod.apis.reproducing import reproduce
-from mmrsod.engine.time_budget import StepClock, StepPlan
+from mmrsod.engine.time_budget import StepClock, StepPlan, apply_time_budget
 from mmrsod.utils.durations import parse_duration
 
 
@@ -77,6 +77,16 @@ def test_a_timed_run_ends_in_time_and_its_record_repeats_and_resumes_it(fit, tmp
     assert SharedDeviceHook.rates == []  # a finished run stays finished
     with pytest.raises(UserError, match="another schedule"):
         fit(cut, {"train_cfg.max_epochs": 60}, resume=True)
+
+
+def test_a_run_that_ends_early_still_keeps_its_time_limit(fit, tmp_path, monkeypatch):
+    def finish_early(runner, steps, deadline):  # 25 steps fit only until the neighbour starts
+        apply_time_budget(runner, steps, deadline, lambda step: 25)
+
+    monkeypatch.setattr("mmrsod.apis.training.apply_time_budget", finish_early)
+    fit(tmp_path, {"train_cfg.val_interval": 50}, time_limit="7m")
+    assert (tmp_path / "steps.txt").read_text().startswith("1:25,")
+    assert SharedDeviceHook.now <= 420
 
 
 def test_the_steps_run_through_the_whole_schedule(fit, tmp_path):
