@@ -211,7 +211,8 @@ def hold_out(
     Whole images are held out if there are enough small ones. Otherwise blocks are, and an image
     may be in both sets, with labelled areas that do not overlap. Blocks hold at least
     `MIN_SCORED_OBJECTS` objects, or else nothing is held out. Only the first source of labels
-    decides, so adding corrections does not change the choice.
+    decides, so adding corrections does not change the choice. An image or block that has most of
+    one class's objects is always used for training.
 
     Args:
         images: The labelled images.
@@ -219,16 +220,32 @@ def hold_out(
         block: The maximum side of a block, in pixels.
     """
     originals = original_images(images)
-    counts = {image.stem: len(indices_in_area(image)) for image in originals}
-    with_objects = {stem: count for stem, count in counts.items() if count}
+    objects = [(image.stem, name) for image in originals for name in _classes_in_area(image)]
+    with_objects = _count_in_spare_units(objects)
     are_small = all(max(image.shape) <= _MAX_BLOCKS_PER_SIDE * block for image in originals)
     if len(with_objects) < _MIN_UNITS or not are_small:
         return _hold_out_blocks(images, share, block)
-    empty = {stem: 0 for stem in counts if stem not in with_objects}
+    empty = dict.fromkeys({image.stem for image in originals} - {stem for stem, _ in objects}, 0)
     chosen = _choose_units(with_objects, share) + _choose_units(empty, share)
     training = [image for image in images if image.stem not in chosen]
     validation = [image for image in images if image.stem in chosen]
     return training, validation
+
+
+def _classes_in_area(image: LabelledImage) -> list[str]:
+    """Return the class of each of `objects_in_area`."""
+    return [image.classes[index] if image.classes else "" for index in indices_in_area(image)]
+
+
+def _count_in_spare_units(objects: Sequence[tuple[Unit, str]]) -> Counter[Unit]:
+    """Count the objects of each unit, except in those that have most of one of several classes.
+
+    Args:
+        objects: The unit and the class of each object.
+    """
+    totals = Counter(name for _, name in objects)
+    needed = {unit for (unit, name), count in Counter(objects).items() if 2 * count > totals[name]}
+    return Counter(unit for unit, _ in objects if len(totals) == 1 or unit not in needed)
 
 
 def _hold_out_blocks(
@@ -252,12 +269,14 @@ def _choose_blocks(
     """Return the stem and bounds of blocks that hold enough objects for a score, if any do."""
     best: list[tuple[str, Bounds]] = []
     most = MIN_SCORED_OBJECTS - 1
+    classes = [name for image in images for name in _classes_in_area(image)]
     for divisor in 1, 2, 4, 8:  # objects that lie together need smaller blocks
-        counts = Counter(
+        blocks = [
             (image.stem, bounds)
             for image in images
             for bounds in _block_of_each_object(image, block, divisor)
-        )
+        ]
+        counts = _count_in_spare_units(list(zip(blocks, classes, strict=True)))
         chosen = _choose_units(counts, share)
         held_out = sum(counts[unit] for unit in chosen)
         limit = max(_MAX_SCORED_SHARE, _MAX_OVERSHOOT * share) * counts.total()

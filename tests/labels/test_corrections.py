@@ -7,8 +7,8 @@ import pytest
 import shapely
 from PIL import Image
 
-from mmrsod.labels import find_images, read_labels
-from mmrsod.labels.dataset import hold_out, objects_in_area
+from mmrsod.labels import LabelledImage, find_images, read_labels
+from mmrsod.labels.dataset import hold_out, indices_in_area, objects_in_area
 from mmrsod.utils.errors import UserError
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
@@ -97,3 +97,19 @@ def test_the_validation_blocks_stay_the_same_and_share_no_point_with_training():
     training, (after,) = hold_out(read(first, second).images, 0.2, 100)
     assert after.area.equals(before.area)
     assert len(objects_in_area(training[0])) + len(objects_in_area(after)) == 84
+
+
+@pytest.mark.parametrize("image_count", [1, 8])  # blocks, and whole images
+def test_the_only_objects_of_a_class_are_never_held_out(image_count):
+    points = [shapely.Point(x, y) for x in range(5, 80, 10) for y in range(5, 80, 10)]
+    images = [
+        LabelledImage(str(stem), Path(), (80, 80), points, None, ["tree"] * 64)
+        for stem in range(image_count)
+    ]
+    held_out = hold_out(images, 0.15, 40)[1][0]
+    position, classes = int(held_out.stem), ["tree"] * 64
+    classes[indices_in_area(held_out)[0]] = "palm"
+    images[position] = images[position]._replace(classes=classes)
+    training, validation = hold_out(images, 0.15, 40)
+    assert validation
+    assert "palm" in [one.classes[index] for one in training for index in indices_in_area(one)]
