@@ -20,8 +20,10 @@ from torch import Tensor
 from mmrsod.engine.resume import Digests
 from mmrsod.engine.runner_internals import is_training
 from mmrsod.engine.wrappers import unwrap
+from mmrsod.formats import predict_defaults
 from mmrsod.formats.checkpoint import read_checkpoint
 from mmrsod.formats.model_file import read_model_spec
+from mmrsod.formats.predict_defaults import PredictDefaults
 from mmrsod.formats.segmentor import load_segmentor
 from mmrsod.utils.errors import UserError
 from mmrsod.utils.files import digest_of_file, digest_of_values
@@ -79,6 +81,27 @@ class Teacher:
             )
         check_is_encoder_decoder(segmentor, name)
         self.name, self.segmentor = name, segmentor.requires_grad_(False).eval().to(device)
+        self._defaults = spec.defaults
+
+    def check_has_maps_of(self, student: Any, defaults: PredictDefaults) -> None:
+        """Refuse a student whose maps mean something else: other classes, or other shapes."""
+        counts = _class_count(self.segmentor), _class_count(student)
+        both = self._defaults, defaults
+        names = [", ".join(one.class_names(counts[0])) for one in both]
+        shapes = [f"shape {one.shape or 'outline'}, core {one.core or 1:g}" for one in both]
+        if counts[0] != counts[1]:
+            difference = f"{counts[0]} classes, and the student {counts[1]}"
+        elif all(names) and names[0].casefold() != names[1].casefold():
+            difference = f"the classes {names[0]}, and the student {names[1]}"
+        elif shapes[0] != shapes[1]:
+            difference = f"{shapes[0]}, and the student {shapes[1]}"
+        else:
+            return
+        raise UserError(
+            f"{self.name} has {difference}. Choose another teacher, or learn only from its "
+            "features, with the option default_hooks.distillation.map_weight=0.",
+            "teachers",
+        )
 
     @torch.no_grad()
     def forward(self, pixels: Tensor, at_own_size: bool) -> TeacherOutput:
@@ -147,13 +170,12 @@ class DistillationHook(Hook):
         check_is_encoder_decoder(student, "this config's model")
         device = next(student.parameters()).device
         self._teachers = [Teacher(name, device) for name in self._names]
-        for teacher in self._teachers:
-            if _class_count(teacher.segmentor) != _class_count(student):
-                raise UserError(
-                    f"{teacher.name} has {_class_count(teacher.segmentor)} classes, and the "
-                    f"student {_class_count(student)}. Choose another teacher.",
-                    "teachers",
-                )
+        if self.map_weight:
+            defaults = PredictDefaults.from_dict(
+                runner.cfg.get(predict_defaults.KEY), "this config"
+            )
+            for teacher in self._teachers:
+                teacher.check_has_maps_of(student, defaults)
 
     def digests(self) -> Digests:
         """Return the digest of the teachers, which a resumed run must match."""

@@ -33,6 +33,7 @@ from mmrsod.engine.distillation import (
 from mmrsod.engine.resume import Digests, dataset_digest
 from mmrsod.engine.runner_internals import get_start, is_training
 from mmrsod.engine.wrappers import unwrap
+from mmrsod.formats import predict_defaults
 from mmrsod.formats.checkpoint import Checkpoint
 from mmrsod.imaging.masks import IGNORE_INDEX
 from mmrsod.utils.errors import UserError, count_of
@@ -139,7 +140,9 @@ class MeanTeacherHook(Hook):
                 F.interpolate(maps, size, mode="bilinear", antialias=True)
                 for maps in (pixels, probabilities)
             )
-        pixels, probabilities = strong_augment(pixels, probabilities)
+        # An upright box does not say what the box of the rotated object would be.
+        upright = (runner.cfg.get(predict_defaults.KEY) or {}).get("shape") == "box"
+        pixels, probabilities = strong_augment(pixels, probabilities, upright)
         confidence, labels = probabilities.max(1, keepdim=True)
         # Where there is no data, the probabilities add up to 0.
         is_reliable = (confidence >= self.confidence) & (probabilities.sum(1, keepdim=True) > 0.5)
@@ -188,13 +191,14 @@ class MeanTeacherHook(Hook):
             self._has_started = True
 
 
-def strong_augment(pixels: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+def strong_augment(pixels: Tensor, targets: Tensor, upright: bool = False) -> tuple[Tensor, Tensor]:
     """Augment a batch strongly on its own device, and move the targets with the pixels.
 
-    `pixels` are N x 3 x H x W, from 0 to 255, and `targets` are N x C x H x W.
+    `pixels` are N x 3 x H x W, from 0 to 255, and `targets` are N x C x H x W. With `upright`,
+    they are rotated only by quarter turns.
     """
     pixels = _blur(_jitter_colours(pixels))
-    layers = _cutmix(_rotate_and_zoom(torch.cat([pixels, targets], 1)))
+    layers = _cutmix(_rotate_and_zoom(torch.cat([pixels, targets], 1), upright))
     return layers[:, :3], layers[:, 3:]
 
 
@@ -225,9 +229,11 @@ def _blur(pixels: Tensor) -> Tensor:
     return pixels.lerp(blurred, amount)
 
 
-def _rotate_and_zoom(layers: Tensor) -> Tensor:
-    """Rotate by any angle, zoom and perhaps flip each image, padding it by reflection."""
+def _rotate_and_zoom(layers: Tensor, upright: bool) -> Tensor:
+    """Rotate, zoom and perhaps flip each image, padding it by reflection."""
     angle = _uniform(layers, 0, 2 * math.pi).flatten()
+    if upright:
+        angle -= angle % (math.pi / 2)
     flip = _uniform(layers, -1, 1).flatten().sign()
     zoom = _factors(layers, _MAX_ZOOM).flatten()
     cosine, sine, zero = zoom * angle.cos(), zoom * angle.sin(), torch.zeros_like(angle)
