@@ -41,6 +41,7 @@ from mmrsod.labels import LabelledImage, read_labels
 from mmrsod.labels.dataset import (
     MIN_SCORED_OBJECTS,
     hold_out,
+    indices_in_area,
     labelled_area,
     objects_in_area,
     original_images,
@@ -48,8 +49,9 @@ from mmrsod.labels.dataset import (
 from mmrsod.outputs import check_file, write_file, write_json
 from mmrsod.predict.options import DEFAULT_TILE
 from mmrsod.scoring.object_metrics import ObjectCounts
-from mmrsod.utils.errors import UserError, count_of
+from mmrsod.utils.errors import UserError, count_of, some_of
 from mmrsod.utils.files import find_copies
+from mmrsod.utils.progress import with_progress
 from mmrsod.utils.run_log import warn
 
 MODEL_FILE = "model.safetensors"
@@ -137,13 +139,24 @@ class ObjectFineTuning:
     def _choose_target(self, can_tell_classes: bool) -> ObjectTarget:
         """Return what the model will learn to predict, from the labels and the user's overrides."""
         images, classes = self._labels.images, self._labels.classes
+        if names := self._overrides.classes:
+            if len(names) > 1 and list(names) != classes:
+                raise UserError(
+                    "predict_cfg.classes takes one name, under which all classes are learned as "
+                    "one. To rename several, change the labels.",
+                    "cfg_options",
+                )
+            classes = list(names)
         if len(classes) > 1 and not can_tell_classes:
             warn("This model has no decode_head to give classes to, so it learns them as one.")
             classes = []
         target = choose_target(images, classes, self._overrides.shape, self._overrides.core)
         if len(target.classes) > _MAX_CLASSES:
-            message = f"The labels have {len(classes)} classes. Pick at most {_MAX_CLASSES}."
-            raise UserError(message, "classes")
+            raise UserError(
+                f"The labels have {len(classes)} classes. Pick at most {_MAX_CLASSES}, or learn "
+                "them as one with the option predict_cfg.classes=[NAME].",
+                "classes",
+            )
         return target
 
     def _complete_defaults(
@@ -171,17 +184,20 @@ class ObjectFineTuning:
     def _set_head(self, cfg: Config, target: ObjectTarget, out_channels: int) -> ModelSpec:
         """Give the config's head its classes and losses, and return the new model's spec."""
         model = copy.deepcopy(self._original.spec.model)
+        heads = [cfg.model.get("decode_head", cfg.model)]  # a ModuleSegmentor has its own losses
         if target.classes or out_channels > 2:
             class_count = max(len(target.classes), 1) + 1
             out_channels = class_count if target.classes else 1
-            for settings in model, cfg.model:
-                settings["decode_head"].update(num_classes=class_count, out_channels=out_channels)
+            heads = _all_heads(cfg.model)
+            for head in *heads, *_all_heads(model):
+                head.update(num_classes=class_count, out_channels=out_channels)
+                head.pop("loss_decode", None)  # it may not fit these channels
             cfg.custom_hooks = [*cfg.get("custom_hooks", []), dict(type="NewClassesHook")]
-        head = cfg.model.get("decode_head", cfg.model)  # a ModuleSegmentor has its own losses
-        if out_channels != 2:  # a softmax over two classes keeps its own
-            head.update(cfg.head_losses)
-        if target.classes:
-            head.loss_decode = dict(type="ObjectClassLoss", object_losses=head.loss_decode)
+        for head in heads:
+            if out_channels != 2:  # a softmax over two classes keeps its own
+                head.update(copy.deepcopy(cfg.head_losses))
+            if target.classes:
+                head.loss_decode = dict(type="ObjectClassLoss", object_losses=head.loss_decode)
         return self._original.spec._replace(model=model, defaults=self._defaults)
 
     def unlabelled_crops(self, cfg: Config, images: str | Path) -> dict[str, Any]:
@@ -248,6 +264,9 @@ class ObjectFineTuning:
         classes = self._defaults.class_names(head_channels(self._spec.model))
         of_classes = f" of {len(classes)} classes: {', '.join(classes)}" if classes else ""
         warn(f"It will find {_SHAPE_NOUNS[self._defaults.shape or 'outline']}{of_classes}.")
+        seen = {one.classes[index] for one in self._training for index in indices_in_area(one)}
+        if unseen := [name for name in classes if name not in seen]:
+            warn(f"There is no object to train on, so none will be found, of: {some_of(unseen)}.")
 
         training = f"Training on {_describe(self._training)}"
         if not self._validation:
@@ -305,7 +324,15 @@ class ObjectFineTuning:
     def _predict(self, model: LoadedModel) -> list[HeldOutMap]:
         """Predict the held-out images or blocks, as `predict` would."""
         backend = select_backend(model, RuntimeOptions())
-        return [HeldOutMap(backend, labelled) for labelled in self._validation]
+        images = with_progress(self._validation, len(self._validation), "Scoring")
+        return [HeldOutMap(backend, labelled) for labelled in images]
+
+
+def _all_heads(model: Mapping[str, Any]) -> list[Any]:
+    """Return the configs of a segmentor's decode head and of its auxiliary heads with classes."""
+    auxiliary = model.get("auxiliary_head") or []
+    auxiliary = [auxiliary] if isinstance(auxiliary, Mapping) else auxiliary
+    return [model["decode_head"], *(head for head in auxiliary if "num_classes" in head)]
 
 
 def _log_score(when: str, counts: ObjectCounts) -> ObjectCounts:
@@ -357,7 +384,9 @@ def _read_overrides(cfg_options: Mapping[str, Any]) -> PredictDefaults:
             )
         if section == predict_defaults.KEY:
             overrides[name] = value
-    return PredictDefaults.from_dict(overrides, "the options")
+    # A model of points needs a min_distance, but the user need not give it.
+    checked = PredictDefaults.from_dict(dict(min_distance=1) | overrides, "the options")
+    return checked if "min_distance" in overrides else checked._replace(min_distance=None)
 
 
 def _adapt_to_labels(

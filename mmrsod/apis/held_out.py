@@ -72,10 +72,8 @@ class HeldOutMap:
             min_unsure_pixels=(settings.min_unsure_pixels or 0) * self._zoom**2,
             min_distance=(settings.min_distance or 0) * self._zoom,
         )
-        key = object_filter.threshold, object_filter.min_distance
-        if key not in self._regions:
-            self._regions[key] = self._trace(object_filter)
-        objects = measure_regions(self._regions[key], self._labelled.shape, None, object_filter)
+        regions = self._cached_regions(object_filter)
+        objects = measure_regions(regions, self._labelled.shape, None, object_filter)
         return match_objects(
             [found.pixels for found in objects],
             [found.mean_probability for found in objects],
@@ -84,6 +82,17 @@ class HeldOutMap:
             distance=_POINT_DISTANCE * self._zoom,
             shape=object_filter.shape,
         )
+
+    def _cached_regions(self, object_filter: ObjectFilter) -> Regions:
+        """Return the regions for a filter, and trace them only if no earlier result will do."""
+        key = threshold, min_distance = object_filter.threshold, object_filter.min_distance
+        if object_filter.shape == "point":  # a higher threshold only removes peaks
+            for (lower, distance), peaks in self._regions.items():
+                if lower < threshold and distance == min_distance:
+                    return peaks.select(peaks.probabilities > threshold)
+        if key not in self._regions:
+            self._regions[key] = self._trace(object_filter)
+        return self._regions[key]
 
     def _trace(self, object_filter: ObjectFilter) -> Regions:
         """Return the regions of all parts of the area, in the image's pixels."""

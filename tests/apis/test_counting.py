@@ -22,8 +22,12 @@ from mmrsod.backends.base import Backend
 from mmrsod.datasets.cropping import Crop, CropSource
 from mmrsod.datasets.object_targets import ObjectTarget, choose_target
 from mmrsod.engine import NewClassesHook
-from mmrsod.formats.model_file import read_model_spec
-from mmrsod.formats.predict_defaults import PredictDefaults
+from mmrsod.engine.distillation import Teacher
+from mmrsod.engine.mean_teacher import strong_augment
+from mmrsod.formats.model_file import model_file_bytes, read_model_spec
+from mmrsod.formats.model_spec import ModelSpec
+from mmrsod.formats.predict_defaults import PredictDefaults, head_channels
+from mmrsod.formats.segmentor import build_segmentor
 from mmrsod.labels import LabelledImage
 from mmrsod.models import ObjectClassLoss
 
@@ -97,7 +101,7 @@ def test_new_classes_keep_the_probability_of_an_object():
         new.load_state_dict(checkpoint["state_dict"])
     one, three, _ = (layer(features) for layer in layers)
     torch.testing.assert_close(1 - three.softmax(1)[:, :1], one.sigmoid())
-    torch.testing.assert_close(layers[2].weight, layers[0].weight)
+    torch.testing.assert_close(layers[2].state_dict(), layers[0].state_dict())
 
 
 class Brightness(Backend):
@@ -136,6 +140,34 @@ def test_the_threshold_and_minimum_area_are_fitted():
 def test_one_mistake_or_a_given_value_leaves_the_threshold():
     assert fitted(1, 250, 200, 10)[0].threshold == 0.5
     assert fitted(10, 220, 160, 10, threshold=0.5)[0].threshold == 0.5
+
+
+def test_points_are_counted_alike_whichever_threshold_is_tried_first():
+    class Points(Brightness):
+        defaults = PredictDefaults(tile=64, shape="point", min_distance=2)
+
+    pixels = np.zeros((64, 64), "u1")
+    pixels[5:14, 5:14], pixels[45:54, 45:54] = 230, 130
+    maps = [HeldOutMap(Points(), labelled([shapely.Point(9, 9)], ["point"], pixels=pixels))]
+    thresholds = [Points.defaults._replace(threshold=value) for value in (0.3, 0.7, 0.95, 0.2)]
+    counts = [count_objects(maps, settings) for settings in thresholds]
+    assert counts == [(1, 1, 0), (1, 0, 0), (0, 0, 1), (1, 1, 0)]
+
+
+def test_the_pseudo_labels_of_upright_boxes_stay_upright():
+    stripes = (torch.arange(48) // 6 % 2).float().expand(1, 1, 48, 48)
+    for _ in range(5):
+        _, moved = strong_augment(stripes.expand(-1, 3, -1, -1), stripes, upright=True)
+        assert min(moved.diff(dim=axis).abs().max() for axis in (2, 3)) < 1e-3
+
+
+def test_a_teacher_of_other_classes_or_shapes_is_refused():
+    path = Path(__file__).parents[1] / "stored/rdnet_format5.safetensors"
+    teacher, own = Teacher(path, torch.device("cpu")), read_model_spec(path).defaults
+    teacher.check_has_maps_of(teacher.segmentor, own)
+    for change in dict(classes=own.classes[::-1]), dict(core=0.9), dict(shape="point"):
+        with pytest.raises(UserError, match="another teacher"):
+            teacher.check_has_maps_of(teacher.segmentor, own._replace(**change))
 
 
 def write_photos(count=5):
@@ -180,6 +212,37 @@ def test_touching_boxes_of_two_classes_are_counted_and_an_easy_run_ends_early(mo
     spec = read_model_spec(train("run/model.safetensors", **again, work_dir="again"))
     assert (spec.defaults.classes, spec.defaults.shape) == (("red",), "box")
     assert spec.model["decode_head"]["out_channels"] == 1
+
+
+def test_classes_can_be_learned_as_one_and_boxes_as_points(model_file):
+    write_photos(2)
+    arguments = dict(images="images", labels="labels", steps=1, work_dir="run")
+    with pytest.raises(UserError, match="change the labels"):
+        train(model_file, **arguments, cfg_options={"predict_cfg.classes": ["a", "b"]})
+    options = {"predict_cfg.classes": ["tile"], "predict_cfg.shape": "point"}
+    options |= {"train_dataloader.dataset.held_out": 0}
+    spec = read_model_spec(train(model_file, **arguments, cfg_options=options))
+    assert (spec.defaults.classes, spec.defaults.shape) == (("tile",), "point")
+    assert head_channels(spec.model) == 1
+
+
+def test_a_stock_model_with_an_auxiliary_head_learns_classes():
+    head = dict(type="FCNHead", in_channels=8, channels=8, num_classes=2, num_convs=1)
+    model = dict(
+        type="EncoderDecoder",
+        data_preprocessor=dict(type="SegDataPreProcessor", size_divisor=1),
+        backbone=dict(type="ResNet", depth=18, stem_channels=1, base_channels=1),
+        decode_head=head,
+        auxiliary_head=head,
+        test_cfg=dict(mode="whole"),
+    )
+    spec = ModelSpec(model, [dict(type="Resize", scale=(64, 64))])
+    weights = build_segmentor(spec, "stock").state_dict()
+    Path("stock.safetensors").write_bytes(model_file_bytes(spec, weights))
+    write_photos(1)
+    options = {"train_dataloader.dataset.held_out": 0}
+    arguments = dict(images="images", labels="labels", steps=1, cfg_options=options)
+    assert head_channels(read_model_spec(train("stock.safetensors", **arguments)).model) == 3
 
 
 def test_an_object_without_a_class_among_several_classes_is_refused(model_file):

@@ -80,13 +80,11 @@ class NewClassesHook(Hook):
             if old is None or old.shape == new.shape or old.shape[1:] != new.shape[1:]:
                 continue
             any_object = old if len(old) == 1 else old[1:].mean(0, keepdim=True) - old[:1]
-            if len(new) == 1:
-                weights[name] = any_object
-                continue
-            class_count = len(new) - 1
+            old_count, new_count = max(len(old) - 1, 1), max(len(new) - 1, 1)
             if name.endswith("bias"):
-                any_object = any_object - math.log(class_count)
-            weights[name] = torch.cat([torch.zeros_like(any_object), *[any_object] * class_count])
+                any_object = any_object - math.log(new_count / old_count)
+            background = [torch.zeros_like(any_object)] if len(new) > 1 else []
+            weights[name] = torch.cat(background + [any_object] * new_count)
 
 
 @HOOKS.register_module()
