@@ -1,21 +1,18 @@
 """Predicts, trains and scores on synthetic scenes, to try mmrsod without any data."""
 
-import csv
 import itertools
 import shlex
 from pathlib import Path
 
 from mmrsod import apis  # which imports torch only when training begins
-from mmrsod.geo.geometry import trace_parts
-from mmrsod.imaging.masks import read_mask
 from mmrsod.utils.errors import UserError
-from mmrsod.visualization.synthetic import write_dataset
+from mmrsod.visualization.synthetic import write_dataset, write_marinas
 
 _CONFIG = "rdnet_demo"
 _TRAINING_SCENES = 240
 _TEST_SCENES = 24
-_LABELLED_SCENES = 20
-_FINE_TUNING_STEPS = 20
+_TRAINING_MARINAS, _TEST_MARINAS = 6, 3
+_FINE_TUNING_STEPS = 100
 
 
 def demo(out: Path | None = None) -> None:
@@ -35,7 +32,7 @@ def demo(out: Path | None = None) -> None:
     write_dataset(data, _TRAINING_SCENES, _TEST_SCENES)
     _predict_with_the_shipped_model(data, out)
     _train_and_test(data, out)
-    _fine_tune_and_count(data, out)
+    _fine_tune_and_count(out / "marinas", out)
 
 
 def _predict_with_the_shipped_model(data: Path, out: Path) -> None:
@@ -60,33 +57,22 @@ def _train_and_test(data: Path, out: Path) -> None:
 
 
 def _fine_tune_and_count(data: Path, out: Path) -> None:
-    labels, test_labels, found = out / "train-boxes.csv", out / "test-boxes.csv", out / "found"
-    _write_boxes(sorted((data / "train-labels").iterdir())[:_LABELLED_SCENES], labels)
-    _write_boxes(sorted((data / "test-labels").iterdir()), test_labels)
+    labels, test_labels, found = data / "train.csv", data / "test.csv", out / "found"
+    write_marinas(data / "train", labels, _TRAINING_MARINAS, seed=0)
+    write_marinas(data / "test", test_labels, _TEST_MARINAS, seed=1)
     print(
-        f"Fine-tuning the shipped model on the boxes of {_LABELLED_SCENES} scenes in {labels}, for "
+        f"Fine-tuning the shipped model on the boxes of touching boats in {labels}, for "
         f"{_FINE_TUNING_STEPS} steps:"
     )
     model = apis.train(
         "shipped",
-        images=data / "train-images",
+        images=data / "train",
         labels=labels,
         work_dir=out / "fine-tuned",
-        # These objects do not touch, so the model need not learn cores, which takes more steps.
-        cfg_options={"train_cfg.max_iters": _FINE_TUNING_STEPS, "predict_cfg.core": 1.0},
+        steps=_FINE_TUNING_STEPS,
     )
-    apis.Predictor(model).write(data / "test-images", found, polygons="geojson", report=True)
+    apis.Predictor(model).write(data / "test", found, polygons="geojson", report=True, overlay=True)
     f1 = apis.evaluate(test_labels, found, objects=True)["F1"]
     command = ["mmrsod", "eval", "--gt", str(test_labels), "--pred", str(found), "--objects"]
     print(f"Object F1 on the unseen scenes: {f1:.3f}. See the boxes in {found / 'report.html'}")
     print(f"Score them again: {shlex.join(command)}")
-
-
-def _write_boxes(masks: list[Path], path: Path) -> None:
-    """Write a CSV file of labels, with a box around each part of each mask."""
-    with path.open("w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["image", "xmin", "ymin", "xmax", "ymax"])
-        for mask in masks:
-            for part in trace_parts(read_mask(mask)):
-                writer.writerow([f"{mask.stem}.jpg", *map(int, part.bounds)])

@@ -1,5 +1,6 @@
-"""Draw small synthetic overhead scenes with their masks: ships, aircraft and lakes."""
+"""Draw small synthetic overhead scenes with their labels: ships, aircraft, lakes and marinas."""
 
+import csv
 from pathlib import Path
 
 import numpy as np
@@ -79,3 +80,24 @@ def write_dataset(root: Path, train: int, test: int, side: int = 128) -> None:
             image, mask = draw_scene(rng, side)
             image.save(root / f"{split}-images/synthetic_{index:03}.jpg", quality=92)
             mask.save(root / f"{split}-labels/synthetic_{index:03}.png")
+
+
+def write_marinas(images: Path, labels: Path, count: int, seed: int, side: int = 352) -> None:
+    """Draw rows of boats that touch, and write a CSV file with the box around each boat."""
+    rng = np.random.default_rng(seed)
+    images.mkdir(parents=True)
+    rows: list[list[object]] = [["image", "xmin", "ymin", "xmax", "ymax", "class"]]
+    for index in range(count):
+        name, mask = f"marina_{index}.jpg", Image.new("L", (side, side))
+        for y in range(40, side - 30, 68):
+            x = rng.uniform(5, 60)
+            while x < side - 25:
+                boat = _SHIP * rng.choice([1j, -1j]) * rng.uniform(19, 28)
+                boat += complex(x - boat.real.min(), y)
+                ImageDraw.Draw(mask).polygon(list(zip(boat.real, boat.imag, strict=True)), 255)
+                box = boat.real.min(), boat.imag.min(), boat.real.max(), boat.imag.max()
+                rows.append([name, *map(round, box), "boat"])
+                x = boat.real.max() + rng.choice([0, 0, 40])
+        _render(rng, mask, "ships", side).save(images / name, quality=92)
+    with labels.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
