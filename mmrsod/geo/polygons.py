@@ -76,6 +76,9 @@ def _filter_and_measure(
     outlines: Outlines, cores: Regions, object_filter: ObjectFilter, removed: Counter[str]
 ) -> Iterator[SalientObject]:
     """Return the objects that pass the filters after `min_pixels`, and count the others."""
+    names = [object_filter.classes[i] for i in cores.classes] if object_filter.classes else None
+    # This comes first, since it measures the areas while another thread does other work.
+    objects = outlines.to_objects(object_filter.simplify, names)
     is_kept = np.ones(len(cores.geometries), bool)
     if object_filter.shape != "point":
         is_confident = cores.probabilities >= object_filter.confidence_threshold
@@ -88,8 +91,7 @@ def _filter_and_measure(
         for name, passes in tests.items():
             removed[name] += int((is_kept & ~passes).sum())
             is_kept &= passes
-    names = [object_filter.classes[i] for i in cores.classes] if object_filter.classes else None
-    return compress(outlines.to_objects(object_filter.simplify, names), is_kept)
+    return compress(objects, is_kept)
 
 
 def grow(

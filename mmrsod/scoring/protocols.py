@@ -111,7 +111,7 @@ PROTOCOLS: dict[str, Protocol] = {"matlab": Matlab(), "pysod": PySOD()}
 
 
 class Setting(NamedTuple):
-    """A protocol and an optional size. Only scores with the same setting can be compared."""
+    """A protocol and an optional size."""
 
     protocol: str = "matlab"
     size: int | None = None

@@ -83,7 +83,7 @@ def write_dataset(root: Path, train: int, test: int, side: int = 128) -> None:
 
 
 def write_marinas(images: Path, labels: Path, count: int, seed: int, side: int = 352) -> None:
-    """Draw rows of boats that touch, and write a CSV file with the box around each boat."""
+    """Draw rows of boats side by side, and write a CSV file with the box around each boat."""
     rng = np.random.default_rng(seed)
     images.mkdir(parents=True)
     rows: list[list[object]] = [["image", "xmin", "ymin", "xmax", "ymax", "class"]]
@@ -94,7 +94,8 @@ def write_marinas(images: Path, labels: Path, count: int, seed: int, side: int =
             while x < side - 25:
                 boat = _SHIP * rng.choice([1j, -1j]) * rng.uniform(19, 28)
                 boat += complex(x - boat.real.min(), y)
-                ImageDraw.Draw(mask).polygon(list(zip(boat.real, boat.imag, strict=True)), 255)
+                hull = list(zip(boat.real, boat.imag, strict=True))
+                ImageDraw.Draw(mask).polygon(hull, fill=255, outline=0, width=2)
                 box = boat.real.min(), boat.imag.min(), boat.real.max(), boat.imag.max()
                 rows.append([name, *map(round, box), "boat"])
                 x = boat.real.max() + rng.choice([0, 0, 40])
