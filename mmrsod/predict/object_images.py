@@ -5,6 +5,7 @@ A model's map may hold only cores or peaks, so these are drawn from the objects 
 
 import colorsys
 from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import distribution
 from itertools import pairwise
 from pathlib import Path
 
@@ -104,9 +105,10 @@ def draw_objects(
 
 def add_legend(image: Image.Image, colours: Mapping[str, Colour]) -> Image.Image:
     """Return the image with rows below it that give each colour's number and name."""
-    import matplotlib  # slow to import, but Pillow's own font has only ASCII
-
-    font_path = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+    # Pillow's own font has only ASCII. Importing matplotlib is slow, and writes to the home folder.
+    font_path = Path(
+        str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"))
+    )
     font = (
         ImageFont.truetype(font_path, _FONT_SIZE)
         if font_path.is_file()
