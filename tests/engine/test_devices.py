@@ -30,7 +30,7 @@ def test_two_nodes_stay_equal_in_different_bins_and_in_a_timed_fine_tune(
     teachers = "--teacher", model_file, "--unlabelled", data / "train-images"
     fine_tune = "train", model_file, "--images", data / "train-images", *teachers, "--labels"
     fine_tune += data / "train-labels", "--work-dir", tmp_path / "tuned", "--time-limit", "5s"
-    fine_tune += "--cfg-options", "custom_hooks.0.type=WeightsProbe"
+    fine_tune += "--cfg-options", "default_hooks.probe.type=WeightsProbe"
     fine_tune += "train_dataloader.dataset.side=64", "default_hooks.unlabelled.burn_in=0"
     hooks = [dict(type="RankProbe"), dict(type="NextCommand", words=list(map(str, fine_tune)))]
     config = tmp_path / "config.py"
