@@ -39,6 +39,7 @@ from mmrsod.imaging.bands import shared_band_names, shared_band_numbers
 from mmrsod.imaging.folders import find_images
 from mmrsod.labels import LabelledImage, read_labels
 from mmrsod.labels.dataset import (
+    KIND_NOUNS,
     MIN_SCORED_OBJECTS,
     hold_out,
     indices_in_area,
@@ -63,7 +64,6 @@ _MAX_F1_DROP = 0.1
 
 _MAX_CLASSES = 100
 _CHOSEN_KEYS = ("dataset.zoom", "dataset.shape", "dataset.core", "predict_cfg.resolution")
-_SHAPE_NOUNS = dict(outline="outlines", box="boxes", oriented_box="oriented boxes", point="points")
 
 
 class ObjectFineTuning:
@@ -263,7 +263,8 @@ class ObjectFineTuning:
         warn(f"The model will see tiles of {tile} px{at_resolution}.")
         classes = self._defaults.class_names(head_channels(self._spec.model))
         of_classes = f" of {len(classes)} classes: {', '.join(classes)}" if classes else ""
-        warn(f"It will find {_SHAPE_NOUNS[self._defaults.shape or 'outline']}{of_classes}.")
+        _, plural = KIND_NOUNS[self._defaults.shape or "outline"]
+        warn(f"It will find {plural}{of_classes}.")
         seen = {one.classes[index] for one in self._training for index in indices_in_area(one)}
         if unseen := [name for name in classes if name not in seen]:
             warn(f"There is no object to train on, so none will be found, of: {some_of(unseen)}.")

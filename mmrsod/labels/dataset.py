@@ -21,7 +21,7 @@ from mmrsod.utils.errors import UserError, some_of
 
 WHOLE_AREA = "all"  # as the labelled area, says that every image is labelled completely
 
-_KIND_NOUNS = dict(
+KIND_NOUNS = dict(
     outline=("outline", "outlines"),
     box=("box", "boxes"),
     oriented_box=("oriented box", "oriented boxes"),
@@ -193,7 +193,7 @@ def _describe_classes(labels: Labels) -> Iterator[str]:
         for index in indices_in_area(image):
             kinds[image.classes[index]][image.kinds[index]] += 1
     for row, (name, counts) in enumerate(kinds.items()):
-        terms = [f"{count} {_KIND_NOUNS[kind][count != 1]}" for kind, count in counts.most_common()]
+        terms = [f"{count} {KIND_NOUNS[kind][count != 1]}" for kind, count in counts.most_common()]
         yield f"{'' if row else 'classes':12}{name or 'not named'}: {', '.join(terms) or 'none'}"
 
 
