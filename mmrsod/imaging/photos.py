@@ -3,12 +3,9 @@
 Published benchmark scores were computed from Pillow's pixels, and GDAL decodes JPEG differently.
 """
 
-import struct
-import zlib
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,10 +39,6 @@ _ORIENTATIONS = {
 }
 _UPRIGHT = 1
 _BIGTIFF_VERSION = 43
-_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
-_PNG_GREY_8_BITS = b"\x08\0\0\0\0"  # the header's depth, colour type, and no interlacing
-# Chunks that hold neither nodata nor an orientation, by their type and the start of their data.
-_PLAIN_PNG_CHUNKS = (b"IDAT", b"IEND", b"pHYs", b"tIME", b"gAMA", b"sRGB", b"tEXtSoftware\0")
 
 
 def read_photo(path: Path, find_georeference: Callable[[], Georeference | None]) -> Raster | None:
@@ -57,10 +50,6 @@ def read_photo(path: Path, find_georeference: Callable[[], Georeference | None])
         with path.open("rb") as file:
             if file.peek(2).startswith((b"II", b"MM")):  # a TIFF, which Pillow is slow to refuse
                 return None
-            grey = _read_plain_grey_png(file)
-        if grey is not None:
-            bands = [Band(grey.dtype, "gray")]
-            return ArrayRaster(grey[None], bands, str(path), find_georeference=find_georeference)
         Image.preinit()  # loads the common formats; Pillow loads the others, slowly, on demand
         with Image.open(path, formats=_FORMATS) as photo:
             if photo.width * photo.height > MAX_PIXELS or _has_more_than_8_bits(photo):
@@ -73,34 +62,6 @@ def read_photo(path: Path, find_georeference: Callable[[], Georeference | None])
     except Exception as error:  # a damaged file can raise almost anything
         message = f"{path} cannot be read ({first_line(error)}). Replace or remove it."
         raise UserError(message) from error
-
-
-def _read_plain_grey_png(file: BinaryIO) -> NDArray[np.uint8] | None:
-    """Decode an 8-bit grey PNG without metadata, or return None for any other or a damaged file.
-
-    Most masks and maps are such files. This uses Pillow's decoder without `Image.open`, whose
-    parsing takes a fifth of the time that a benchmark's small file needs.
-    """
-    header = file.read(33)
-    if not header.startswith(_PNG_START) or header[24:29] != _PNG_GREY_8_BITS:
-        return None
-    size = struct.unpack(">II", header[16:24])
-    is_intact = struct.pack(">I", zlib.crc32(header[12:29])) == header[29:]
-    if not is_intact or not 0 < size[0] * size[1] <= MAX_PIXELS:
-        return None
-    chunks = file.read()
-    data, start, kind = [], 0, b""
-    while kind != b"IEND":
-        if not chunks.startswith(_PLAIN_PNG_CHUNKS, start + 4):
-            return None
-        length, kind = struct.unpack_from(">I4s", chunks, start)
-        if kind == b"IDAT":
-            data.append(chunks[start + 8 : start + 8 + length])
-        start += length + 12  # with its length, type and checksum
-    try:
-        return np.asarray(Image.frombytes("L", size, b"".join(data), "zip", "L"))
-    except ValueError:
-        return None
 
 
 def raster_from_photo(

@@ -1,4 +1,4 @@
-"""The quick reader of plain grey PNG files gives what Pillow gives."""
+"""Grey PNG files, as most masks and maps are, keep their metadata and are refused if damaged."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ from PIL import Image, ImageOps
 from mmrsod.imaging.photos import read_photo
 from mmrsod.utils.errors import UserError
 
-NOISE = np.random.default_rng(0).integers(0, 256, (300, 301), np.uint8)  # two IDAT chunks
+NOISE = np.random.default_rng(0).integers(0, 256, (300, 301), np.uint8)
 TURNED = Image.Exif()
 TURNED[0x0112] = 6
 
