@@ -4,8 +4,6 @@ Most of this module handles polygons that cross the antimeridian or contain a po
 """
 
 import math
-from array import array
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +16,8 @@ from mmrsod.geo.transform import WGS84, PixelTransformer
 _DECIMALS = 9  # of a degree: 0.1 mm
 _GRID_SIZE = 10.0**-_DECIMALS
 _MAX_LONGITUDE_STEP = 1  # degrees; an edge of 32 pixels then deviates by under 0.15 pixels
+# A ring this close to its start has no long edge, and is flat: its area is off by under 1e-6.
+_MAX_FLAT_DEGREES = 0.05
 _MAX_HALVINGS = 40  # an edge through a pole never becomes short in longitude
 _EARTH_M2 = 510_065_621_724_088
 
@@ -35,36 +35,33 @@ class Ring(NamedTuple):
 class ProjectedPolygons:
     """An array of polygons in pixels, whose vertices are converted to degrees in one call.
 
-    Only a polygon near a pole or the antimeridian is then handled on its own.
+    Only a polygon that is large, or near a pole or the antimeridian, is then handled on its own.
     """
 
     def __init__(self, polygons: NDArray[np.object_], transformer: PixelTransformer) -> None:
         self._polygons, self._transformer = polygons, transformer
         rings, self._ring_owners = shapely.get_rings(polygons, return_index=True)
-        pixels, ring_of = shapely.get_coordinates(rings, return_index=True)
+        pixels, self._ring_of = shapely.get_coordinates(rings, return_index=True)
         self._lonlat = transformer.to_lonlat(pixels, is_line=False)
-        self._ring_ends = shapely.get_num_coordinates(rings).cumsum().tolist()
+        counts = shapely.get_num_coordinates(rings)
+        self._ring_starts = (counts.cumsum() - counts)[self._ring_of]  # for each vertex
 
-        longitudes = self._lonlat[:, 0]
-        starts = longitudes[np.searchsorted(ring_of, ring_of)]
-        # Within half a step of its start, a ring has no long edge, and does not go round the globe.
-        is_far = np.abs(longitudes - starts) > _MAX_LONGITUDE_STEP / 2
-        is_special = is_far | (np.abs(longitudes) > 180)
-        self._special = set(self._ring_owners[ring_of[is_special]].tolist())
+        offsets = np.abs(self._lonlat - self._lonlat[self._ring_starts])
+        is_far = np.maximum(*offsets.T) > _MAX_FLAT_DEGREES
+        is_special = is_far | (np.abs(self._lonlat[:, 0]) > 180)
+        self._special = set(self._ring_owners[self._ring_of[is_special]].tolist())
 
     def _rings(self, index: int) -> list[Ring]:
         return _project_rings(self._polygons[index], self._transformer)
 
     def areas(self) -> NDArray[np.float64]:
         """Return each polygon's area in square metres on the WGS 84 ellipsoid."""
-        # pyproj copies these faster than it does NumPy's arrays.
-        longitudes, latitudes = (array("d", values.tobytes()) for values in self._lonlat.T)
-        ring_areas = np.abs(
-            [
-                WGS84.polygon_area_perimeter(longitudes[start:end], latitudes[start:end])[0]
-                for start, end in pairwise([0, *self._ring_ends])
-            ]
-        )
+        points = _to_geocentric(self._lonlat)
+        points -= points[:, self._ring_starts]
+        # The shoelace formula in 3-D. Every ring now starts and ends at 0, so rings do not mix.
+        products = np.cross(points[:, :-1], points[:, 1:], axis=0)
+        normals = [np.bincount(self._ring_of[1:], component) for component in products]
+        ring_areas = np.linalg.norm(normals, axis=0) / 2
         is_hole = np.diff(self._ring_owners, prepend=-1) == 0
         areas = ring_areas[~is_hole] - np.bincount(self._ring_owners, ring_areas * is_hole)
         for index in self._special:
@@ -87,6 +84,15 @@ def project_points(
     twice = pixels.repeat(2, axis=0)  # pyproj warns about an array of one point
     longitudes, latitudes = transformer.to_lonlat(twice, is_line=False)[::2].T
     return np.column_stack([(longitudes + 180) % 360 - 180, latitudes]).round(decimals)
+
+
+def _to_geocentric(lonlat: NDArray) -> NDArray:
+    """Convert N x 2 degrees on WGS 84 to 3 x N metres from the Earth's centre."""
+    longitudes, latitudes = np.radians(lonlat.T)
+    sines = np.sin(latitudes)
+    normal_radii = WGS84.a / np.sqrt(1 - WGS84.es * sines**2)
+    from_axis, heights = normal_radii * np.cos(latitudes), normal_radii * (1 - WGS84.es) * sines
+    return np.array([from_axis * np.cos(longitudes), from_axis * np.sin(longitudes), heights])
 
 
 def _project_rings(polygon: shapely.Polygon, transformer: PixelTransformer) -> list[Ring]:

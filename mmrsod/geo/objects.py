@@ -7,7 +7,6 @@ a column of objects.csv and a field of the GeoJSON and GeoPackage layers.
 import math
 from collections import Counter, namedtuple
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import pairwise, starmap
 from typing import Any, Literal, NamedTuple, cast, overload
@@ -309,14 +308,8 @@ class Outlines:
         elif transformer:
             dense = shapely.segmentize(pixels, _MAX_SIMPLIFIED_EDGE) if simplify else self._dense
             projected = ProjectedPolygons(dense, transformer) if simplify else self._projected
-            # GEOS releases the GIL, so a second core works while this one measures the areas.
-            # Shapely makes an array read-only while it works on it, so threads must not share one.
-            with ThreadPoolExecutor(1) as pool:
-                in_degrees = pool.submit(projected.to_geojson)
-                rectangles = pool.map(_smallest_rectangles, [self.flat, self.pixels.copy()])
-                geometry = shapely.orient_polygons(shapely.transform(dense, transformer.to_crs))
-                _ = self.areas
-            degrees, (self.rectangles, self.pixel_rectangles) = in_degrees.result(), rectangles
+            geometry = shapely.orient_polygons(shapely.transform(dense, transformer.to_crs))
+            degrees = projected.to_geojson()
 
         missing = [None] * len(self.pixels)
         measures: dict[str, list] = dict.fromkeys(MEASURES, missing)

@@ -77,7 +77,6 @@ def _filter_and_measure(
 ) -> Iterator[SalientObject]:
     """Return the objects that pass the filters after `min_pixels`, and count the others."""
     names = [object_filter.classes[i] for i in cores.classes] if object_filter.classes else None
-    # This comes first, since it measures the areas while another thread does other work.
     objects = outlines.to_objects(object_filter.simplify, names)
     is_kept = np.ones(len(cores.geometries), bool)
     if object_filter.shape != "point":

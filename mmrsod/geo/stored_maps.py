@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 from rasterio.windows import Window
 
 from mmrsod.geo.object_filter import ObjectFilter
@@ -169,7 +170,7 @@ def _distinct_values(raster: Raster) -> NDArray[np.intp]:
     """Return the distinct values of an 8-bit raster, in ascending order."""
     counts = np.zeros(256, np.int64)
     for _, values in _read_windows(raster):
-        counts += np.bincount(values.ravel(), minlength=256)
+        counts += Image.fromarray(values).histogram()  # several times as fast as bincount
     return np.flatnonzero(counts)
 
 

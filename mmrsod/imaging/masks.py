@@ -130,7 +130,9 @@ def decode_mask(raster: Raster, require_background: bool = True) -> MaskIds:
         require_background: Refuse an indexed mask without any 0, in which one of the ids probably
             means background. Pass False if the user has said which ids are objects.
     """
-    mask = _decode_any_kind(raster)
+    mask = _decode_unless_soft(raster)
+    if mask.kind == "soft":
+        return mask._replace(ids=threshold_soft_mask(mask.ids, mask.valid, raster))
     if require_background and mask.kind == "indexed":
         ids = mask.ids[mask.valid]
         lies_inside_one_object = not mask.use_of_255 and (ids == ids[:1]).all()
@@ -142,7 +144,7 @@ def decode_mask(raster: Raster, require_background: bool = True) -> MaskIds:
 def decode_if_mask(raster: Raster) -> MaskIds | None:
     """Return the ids of a mask of flat regions, or None for what may be a saliency map."""
     try:
-        mask = _decode_any_kind(raster)
+        mask = _decode_unless_soft(raster)
     except AmbiguousMaskError:
         return None
     if mask.kind == "soft" or (mask.kind == "indexed" and mask.ids.all()):
@@ -165,8 +167,8 @@ def _has_sharp_edges(ids: NDArray) -> bool:
     return bool(jumps > edges / 3)
 
 
-def _decode_any_kind(raster: Raster) -> MaskIds:
-    """Decide whether a mask is binary, indexed or soft, and return its ids."""
+def _decode_unless_soft(raster: Raster) -> MaskIds:
+    """Decide whether a mask is binary, indexed or soft. Return its ids, or a soft one's greys."""
     layers = read_layers(raster)
     if not raster.is_lossy and layers.values.ndim == 3:
         mask = _decode_palette_ids(raster, layers) or _decode_colour_ids(layers)
@@ -191,7 +193,7 @@ def _decode_any_kind(raster: Raster) -> MaskIds:
         mask = _decode_grey_ids(grey, layers.valid, raster.name)
         if mask:
             return mask
-    return MaskIds(threshold_soft_mask(grey, layers.valid, raster), layers.valid, "soft")
+    return MaskIds(grey, layers.valid, "soft")
 
 
 def _decode_grey_ids(grey: NDArray, valid: NDArray[np.bool_], name: str) -> MaskIds | None:

@@ -180,3 +180,15 @@ def test_any_shape_anywhere_keeps_its_pixels_and_its_area(seed):
     # Around a pole, pyproj takes a difference of hemispheres, in which a float's step is 0.03 m2.
     assert np.sort(areas) == pytest.approx(np.sort(sizes) * side**2, rel=1e-4, abs=0.05)
     assert_covers_the_mask(geometries, mask, place)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_areas_are_pyprojs_geodesic_areas_at_any_latitude_and_pixel_size(seed):
+    random = np.random.default_rng(seed)
+    longitude, latitude = random.uniform(-170, 170), random.uniform(-89, 89)
+    side = 10 ** random.uniform(0, 3)
+    crs = f"+proj=stere +lon_0={longitude} +lat_0={latitude} +datum=WGS84"
+    objects = trace(random.random((20, 20)) < 0.6, grid(crs, side, 0, 0, 0, -side, 0))
+    expected = [EARTH.geometry_area_perimeter(item.degrees)[0] for item in objects]
+    # The vertices in degrees are rounded to 0.1 mm.
+    assert [item.area_m2 for item in objects] == pytest.approx(expected, rel=1e-6 + 3e-4 / side)
