@@ -119,8 +119,8 @@ def predict(run: Benchmark, model: str = "shipped", usual: int = 10):
         function = f"Predictor().write({images!r}, 'out')" if model == "shipped" else ""
         default.append(run.time(size, command, function).seconds)
         eager.append(run.baseline(size, "eager PyTorch", EAGER, *command.split()).seconds)
-    title = f"`predict` with `{model}` against eager PyTorch"
-    run.ratios[f"{title}, {size}: times as fast"] = eager[1] / default[1]
+        title = f"`predict` with `{model}` against eager PyTorch"
+        run.ratios[f"{title}, {size}: times as fast"] = eager[-1] / default[-1]
     # The difference between the two sizes leaves out the time to start.
     further = (eager[1] - eager[0]) / (default[1] - default[0])
     run.ratios[f"{title}, per further image: times as fast"] = further
@@ -135,7 +135,11 @@ def scene(run: Benchmark):
         side = round(pixels**0.5)
         file = run.make(f"scene-{side}.tif", "scene", run.data_root / "train-images", side, side)
         function = f"Predictor().write({file!r}, 'out', polygons='geojson')"
-        run.time(f"{side:,} x {side:,} px", f"predict {file} --out out --polygons", function)
+        size, command = f"{side:,} x {side:,} px", f"predict {file} --out out --polygons"
+        default = run.time(size, command, function)
+    fast = run.time(size, f"{command} --overlap 0")
+    title = f"`predict --overlap 0` against the default, {size}: times as fast"
+    run.ratios[title] = default.seconds / fast.seconds
 
 
 def objects(run: Benchmark):
@@ -258,10 +262,10 @@ CASES = {
     "first-map": first_map,
     "predict": predict,
     "predict-large": predict_large,
+    "scene": scene,
     "objects": objects,
     "check": check,
     "eval": evaluate,
-    "scene": scene,
     "list": list_models,
     "test": test,
     "train": train,

@@ -22,7 +22,6 @@ from mmrsod.utils.files import atomic_write, digest_of_file, holding_lock
 WEIGHTS_DIR = Path(__file__).parent / "weights"
 SHIPPED = "shipped"  # the default model, which the package holds whole
 SHIPPED_MODEL = WEIGHTS_DIR / "shipped.safetensors"
-SHIPPED_GRAPH = WEIGHTS_DIR / "shipped_layers.onnx"  # its layers, without the weights
 _HUB_FILE = "model.safetensors"
 
 

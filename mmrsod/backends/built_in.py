@@ -1,11 +1,13 @@
-"""Runs the shipped model and its fine-tunes on ONNX Runtime, with no export step and no torch.
+"""Runs the zoo's models and their fine-tunes on ONNX Runtime, with no export step and no torch.
 
-The package contains an ONNX graph of that architecture, written by `tools/record_shipped_graph.py`.
-The graph holds no weights, only their names in the state dict, so it can run any model that has the
-same layers. The classifier's weights are inputs of the graph, since their shape varies.
+The package contains an ONNX graph of each architecture, written by `tools/record_graph.py`. A graph
+holds no weights, only their names in the state dict, so it can run any model that has the same
+layers. The classifier's weights are inputs of the graph, since their shape varies.
 """
 
+import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,10 +17,13 @@ from mmrsod.backends.base import RuntimeOptions, model_identity
 from mmrsod.backends.graph import GraphBackend, resize_bilinear
 from mmrsod.backends.runtimes import CPU_PROVIDER, RunGraph, import_runtime, onnx_session_options
 from mmrsod.formats.graph_metadata import INPUT, GraphMetadata
-from mmrsod.formats.model_file import read_shapes, read_unchecked_spec
+from mmrsod.formats.model_file import read_unchecked_spec
 from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.formats.predict_defaults import head_channels
-from mmrsod.zoo import SHIPPED_GRAPH, SHIPPED_MODEL
+from mmrsod.zoo import SHIPPED, WEIGHTS_DIR
+
+# The zoo's models that have a graph, each with the only input size that it takes, if there is one.
+FIXED_SIZES: dict[str, tuple[int, int] | None] = {SHIPPED: None, "large": (448, 448)}
 
 # By part of the model, the arguments that do not affect predictions.
 _TRAINING_SETTINGS = dict(
@@ -29,19 +34,31 @@ _TRAINING_SETTINGS = dict(
 CLASSIFIER = "decode_head.conv_seg.weight", "decode_head.conv_seg.bias"
 
 
-def has_shipped_layers(spec: ModelSpec) -> bool:
-    """Return whether a model equals the shipped one, apart from weights, size and classes."""
-    shipped = read_unchecked_spec(SHIPPED_MODEL)
-    if _layer_settings(spec) != _layer_settings(shipped):
-        return False
-    return GraphMetadata.from_transforms(spec.steps) is not None
+def graph_path(name: str) -> Path:
+    """Return the file with a zoo model's layers. A JSON file beside it lists their weights."""
+    return WEIGHTS_DIR / f"{name}_layers.onnx"
 
 
-def has_shipped_shapes(spec: ModelSpec, weights: Mapping[str, NDArray]) -> bool:
-    """Return whether the weights have the shipped names and shapes, with the spec's classes."""
-    expected = read_shapes(SHIPPED_MODEL)
-    expected |= {name: (_out_channels(spec), *expected[name][1:]) for name in CLASSIFIER}
-    return {name: weight.shape for name, weight in weights.items()} == expected
+def find_graph(spec: ModelSpec) -> Path | None:
+    """Return the graph of the zoo model that has the same layers as this model, if any does."""
+    metadata = GraphMetadata.from_transforms(spec.steps)
+    for name, size in FIXED_SIZES.items():
+        zoo_spec = read_unchecked_spec(WEIGHTS_DIR / f"{name}.safetensors")
+        if metadata and _layer_settings(spec) == _layer_settings(zoo_spec):
+            return graph_path(name) if size in (None, (metadata.height, metadata.width)) else None
+    return None
+
+
+def weights_fit(graph: Path, spec: ModelSpec, weights: Mapping[str, NDArray]) -> bool:
+    """Return whether the weights have the graph's names and shapes, with the spec's classes."""
+    expected = _read_weight_list(graph)["shapes"]
+    expected |= {name: [_out_channels(spec), *expected[name][1:]] for name in CLASSIFIER}
+    return {name: list(weight.shape) for name, weight in weights.items()} == expected
+
+
+def _read_weight_list(graph: Path) -> dict[str, Any]:
+    """Return the `shapes` of the state dict, and the names of the graph's `initializers`."""
+    return json.loads(graph.with_suffix(".json").read_bytes())
 
 
 def _out_channels(spec: ModelSpec) -> int:
@@ -62,10 +79,15 @@ def _layer_settings(spec: ModelSpec) -> dict[str, Any]:
 
 
 class BuiltInBackend(GraphBackend):
-    """Runs a model that passes `has_shipped_layers` and `has_shipped_shapes` on the CPU."""
+    """Runs a model on the CPU, with the graph that `find_graph` returned for it."""
 
     def __init__(
-        self, name: str, spec: ModelSpec, weights: Mapping[str, NDArray], options: RuntimeOptions
+        self,
+        name: str,
+        graph: Path,
+        spec: ModelSpec,
+        weights: Mapping[str, NDArray],
+        options: RuntimeOptions,
     ) -> None:
         metadata = GraphMetadata.from_transforms(spec.steps)
         assert metadata is not None
@@ -73,22 +95,20 @@ class BuiltInBackend(GraphBackend):
         super().__init__(name, metadata, "cpu", options)
         import_runtime("onnxruntime")  # if it is missing, fail now rather than for each input
         self.identity = model_identity(spec, weights, options)
-        self._weights = {
-            key: np.ascontiguousarray(weight)
-            for key, weight in weights.items()
-            if not key.endswith("num_batches_tracked")
-        }
-        self._classifier = {key: self._weights.pop(key) for key in CLASSIFIER}
+        self._graph = graph
+        initializers = _read_weight_list(graph)["initializers"]
+        self._weights = {key: np.ascontiguousarray(weights[key]) for key in initializers}
+        self._classifier = {key: np.ascontiguousarray(weights[key]) for key in CLASSIFIER}
 
     def start(self, cores: int, streams: int) -> RunGraph:
-        """Start a session of the shipped graph with this model's weights and input size."""
+        """Start a session of the graph with this model's weights and input size."""
         onnxruntime = import_runtime("onnxruntime")
         height, width = self.metadata.height, self.metadata.width
         sizes = dict(height=height, width=width, channels=self.metadata.channels)
         options = onnx_session_options(cores, streams, **sizes)
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(x) for x in self._weights.values()]
         options.add_external_initializers(list(self._weights), values)
-        session = onnxruntime.InferenceSession(SHIPPED_GRAPH.read_bytes(), options, [CPU_PROVIDER])
+        session = onnxruntime.InferenceSession(self._graph.read_bytes(), options, [CPU_PROVIDER])
 
         def run_one(image: NDArray) -> NDArray:
             inputs = {INPUT: np.ascontiguousarray(image[None]), **self._classifier}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from numpy.typing import NDArray
 
 from mmrsod.backends.base import Backend, RuntimeOptions
-from mmrsod.backends.built_in import BuiltInBackend, has_shipped_layers, has_shipped_shapes
+from mmrsod.backends.built_in import BuiltInBackend, find_graph, weights_fit
 from mmrsod.backends.devices import runs_on_cpu
 from mmrsod.formats.model_spec import ModelSpec
 
@@ -41,9 +41,10 @@ def try_built_in_backend(
     """
     if options.amp or options.compile:
         return None
-    if not (has_shipped_layers(spec) and runs_on_cpu(options.device)):
+    graph = find_graph(spec)
+    if not (graph and runs_on_cpu(options.device)):
         return None
     weights = read_weights()
-    if not has_shipped_shapes(spec, weights):
+    if not weights_fit(graph, spec, weights):
         return None
-    return BuiltInBackend(name, spec, weights, options)
+    return BuiltInBackend(name, graph, spec, weights, options)

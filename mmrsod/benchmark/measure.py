@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.backends.base import Backend, RuntimeOptions
-from mmrsod.backends.built_in import BuiltInBackend, has_shipped_layers
+from mmrsod.backends.built_in import BuiltInBackend, find_graph
 from mmrsod.backends.devices import cpu_has_bfloat16
 from mmrsod.backends.graph import ExportedBackend, make_batch
 from mmrsod.backends.selection import select_backend
@@ -112,7 +112,7 @@ def describe_model(load_model: LoadModel, options: RuntimeOptions) -> Results:
         results["has_built_in"] = (
             model.is_trained
             and device.type == "cpu"
-            and has_shipped_layers(model.spec)
+            and find_graph(model.spec) is not None
             and isinstance(select_backend(model, options), BuiltInBackend)
         )
     return results

@@ -19,7 +19,7 @@ from mmrsod.benchmark.measure import LoadModel, OpenBackend, Results
 from mmrsod.utils.errors import UserError, first_line
 
 BASELINE = "eager"  # plain PyTorch, without our speed-ups
-BUILT_IN = "built-in"  # the shipped model's ONNX graph; see backends/built_in.py
+BUILT_IN = "built-in"  # a zoo model's ONNX graph; see backends/built_in.py
 
 
 class Runtime(NamedTuple):

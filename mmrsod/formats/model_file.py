@@ -94,13 +94,6 @@ def read_unchecked_spec(path: Path) -> ModelSpec:
     return spec_from_json(text, path)
 
 
-def read_shapes(path: Path) -> dict[str, tuple[int, ...]]:
-    """Return the shape of each weight, without reading the weights."""
-    with _reporting_damage(path), safe_open(path, "np") as file:
-        names = file.keys()
-        return {name: tuple(file.get_slice(name).get_shape()) for name in names}
-
-
 def read_arrays(path: Path) -> dict[str, NDArray]:
     """Return the weights as float32 arrays, and the counters as int64.
 

@@ -1,4 +1,4 @@
-"""The shipped model and its fine-tunes on ONNX Runtime give PyTorch's maps."""
+"""The zoo's models and their fine-tunes on ONNX Runtime give PyTorch's maps."""
 
 import copy
 import json
@@ -18,11 +18,12 @@ from mmrsod import Predictor, UserError
 from mmrsod.apis.loading import load_model, open_backend
 from mmrsod.backends import devices
 from mmrsod.backends.base import RuntimeOptions
-from mmrsod.backends.built_in import CLASSIFIER, BuiltInBackend, has_shipped_layers
+from mmrsod.backends.built_in import CLASSIFIER, BuiltInBackend, find_graph, graph_path
 from mmrsod.backends.pytorch import EagerBackend
+from mmrsod.backends.selection import select_backend
 from mmrsod.formats.model_file import model_file_bytes, read_unchecked_spec, spec_to_json
 from mmrsod.visualization.synthetic import draw_scene
-from mmrsod.zoo import SHIPPED_GRAPH, SHIPPED_MODEL
+from mmrsod.zoo import SHIPPED_MODEL, WEIGHTS_DIR
 
 ON_CPU = RuntimeOptions("cpu")
 IMAGE = np.asarray(draw_scene(np.random.default_rng(0), 300)[0])[:280]
@@ -34,7 +35,7 @@ def shipped():
 
 
 def test_the_graph_is_the_shipped_model(shipped):
-    """If this fails after a change to its layers, run tools/record_shipped_graph.py."""
+    """If this fails after a change to its layers, run tools/record_graph.py shipped."""
     ours, eager = open_backend("shipped", None, ON_CPU), EagerBackend(shipped, ON_CPU)
     assert isinstance(ours, BuiltInBackend)
     assert ours.identity == eager.identity
@@ -42,7 +43,7 @@ def test_the_graph_is_the_shipped_model(shipped):
     assert np.ptp(expected) > 0.9
     for backend in ours, pickle.loads(pickle.dumps(ours)):
         np.testing.assert_allclose(backend([IMAGE])[0], expected, atol=1e-4, rtol=0, strict=True)
-    graph = SHIPPED_GRAPH.read_bytes()
+    graph = graph_path("shipped").read_bytes()
     assert len(graph) < SHIPPED_MODEL.stat().st_size / 50
     assert b"site-packages" not in graph
     assert b".py" not in graph
@@ -77,6 +78,28 @@ def test_a_fine_tune_with_every_weight_and_the_size_changed(shipped, tmp_path, r
         np.testing.assert_allclose(result, map_, atol=1e-4, rtol=0)
 
 
+@pytest.mark.parametrize("proportion_logit", [-9, 9], ids=["small object", "large object"])
+def test_the_graph_of_large_runs_any_weights_of_its_recipe(proportion_logit):
+    """If this fails after a change to its layers, run tools/record_graph.py large."""
+    model = load_model("rdnet_hiera_eorssd", None, random_if_none=True)
+    weights = model.segmentor.state_dict()
+    weights["neck.1.proportion.fc2.bias"].fill_(proportion_logit)  # which chooses DAD's kernels
+    weights[CLASSIFIER[0]].normal_()
+    weights[CLASSIFIER[1]].zero_()
+    ours = select_backend(model, ON_CPU)
+    assert isinstance(ours, BuiltInBackend)
+    (expected,) = EagerBackend(model, ON_CPU)([IMAGE])
+    assert np.ptp(expected) > 0.02
+    np.testing.assert_allclose(ours([IMAGE])[0], expected, atol=1e-4, rtol=0)
+
+
+def test_large_at_another_input_size_is_left_to_pytorch():
+    spec = read_unchecked_spec(WEIGHTS_DIR / "large.safetensors")
+    assert find_graph(spec) == graph_path("large")
+    spec.steps[0].update(scale=(224, 224))
+    assert not find_graph(spec)
+
+
 def test_a_checkpoint_replaces_the_weights(shipped, tmp_path):
     weights = shipped.segmentor.state_dict() | {"decode_head.conv_seg.bias": torch.tensor([99.0])}
     torch.save(weights, tmp_path / "other.pth")
@@ -103,10 +126,10 @@ def test_a_checkpoint_replaces_the_weights(shipped, tmp_path):
 )
 def test_any_other_model_is_left_to_pytorch(part, change):
     spec = read_unchecked_spec(SHIPPED_MODEL)
-    assert has_shipped_layers(spec)
-    assert not has_shipped_layers(spec._replace(steps=spec.steps * 2))
+    assert find_graph(spec)
+    assert not find_graph(spec._replace(steps=spec.steps * 2))
     (spec.steps[0] if part == "steps" else spec.model[part]).update(change)
-    assert not has_shipped_layers(spec)
+    assert not find_graph(spec)
 
 
 @pytest.mark.parametrize("bias, message", [([0.0, 0.0], "fit|match"), ([np.nan], "weights")])
@@ -196,4 +219,4 @@ def test_a_fine_tune_with_several_classes_gives_each_ones_probability(shipped, t
     for backend in ours, eager:
         assert backend.classes == ("ship", "tank")
         np.testing.assert_allclose(backend([IMAGE])[0], total[..., None] * [0.25, 0.75], atol=1e-4)
-    assert not has_shipped_layers(spec._replace(defaults=shipped.spec.defaults))
+    assert not find_graph(spec._replace(defaults=shipped.spec.defaults))

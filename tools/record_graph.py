@@ -1,18 +1,21 @@
-"""Records the shipped model's layers, without their weights, for `backends/built_in.py`.
+"""Records the layers of a zoo model, without their weights, for `backends/built_in.py`.
 
-Run it whenever the shipped architecture changes. New weights alone do not need it.
+    python tools/record_graph.py NAME
+
+Run it whenever that model's architecture changes. New weights alone do not need it.
 """
 
+import argparse
+import json
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from mmrsod.apis.loading import load_model
-from mmrsod.backends.built_in import CLASSIFIER
+from mmrsod.backends.built_in import CLASSIFIER, FIXED_SIZES, graph_path
 from mmrsod.backends.runtimes import import_runtime
 from mmrsod.formats.graph_metadata import INPUT
-from mmrsod.zoo import SHIPPED, SHIPPED_GRAPH, SHIPPED_MODEL
 
 onnx, optimizer = import_runtime("onnx"), import_runtime("onnxscript.optimizer")
 PREFIX = "segmentor."
@@ -30,15 +33,15 @@ class HeadLogits(nn.Module):
         return self.segmentor((rgb - preprocessor.mean) / preprocessor.std, mode="tensor")
 
 
-def trace(segmentor: nn.Module) -> Any:
-    """Return the segmentor as an ONNX model of batch size 1 and any height and width."""
+def trace(segmentor: nn.Module, size: tuple[int, int] | None) -> Any:
+    """Return the segmentor as an ONNX model of batch size 1, for this input size or for any."""
     program: Any = torch.onnx.export(
         HeadLogits(segmentor).eval(),
-        (torch.zeros(1, 3, 352, 320),),
+        (torch.zeros(1, 3, *size or (352, 320)),),
         input_names=[INPUT],
         output_names=["logits"],
-        dynamic_shapes=({2: "height", 3: "width"},),
-        opset_version=18,
+        dynamic_shapes=None if size else ({2: "height", 3: "width"},),
+        opset_version=20,  # the first with GELU as one operator
         dynamo=True,
         optimize=False,  # which would fold these weights into new ones
         verbose=False,
@@ -65,7 +68,7 @@ def remove_weights(model: Any, names: set[str]) -> Any:
             dims=weight.dims,
             data_location=onnx.TensorProto.EXTERNAL,
         )
-        empty.external_data.add(key="location", value=SHIPPED_MODEL.name)  # never read
+        empty.external_data.add(key="location", value="model.safetensors")  # never read
     return model
 
 
@@ -103,14 +106,24 @@ def clean_up(graph: Any) -> None:
 
 
 def main() -> None:
-    """Write the graph into the package."""
-    segmentor = load_model(SHIPPED, None).segmentor
-    model = remove_weights(trace(segmentor), set(segmentor.state_dict()))
+    """Write the graph, and the list of its weights, into the package."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", choices=FIXED_SIZES)
+    name = parser.parse_args().name
+    segmentor = load_model(name, None).segmentor
+    weights = segmentor.state_dict()
+    model = remove_weights(trace(segmentor, FIXED_SIZES[name]), set(weights))
     use_global_pooling(model.graph)
     clean_up(model.graph)
     make_classifier_an_input(model.graph)
-    SHIPPED_GRAPH.write_bytes(model.SerializeToString())
-    print(f"Wrote {SHIPPED_GRAPH}, {model.ByteSize():,} bytes.")
+    path = graph_path(name)
+    path.write_bytes(model.SerializeToString())
+    listing = dict(
+        shapes={key: weight.shape for key, weight in weights.items()},
+        initializers=[each.name for each in model.graph.initializer if each.name in weights],
+    )
+    path.with_suffix(".json").write_text(json.dumps(listing) + "\n")
+    print(f"Wrote {path}, {model.ByteSize():,} bytes.")
 
 
 if __name__ == "__main__":
