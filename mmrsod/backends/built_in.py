@@ -22,7 +22,7 @@ from mmrsod.formats.model_spec import ModelSpec
 from mmrsod.formats.predict_defaults import head_channels
 from mmrsod.zoo import SHIPPED, WEIGHTS_DIR
 
-# The zoo's models that have a graph, each with the only input size that it takes, if there is one.
+# The zoo's models that have a graph, and the input size that each requires, or None for any.
 FIXED_SIZES: dict[str, tuple[int, int] | None] = {SHIPPED: None, "large": (448, 448)}
 
 # By part of the model, the arguments that do not affect predictions.

@@ -16,7 +16,7 @@ from mmrsod.geo.transform import WGS84, PixelTransformer
 _DECIMALS = 9  # of a degree: 0.1 mm
 _GRID_SIZE = 10.0**-_DECIMALS
 _MAX_LONGITUDE_STEP = 1  # degrees; an edge of 32 pixels then deviates by under 0.15 pixels
-# A ring this close to its start has no long edge, and is flat: its area is off by under 1e-6.
+# A ring this close to its start is measured as flat, with a relative error under 1e-6.
 _MAX_FLAT_DEGREES = 0.05
 _MAX_HALVINGS = 40  # an edge through a pole never becomes short in longitude
 _EARTH_M2 = 510_065_621_724_088
@@ -46,10 +46,14 @@ class ProjectedPolygons:
         counts = shapely.get_num_coordinates(rings)
         self._ring_starts = (counts.cumsum() - counts)[self._ring_of]  # for each vertex
 
-        offsets = np.abs(self._lonlat - self._lonlat[self._ring_starts])
-        is_far = np.maximum(*offsets.T) > _MAX_FLAT_DEGREES
-        is_special = is_far | (np.abs(self._lonlat[:, 0]) > 180)
-        self._special = set(self._ring_owners[self._ring_of[is_special]].tolist())
+        east, north = np.abs(self._lonlat - self._lonlat[self._ring_starts]).T
+        # Within half a step of its start, a ring has no long edge, and does not go round the globe.
+        is_special = (east > _MAX_LONGITUDE_STEP / 2) | (np.abs(self._lonlat[:, 0]) > 180)
+        self._special = self._owners_of(is_special)
+        self._curved = self._owners_of(np.maximum(east, north) > _MAX_FLAT_DEGREES)
+
+    def _owners_of(self, vertices: NDArray[np.bool_]) -> set[int]:
+        return set(self._ring_owners[self._ring_of[vertices]].tolist())
 
     def _rings(self, index: int) -> list[Ring]:
         return _project_rings(self._polygons[index], self._transformer)
@@ -64,7 +68,7 @@ class ProjectedPolygons:
         ring_areas = np.linalg.norm(normals, axis=0) / 2
         is_hole = np.diff(self._ring_owners, prepend=-1) == 0
         areas = ring_areas[~is_hole] - np.bincount(self._ring_owners, ring_areas * is_hole)
-        for index in self._special:
+        for index in self._curved:
             exterior, *holes = (_ring_area(ring, self._transformer) for ring in self._rings(index))
             areas[index] = exterior - sum(holes)
         return areas
