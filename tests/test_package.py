@@ -56,6 +56,7 @@ def test_the_manual_installs_the_versions_that_the_package_asks_for():
     assert [name for name in packages if f'"{name}"' not in required] == []
 
 
+@pytest.mark.long
 def test_the_wheel_runs_the_demo_offline_outside_the_checkout(tmp_path):
     source, site, home = tmp_path / "source", tmp_path / "site", tmp_path / "home"
     for folder in ("mmrsod", "configs"):

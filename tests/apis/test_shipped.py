@@ -40,6 +40,7 @@ def test_it_finds_drawn_objects_and_nothing_in_a_blank_view(predictor):
         assert predictor(blank).max() < 0.5
 
 
+@pytest.mark.long
 def test_it_holds_its_score(real_data, predictor, tmp_path):
     predictor.write(real_data / "EORSSD/test-images", tmp_path / "maps")
     folders = "--gt", real_data / "EORSSD/test-labels", "--pred", f"ours={tmp_path / 'maps'}"
