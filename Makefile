@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-floors lint install
+.PHONY: demo test test-long test-floors lint install
 
 demo: install
 	$(BIN)/mmrsod demo
@@ -10,9 +10,12 @@ demo: install
 # The first import of yapf writes a cache, which the other worker could read half written.
 PYTEST = $(<D)/bin/python -c 'import yapf' && OMP_NUM_THREADS=1 $(<D)/bin/pytest -n 2 --dist worksteal
 test: .venv/.dev
-	$(PYTEST)
+	$(PYTEST) -m 'not long'
 
-# The same tests, with each lower bound in pyproject.toml as the exact version.
+test-long: .venv/.dev
+	$(PYTEST) -m long
+
+# All tests, with each lower bound in pyproject.toml as the exact version.
 FLOORS ?= .venv/floors
 test-floors: $(FLOORS)/.dev
 	$(PYTEST)

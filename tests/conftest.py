@@ -13,11 +13,6 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-def pytest_collection_modifyitems(items):
-    """Run the longest tests first. At the end, one of them would leave the other worker idle."""
-    items.sort(key=lambda item: item.get_closest_marker("long") is None)
-
-
 @pytest.fixture(scope="session")
 def real_data():
     """The folder that holds EORSSD/, ORSSD/ and maps/."""

@@ -56,7 +56,6 @@ def test_the_manual_installs_the_versions_that_the_package_asks_for():
     assert [name for name in packages if f'"{name}"' not in required] == []
 
 
-@pytest.mark.long
 def test_the_wheel_runs_the_demo_offline_outside_the_checkout(tmp_path):
     source, site, home = tmp_path / "source", tmp_path / "site", tmp_path / "home"
     for folder in ("mmrsod", "configs"):
@@ -75,9 +74,19 @@ def test_the_wheel_runs_the_demo_offline_outside_the_checkout(tmp_path):
     user = dict(cwd=home, PYTHONPATH=site, HF_HUB_OFFLINE=1, HF_HOME=home, PATH="")
     where = run("-c", "import mmrsod; print(mmrsod.config_path('rdnet_demo'))", **user).stdout
     assert where.startswith(str(site))
-    printed = run("-m", "mmrsod", "demo", **user).stdout
+    shortened = (
+        "import mmrsod.apis.demo as demo; from mmrsod.cli.main import main\n"
+        "demo._TRAINING_SCENES, demo._TEST_SCENES, demo._FINE_TUNING_STEPS = 20, 4, 2\n"
+        "raise SystemExit(main())"
+    )
+    assert "Object F1 on the unseen scenes" in run("-c", shortened, "demo", **user).stdout
+    assert len(list(home.glob("work_dirs/demo-1/pictures/*.png"))) == 4
+    assert len(list(home.glob("work_dirs/demo-1/shipped/overlays/*.png"))) == 4
+    assert "not empty" in run("-m", "mmrsod", "demo", "--out", home, check=False, **user).stderr
+
+
+@pytest.mark.long
+def test_the_demos_models_learn(tmp_path):
+    printed = run("-m", "mmrsod", "demo", cwd=tmp_path).stdout
     assert float(re.search(r"unseen synthetic scenes: S ([\d.]+)", printed)[1]) > 0.85
     assert float(re.search(r"Object F1 on the unseen scenes: (\d\.\d+)", printed)[1]) > 0.7
-    assert len(list(home.glob("work_dirs/demo-1/pictures/*.png"))) == 24
-    assert len(list(home.glob("work_dirs/demo-1/shipped/overlays/*.png"))) == 24
-    assert "not empty" in run("-m", "mmrsod", "demo", "--out", home, check=False, **user).stderr

@@ -141,9 +141,7 @@ def _choose_runtimes(
             continue
         if name == BUILT_IN and not has_built_in:
             if requested:
-                left_out[name] = (
-                    "It is for shipped, large at 448 px and their fine-tunes on a CPU."
-                )
+                left_out[name] = "It is for shipped, large at 448 px and their fine-tunes on a CPU."
         elif not requested and (reason := _why_unavailable(runtime, description)):
             left_out[name] = reason
         else:

@@ -306,7 +306,11 @@ def test_the_inputs_of_a_stored_folder_stay_in_its_table():
     shutil.copytree(REPO / "tests/stored/results_format1/found", "out")
     before = table()
     predict_all([part("new.tif")])
-    assert [{key: row[key] for key in before[0]} for row in table()[4:]] == before
+    after = [{key: row[key] for key in before[0]} for row in table()[4:]]
+    # The scene is measured again, and since 0.3.1 by a formula that rounds differently.
+    old_area, new_area = (float(rows[1].pop("area_m2")) for rows in (before, after))
+    assert new_area == pytest.approx(old_area, rel=1e-7)
+    assert after == before
     assert len(json.loads(Path("out/all_objects.geojson").read_text())["features"]) == 4 + 1
 
 
