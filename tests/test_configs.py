@@ -20,7 +20,6 @@ SHALLOW = {
     "swin": dict(depths=(1, 1, 1, 1)),
     "pvt": dict(depths=(1, 1, 1, 1)),
     "vit_small": dict(depth=4, out_indices=(0, 1, 2, 3), mlp_ratio=0.25, img_size=56),
-    "convnext": dict(depths=(1, 1, 1, 1)),
     "resnet50": dict(layers=(1, 1, 1, 1)),
     "mmpretrain.Swin": dict(arch=dict(embed_dims=128, depths=[1] * 4, num_heads=[4, 8, 16, 32])),
     "mmpretrain.Vision": dict(

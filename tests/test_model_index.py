@@ -115,7 +115,7 @@ def test_list_models_gives_every_config_by_a_name_that_the_commands_take():
 @pytest.mark.parametrize(
     ("pattern", "configs"),
     [
-        ("large", ["rdnet_hiera_eorssd", "rdnet_large_eorssd"]),  # by its weights, and by name
+        ("large", ["rdnet_hiera_eorssd"]),  # by its weights
         ("RDNet_swin*4199", ["rdnet_swin_orsi4199"]),
         ("configs/rdnet/rdnet_demo.py", ["rdnet_demo"]),
         ("default_runtime", []),

@@ -1,5 +1,4 @@
-# The small model, distilled from rdnet_large_eorssd once that is exported as large.safetensors.
-# `--teacher` names another teacher.
+# The small model, distilled from the zoo's `large`. `--teacher` names another teacher.
 _base_ = "rdnet_small_eorssd.py"
 
-default_hooks = dict(distillation=dict(type="DistillationHook", teachers=["large.safetensors"]))
+default_hooks = dict(distillation=dict(type="DistillationHook", teachers=["large"]))
