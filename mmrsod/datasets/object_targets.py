@@ -46,17 +46,12 @@ def choose_target(
     core: float | None = None,
 ) -> ObjectTarget:
     """Choose the commonest kind of label as the shape, and the core's size, unless given."""
-    kinds = Counter(kind for image in images for kind in kinds_of(image))
+    kinds = Counter(kind for image in images for kind in image.object_kinds)
     shape = shape or max(_KINDS, key=kinds.__getitem__)
     if core is None:
         has_cores = shape in _TO_SHAPE or (shape == "outline" and _are_crowded(images))
         core = _CORE if has_cores else 1.0
     return ObjectTarget(shape, core, classes if len(classes) > 1 else ())
-
-
-def kinds_of(image: LabelledImage) -> Sequence[str]:
-    """Return the kind of each of an image's objects."""
-    return image.kinds or ["outline"] * len(image.objects)
 
 
 def _are_crowded(images: Sequence[LabelledImage]) -> bool:
@@ -84,8 +79,8 @@ def target_regions(
         zoom: Image pixels per pixel of the model's input.
     """
     ignored, regions = [], []
-    names = image.classes or [""] * len(image.objects)
-    for geometry, kind, name in zip(image.objects, kinds_of(image), names, strict=True):
+    names = image.object_classes
+    for geometry, kind, name in zip(image.objects, image.object_kinds, names, strict=True):
         label = target.classes.index(name) + 1 if target.classes else 1
         if target.shape == "point":
             region = _disc(geometry, POINT_RADIUS * zoom)

@@ -75,6 +75,16 @@ class LabelledImage(NamedTuple):
     kinds: Sequence[str] = ()
     original: "LabelledImage | None" = None
 
+    @property
+    def object_kinds(self) -> Sequence[str]:
+        """Return one kind for each object, even if `kinds` is empty."""
+        return self.kinds or ["outline"] * len(self.objects)
+
+    @property
+    def object_classes(self) -> Sequence[str]:
+        """Return one class for each object, even if `classes` is empty."""
+        return self.classes or [""] * len(self.objects)
+
     def to_mask(self) -> Mask:
         """Rasterize the labels.
 

@@ -110,7 +110,7 @@ def find_matches(
         raise ValueError(f"There are {len(predicted)} objects, but {len(scores)} scores.")
     found, true = np.array(predicted, object), np.array(labels.objects, object)
     found_classes = [name or "" for name in classes] if classes else [""] * len(found)
-    true_classes = labels.classes or [""] * len(true)
+    true_classes = labels.object_classes
     found_keys, true_keys = _class_keys(found_classes), _class_keys(true_classes)
     is_inside = _mostly_inside(true, labels.area)
     label_of = np.full(len(found), -1)
@@ -122,7 +122,7 @@ def find_matches(
 
     order = np.argsort(-np.asarray(scores, float), kind="stable")
     is_unmatched = np.ones(len(true), bool)
-    kinds = labels.kinds or ["outline"] * len(true)
+    kinds = labels.object_kinds
     rows, columns, overlaps = _overlapping_pairs(found, true, shape or "outline", kinds, iou)
     # As in COCO: prefer a label that is not ignored, then the higher IoU, then the later one.
     pairs = np.lexsort((-columns, -overlaps, ~is_inside[columns], np.argsort(order)[rows]))

@@ -157,7 +157,7 @@ def _describe_rules(
     """Return a phrase for each way in which `find_matches` matches these objects."""
     has_area = {bool(each.geometry.area) for each in objects}
     rules = set()
-    for kind in set(labels.kinds or ["outline"] * len(labels.objects)):
+    for kind in set(labels.object_kinds):
         if kind == "point":
             rules.add(f"within {reach}")
             continue
