@@ -58,9 +58,17 @@ class FrozenNormStatisticsHook(Hook):
     """Keeps the running statistics of batch norms, which a few images would only make worse.
 
     Their scales and shifts are still trained.
+
+    Args:
+        begin_epoch: The number of epochs that first update the statistics, as new layers need.
     """
 
+    def __init__(self, begin_epoch: int = 0) -> None:
+        self.begin_epoch = begin_epoch
+
     def before_train_iter(self, runner: Runner, **kwargs: Any) -> None:
+        if runner.epoch < self.begin_epoch:
+            return
         for layer in runner.model.modules():  # at each step, since the loop calls `model.train()`
             if isinstance(layer, nn.BatchNorm2d | nn.SyncBatchNorm):
                 layer.eval()
