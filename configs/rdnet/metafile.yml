@@ -38,7 +38,7 @@ Models:
   Results:
   - Task: Salient Object Detection
     Dataset: EORSSD validation
-    Metrics: {S: 0.9348, MAE: 0.0150, F_max: 0.8499, E_max: 0.9764}
+    Metrics: {S: 0.9436, MAE: 0.0097, F_max: 0.8621, E_max: 0.9820}
 
 - Name: rdnet_lite_eorssd
   In Collection: RDNet

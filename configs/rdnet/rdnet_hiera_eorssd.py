@@ -40,6 +40,7 @@ train_pipeline = [
     dict(type="RandomColours", prob=0.3),
     dict(type="PackSoftSegInputs"),
 ]
-train_dataloader = dict(batch_size=6, drop_last=True, dataset=dict(pipeline=train_pipeline))
+# We train it with two processes, which make batches of 8.
+train_dataloader = dict(batch_size=4, drop_last=True, dataset=dict(pipeline=train_pipeline))
 
 __import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools

@@ -14,5 +14,9 @@ optim_wrapper = dict(
 # A moving average of the weights and of the batch norm statistics, which small batches make noisy.
 # Annealing lets it forget the initial weights even in a short run.
 ema = dict(ema_type="MomentumAnnealingEMA", momentum=0.005, gamma=10, update_buffers=True)
-custom_hooks = [dict(ema, type="EMAHook", priority=49)]
+custom_hooks = [
+    # Otherwise the network comes to rely on each small batch's statistics, which inference lacks.
+    dict(type="FrozenNormStatisticsHook", begin_epoch=12),
+    dict(ema, type="EMAHook", priority=49),
+]
 train_cfg = dict(max_epochs=30, val_interval=3)
