@@ -10,7 +10,15 @@ _base_ = [
 model = dict(backbone=dict(pretrained="swin-base-384", frozen_levels=3, adapter_rank=16))
 
 input_size = 384
-train_dataloader = dict(batch_size=4, drop_last=True)
+train_pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadSODMask"),
+    dict(type="RandomView", scale="input_size", prob=0.4),
+    dict(type="RandomFlipTurn"),
+    dict(type="RandomColours", prob=0.3),
+    dict(type="PackSoftSegInputs"),
+]
+train_dataloader = dict(batch_size=4, drop_last=True, dataset=dict(pipeline=train_pipeline))
 test_evaluator = dict(also=dict(paper=dict(protocol="pysod", size=384)))
 
 __import__("mmrsod").resolve_input_size(globals())  # for mmseg's own tools
