@@ -179,11 +179,15 @@ def draw_accuracy() -> None:
     axes.scatter(*points["DCPNet"], s=50, c="#0969da", marker="s", label="DCPNet, as published")
     rdnet = "RDNet, as published (its paper gives no parameter count)"
     axes.axhline(papers["RDNet"]["S"], c="#0969da", ls="--", lw=1, label=rdnet)
-    (shipped,) = (model for model in mmrsod.list_models() if model.weights == "shipped")
-    assert shipped.parameters
-    points["shipped"] = shipped.parameters / 1e6, shipped.results["EORSSD"]["S"]
-    axes.scatter(*points["shipped"], s=60, c=ACCENT, marker="D", label="Ours, measured")
-    for name in "shipped", "DCPNet", "FreMaNet", "IPDiff", "SeaNet", "RoCAFENet", "DAFNet":
+    ours = {
+        model.weights: (model.parameters / 1e6, model.results["EORSSD"]["S"])
+        for model in mmrsod.list_models()
+        if model.weights and model.parameters
+    }
+    sizes, scores = zip(*ours.values(), strict=True)
+    axes.scatter(sizes, scores, s=60, c=ACCENT, marker="D", label="Ours, measured")
+    points |= ours
+    for name in *ours, "DCPNet", "FreMaNet", "IPDiff", "SeaNet", "RoCAFENet", "DAFNet":
         axes.annotate(name, points[name], (7, 0), textcoords="offset points", size=9, c=INK)
     ticks = [3, 5, 10, 20, 50, 100]
     axes.set(xscale="log", xlim=(2.3, 150), ylim=(0.914, 0.949))
