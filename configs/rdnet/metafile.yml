@@ -38,7 +38,7 @@ Models:
   Results:
   - Task: Salient Object Detection
     Dataset: EORSSD validation
-    Metrics: {S: 0.9436, MAE: 0.0097, F_max: 0.8621, E_max: 0.9820}
+    Metrics: {S: 0.9521, MAE: 0.0066, F_max: 0.8736, E_max: 0.9887}
 
 - Name: rdnet_lite_eorssd
   In Collection: RDNet
