@@ -59,7 +59,11 @@ BACKBONES = {
 }
 
 # Each is `WEIGHTS_DIR/NAME.safetensors`, with the backbone that completes it.
-MODELS: dict[str, str | None] = {SHIPPED: None, "large": "sam2.1-hiera-tiny"}
+MODELS: dict[str, str | None] = {
+    SHIPPED: None,
+    "large": "sam2.1-hiera-tiny",
+    "rdnet-swin": "swin-base-384",
+}
 
 
 def is_model_file(model: str | Path) -> bool:

@@ -40,6 +40,18 @@ Models:
     Dataset: EORSSD validation
     Metrics: {S: 0.9521, MAE: 0.0066, F_max: 0.8736, E_max: 0.9887}
 
+- Name: rdnet-swin
+  In Collection: RDNet
+  Config: configs/rdnet/rdnet_swin_adapters_eorssd.py
+  Weights: mmrsod/weights/rdnet-swin.safetensors
+  Metadata:
+    Training Data: EORSSD
+    Note: Early in training. Downloads its backbone.
+  Results:
+  - Task: Salient Object Detection
+    Dataset: EORSSD validation
+    Metrics: {S: 0.9227, MAE: 0.0139, F_max: 0.8365, E_max: 0.9726}
+
 - Name: rdnet_lite_eorssd
   In Collection: RDNet
   Config: configs/rdnet/rdnet_lite_eorssd.py
