@@ -130,6 +130,18 @@ def predict_large(run: Benchmark):
     predict(run, "large", usual=2)
 
 
+def predict_amp(run: Benchmark):
+    """Compare `--amp` with the default. This needs OpenVINO and a CPU with bfloat16."""
+    for model, usual in ("shipped", 60), ("large", 10):
+        call_elsewhere("mmrsod.zoo", "model_path", model)
+        for count in run.sizes(usual):
+            size = f"{count:,} images"
+            command = f"predict {run.photos(count)} --out out --model {model}"
+            default, amp = run.time(size, command), run.time(size, f"{command} --amp")
+            title = f"`predict --amp` with `{model}` against the default, {size}: times as fast"
+            run.ratios[title] = default.seconds / amp.seconds
+
+
 def scene(run: Benchmark):
     for pixels in run.sizes(1500**2):
         side = round(pixels**0.5)
@@ -257,7 +269,7 @@ def scene_layouts(run: Benchmark):
         run.time(f"{width:,} x {height:,} px", f"predict {file} --out out")
 
 
-# The cases with a baseline come first. The last two are slow, and run only if they are named.
+# The cases with a baseline come first. The last three run only if they are named.
 CASES = {
     "first-map": first_map,
     "predict": predict,
@@ -275,10 +287,11 @@ CASES = {
     "convert": convert,
     "bench": bench,
     "demo": demo,
+    "predict-amp": predict_amp,
     "export-graph": export_graph,
     "scene-layouts": scene_layouts,
 }
-DEFAULT_CASES = list(CASES)[:-2]
+DEFAULT_CASES = list(CASES)[:-3]
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -2,20 +2,31 @@
 
 The package contains an ONNX graph of each architecture, written by `tools/record_graph.py`. A graph
 holds no weights, only their names in the state dict, so it can run any model that has the same
-layers. The classifier's weights are inputs of the graph, since their shape varies.
+layers. The classifier's weights are inputs of the graph, since their shape varies. With `amp`,
+OpenVINO runs the same graph in bfloat16.
 """
 
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mmrsod.backends.base import RuntimeOptions, model_identity
+from mmrsod.backends.devices import cpu_has_bfloat16
 from mmrsod.backends.graph import GraphBackend, resize_bilinear
-from mmrsod.backends.runtimes import CPU_PROVIDER, RunGraph, import_runtime, onnx_session_options
+from mmrsod.backends.runtimes import (
+    CPU_PROVIDER,
+    RunGraph,
+    import_runtime,
+    missing_packages,
+    onnx_session_options,
+    openvino_core,
+    start_openvino,
+)
 from mmrsod.formats.graph_metadata import INPUT, GraphMetadata
 from mmrsod.formats.model_file import read_unchecked_spec
 from mmrsod.formats.model_spec import ModelSpec
@@ -47,6 +58,11 @@ def find_graph(spec: ModelSpec) -> Path | None:
         if metadata and _layer_settings(spec) == _layer_settings(zoo_spec):
             return graph_path(name) if size in (None, (metadata.height, metadata.width)) else None
     return None
+
+
+def supports_amp() -> bool:
+    """Return whether the graphs can run in bfloat16, which needs OpenVINO and a suitable CPU."""
+    return cpu_has_bfloat16() and not missing_packages("openvino")
 
 
 def weights_fit(graph: Path, spec: ModelSpec, weights: Mapping[str, NDArray]) -> bool:
@@ -96,24 +112,46 @@ class BuiltInBackend(GraphBackend):
         import_runtime("onnxruntime")  # if it is missing, fail now rather than for each input
         self.identity = model_identity(spec, weights, options)
         self._graph = graph
+        self._amp = options.amp
         initializers = _read_weight_list(graph)["initializers"]
         self._weights = {key: np.ascontiguousarray(weights[key]) for key in initializers}
         self._classifier = {key: np.ascontiguousarray(weights[key]) for key in CLASSIFIER}
 
     def start(self, cores: int, streams: int) -> RunGraph:
         """Start a session of the graph with this model's weights and input size."""
+        start = self._start_openvino if self._amp else self._start_onnx_runtime
+        run = start(cores, streams)
+        size = self.metadata.height, self.metadata.width
+
+        def run_one(image: NDArray) -> NDArray:
+            (logits,) = run(np.ascontiguousarray(image[None]))
+            # The graph ends at the head's resolution: ONNX Runtime is slow to resize one channel.
+            return np.stack([resize_bilinear(each, *size, False) for each in logits])
+
+        return lambda batch: np.stack([run_one(image) for image in batch])
+
+    def _start_onnx_runtime(self, cores: int, streams: int) -> RunGraph:
+        session = self._open_session(cores, streams)
+        return lambda batch: session.run(None, {INPUT: batch, **self._classifier})[0]
+
+    def _start_openvino(self, cores: int, streams: int) -> RunGraph:
+        # ONNX Runtime inserts the weights and folds the constants. OpenVINO would take eight times
+        # as long to start `large` if it had to fold them.
+        with TemporaryDirectory() as folder:
+            self._open_session(cores, 1, save_as=(path := Path(folder, "model.onnx")))
+            model = openvino_core().read_model(path)
+            return start_openvino(model, cores, streams, True, list(self._classifier.values()))
+
+    def _open_session(self, cores: int, streams: int, save_as: Path | None = None) -> Any:
+        """Open an ONNX Runtime session, which also writes a complete ONNX file to `save_as`."""
         onnxruntime = import_runtime("onnxruntime")
         height, width = self.metadata.height, self.metadata.width
         sizes = dict(height=height, width=width, channels=self.metadata.channels)
         options = onnx_session_options(cores, streams, **sizes)
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(x) for x in self._weights.values()]
         options.add_external_initializers(list(self._weights), values)
-        session = onnxruntime.InferenceSession(self._graph.read_bytes(), options, [CPU_PROVIDER])
-
-        def run_one(image: NDArray) -> NDArray:
-            inputs = {INPUT: np.ascontiguousarray(image[None]), **self._classifier}
-            (logits,) = session.run(None, inputs)
-            # The graph ends at the head's resolution: ONNX Runtime is slow to resize one channel.
-            return np.stack([resize_bilinear(each, height, width, False) for each in logits[0]])
-
-        return lambda batch: np.stack([run_one(image) for image in batch])
+        if save_as:
+            options.optimized_model_filepath = str(save_as)
+            # Higher levels add operators that only ONNX Runtime has.
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        return onnxruntime.InferenceSession(self._graph.read_bytes(), options, [CPU_PROVIDER])

@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from functools import cache
 from importlib import import_module
@@ -209,49 +209,61 @@ class OpenVinoRuntime:
     device = "cpu"
 
     def __init__(self, path: Path, options: RuntimeOptions) -> None:
-        self._core = openvino_core()
+        core = openvino_core()
         if options.device not in (None, "cpu"):
             raise UserError(f"An OpenVINO model runs on the cpu, not on {options.device}.")
         weights_path = path.with_suffix(".bin")
         if not weights_path.is_file():
             raise UserError(f"{path} needs its weights, {weights_path.name}, beside it.")
         try:
-            self._model = self._core.read_model(path, weights_path)
+            self._model = core.read_model(path, weights_path)
             has_metadata = self._model.has_rt_info(KEY)
             text = self._model.get_rt_info(KEY).astype(str) if has_metadata else None
             self.metadata = GraphMetadata.from_json(text, path)
         except RuntimeError as error:
             reason = str(error).strip().splitlines()[-1]  # the others name OpenVINO's source files
             raise unreadable_graph_error(path, RuntimeError(reason)) from error
-        # By default OpenVINO uses bfloat16 wherever the CPU has it.
-        self._precision = {} if options.amp else dict(INFERENCE_PRECISION_HINT="f32")
+        self._amp = options.amp
 
     def start(self, cores: int, streams: int) -> RunGraph:
         """Return a function that runs the graph, tuned for `streams` calling threads."""
         # A CPU gains nothing from batches, and a fixed shape allows faster kernels.
-        shape = [1, 3, self.metadata.height, self.metadata.width]
         model = self._model.clone()
-        model.reshape(shape)
-        compiled = self._compile(model, cores, streams)
-        thread = threading.local()
-
-        def run(batch: NDArray) -> NDArray:
-            if not hasattr(thread, "request"):
-                thread.request = compiled.create_infer_request()
-            return np.concatenate([thread.request.infer(image[None].copy())[0] for image in batch])
-
-        # OpenVINO's Python binding can deadlock if two threads make the first call at once.
-        run(np.zeros(shape, np.float32))
-        return run
+        model.reshape([1, 3, self.metadata.height, self.metadata.width])
+        return start_openvino(model, cores, streams, self._amp)
 
     def start_as_stored(self) -> RunGraph:
         """Return a function that runs the graph with its stored shape, as other programs do."""
         if self._model.input(0).partial_shape.is_static:
             return self.start(usable_cores(), 1)
-        compiled = self._compile(self._model, usable_cores(), 1)
+        compiled = _compile_openvino(self._model, usable_cores(), 1, self._amp)
         return lambda batch: compiled(batch)[0]
 
-    def _compile(self, model: Any, cores: int, streams: int) -> Any:
-        # With pinning, the threads of several processes would all run on the first cores.
-        threads = dict(INFERENCE_NUM_THREADS=cores, NUM_STREAMS=streams, ENABLE_CPU_PINNING=False)
-        return self._core.compile_model(model, "CPU", threads | self._precision)
+
+def start_openvino(
+    model: Any, cores: int, streams: int, amp: bool, constants: Sequence[NDArray] = ()
+) -> RunGraph:
+    """Return a function that runs an `openvino.Model` of batch size 1 from `streams` threads.
+
+    `constants` are the values of the model's inputs after the image, if it has any.
+    """
+    compiled = _compile_openvino(model, cores, streams, amp)
+    thread = threading.local()
+
+    def run(batch: NDArray) -> NDArray:
+        if not hasattr(thread, "request"):
+            thread.request = compiled.create_infer_request()
+        infer = thread.request.infer
+        return np.concatenate([infer([image[None].copy(), *constants])[0] for image in batch])
+
+    # OpenVINO's Python binding can deadlock if two threads make the first call at once.
+    run(np.zeros(model.input(0).shape, np.float32))
+    return run
+
+
+def _compile_openvino(model: Any, cores: int, streams: int, amp: bool) -> Any:
+    # With pinning, the threads of several processes would all run on the first cores.
+    threads = dict(INFERENCE_NUM_THREADS=cores, NUM_STREAMS=streams, ENABLE_CPU_PINNING=False)
+    # By default OpenVINO uses bfloat16 wherever the CPU has it.
+    precision = {} if amp else dict(INFERENCE_PRECISION_HINT="f32")
+    return openvino_core().compile_model(model, "CPU", threads | precision)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from numpy.typing import NDArray
 
 from mmrsod.backends.base import Backend, RuntimeOptions
-from mmrsod.backends.built_in import BuiltInBackend, find_graph, weights_fit
+from mmrsod.backends.built_in import BuiltInBackend, find_graph, supports_amp, weights_fit
 from mmrsod.backends.devices import runs_on_cpu
 from mmrsod.formats.model_spec import ModelSpec
 
@@ -39,7 +39,7 @@ def try_built_in_backend(
 
     Weights of the wrong shapes also give None, so that loading them in PyTorch names the mismatch.
     """
-    if options.amp or options.compile:
+    if options.compile or (options.amp and not supports_amp()):
         return None
     graph = find_graph(spec)
     if not (graph and runs_on_cpu(options.device)):

@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -16,22 +17,29 @@ from support import REPO, run
 
 from mmrsod import Predictor, UserError
 from mmrsod.apis.loading import load_model, open_backend
-from mmrsod.backends import devices
+from mmrsod.backends import built_in, devices
 from mmrsod.backends.base import RuntimeOptions
 from mmrsod.backends.built_in import CLASSIFIER, BuiltInBackend, find_graph, graph_path
-from mmrsod.backends.pytorch import EagerBackend
+from mmrsod.backends.pytorch import EagerBackend, TorchBackend
 from mmrsod.backends.selection import select_backend
 from mmrsod.formats.model_file import model_file_bytes, read_unchecked_spec, spec_to_json
 from mmrsod.visualization.synthetic import draw_scene
 from mmrsod.zoo import SHIPPED_MODEL, WEIGHTS_DIR
 
 ON_CPU = RuntimeOptions("cpu")
+WITH_AMP = RuntimeOptions("cpu", amp=True)
 IMAGE = np.asarray(draw_scene(np.random.default_rng(0), 300)[0])[:280]
 
 
 @pytest.fixture(scope="module")
 def shipped():
     return load_model("shipped", None)
+
+
+@pytest.fixture
+def bfloat16_cpu(monkeypatch):
+    """Take the path for bfloat16 on any CPU. Without the instructions, OpenVINO uses float32."""
+    monkeypatch.setattr(built_in, "cpu_has_bfloat16", lambda: True)
 
 
 def test_the_graph_is_the_shipped_model(shipped):
@@ -47,6 +55,30 @@ def test_the_graph_is_the_shipped_model(shipped):
     assert len(graph) < SHIPPED_MODEL.stat().st_size / 50
     assert b"site-packages" not in graph
     assert b".py" not in graph
+
+
+def test_amp_runs_the_graph_in_bfloat16(shipped, bfloat16_cpu):
+    ours, eager = open_backend("shipped", None, WITH_AMP), EagerBackend(shipped, ON_CPU)
+    assert isinstance(ours, BuiltInBackend)
+    assert ours.identity != eager.identity
+    images = [IMAGE, IMAGE[:90, :40]]
+    ours.streams = 2
+    in_streams = [maps[0] for maps in ours.map(ours, [[image] for image in images])]
+    for result, expected in zip([*ours(images), *in_streams], eager(images) * 2, strict=True):
+        assert np.abs(result - expected).mean() < 0.005
+    if devices.cpu_has_bfloat16():  # float32 would stay within 1e-4
+        assert np.abs(in_streams[0] - eager([IMAGE])[0]).max() > 1e-3
+
+
+@pytest.mark.parametrize("has_bfloat16, has_openvino", [(False, True), (True, False)])
+def test_amp_without_openvino_or_bfloat16_is_left_to_pytorch(
+    monkeypatch, has_bfloat16, has_openvino
+):
+    monkeypatch.setattr(built_in, "cpu_has_bfloat16", lambda: has_bfloat16)
+    monkeypatch.setattr(TorchBackend, "check_gives_saliency", lambda self: None)  # slow if emulated
+    if not has_openvino:
+        monkeypatch.setitem(sys.modules, "openvino", None)
+    assert isinstance(open_backend("shipped", None, WITH_AMP), TorchBackend)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +111,7 @@ def test_a_fine_tune_with_every_weight_and_the_size_changed(shipped, tmp_path, r
 
 
 @pytest.mark.parametrize("proportion_logit", [-9, 9], ids=["small object", "large object"])
-def test_the_graph_of_large_runs_any_weights_of_its_recipe(proportion_logit):
+def test_the_graph_of_large_runs_any_weights_of_its_recipe(proportion_logit, bfloat16_cpu):
     """If this fails after a change to its layers, run tools/record_graph.py large."""
     model = load_model("rdnet_hiera_eorssd", None, random_if_none=True)
     weights = model.segmentor.state_dict()
@@ -91,6 +123,8 @@ def test_the_graph_of_large_runs_any_weights_of_its_recipe(proportion_logit):
     (expected,) = EagerBackend(model, ON_CPU)([IMAGE])
     assert np.ptp(expected) > 0.02
     np.testing.assert_allclose(ours([IMAGE])[0], expected, atol=1e-4, rtol=0)
+    (in_bfloat16,) = select_backend(model, WITH_AMP)([IMAGE])
+    assert np.abs(in_bfloat16 - expected).mean() < 0.05 * np.ptp(expected)
 
 
 def test_large_at_another_input_size_is_left_to_pytorch():
@@ -199,7 +233,9 @@ def test_the_default_and_each_graph_import_no_torch_and_no_telemetry(tmp_path):
 
 
 @pytest.mark.parametrize("options", [ON_CPU, RuntimeOptions("cpu", tta=True)])
-def test_a_fine_tune_with_several_classes_gives_each_ones_probability(shipped, tmp_path, options):
+def test_a_fine_tune_with_several_classes_gives_each_ones_probability(
+    shipped, tmp_path, options, bfloat16_cpu
+):
     spec = copy.deepcopy(shipped.spec)
     spec.steps[0].update(scale=96)
     spec.model["decode_head"].update(num_classes=3, loss_decode=dict(type="CrossEntropyLoss"))
@@ -219,4 +255,6 @@ def test_a_fine_tune_with_several_classes_gives_each_ones_probability(shipped, t
     for backend in ours, eager:
         assert backend.classes == ("ship", "tank")
         np.testing.assert_allclose(backend([IMAGE])[0], total[..., None] * [0.25, 0.75], atol=1e-4)
+    (in_bfloat16,) = open_backend(path, None, replace(options, amp=True))([IMAGE])
+    assert np.abs(in_bfloat16 - total[..., None] * [0.25, 0.75]).mean() < 0.005
     assert not find_graph(spec._replace(defaults=shipped.spec.defaults))
