@@ -18,8 +18,9 @@ def main():
     parser.add_argument("--data-root", required=True)
     parser.add_argument("--model", default="shipped")
     parser.add_argument("--checkpoint")
+    parser.add_argument("--amp", action="store_true")
     args = parser.parse_args()
-    predictor = Predictor(args.model, args.checkpoint)
+    predictor = Predictor(args.model, args.checkpoint, amp=args.amp)
     dataset = EORSSDDataset(args.data_root, split="val", val_fraction=0.05)
     scores = []
     for files in map(dataset.get_data_info, range(len(dataset))):

@@ -9,7 +9,7 @@ OpenVINO runs the same graph in bfloat16.
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
@@ -61,7 +61,7 @@ def find_graph(spec: ModelSpec) -> Path | None:
 
 
 def supports_amp() -> bool:
-    """Return whether the graphs can run in bfloat16, which needs OpenVINO and a suitable CPU."""
+    """Return whether the graphs can run in bfloat16, which needs OpenVINO, Linux and a CPU for it."""
     return cpu_has_bfloat16() and not missing_packages("openvino")
 
 
@@ -137,12 +137,12 @@ class BuiltInBackend(GraphBackend):
     def _start_openvino(self, cores: int, streams: int) -> RunGraph:
         # ONNX Runtime inserts the weights and folds the constants. OpenVINO would take eight times
         # as long to start `large` if it had to fold them.
-        with TemporaryDirectory() as folder:
-            self._open_session(cores, 1, save_as=(path := Path(folder, "model.onnx")))
-            model = openvino_core().read_model(path)
-            return start_openvino(model, cores, streams, True, list(self._classifier.values()))
+        with TemporaryFile() as file:  # it has no name, so a killed process leaves nothing behind
+            self._open_session(cores, 1, save_as=f"/proc/self/fd/{file.fileno()}")
+            model = openvino_core().read_model(file.read())
+        return start_openvino(model, cores, streams, True, list(self._classifier.values()))
 
-    def _open_session(self, cores: int, streams: int, save_as: Path | None = None) -> Any:
+    def _open_session(self, cores: int, streams: int, save_as: str = "") -> Any:
         """Open an ONNX Runtime session, which also writes a complete ONNX file to `save_as`."""
         onnxruntime = import_runtime("onnxruntime")
         height, width = self.metadata.height, self.metadata.width
@@ -151,7 +151,7 @@ class BuiltInBackend(GraphBackend):
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(x) for x in self._weights.values()]
         options.add_external_initializers(list(self._weights), values)
         if save_as:
-            options.optimized_model_filepath = str(save_as)
+            options.optimized_model_filepath = save_as
             # Higher levels add operators that only ONNX Runtime has.
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         return onnxruntime.InferenceSession(self._graph.read_bytes(), options, [CPU_PROVIDER])

@@ -264,6 +264,7 @@ def start_openvino(
 def _compile_openvino(model: Any, cores: int, streams: int, amp: bool) -> Any:
     # With pinning, the threads of several processes would all run on the first cores.
     threads = dict(INFERENCE_NUM_THREADS=cores, NUM_STREAMS=streams, ENABLE_CPU_PINNING=False)
-    # By default OpenVINO uses bfloat16 wherever the CPU has it.
-    precision = {} if amp else dict(INFERENCE_PRECISION_HINT="f32")
+    # By default OpenVINO uses bfloat16 wherever the CPU has it. Its fused kernels ("snippets")
+    # then compute Hiera's attention wrongly, and they gain no speed for our models.
+    precision = dict(SNIPPETS_MODE="DISABLE") if amp else dict(INFERENCE_PRECISION_HINT="f32")
     return openvino_core().compile_model(model, "CPU", threads | precision)
