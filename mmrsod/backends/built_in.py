@@ -61,7 +61,7 @@ def find_graph(spec: ModelSpec) -> Path | None:
 
 
 def supports_amp() -> bool:
-    """Return whether the graphs can run in bfloat16, which needs OpenVINO, Linux and a CPU for it."""
+    """Return whether the graphs can run in bfloat16, which needs OpenVINO and CPU support."""
     return cpu_has_bfloat16() and not missing_packages("openvino")
 
 
