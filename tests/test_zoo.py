@@ -39,6 +39,7 @@ def published(data, tmp_path_factory):
     net = build_model(cfg).backbone.net
     safetensors.torch.save_model(torch.nn.ModuleDict(dict(trunk=net)), file)
     backbone = zoo.Backbone("owner/tiny", "0" * 40, digest_of_file(file), "trunk", {r"trunk\.": ""})
+    __import__("mmrsod.backends.built_in")  # so that it keeps the real WEIGHTS_DIR
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
         patch.setenv("MMRSOD_CACHE", str(root / "cache"))
@@ -91,6 +92,19 @@ def test_a_new_round_continues_the_published_adapters(published, data, tmp_path)
     assert factors and all(before[name].any() for name in factors)
     for name in factors:
         torch.testing.assert_close(after[name], before[name], atol=1e-4, rtol=1e-3)
+
+
+def test_publishing_moves_a_merged_change_back_into_the_adapter(monkeypatch):
+    monkeypatch.syspath_prepend(REPO / "tools")
+    # The matrix was changed by diag(3, 0, 1), and its adapter adds diag(0, 2, 0).
+    adapter = torch.tensor([[0.0, 1, 0], [0, 0, 0]])
+    weights = {"a.weight": torch.diag(torch.tensor([4.0, 1, 2]))}
+    weights |= {"a.lora_up": 2 * adapter.T, "a.lora_down": adapter}
+    __import__("publish_weights").refit_adapters(weights, {"a.weight": np.eye(3, dtype="float32")})
+    np.testing.assert_array_equal(weights["a.weight"], np.eye(3))
+    # Rank 2 keeps the two largest of the three changes.
+    refitted = weights["a.lora_up"] @ weights["a.lora_down"]
+    np.testing.assert_allclose(refitted, np.diag([3, 2, 0]), atol=1e-6)
 
 
 def test_offline_the_message_says_what_to_fetch_and_where_to_put_it(
