@@ -16,8 +16,9 @@ model = dict(
         model_name="sam2_hiera_tiny",
         pretrained="sam2.1-hiera-tiny",
         with_stem=False,
-        frozen_levels=2,
+        frozen_levels=1,
         adapter_rank=32,
+        drop_path_rate=0.1,
     ),
     neck=[levels, rpl, fce, dad],
     decode_head=dict(
@@ -26,6 +27,7 @@ model = dict(
         loss_decode=[
             dict(type="BCELoss"),
             dict(type="SoftIoULoss", smooth=1.0),
+            dict(type="FMeasureLoss"),
             dict(type="MAELoss", loss_weight=2.0),
         ],
     ),
