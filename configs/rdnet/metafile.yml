@@ -34,11 +34,12 @@ Models:
   Weights: mmrsod/weights/large.safetensors
   Metadata:
     Training Data: EORSSD
-    Note: Still in training. Downloads its backbone.
+    Parameters: 27739142
+    Note: The most accurate model. Downloads its backbone.
   Results:
   - Task: Salient Object Detection
-    Dataset: EORSSD validation
-    Metrics: {S: 0.9521, MAE: 0.0066, F_max: 0.8736, E_max: 0.9887}
+    Dataset: EORSSD
+    Metrics: {S: 0.9374, MAE: 0.0060, F_max: 0.8906, E_max: 0.9766}
 
 - Name: rdnet-swin
   In Collection: RDNet
