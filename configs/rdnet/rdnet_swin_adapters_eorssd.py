@@ -1,4 +1,4 @@
-# The paper's network, trained through low-rank adapters on stages 3 and 4 and not by the paper's
+# The paper's network, trained through low-rank adapters on stages 2 to 4 and not by the paper's
 # schedule. Its weights load into rdnet_swin_eorssd.
 _base_ = [
     "../_base_/models/rdnet_swin.py",
@@ -7,7 +7,17 @@ _base_ = [
     "../_base_/default_runtime.py",
 ]
 
-model = dict(backbone=dict(pretrained="swin-base-384", frozen_levels=3, adapter_rank=16))
+model = dict(
+    backbone=dict(pretrained="swin-base-384", frozen_levels=2, adapter_rank=16),
+    decode_head=dict(
+        loss_decode=[
+            dict(type="BCELoss"),
+            dict(type="SoftIoULoss", smooth=1.0),
+            dict(type="FMeasureLoss"),
+            dict(type="MAELoss", loss_weight=2.0),
+        ],
+    ),
+)
 
 input_size = 384
 train_pipeline = [

@@ -37,9 +37,13 @@ def match_adapters(weights: Weights, model_weights: Weights) -> dict[str, Any]:
     """
     weights = match_names(weights, model_weights)
     initial = adapters_of(model_weights)
-    if _shapes(adapters_of(weights)) == _shapes(initial):
-        return dict(weights)
-    return initial | merge_adapters(weights)
+    kept = {
+        name: weights[name]
+        for name, value in initial.items()
+        if name in weights and weights[name].shape == value.shape
+    }
+    others = {name: value for name, value in weights.items() if name not in kept}
+    return initial | kept | merge_adapters(others)
 
 
 def match_names(weights: Weights, model_weights: Weights) -> dict[str, Any]:
@@ -61,7 +65,3 @@ def match_names(weights: Weights, model_weights: Weights) -> dict[str, Any]:
             break
         rest = {name.partition(".")[2]: value for name, value in rest.items()}
     return max(candidates, key=lambda one: len(one.keys() & model_weights.keys()))
-
-
-def _shapes(weights: Weights) -> dict[str, tuple[int, ...]]:
-    return {name: tuple(value.shape) for name, value in weights.items()}

@@ -65,6 +65,18 @@ def test_weights_of_any_rank_load_into_a_model_of_any_rank(saved_rank, rank):
         assert_close(model.state_dict(), source.state_dict(), atol=0, rtol=0)
 
 
+@pytest.mark.parametrize(("saved_levels", "levels"), [(2, 1), (1, 2)])
+def test_shared_adapters_are_kept_when_frozen_levels_changes(saved_levels, levels):
+    source = encoder(adapter_rank=2, frozen_levels=saved_levels).eval()
+    model = encoder(adapter_rank=2, frozen_levels=levels).eval()
+    for factor in adapters_of(source.state_dict()).values():
+        factor.normal_(std=0.1)
+    model.load_state_dict(match_adapters(source.state_dict(), model.state_dict()))
+    image = torch.randn(1, 3, 64, 64)
+    assert_close(model(image), source(image), atol=1e-4, rtol=1e-4)
+    assert_close(model.net.stages_2.state_dict(), source.net.stages_2.state_dict(), atol=0, rtol=0)
+
+
 def test_frozen_levels_get_no_adapter():
     names = adapters_of(encoder(adapter_rank=2, frozen_levels=2).state_dict())
     assert {name.split(".")[1] for name in names} == {"stages_2", "stages_3"}
