@@ -15,7 +15,7 @@ from mmrsod.utils.errors import count_of
 from mmrsod.utils.memory import keep_freed_memory, starting_up
 
 if TYPE_CHECKING:
-    from mmrsod.apis.evaluating import DatasetScores
+    from mmrsod.apis.dataset_scores import DatasetScores
 
 _LIST: dict[str, Any] = dict(nargs="+", action="extend", default=[])
 _MAX_LISTED_IMAGES = 10

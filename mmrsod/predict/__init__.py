@@ -9,7 +9,7 @@
 5. `inference` runs the model and blends the tiles. It also serves arrays in memory, and the joined
    inputs that `mosaicking` opens as one image.
 6. `updating` makes each input's mask, overlay and polygons from its map, with `tracing` to find
-   the objects and `writers` to write the files.
+   the objects, `edited_layers` to read an analyst's changes, and `writers` to write the files.
 7. `summary` writes the files that cover the whole folder, such as `objects.csv` and the `report`.
 
 `vectorize` repeats the last two steps from stored maps, with no model.
