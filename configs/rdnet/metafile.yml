@@ -47,11 +47,11 @@ Models:
   Weights: mmrsod/weights/rdnet-swin.safetensors
   Metadata:
     Training Data: EORSSD
-    Note: Early in training. Downloads its backbone.
+    Note: Still in training. Downloads its backbone.
   Results:
   - Task: Salient Object Detection
     Dataset: EORSSD validation
-    Metrics: {S: 0.9227, MAE: 0.0139, F_max: 0.8365, E_max: 0.9726}
+    Metrics: {S: 0.9563, MAE: 0.0073, F_max: 0.8825, E_max: 0.9886}
 
 - Name: rdnet_lite_eorssd
   In Collection: RDNet
