@@ -147,6 +147,7 @@ def evaluate(
     label_options = dict(classes=classes, area=area, crowds=crowds, objects=objects)
     datasets, methods = _find_datasets(gt, pred, images, label_options)
     extras = [name for name, on in zip(EXTRAS, (weighted_f, iou, boundary_iou), strict=True) if on]
+    setting = Setting(protocol, size)
     plan = plan_table(
         [dataset.name for dataset in datasets],
         methods,
@@ -155,7 +156,7 @@ def evaluate(
         published=_as_list(published),
         row_files=_as_list(rows),
         cost_files=_as_list(costs),
-        setting=Setting(protocol, size),
+        setting=setting,
         order=_as_list(order),
     )
     _warn(plan.warnings)
@@ -177,7 +178,6 @@ def evaluate(
     has_pixel_metrics = [_check_pixel_metrics(dataset, objects) for dataset in datasets]
 
     # Score.
-    setting = Setting(protocol, size)
     scores = [
         score_dataset(
             dataset,

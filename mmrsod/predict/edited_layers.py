@@ -27,7 +27,7 @@ class Feature(NamedTuple):
     class_name: str | None
 
 
-def read_layer(
+def read_edited_layer(
     path: Path, transformer: PixelTransformer | None, object_filter: ObjectFilter
 ) -> list[Feature]:
     """Read an edited layer, in whatever CRS it was saved, as outlines in its input's pixels."""

@@ -29,7 +29,7 @@ from mmrsod.geo.stored_maps import check_class_map, objects_of_map, objects_of_m
 from mmrsod.geo.transform import PixelTransformer, transformer_for
 from mmrsod.imaging.sources import open_raster
 from mmrsod.outputs import OutputFolder
-from mmrsod.predict.edited_layers import Feature, measure_edits, read_layer
+from mmrsod.predict.edited_layers import Feature, measure_edits, read_edited_layer
 from mmrsod.predict.folder import Entry
 from mmrsod.predict.joining import Group
 from mmrsod.utils.errors import UserError
@@ -307,7 +307,7 @@ class Tracer:
     def _read_features(self, entry: Entry) -> list[Feature]:
         layer = self.edited_layer(entry)
         assert layer
-        return read_layer(layer, _transformer(entry), entry.object_filter)
+        return read_edited_layer(layer, _transformer(entry), entry.object_filter)
 
     def read_edits(self, entry: Entry, traced: Objects) -> Objects:
         """Return the objects of an input's edited layer, measured as they are now drawn."""
