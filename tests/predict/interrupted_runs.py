@@ -1,7 +1,8 @@
 """Reruns a prediction, killed or out of space at a random moment, and checks what is left.
 
-python interrupted_runs.py RUNS [SMALL_DISK]
+python interrupted_runs.py COUNT [SMALL_DISK]
 
+It goes on until COUNT runs were killed and COUNT ran out of space, since some finish first.
 With the folder of a small, empty disk, that really fills. Otherwise the size of files is limited.
 """
 
@@ -94,7 +95,7 @@ def check_is_not_stale(left, whole):
         assert name != "scene.tif" or left.get(layer) in (None, same[layer]), "stale"
 
 
-def main(runs, small_disk=None):
+def main(count, small_disk=None):
     values = noise(3, 520, 560) // 4
     values[0, 100:300, 50:400] += 150
     values[1, 200:500, 300:500] += 150
@@ -118,10 +119,14 @@ def main(runs, small_disk=None):
         assert np.abs(file.read(1) / 254 - values[1] / 255).max() < 0.002
 
     chance, endings, band = random.Random(0), Counter(), 1
-    for number in range(runs):
+    while endings["killed"] < count:
+        assert endings["finished"] < 10 * count, "the runs are never interrupted"
         band = 1 - band
-        if number % 2:
-            status = in_child(lambda band=band: run(band), chance.uniform(0, seconds))
+        if endings["killed"] < endings["refused"]:
+            delay = chance.uniform(0, seconds)
+            status = in_child(lambda band=band: run(band), delay)
+            if status == 0:  # the machine is now faster than when the run was timed
+                seconds = delay
         elif small_disk:
             room = chance.randrange(2_400_000)
             Path("out/.mmrsod/filler").write_bytes(bytes(shutil.disk_usage("out").free - room))

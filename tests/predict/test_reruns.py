@@ -247,6 +247,5 @@ def test_a_file_that_describes_a_map_server_reaches_none(monkeypatch):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_runs_that_are_killed_or_out_of_space_break_and_lose_nothing():
-    endings = literal_eval(run(Path(__file__).with_name("interrupted_runs.py"), 24).stdout)
-    assert endings["killed"] >= 6
-    assert endings["refused"] >= 6
+    endings = literal_eval(run(Path(__file__).with_name("interrupted_runs.py"), 10).stdout)
+    assert endings["killed"] == endings["refused"] == 10
