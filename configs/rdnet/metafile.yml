@@ -51,7 +51,7 @@ Models:
   Results:
   - Task: Salient Object Detection
     Dataset: EORSSD validation
-    Metrics: {S: 0.9563, MAE: 0.0073, F_max: 0.8825, E_max: 0.9886}
+    Metrics: {S: 0.9564, MAE: 0.0066, F_max: 0.8823, E_max: 0.9883}
 
 - Name: rdnet_lite_eorssd
   In Collection: RDNet

@@ -14,7 +14,7 @@ model = dict(
             dict(type="BCELoss"),
             dict(type="SoftIoULoss", smooth=1.0),
             dict(type="FMeasureLoss"),
-            dict(type="MAELoss", loss_weight=2.0),
+            dict(type="MAELoss", loss_weight=5.0),
         ],
     ),
 )
