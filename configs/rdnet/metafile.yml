@@ -35,7 +35,7 @@ Models:
   Metadata:
     Training Data: EORSSD
     Parameters: 27739142
-    Note: The most accurate model. Downloads its backbone.
+    Note: More accurate than shipped. Downloads its backbone.
   Results:
   - Task: Salient Object Detection
     Dataset: EORSSD
@@ -47,11 +47,12 @@ Models:
   Weights: mmrsod/weights/rdnet-swin.safetensors
   Metadata:
     Training Data: EORSSD
-    Note: Still in training. Downloads its backbone.
+    Parameters: 88214406
+    Note: The paper's network. Downloads its backbone.
   Results:
   - Task: Salient Object Detection
-    Dataset: EORSSD validation
-    Metrics: {S: 0.9564, MAE: 0.0066, F_max: 0.8823, E_max: 0.9883}
+    Dataset: EORSSD
+    Metrics: {S: 0.9384, MAE: 0.0050, F_max: 0.8918, E_max: 0.9798}
 
 - Name: rdnet_lite_eorssd
   In Collection: RDNet
