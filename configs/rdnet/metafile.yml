@@ -48,7 +48,7 @@ Models:
   Metadata:
     Training Data: EORSSD
     Parameters: 88214406
-    Note: The paper's network. Downloads its backbone.
+    Note: The most accurate model. Downloads its backbone.
   Results:
   - Task: Salient Object Detection
     Dataset: EORSSD
