@@ -1,6 +1,6 @@
 """Fine-tunes the shipped model on public labels with default settings, and scores its objects.
 
-python benchmarks/counting.py --data DIR --out runs    # --cases picks some
+python benchmarks/counting.py --data DIR --out runs    # also takes --cases and --model
 
 DIR holds NWPU/, crowded/ and trees/, as docs/benchmarks.md describes.
 """
@@ -85,13 +85,14 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--model", default="shipped", help="the model to start from")
     args = parser.parse_args()
     for name in args.cases:
         out = args.out / name
         out.mkdir(parents=True)
         train, images, score = CASES[name](args.data, out)
         started, cpu_before = time.perf_counter(), cpu_seconds()
-        mmrsod("train", "shipped", *train, "--work-dir", out / "run")
+        mmrsod("train", args.model, *train, "--work-dir", out / "run")
         seconds, cpu = time.perf_counter() - started, cpu_seconds() - cpu_before
         print(f"{name}: training took {seconds:.0f} s, and {cpu:.0f} s of CPU time.", flush=True)
         model = "--model", out / "run/model.safetensors"
