@@ -172,13 +172,3 @@ def test_the_papers_recipes():
     assert (dcpnet.train_cfg.max_epochs, dcpnet.param_scheduler[0].milestones) == (90, [75])
     assert "val_dataloader" not in rdnet
     assert "val_dataloader" not in dcpnet
-
-
-def test_the_small_recipes_size_and_mobilevits_normalisation():
-    small = build_model(REPO / "configs/rdnet/rdnet_small_distilled_eorssd.py")
-    assert sum(weight.numel() for weight in small.parameters()) <= 5e6
-    model = build_model(REPO / "configs/rdnet/rdnet_small_mobilevit_eorssd.py")
-    assert model.backbone.renormalize is None
-    for key in "mean", "std":
-        own = getattr(model.data_preprocessor, key).flatten() / 255
-        assert own.tolist() == list(model.backbone.net.pretrained_cfg[key])

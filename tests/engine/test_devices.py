@@ -139,7 +139,7 @@ def test_a_recipe_does_not_emulate_bfloat16(device, has_bfloat16, amp, wrapper, 
         "is_bf16_supported",
         lambda including_emulation=True: including_emulation or has_bfloat16,
     )
-    cfg = read_config("rdnet_small_eorssd")
+    cfg = read_config("rdnet_shipped_eorssd")
     training_options.choose_precision(cfg, amp)
     assert cfg.optim_wrapper.type == wrapper
 

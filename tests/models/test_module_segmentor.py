@@ -17,7 +17,7 @@ from mmseg.registry import MODELS
 from PIL import Image
 from support import REPO, mmrsod, samples
 
-from mmrsod import Predictor, UserError
+from mmrsod import Predictor, UserError, config_path
 from mmrsod.apis.configs import read_config
 from mmrsod.apis.loading import load_model
 from mmrsod.engine.wrappers import AnyDeviceDDP
@@ -279,7 +279,13 @@ def test_a_file_reaches_only_the_network_that_the_config_names(module):
 
 
 def test_a_base_gives_its_recipe_and_nothing_of_its_model(monkeypatch):
-    config = Path(write_config(base="rdnet_small_mobilevit_eorssd")).absolute()
+    Path("recipe.py").write_text(
+        f"_base_ = {str(config_path('rdnet_lite_eorssd'))!r}\n"
+        "model = dict(data_preprocessor=dict(mean=[0] * 3, std=[255] * 3))"
+    )
+    config = Path(write_config()).absolute()
+    without_base = config.read_text().strip().split("\n", 1)[1]
+    config.write_text(f'_base_ = "recipe.py"\n{without_base}')
     os.mkdir("elsewhere")
     monkeypatch.chdir("elsewhere")  # their_net.py is now only beside the config
     loaded = load_model(config, None, random_if_none=True)
