@@ -25,7 +25,7 @@ def test_it_is_small_and_is_the_committed_configs_model():
     _, model, spec, *_ = load_model("shipped", None)
     assert sum(weight.numel() for weight in model.parameters()) <= 5e6
     assert SHIPPED_MODEL.stat().st_size <= 12e6
-    assert spec == ModelSpec.of(Config.fromfile(config_path("rdnet_shipped_stage4_eorssd")))
+    assert spec == ModelSpec.of(Config.fromfile(config_path("rdnet_shipped_eorssd")))
 
 
 def test_it_finds_drawn_objects_and_nothing_in_a_blank_view(predictor):

@@ -167,4 +167,4 @@ def test_fine_tuning_validates_on_no_image_that_the_shipped_model_was_trained_on
     root = tiny_split(tmp_path / "data", "train", 100)
     validation = images("shipped", "val")
     assert validation
-    assert not validation & images("rdnet_shipped_stage4_eorssd", "train")
+    assert not validation & images("rdnet_shipped_eorssd", "train")
