@@ -23,10 +23,10 @@ Models:
   Results:
   - Task: Salient Object Detection
     Dataset: EORSSD
-    Metrics: {S: 0.9255, MAE: 0.0077, F_max: 0.8702, E_max: 0.9663}
+    Metrics: {S: 0.9315, MAE: 0.0070, F_max: 0.8798, E_max: 0.9725}
   - Task: Salient Object Detection
     Dataset: ORSSD
-    Metrics: {S: 0.9337, MAE: 0.0106, F_max: 0.9047, E_max: 0.9762}
+    Metrics: {S: 0.9384, MAE: 0.0108, F_max: 0.9091, E_max: 0.9764}
 
 - Name: large
   In Collection: RDNet

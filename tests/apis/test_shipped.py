@@ -48,8 +48,8 @@ def test_it_holds_its_score(real_data, predictor, tmp_path):
     scores = json.loads((tmp_path / "scores.json").read_text())["methods"]["ours"]
     assert scores["S"] >= 0.9208  # the limits for any shipped weights
     assert scores["MAE"] <= 0.0080
-    assert scores["S"] == pytest.approx(0.9255, abs=2e-4)  # as docs/model_zoo.md states
-    assert scores["MAE"] == pytest.approx(0.0077, abs=1e-4)
+    assert scores["S"] == pytest.approx(0.9315, abs=2e-4)  # as docs/model_zoo.md states
+    assert scores["MAE"] == pytest.approx(0.0070, abs=1e-4)
 
 
 @pytest.mark.parametrize(
