@@ -114,6 +114,18 @@ class RunFolder:
             source = load_from if has_moved else source
         return Start(source, resume)
 
+    def check_source_is_unchanged(self, load_from: Path) -> None:
+        """Raise a `UserError` if the file that the run started from now has other content."""
+        if not (self.checkpoints() and self._start_file.exists() and load_from.is_file()):
+            return
+        source, _, *digest = json.loads(self._start_file.read_text())
+        if source == str(load_from.resolve()) and digest and digest[0] != digest_of_file(load_from):
+            raise UserError(
+                f"{load_from} has changed since the run in {self.path} started from it. Put the "
+                "earlier file back to resume that run, or start a new run in another folder.",
+                "work_dir",
+            )
+
     def _record_first_start(self, start: Start) -> None:
         record: list[Any] = list(start)
         if start.load_from and Path(start.load_from).is_file():
@@ -163,6 +175,9 @@ def lock_work_dir(cfg: Config, numbered: bool) -> RunFolder:
     folder = _find_run_to_resume(cfg) if numbered else RunFolder(cfg.work_dir)
     # Any refusal comes before the lock creates the folder.
     folder.choose_start(cfg.get("load_from"), cfg.get("resume", False))
+    if cfg.get("model_file") and cfg.get("load_from"):
+        # A fine-tune reads its settings, and the model that it is compared with, from that file.
+        folder.check_source_is_unchanged(Path(cfg.load_from))
     folder.lock()
     return folder
 

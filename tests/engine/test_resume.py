@@ -187,6 +187,23 @@ def test_a_fine_tune_resumes_after_its_project_has_moved(model_file, data, tmp_p
     assert (moved / "run/epoch_2.pth").exists()
 
 
+def test_a_fine_tune_does_not_resume_on_a_replaced_model_file(model_file, data, tmp_path, capsys):
+    """An upgrade replaces `shipped` in this way."""
+    source, run = Path(shutil.copy(model_file, tmp_path / "m.safetensors")), tmp_path / "run"
+    options = "--data-root", data, "--work-dir", run, "--cfg-options"
+    assert mmrsod("train", source, *options, "train_cfg.max_epochs=1") == 0
+    source.unlink()
+    assert mmrsod("export", model_file, "--checkpoint", run / "epoch_1.pth", "--out", source) == 0
+
+    longer = *options, "train_cfg.max_epochs=2"
+    assert mmrsod("train", source, "--resume", *longer) != 0
+    assert "has changed since the run" in capsys.readouterr().err
+    assert not (run / "epoch_2.pth").exists()
+    # The run's own copy of its config has the original settings.
+    assert mmrsod("train", run / "finetune.py", "--resume", *longer, "load_from=None") == 0
+    assert (run / "epoch_2.pth").exists()
+
+
 @pytest.mark.parametrize("name", ["m.safetensors", "m.pth"])
 @pytest.mark.parametrize("has_saved", [False, True])
 def test_a_runs_source_is_known_by_its_content(tmp_path, name, has_saved):
