@@ -9,6 +9,7 @@ from support import REPO, TINY, build_model, mmrsod
 
 import mmrsod as package
 from mmrsod import Predictor, UserError, zoo
+from mmrsod.engine.distillation import Teacher
 from mmrsod.utils.files import digest_of_file
 
 CONFIG = f"""
@@ -105,6 +106,12 @@ def test_publishing_moves_a_merged_change_back_into_the_adapter(monkeypatch):
     # Rank 2 keeps the two largest of the three changes.
     refitted = weights["a.lora_up"] @ weights["a.lora_down"]
     np.testing.assert_allclose(refitted, np.diag([3, 2, 0]), atol=1e-6)
+
+
+def test_offline_a_teachers_message_says_that_it_is_about_the_teacher(published, monkeypatch):
+    monkeypatch.setenv("MMRSOD_CACHE", "empty")
+    with pytest.raises(UserError, match="teacher tiny-model .* could not be downloaded"):
+        Teacher("tiny-model", torch.device("cpu"))
 
 
 def test_offline_the_message_says_what_to_fetch_and_where_to_put_it(

@@ -63,7 +63,10 @@ class Teacher:
                 f"shipped. Export {name} first.",
                 "teachers",
             )
-        self.path = path = model_path(name)
+        try:
+            self.path = path = model_path(name)
+        except UserError as error:  # otherwise it reads as if about the student's backbone
+            raise UserError(f"The teacher {name} is not available. {error}") from error
         if not path.is_file():
             raise UserError(
                 f"The teacher {name} is not a file. Export a trained model there, or name another.",
