@@ -188,7 +188,8 @@ def draw_accuracy() -> None:
     axes.scatter(sizes, scores, s=60, c=ACCENT, marker="D", label="Ours, measured")
     points |= ours
     for name in *ours, "DCPNet", "FreMaNet", "IPDiff", "SeaNet", "RoCAFENet", "DAFNet":
-        axes.annotate(name, points[name], (7, 0), textcoords="offset points", size=9, c=INK)
+        offset = (7, -7 if name == "shipped" else 0)  # clear of RDNet's line
+        axes.annotate(name, points[name], offset, textcoords="offset points", size=9, c=INK)
     ticks = [3, 5, 10, 20, 50, 100]
     axes.set(xscale="log", xlim=(2.3, 150), ylim=(0.914, 0.949))
     axes.set(xlabel="Parameters (millions)", ylabel="S-measure on EORSSD")
