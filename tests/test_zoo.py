@@ -110,7 +110,7 @@ def test_publishing_moves_a_merged_change_back_into_the_adapter(monkeypatch):
 
 def test_offline_a_teachers_message_says_that_it_is_about_the_teacher(published, monkeypatch):
     monkeypatch.setenv("MMRSOD_CACHE", "empty")
-    with pytest.raises(UserError, match="teacher tiny-model .* could not be downloaded"):
+    with pytest.raises(UserError, match=r"teacher tiny-model .* could not be downloaded"):
         Teacher("tiny-model", torch.device("cpu"))
 
 
