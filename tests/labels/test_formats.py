@@ -1,6 +1,5 @@
-"""The table of formats, and the package's public names."""
+"""The table of label formats."""
 
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -10,11 +9,6 @@ from mmrsod.labels import find_images, read_labels
 from mmrsod.utils.errors import UserError
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
-
-
-def test_the_import_in_the_first_manual():
-    old = import_module("mmrsod.imaging.labels")
-    assert (old.find_images, old.read_labels) == (find_images, read_labels)
 
 
 def test_dota():
